@@ -27,6 +27,7 @@ mod file;
 mod objects;
 mod player;
 mod recorder;
+mod scribe;
 mod shadow;
 mod tap;
 

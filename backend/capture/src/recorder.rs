@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tilepipe_pipe::{Caps, Context, Error, Screen};
 
+use crate::scribe::Scribe;
 use crate::{Call, Listener, Tap, Writer};
 
 /// A screen that writes the calls of another to a capture.
@@ -54,7 +55,7 @@ impl Screen for Recorder {
         let path = self.next_path();
         let draft = Draft::beside(&path);
         let writer = File::create(draft.as_ref().map_or(&path, |draft| &draft.path))
-            .and_then(|file| Writer::new(file, self.first_frame))
+            .and_then(|file| Writer::new(file, self.first_frame).map(Scribe::new))
             .map_err(|error| write_error(&path, &error))?;
         Ok(Box::new(Tap(Recording { device, path, draft, writer: Some(writer), error: None })))
     }
@@ -104,7 +105,7 @@ struct Recording {
     device: Box<dyn Context>,
     path: PathBuf,
     draft: Option<Draft>,
-    writer: Option<Writer<File>>,
+    writer: Option<Scribe>,
     error: Option<Error>,
 }
 
@@ -136,7 +137,7 @@ impl Listener for Recording {
 impl Drop for Recording {
     fn drop(&mut self) {
         // Only calls after the last frame are at stake, and nobody is left to tell.
-        if let Some(Ok(_)) = self.writer.take().map(Writer::finish) {
+        if let Some(Ok(())) = self.writer.take().map(Scribe::finish) {
             let _ = self.draft.take().map(Draft::publish);
         }
     }

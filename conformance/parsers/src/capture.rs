@@ -7,7 +7,7 @@ use tilepipe_reference::Reference;
 
 use crate::Verdict;
 
-const HEADER: &[u8] = b"tilepipe capture\x01\0\0\0";
+const HEADER: &[u8] = b"tilepipe capture\x02\0\0\0";
 /// A longer draw is valid, and would only look like a hang.
 const LONGEST_DRAW: u32 = 12;
 

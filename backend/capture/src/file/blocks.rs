@@ -66,6 +66,10 @@ impl<W: Write + Seek> BlockWriter<W> {
         Ok(())
     }
 
+    pub fn pending_bytes(&self) -> usize {
+        self.pending.len()
+    }
+
     /// Hands everything so far to the operating system.
     pub fn end_block(&mut self) -> io::Result<()> {
         if self.pending.is_empty() || self.process != std::process::id() {

@@ -3,6 +3,7 @@
 //! [`blocks`] carries a stream of bytes; the stream is a run of [`Record`]s.
 
 mod blocks;
+mod changes;
 mod reader;
 mod writer;
 
@@ -18,7 +19,7 @@ pub use writer::Writer;
 
 use crate::{Call, Error};
 
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 const MAGIC: [u8; 16] = *b"tilepipe capture";
 
 /// Data of this size or more is a blob; for less, a reference would save nothing.
@@ -37,6 +38,8 @@ enum Record<'a> {
     Program(ProgramId, #[serde(borrow)] Data<'a>),
     /// Any other call.
     Call(#[serde(borrow)] Call<Data<'a>>),
+    /// The next blob, as a [change](changes) of the one with this number. Since version 2.
+    Change(u64),
 }
 
 /// The data of a stored call.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tilepipe_pipe::Caps;
 
 use super::blocks::{BlockReader, damage};
-use super::{BLOB_WINDOW, Data, MAGIC, Record, SMALLEST_BLOB, VERSION, Window};
+use super::{BLOB_WINDOW, Data, MAGIC, Record, SMALLEST_BLOB, VERSION, Window, changes};
 use crate::{Bytes, Call, Error};
 
 /// The calls of a capture, read as they are asked for. An error is the last item.
@@ -48,6 +48,7 @@ impl<R: Read> Reader<R> {
             match decode(&encoded)? {
                 Record::Start(_) => return Err(damage("it starts twice")),
                 Record::Blob(length) => self.read_blob(length)?,
+                Record::Change(earlier) => self.read_change(earlier)?,
                 Record::Program(id, data) => {
                     let program = decode(&self.load(&data)?)?;
                     return Ok(Some(Call::CreateProgram { id, program }));
@@ -58,12 +59,24 @@ impl<R: Read> Reader<R> {
         Ok(None)
     }
 
-    fn read_blob(&mut self, length: u64) -> io::Result<()> {
+    fn check_room(&self, length: u64) -> io::Result<()> {
         // No call brings more new data than a device can hold.
         let room = (Caps::default().max_memory + BLOB_WINDOW as u64) - self.blobs.bytes as u64;
         if !(SMALLEST_BLOB as u64..=room).contains(&length) {
             return Err(damage(format!("it has data of an impossible size, {length} bytes")));
         }
+        Ok(())
+    }
+
+    fn read_change(&mut self, earlier: u64) -> io::Result<()> {
+        let earlier = self.load(&Data::Blob(earlier))?;
+        self.check_room(earlier.len() as u64)?;
+        self.blobs.push(changes::apply(&earlier, &mut self.blocks)?.into(), earlier.len());
+        Ok(())
+    }
+
+    fn read_blob(&mut self, length: u64) -> io::Result<()> {
+        self.check_room(length)?;
         let mut blob = Vec::new();
         if (&mut self.blocks).take(length).read_to_end(&mut blob)? as u64 != length {
             return Err(ErrorKind::UnexpectedEof.into());
@@ -109,7 +122,7 @@ fn check_header(input: &mut impl Read) -> Result<(), Error> {
     input.read_exact(&mut version).map_err(|error| explain(error, 0))?;
     match u32::from_le_bytes(version) {
         0 => Err(Error::NotACapture),
-        VERSION => Ok(()),
+        1..=VERSION => Ok(()),
         newer => Err(Error::NewerVersion(newer)),
     }
 }

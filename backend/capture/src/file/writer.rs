@@ -6,16 +6,17 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::blocks::BlockWriter;
+use super::changes::{History, Place};
 use super::{Data, MAGIC, Record, SMALLEST_BLOB, VERSION, Window};
 use crate::Call;
 
 /// Writes a capture, call by call. The capture is complete after each [`Call::EndFrame`].
 pub struct Writer<W> {
-    blocks: BlockWriter<W>,
+    stream: Stream<W>,
     /// The hash of each blob that may be referred to, and the way back.
     hashes: Window<u128>,
     numbers: FxHashMap<u128, u64>,
-    encoded: Vec<u8>,
+    history: History,
 }
 
 impl<W: Write + Seek> Writer<W> {
@@ -24,13 +25,13 @@ impl<W: Write + Seek> Writer<W> {
         out.write_all(&MAGIC)?;
         out.write_all(&VERSION.to_le_bytes())?;
         let mut writer = Self {
-            blocks: BlockWriter::new(out)?,
+            stream: Stream { blocks: BlockWriter::new(out)?, encoded: Vec::new() },
             hashes: Window::new(),
             numbers: FxHashMap::default(),
-            encoded: Vec::new(),
+            history: History::default(),
         };
-        writer.record(&Record::Start(first_frame))?;
-        writer.blocks.end_block()?;
+        writer.stream.record(&Record::Start(first_frame))?;
+        writer.stream.blocks.end_block()?;
         Ok(writer)
     }
 
@@ -38,26 +39,36 @@ impl<W: Write + Seek> Writer<W> {
     pub fn write<D: AsRef<[u8]>>(&mut self, call: &Call<D>) -> io::Result<()> {
         if let Call::CreateProgram { id, program } = call {
             let encoded = postcard::to_stdvec(program).map_err(io::Error::other)?;
-            let data = self.store(&encoded)?;
-            self.record(&Record::Program(*id, data))?;
+            let data = self.store(&encoded, None)?;
+            self.stream.record(&Record::Program(*id, data))?;
         } else {
-            let stored = call.try_map(|data| self.store(data.as_ref()))?;
-            self.record(&Record::Call(stored))?;
+            let place = match call {
+                Call::WriteBuffer { id, offset, data } => Some((*id, *offset, data.as_ref().len())),
+                _ => None,
+            };
+            let stored = call.try_map(|data| self.store(data.as_ref(), place))?;
+            self.stream.record(&Record::Call(stored))?;
         }
         self.hashes.trim(|hash| _ = self.numbers.remove(&hash));
         if let Call::EndFrame(_) = call {
-            self.blocks.end_block()?;
+            self.stream.blocks.end_block()?;
         }
         Ok(())
     }
 
     /// Writes the calls since the last frame's end too.
     pub fn finish(mut self) -> io::Result<W> {
-        self.blocks.end_block()?;
-        Ok(self.blocks.into_inner())
+        self.stream.blocks.end_block()?;
+        Ok(self.stream.blocks.into_inner())
     }
 
-    fn store<'a>(&mut self, data: &'a [u8]) -> io::Result<Data<'a>> {
+    /// Leaves little to do at the end of the frame.
+    pub(crate) fn compress_ahead(&mut self) -> io::Result<()> {
+        let blocks = &mut self.stream.blocks;
+        if blocks.pending_bytes() >= 64 << 10 { blocks.end_block() } else { Ok(()) }
+    }
+
+    fn store<'a>(&mut self, data: &'a [u8], place: Option<Place>) -> io::Result<Data<'a>> {
         if data.len() < SMALLEST_BLOB {
             return Ok(Data::Inline(data));
         }
@@ -65,13 +76,27 @@ impl<W: Write + Seek> Writer<W> {
         if let Some(&number) = self.numbers.get(&hash) {
             return Ok(Data::Blob(number));
         }
-        self.record(&Record::Blob(data.len() as u64))?;
-        self.blocks.append(data)?;
         let number = self.hashes.push(hash, data.len());
         self.numbers.insert(hash, number);
+        let change = place.and_then(|place| self.history.replace(place, number, data));
+        let (record, parts) = match change {
+            Some((earlier, parts)) if self.hashes.get(earlier).is_some() => {
+                (Record::Change(earlier), parts)
+            }
+            _ => (Record::Blob(data.len() as u64), [data, &[], &[]]),
+        };
+        self.stream.record(&record)?;
+        parts.iter().try_for_each(|part| self.stream.blocks.append(part))?;
         Ok(Data::Blob(number))
     }
+}
 
+struct Stream<W> {
+    blocks: BlockWriter<W>,
+    encoded: Vec<u8>,
+}
+
+impl<W: Write + Seek> Stream<W> {
     fn record(&mut self, record: &Record<'_>) -> io::Result<()> {
         self.encoded.clear();
         postcard::to_io(record, &mut self.encoded).map_err(io::Error::other)?;

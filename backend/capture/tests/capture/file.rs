@@ -37,6 +37,20 @@ fn a_recording_plays_back_call_for_call() {
 }
 
 #[test]
+fn bulky_calls_keep_their_order_and_are_written_by_the_end_of_the_frame() {
+    // Some wait, one overflows the backlog, and one is larger than all of it.
+    let sizes = [50, 200_000, 5 << 20, 5 << 20, 300, 9 << 20, 200_000, 50];
+    let write = |(fill, size)| {
+        [Call::WriteBuffer { id: BUFFER, offset: 0, data: vec![fill; size].into() }, Call::Flush]
+    };
+    let frame: Vec<_> = (0..).zip(sizes).flat_map(write).chain([Call::EndFrame(None)]).collect();
+    let (folder, calls) = (tempfile::tempdir().unwrap(), [&frame[..]; 2].concat());
+    let recorder = Recorder::new(Arc::new(Logbook::default()), folder.path().join("a"), 0);
+    let _never_told_to_stop = script::run(&calls, &recorder);
+    assert!(encode(&read_calls(&folder.path().join("a")).unwrap()) == encode(&calls));
+}
+
+#[test]
 fn a_killed_program_leaves_its_finished_frames() {
     let (folder, calls) = (tempfile::tempdir().unwrap(), script::frames(3));
     let recorder = Recorder::new(Arc::new(Logbook::default()), folder.path().join("a"), 0);
@@ -87,6 +101,29 @@ fn repeated_data_is_stored_once_even_across_blocks() {
 }
 
 #[test]
+fn an_animated_buffer_is_stored_as_its_changes() {
+    const BYTES: usize = 50_001;
+    let calls = script::animation(20, BYTES);
+    let bytes = encode(&calls);
+    assert!(bytes.len() < BYTES + 19 * BYTES / 8 + 5000, "{}", bytes.len());
+    assert_same(&decode(&bytes).0, &calls);
+}
+
+#[test]
+fn a_change_never_refers_to_data_that_has_left_the_window() {
+    let [create, first, end, second, _] = &script::animation(2, 1000)[..] else { panic!() };
+    let mut writer = Writer::new(Cursor::new(Vec::new()), 0).unwrap();
+    [create, first, end].iter().for_each(|call| writer.write(call).unwrap());
+    for fill in 0..5 {
+        writer.write(&Call::SetConstants(vec![fill; 60 << 20])).unwrap();
+    }
+    writer.write(second).unwrap();
+    let bytes = writer.finish().unwrap().into_inner();
+    let last = Reader::new(&bytes[..]).unwrap().last().unwrap().unwrap();
+    assert_same(&[last], std::slice::from_ref(second));
+}
+
+#[test]
 fn data_that_has_left_the_window_is_stored_again() {
     let write = |fill: u8| Call::WriteBuffer { id: BUFFER, offset: 0, data: vec![fill; 60 << 20] };
     let fills = [0, 1, 2, 3, 4, 0, 4, 1];
@@ -133,12 +170,15 @@ fn other_files_and_newer_versions_are_named_as_such() {
     assert!(matches!(decode(b"").1, Some(Error::NotACapture)));
     assert!(matches!(decode(b"{\"format\": 1, \"frames\": []}").1, Some(Error::NotACapture)));
     let mut newer = encode(&script::frames(1));
-    newer[16] = 2;
-    assert!(matches!(decode(&newer).1, Some(Error::NewerVersion(2))));
+    newer[16] = 3;
+    assert!(matches!(decode(&newer).1, Some(Error::NewerVersion(3))));
 }
 
 #[test]
-fn the_kept_capture_of_version_1_still_opens() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kept/version-1.capture");
-    assert_same(&read_calls(&path).unwrap(), &script::frames(2));
+fn the_kept_capture_of_each_version_still_opens() {
+    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kept");
+    let read = |version| read_calls(&kept.join(format!("version-{version}.capture"))).unwrap();
+    let second = [script::frames(2), script::animation(3, 300)].concat();
+    assert_same(&read(1), &script::frames(2));
+    assert_same(&read(2), &second);
 }

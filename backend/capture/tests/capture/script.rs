@@ -116,6 +116,17 @@ pub fn frames(count: u32) -> Vec<Call> {
     set_up().into_iter().chain((0..count).flat_map(frame)).collect()
 }
 
+/// Frames that each rewrite a mesh of so many bytes, of which one word in eight moves.
+pub fn animation(count: u8, bytes: usize) -> Vec<Call> {
+    let (id, rest) = (BufferId(2), noise(3, bytes));
+    let frame = |number: u8| {
+        let moved = |(at, &byte): (usize, &u8)| if at % 32 == 0 { byte ^ number } else { byte };
+        let data = rest.iter().enumerate().map(moved).collect();
+        [Call::WriteBuffer { id, offset: 0, data }, Call::EndFrame(None)]
+    };
+    [Call::CreateBuffer { id, size: bytes }].into_iter().chain((0..count).flat_map(frame)).collect()
+}
+
 pub fn run(calls: &[Call], screen: &dyn Screen) -> Box<dyn Context> {
     let mut context = screen.create_context().unwrap();
     calls.iter().for_each(|call| call.apply(&mut *context).unwrap());
