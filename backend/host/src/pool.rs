@@ -7,9 +7,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use rustix::time::{ClockId, clock_gettime};
 use tilepipe_pipe::Error;
 
 use crate::Options;
@@ -18,6 +19,9 @@ use crate::worker::Worker;
 
 /// How long an idle thread stays awake. Waking one takes longer than many tasks do.
 const PATIENCE: Duration = Duration::from_micros(200);
+
+/// The number of the application's thread. The pool's own count from 1.
+const APPLICATION: usize = 0;
 
 #[derive(Default)]
 struct State {
@@ -63,16 +67,14 @@ impl Pool {
         let mut state = self.shared.state.lock();
         change(&mut state.queue);
         self.shared.announce(&mut state);
-        self.shared.work_until(state, &mut self.worker, &self.shared.progress, |state| {
-            !state.queue.is_full()
-        });
+        self.shared
+            .work_until(state, APPLICATION, &mut self.worker, |state| !state.queue.is_full());
     }
 
     /// Works until `done` holds.
     pub fn wait(&mut self, done: impl Fn(&Queue) -> bool) {
         let state = self.shared.state.lock();
-        self.shared
-            .work_until(state, &mut self.worker, &self.shared.progress, |state| done(&state.queue));
+        self.shared.work_until(state, APPLICATION, &mut self.worker, |state| done(&state.queue));
     }
 
     /// Whether submitted work runs while the application's thread does something else.
@@ -102,13 +104,14 @@ impl Shared {
     fn work_until(
         self: &Arc<Self>,
         mut state: MutexGuard<'_, State>,
+        thread: usize,
         worker: &mut Worker,
-        bed: &Condvar,
         done: impl Fn(&State) -> bool,
     ) {
+        let bed = if thread == APPLICATION { &self.progress } else { &self.work };
         let mut is_patient = true;
         while !done(&state) {
-            if let Some(mut task) = state.queue.take(self.options.threads) {
+            if let Some(mut task) = state.queue.take(thread, self.options.threads) {
                 self.recruit(&mut state);
                 MutexGuard::unlocked(&mut state, || self.run(worker, &mut task));
                 state.queue.complete(task);
@@ -151,8 +154,10 @@ impl Shared {
 
     /// Stays awake for a while, and says whether the state changed.
     fn watch(&self, seen: u64) -> bool {
-        let start = Instant::now();
-        while start.elapsed() < PATIENCE {
+        // From the kernel: the C library's clocks are the program's, and may stand still.
+        let now = || Duration::try_from(clock_gettime(ClockId::Monotonic)).unwrap_or_default();
+        let end = now() + PATIENCE;
+        while now() < end {
             for _ in 0..64 {
                 if self.changes.load(Relaxed) != seen {
                     return true;
@@ -177,10 +182,10 @@ impl Shared {
         if state.idle > 0 {
             self.work.notify_one();
         } else if state.threads.len() + 1 < self.options.threads {
-            let shared = self.clone();
+            let (shared, thread) = (self.clone(), state.threads.len() + 1);
             let work = move || {
                 let mut worker = Worker::new(&shared.options);
-                shared.work_until(shared.state.lock(), &mut worker, &shared.work, |state| {
+                shared.work_until(shared.state.lock(), thread, &mut worker, |state| {
                     state.is_stopping
                 });
             };

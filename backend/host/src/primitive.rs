@@ -107,6 +107,8 @@ pub struct Segment {
 /// The outcome of one piece of geometry. Its vectors are used again and again.
 #[derive(Default)]
 pub struct Chunk {
+    /// The number of the thread that filled it.
+    pub maker: usize,
     pub batch: Option<Arc<Batch>>,
     pub segments: Vec<Segment>,
     pub derived: Vec<Vec4>,

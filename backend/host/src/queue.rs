@@ -51,7 +51,8 @@ pub struct Queue {
     /// How many parts have left the front.
     retired: u64,
     pieces: VecDeque<(Piece, Slot)>,
-    spare: Vec<Chunk>,
+    /// Used chunks, by [`Chunk::maker`].
+    spare: Vec<Vec<Chunk>>,
     /// The number of the last pass that has finished.
     pub finished: u64,
 }
@@ -116,8 +117,9 @@ impl Queue {
         tiles + if self.piece_is_ready() { self.pieces.len() } else { 0 }
     }
 
-    /// The most urgent task that can run. Tiles come first, as they free memory.
-    pub fn take(&mut self, threads: usize) -> Option<Task> {
+    /// The most urgent task that can run, for one of so many threads. Tiles come first, as they
+    /// free memory.
+    pub fn take(&mut self, thread: usize, threads: usize) -> Option<Task> {
         if self.front_is_ready() {
             let part = &mut self.parts[0];
             let tiles = part.tiles.get_or_insert_with(|| {
@@ -138,7 +140,14 @@ impl Queue {
         }
         let (piece, slot) = self.pieces.pop_front()?;
         let grid = self.part(slot).targets.grid();
-        Some(Task::Geometry { piece, grid, chunk: self.spare.pop().unwrap_or_default(), slot })
+        Some(Task::Geometry { piece, grid, chunk: self.chunk_for(thread), slot })
+    }
+
+    /// If it can, one that is still in the thread's own cache: to write to another's is slow.
+    fn chunk_for(&mut self, thread: usize) -> Chunk {
+        self.spare.resize_with(self.spare.len().max(thread + 1), Vec::new);
+        let used = self.spare[thread].pop().or_else(|| self.spare.iter_mut().find_map(Vec::pop));
+        Chunk { maker: thread, ..used.unwrap_or_default() }
     }
 
     fn part(&mut self, slot: Slot) -> &mut Part {
@@ -173,7 +182,7 @@ impl Queue {
         // In reverse, so that the same piece of the next frame gets a chunk of the right size.
         for mut chunk in chunks.unwrap_or_default().into_iter().rev() {
             chunk.batch = None;
-            self.spare.push(chunk);
+            self.spare[chunk.maker].push(chunk);
         }
     }
 }

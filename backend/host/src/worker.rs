@@ -79,11 +79,10 @@ impl Job for Task<'_> {
                 worker.geometry.run::<V>(&mut worker.core, piece, grid, chunk);
             }
             Self::Tiles(Worker { memory, core, .. }, tiles) => {
-                let mut renderer = Renderer::new(memory, core, &tiles.targets, &tiles.chunks);
                 let claims = std::iter::repeat_with(|| tiles.claim());
-                for index in claims.take_while(|claim| !claim.is_empty()).flatten() {
-                    renderer.render::<V>(tiles.reach.tile(index));
-                }
+                let indices = claims.take_while(|claim| !claim.is_empty()).flatten();
+                let places = indices.map(|index| tiles.reach.tile(index));
+                Renderer::run::<V>(memory, core, &tiles.targets, &tiles.chunks, places);
             }
         }
     }

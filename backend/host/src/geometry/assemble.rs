@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use tilepipe_pipe::fixed::fetch_index;
 use tilepipe_pipe::{IndexType, Topology};
 
 use crate::batch::{DrawCall, IndexSource, Sources};
@@ -15,7 +14,7 @@ pub struct Assembly {
     indices: Vec<u32>,
     count: usize,
     /// The slots of each primitive's corners, padded to whole vectors with slot 0.
-    corners: Vec<[u32; 3]>,
+    corners: Vec<u32>,
     pub primitives: usize,
     /// The slot of each of the draw's vertices that the run takes.
     slots: Vec<u32>,
@@ -49,7 +48,7 @@ impl Assembly {
 
     #[inline(always)]
     pub fn corner_groups(&self) -> &[[[u32; 3]; 8]] {
-        self.corners.as_chunks().0
+        self.corners.as_chunks().0.as_chunks().0
     }
 
     #[inline(always)]
@@ -60,13 +59,15 @@ impl Assembly {
         let step = if is_list(topology) { topology.corners() } else { 1 };
         let first = primitives.start * step;
         let end = ((primitives.end - 1) * step).saturating_add(topology.corners()).min(count);
-        let positions = (first..end).chain((returns && first > 0).then_some(0));
+        let positions = [first..end, 0..u32::from(returns && first > 0)];
 
         self.indices.clear();
         self.slots.clear();
         match &call.indices {
             &IndexSource::From(base) => {
-                self.indices.extend(positions.map(|position| base.wrapping_add(position)));
+                for run in positions {
+                    self.indices.extend(run.map(|position| base.wrapping_add(position)));
+                }
                 self.slots.extend(0..self.indices.len() as u32);
             }
             &IndexSource::Buffer(kind, buffer, offset) => {
@@ -82,27 +83,23 @@ impl Assembly {
 
         self.corners.clear();
         if topology == Topology::Triangles {
-            self.corners.extend_from_slice(self.slots.as_chunks().0);
+            std::mem::swap(&mut self.corners, &mut self.slots);
         } else {
             let last = self.slots.len() - 1;
             let slot = |position: u32| self.slots[last.min(position.wrapping_sub(first) as usize)];
-            self.corners.extend(primitives.map(|n| topology.primitive(n, count).map(slot)));
+            self.corners.extend(primitives.flat_map(|n| topology.primitive(n, count).map(slot)));
         }
-        self.primitives = self.corners.len();
-        self.corners.resize(self.primitives.next_multiple_of(8), [0; 3]);
+        self.primitives = self.corners.len() / 3;
+        self.corners.resize(3 * self.primitives.next_multiple_of(8), 0);
     }
 
     #[inline(always)]
-    fn share(&mut self, kind: IndexType, bytes: &[u8], positions: impl Iterator<Item = u32>) {
-        match kind {
-            IndexType::U8 => {
-                self.slots.extend(positions.map(|at| fetch_index(IndexType::U8, bytes, at)))
-            }
-            IndexType::U16 => {
-                self.slots.extend(positions.map(|at| fetch_index(IndexType::U16, bytes, at)))
-            }
-            IndexType::U32 => {
-                self.slots.extend(positions.map(|at| fetch_index(IndexType::U32, bytes, at)))
+    fn share(&mut self, kind: IndexType, bytes: &[u8], positions: [Range<u32>; 2]) {
+        for run in positions {
+            match kind {
+                IndexType::U8 => read(bytes, run, u8::from_le_bytes, &mut self.slots),
+                IndexType::U16 => read(bytes, run, u16::from_le_bytes, &mut self.slots),
+                IndexType::U32 => read(bytes, run, u32::from_le_bytes, &mut self.slots),
             }
         }
         for entry in &mut self.slots {
@@ -116,6 +113,38 @@ impl Assembly {
     }
 }
 
+/// Appends a run of indices as [`fetch_index`](tilepipe_pipe::fixed::fetch_index) gives them.
+#[inline(always)]
+fn read<const SIZE: usize, Index: Into<u32>>(
+    bytes: &[u8],
+    run: Range<u32>,
+    decode: impl Fn([u8; SIZE]) -> Index,
+    indices: &mut Vec<u32>,
+) {
+    let rest = bytes.as_chunks().0.get(run.start as usize..).unwrap_or_default();
+    let end = indices.len() + run.len();
+    indices.extend(rest.iter().take(run.len()).map(|&index| decode(index).into()));
+    indices.resize(end, 0);
+}
+
 fn is_list(topology: Topology) -> bool {
     matches!(topology, Topology::Points | Topology::Lines | Topology::Triangles)
+}
+
+#[cfg(test)]
+mod tests {
+    use tilepipe_pipe::fixed::fetch_index;
+
+    use super::*;
+
+    #[test]
+    fn runs_of_indices_follow_the_definition_past_the_end() {
+        let bytes: Vec<u8> = (1..=11).collect();
+        for run in [0..0, 0..3, 3..5, 4..9, 5..6, 70..72, u32::MAX - 2..u32::MAX] {
+            let mut indices = vec![7];
+            read(&bytes, run.clone(), u16::from_le_bytes, &mut indices);
+            let expected = run.map(|position| fetch_index(IndexType::U16, &bytes, position));
+            assert_eq!(indices, [7].into_iter().chain(expected).collect::<Vec<_>>());
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Culling and set-up, eight triangles at a time. Points, lines and triangles that need clipping
 //! go through the definition, [`Setup::primitive`].
 
+use bit_iter::BitIter;
 use tilepipe_pipe::fixed::{SUBPIXEL_BITS, Setup};
 
 use super::Geometry;
@@ -10,6 +11,8 @@ use crate::shader::Draw;
 use crate::simd::{Lanes, each};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+/// How many primitives ahead their room is prefetched: two groups of eight.
+const AHEAD: usize = 16;
 
 /// Where a segment's primitives go.
 struct Sink<'a> {
@@ -53,11 +56,12 @@ impl Geometry {
             if kept | clipped == 0 {
                 continue;
             }
+            // Another thread may have read this room last.
+            let room =
+                sink.primitives.spare_capacity_mut().get(AHEAD..AHEAD + kept.count_ones() as usize);
+            V::prefetch_to_write(room.unwrap_or_default());
             let records = triangles.records(setup, slots, &sink);
-            let mut lanes = kept | clipped;
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize % 8;
-                lanes &= lanes - 1;
+            for lane in BitIter::from((kept | clipped) as u8) {
                 if clipped >> lane & 1 == 0 {
                     sink.primitives.push(bytemuck::cast(each!(i < 3, records[i][lane].lanes())));
                 } else {

@@ -64,6 +64,10 @@ impl Geometry {
                     }
                 }
                 let lanes = u32::MAX >> (LANES - 8 * indices.len());
+                // Another thread may have read this room last; it arrives while the shader runs.
+                V::prefetch_to_write(
+                    &varyings[LANES * batch * blocks..][..8 * indices.len() * blocks],
+                );
                 shader.run(lanes);
                 for group in 0..indices.len() {
                     let at = batch * GROUPS + group;

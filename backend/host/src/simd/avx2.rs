@@ -4,6 +4,7 @@
 //! checks the processor first. That is what makes each intrinsic below safe to call.
 #![allow(unsafe_code)]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Sub};
 use std::sync::atomic::AtomicU32;
@@ -25,6 +26,14 @@ pub fn detected() -> bool {
 pub fn run(job: impl Job) {
     assert!(detected());
     job.run::<Avx2>();
+}
+
+/// Addresses a cache line apart, from the first item's on.
+#[inline(always)]
+fn cache_lines<T>(items: &[T]) -> impl Iterator<Item = *const i8> {
+    const LINE: usize = 64;
+    let start = items.as_ptr().cast::<i8>();
+    (0..size_of_val(items).div_ceil(LINE)).map(move |line| start.wrapping_add(LINE * line))
 }
 
 /// Calls intrinsics that touch no memory.
@@ -160,6 +169,23 @@ impl Lanes for Avx2 {
             kernel()
         }
         intrinsics!(with_features(kernel))
+    }
+
+    #[inline(always)]
+    fn prefetch<T>(items: &[T]) {
+        for line in cache_lines(items) {
+            intrinsics!(_mm_prefetch::<_MM_HINT_T0>(line));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_to_write<T>(items: &[T]) {
+        for line in cache_lines(items) {
+            // SAFETY: it is only a hint. Haswell, the one AVX2 processor without it, ignores it.
+            unsafe {
+                asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags))
+            }
+        }
     }
 
     #[inline(always)]

@@ -89,6 +89,14 @@ pub trait Lanes:
     /// Calls `kernel` in a function that may use these lanes' instructions.
     fn enter<R>(kernel: impl FnOnce() -> R) -> R;
 
+    /// Hints that these items will soon be read. They may be in another processor's cache.
+    #[inline(always)]
+    fn prefetch<T>(_items: &[T]) {}
+
+    /// Hints that these items will soon be written.
+    #[inline(always)]
+    fn prefetch_to_write<T>(_items: &[T]) {}
+
     elementwise! {
         times(a, b): u32 => a.wrapping_mul(b);
         min(a, b): i32 => a.min(b);

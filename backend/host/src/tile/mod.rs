@@ -53,6 +53,14 @@ pub struct TileMemory {
     visibility: Visibility,
     queue: Queue,
     merged: Vec<u16>,
+    /// Empty, and kept for their room: to fault in fresh pages in every pass is slow.
+    entries: Vec<Entry<'static>>,
+    runs: Vec<Run<'static>>,
+}
+
+/// Empties a vector for items of the same layout, which keeps its allocation.
+fn recycle<T, U>(items: Vec<T>) -> Vec<U> {
+    items.into_iter().filter_map(|_| None).collect()
 }
 
 /// Draws tiles of one pass.
@@ -69,19 +77,31 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(
+    /// Draws the tiles in these columns and rows.
+    pub fn run<V: Lanes>(
         memory: &'a mut TileMemory,
         core: &'a mut Core,
         targets: &'a Targets,
         chunks: &'a [Chunk],
-    ) -> Self {
-        let TileMemory { sheets, visibility, queue, merged } = memory;
-        let (tile, entries, runs) = (Tile::new(sheets, targets), Vec::new(), Vec::new());
-        Self { core, tile, visibility, queue, merged, chunks, entries, runs }
+        places: impl Iterator<Item = [u16; 2]>,
+    ) {
+        let TileMemory { sheets, visibility, queue, merged, entries, runs } = memory;
+        let mut renderer = Self {
+            core,
+            tile: Tile::new(sheets, targets),
+            visibility,
+            queue,
+            merged,
+            chunks,
+            entries: std::mem::take(entries),
+            runs: std::mem::take(runs),
+        };
+        places.for_each(|place| renderer.render::<V>(place));
+        (*entries, *runs) = (recycle(renderer.entries), recycle(renderer.runs));
     }
 
     /// Runs every command that reaches the tile in this column and row.
-    pub fn render<V: Lanes>(&mut self, place: [u16; 2]) {
+    fn render<V: Lanes>(&mut self, place: [u16; 2]) {
         self.tile.move_to(place);
         let mut merged = std::mem::take(self.merged);
         for chunk in self.chunks {

@@ -1,5 +1,7 @@
 //! Finds the blocks that triangles cover, and tests them.
 
+use std::slice::from_ref;
+
 use bytemuck::cast;
 use tilepipe_pipe::fixed::{Edge, SUBPIXEL_BITS, sample_positions};
 
@@ -11,6 +13,8 @@ use crate::shader::Draw;
 use crate::simd::{Lanes, each, kernel};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+/// How many primitives are fetched before their turn: another thread may have set them up.
+const LOOK_AHEAD: usize = 16;
 
 /// The first and last column and row of some blocks of a tile.
 #[derive(Clone, Copy)]
@@ -161,8 +165,19 @@ impl Grid {
             pixels[axis].to_float().fadd(V::float(self.sample[axis] as f32 / PIXEL as f32))
         );
         let (mut all, mut list) = (Area::EMPTY, feed.list);
+        for &index in list.iter().take(LOOK_AHEAD) {
+            V::prefetch(from_ref(&primitives[usize::from(index)]));
+        }
         while let Some((&index, rest)) = list.split_first().filter(|_| !sink.is_full()) {
             let primitive = &primitives[usize::from(index)];
+            if let Some(&later) = list.get(LOOK_AHEAD) {
+                V::prefetch(from_ref(&primitives[usize::from(later)]));
+            }
+            for vertex in primitive.vertices {
+                if let Some(first) = varyings.get(usize::from(vertex)) {
+                    V::prefetch(from_ref(first));
+                }
+            }
             let area = Area::of(primitive, self.origin);
             let mut stamp = Stamp {
                 offset: each!(axis < 2, samples[axis].fsub(V::float(primitive.origin[axis]))),
