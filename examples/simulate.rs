@@ -19,8 +19,9 @@ fn simulate(calls: &[Call], gpu: &Description) -> Result<Counters> {
     let (sender, frames) = mpsc::channel();
     let observer =
         move |frame: Frame| sender.send(frame).expect("the receiver outlives the device");
-    let options =
-        Options { gpu: gpu.clone(), observer: Some(Arc::new(observer)), ..Options::default() };
+    let mut options = Options::default();
+    options.gpu = gpu.clone();
+    options.observer = Some(Arc::new(observer));
     let mut player = Player::new(&Screen::new(options))?;
     calls.iter().try_for_each(|call| player.play(call))?;
     drop(player);

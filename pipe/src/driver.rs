@@ -1,6 +1,6 @@
 //! The two traits that a driver implements.
 
-use tilepipe_ir::Vec4;
+use tilepipe_ir::{Stage, Vec4};
 
 use crate::{
     Binding, BufferId, Clear, Draw, Image, Program, ProgramId, Rect, TextureDesc, TextureId,
@@ -17,8 +17,8 @@ pub enum Error {
     #[error("{0}")]
     Compile(String),
     /// An invocation passed [`MAX_LOOP_ITERATIONS`](tilepipe_ir::MAX_LOOP_ITERATIONS).
-    #[error("a shader of program {} never ends, so its draw was abandoned", .0.0)]
-    Runaway(ProgramId),
+    #[error("the {} shader of program {} never ends, so its draw was abandoned", .1.name(), .0.0)]
+    Runaway(ProgramId, Stage),
     /// Anything else.
     #[error("{0}")]
     Device(String),

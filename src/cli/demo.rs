@@ -8,12 +8,12 @@ use anyhow::{Context, anyhow};
 use tilepipe::driver::{BackendOptions, DISAGREE, create_folder};
 use tilepipe_capture::Recorder;
 use tilepipe_diagnose::Backends;
-use tilepipe_gles::{Device, DeviceOptions, Offscreen, SurfaceFormat};
+use tilepipe_gles::{Device, Offscreen, SurfaceFormat};
 use tilepipe_gpu::stats::{Counter, Detail, Frame, Listing};
 use tilepipe_scenes::{Gl, SCENES, Scene};
 use tilepipe_study::{Report, Run, encode_png, write_atomically};
 
-use super::status;
+use super::{interrupt, status};
 
 /// Draw the built-in scenes on both devices, compare them, and write pictures and a report
 #[derive(clap::Args)]
@@ -70,10 +70,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     create_folder(&args.output)?;
     let mut report = Report::new("The tilepipe demo");
     let mut all_identical = true;
+    interrupt::catch()?;
     for scene in SCENES {
+        if interrupt::came() {
+            return Ok(interrupt::STATUS.into());
+        }
         let file = args.output.join(scene.name);
         let (mut frame, mut programs, mut identical) = (None, Vec::new(), true);
-        for event in draw(scene, args.size, backends.clone(), &file.with_extension("tpc"))? {
+        for event in draw(scene, &args, backends.clone(), &file.with_extension("tpc"))? {
             match event {
                 Event::Frame(drawn) => frame = Some(*drawn),
                 Event::Program(listing) => programs.push(listing),
@@ -107,18 +111,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn draw(
     scene: &Scene,
-    size: [u32; 2],
+    args: &Args,
     mut backends: Backends,
     capture: &Path,
 ) -> anyhow::Result<Vec<Event>> {
     let (sender, received) = mpsc::channel();
     let events = Arc::new(Events(sender));
     backends.sim.observer = Some(events.clone());
-    backends.sim.detail =
-        Detail { draws: true, shaders: true, tiles: true, picture: true, timeline: false };
+    backends.sim.detail = Detail::ALL;
+    backends.sim.detail.timeline = false;
     let check = backends.check(move |_| events.send(Event::Difference));
 
-    let options = DeviceOptions { compiler: backends.sim.compiler, ..DeviceOptions::default() };
+    let (size, options) = (args.size, args.backends.compiler.gles());
     let device = Device::new(&Recorder::new(check, capture, 0), options)?;
     let surface = Offscreen::new(&device, size[0], size[1], SurfaceFormat::default())?;
     #[allow(unsafe_code, reason = "GL's functions are C functions")]

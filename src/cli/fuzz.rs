@@ -14,7 +14,7 @@ use tilepipe_diagnose::Backends;
 use tilepipe_fuzz::{Case, Executor, Finding, Llvmpipe, LlvmpipeError};
 use tilepipe_study::write_atomically;
 
-use super::status;
+use super::{interrupt, status};
 
 /// Compare the interpreter, the optimiser and both devices on generated programs
 #[derive(clap::Args)]
@@ -80,6 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let processors = thread::available_parallelism().map_or(1, usize::from);
     let jobs = if args.jobs == 0 { processors } else { args.jobs.into() };
+    interrupt::catch()?;
     let next = AtomicU64::new(0);
     let (sender, verdicts) = mpsc::channel();
     thread::scope(|scope| {
@@ -126,7 +127,7 @@ fn report(args: &Args, verdicts: mpsc::Receiver<Verdict>) -> anyhow::Result<Exit
     let progress = ProgressBar::new(args.count);
     let mut early = std::collections::HashMap::new();
     let (mut programs, mut suitable, mut compared, mut findings) = (0, 0, 0, 0);
-    while programs < args.count && findings < args.max_findings {
+    while programs < args.count && findings < args.max_findings && !interrupt::came() {
         let Some(Outcome { finding, on_llvmpipe }) = early.remove(&programs) else {
             let (number, outcome) = verdicts.recv().context("a worker has ended early")??;
             early.insert(number, outcome);
@@ -152,7 +153,7 @@ fn report(args: &Args, verdicts: mpsc::Receiver<Verdict>) -> anyhow::Result<Exit
     status::print(format_args!(
         "{programs} program{programs_end}{outside}, {findings} finding{findings_end}\n"
     ))?;
-    Ok(if findings == 0 { ExitCode::SUCCESS } else { DISAGREE.into() })
+    Ok(if findings == 0 { interrupt::or(ExitCode::SUCCESS) } else { DISAGREE.into() })
 }
 
 /// Prints a finding, writes its files, and says how to look closer.

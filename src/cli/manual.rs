@@ -44,8 +44,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Markdown => text = reference(&root)?.into(),
         Format::Man => {
             let command = args.command.map_or(Ok(&root), |name| {
-                root.find_subcommand(&name)
-                    .ok_or_else(|| anyhow::anyhow!("there is no command `{name}`"))
+                root.find_subcommand(&name).ok_or_else(|| {
+                    let known = root.get_subcommands().map(Command::get_name);
+                    let hint = tilepipe_ir::hint::suggest(&name, known, "see `tilepipe --help`");
+                    anyhow::anyhow!("there is no command `{name}`; {hint}")
+                })
             })?;
             Man::new(command.clone()).render(&mut text)?;
         }

@@ -7,6 +7,7 @@ mod demo;
 mod env;
 mod fuzz;
 mod gpus;
+mod interrupt;
 mod manual;
 mod reduce;
 mod replay;
@@ -79,6 +80,7 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
+    tilepipe::driver::survive_size_limit();
     let arguments = arguments::spread_settings(std::env::args_os());
     let outcome = match arguments::requested_list(&arguments) {
         Some(list) => status::print(list).map(|()| ExitCode::SUCCESS),

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use indicatif::ProgressBar;
-use tilepipe::driver::{BackendOptions, quote, say};
+use tilepipe::driver::{BackendOptions, ensure_distinct, quote, say};
 use tilepipe_capture::Reader;
 use tilepipe_study::{check_writable, write_atomically};
+
+use super::interrupt;
 
 /// Shrink a capture on which the devices differ to a small test file
 #[derive(clap::Args)]
@@ -33,18 +35,27 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let backends = args.backends.resolve()?;
+    ensure_distinct(&args.output, &args.capture)?;
+    args.backends.gpu.protect_from(&args.output)?;
     check_writable(&args.output)?;
+    interrupt::catch()?;
+    let start = Instant::now();
+    let must_stop = || interrupt::came() || start.elapsed() > Duration::from_secs(args.time_limit);
     let spinner = ProgressBar::new_spinner().with_message("looking for the first difference");
     spinner.enable_steady_tick(Duration::from_millis(100));
     let progress = |lines| spinner.set_message(format!("{lines} lines of GLSL are left"));
     let reduced = Reader::open(&args.capture).map_err(Into::into).and_then(|capture| {
-        tilepipe_reduce::reduce(capture, &backends, Duration::from_secs(args.time_limit), progress)
+        let calls = capture.take_while(|_| !interrupt::came());
+        tilepipe_reduce::reduce(calls, &backends, must_stop, progress)
     });
     spinner.finish_and_clear();
+    if reduced.is_err() && interrupt::came() {
+        return Ok(interrupt::STATUS.into());
+    }
     let reduced = reduced.with_context(|| format!("cannot reduce {}", args.capture.display()))?;
     write_atomically(&args.output, |out| out.write_all(reduced.text.as_bytes()))?;
 
-    if reduced.unfinished {
+    if reduced.unfinished && !interrupt::came() {
         say("tilepipe: the time ran out; a longer `--time-limit` may give a smaller file");
     }
     let words: Vec<_> =
@@ -54,5 +65,5 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         reduced.glsl_lines,
         words.join(" "),
     ));
-    Ok(ExitCode::SUCCESS)
+    Ok(interrupt::or(ExitCode::SUCCESS))
 }

@@ -1,19 +1,20 @@
 //! `tilepipe replay`: a capture in place of a program.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use indicatif::{ProgressBar, ProgressFinish};
 use tilepipe::driver::{
     Client, DeviceOptions, Options, OutputOptions, ProgramOptions, Session, say,
 };
 use tilepipe_capture::{Call, Error, Player, Reader};
 
-use super::status::{INTERRUPTED, ensure_distinct};
+use super::interrupt;
 
-/// Set by the first Ctrl-C, which lets the frame end and the files be written.
-static STOP: AtomicBool = AtomicBool::new(false);
+/// A shorter replay shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// Replay a capture, without its program or a display
 #[derive(clap::Args)]
@@ -38,16 +39,12 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
     options.check_usage()?;
     let failure = || format!("cannot replay {}", file.display());
     let reader = Reader::open(&file).with_context(failure)?;
-    protect(&file, &options.output)?;
-    ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(INTERRUPTED.into());
-        }
-    })?;
+    interrupt::catch()?;
 
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let first_frame = reader.first_frame();
-    let session = Session::open(&options, Client { name, first_frame, ..Client::default() })?;
+    let client = Client { name, first_frame, capture: Some(file.clone()), ..Client::default() };
+    let session = Session::open(&options, client)?;
     let compiler = options.device.backends.compiler.resolve();
     let mut player = Player::new(&*session.screen())?
         .with_relink(move |origin| tilepipe_opt::link(&origin.vertex, &origin.fragment, &compiler));
@@ -58,8 +55,8 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
     if frames.end <= wanted.start.max(first_frame) {
         // There is nothing to show, so earlier files stay as they are.
         played?;
-        if STOP.load(Ordering::Relaxed) {
-            return Ok(INTERRUPTED.into());
+        if interrupt::came() {
+            return Ok(interrupt::STATUS.into());
         }
         // A program that never ends a frame has one all the same.
         ensure!(wanted.start <= first_frame, "{} has only the frames {frames:?}", file.display());
@@ -70,15 +67,7 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
         return played.map(|()| ExitCode::FAILURE);
     }
     drop(player);
-    let status = session.finish();
-    Ok(if STOP.load(Ordering::Relaxed) { INTERRUPTED.into() } else { status })
-}
-
-/// Refuses to write over the capture.
-fn protect(capture: &Path, output: &OutputOptions) -> anyhow::Result<()> {
-    let OutputOptions { stats, report, timeline, capture: copy, .. } = output;
-    let mut files = [stats, report, timeline, copy].into_iter().flatten();
-    files.try_for_each(|file| ensure_distinct(file, capture))
+    Ok(interrupt::or(session.finish()))
 }
 
 /// Plays until `frame`, which counts the frames that end, reaches `end`.
@@ -88,16 +77,19 @@ fn play(
     frame: &mut u64,
     end: u64,
 ) -> Result<(), Error> {
+    let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     for call in calls {
         let call = call?;
         player.play(&call)?;
         if let Call::EndFrame(_) = call {
             for error in player.context().take_errors() {
-                say(format_args!("tilepipe: error: {error}"));
+                progress.suspend(|| say(format_args!("tilepipe: error: {error}")));
             }
             *frame += 1;
-            if *frame >= end || STOP.load(Ordering::Relaxed) {
+            if *frame >= end || interrupt::came() {
                 break;
+            } else if progress.elapsed() > PATIENCE {
+                progress.set_message(format!("frame {frame}"));
             }
         }
     }

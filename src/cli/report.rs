@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use tilepipe::driver::ensure_distinct;
 use tilepipe_gpu::stats::Stats;
 use tilepipe_study::{Report, Run};
-
-use super::status::ensure_distinct;
 
 /// Make an HTML report of a statistics file, or compare two
 #[derive(clap::Args)]

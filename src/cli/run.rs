@@ -32,12 +32,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Forwarded { options, variables } = args.driver;
     options.check_usage()?;
     options.device.backends.gpu.resolve()?;
+    let (program, arguments) = args.command.split_first().context("no program was given")?;
+    // A bare name is looked up in `PATH`.
+    options.protect(Some(Path::new(program)).filter(|path| path.components().count() > 1))?;
     options.output.prepare()?;
     let libraries = Libraries::anywhere()?;
     let temporary = TempDir::with_prefix("tilepipe-").context("cannot make a temporary folder")?;
     let folder = RunFolder(std::path::absolute(temporary.path())?);
 
-    let (program, arguments) = args.command.split_first().context("no program was given")?;
     let mut command = Command::new(program);
     command.args(arguments).envs(libraries.variables(options.program.clock.is_some()));
     command.env(RunFolder::VARIABLE, &folder.0).env(DIRECTORY_VARIABLE, std::env::current_dir()?);
@@ -71,5 +73,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             128 + signal as u8
         }
     };
+    let skips_frames = options.output.frames.is_some_and(|frames| frames.0.start > 0);
+    if own_status == 0 && skips_frames && folder.is_claimed() && !verdict.has_reached_frames() {
+        verdict.fail(format_args!("`{name}` ended before the first of `--frames`"));
+    }
     Ok(verdict.status().unwrap_or(own_status.into()))
 }

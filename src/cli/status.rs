@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -11,24 +11,21 @@ use tilepipe::driver::{NeedsSimulator, say};
 
 /// The exit status for wrong usage.
 const USAGE: u8 = 2;
-/// A shell's status for a command that Ctrl-C ended.
-pub const INTERRUPTED: u8 = 130;
+/// A shell's status for a command that a closed pipe ended.
+const CLOSED_PIPE: u8 = 141;
 
-/// Refuses an output that is also the input.
-pub fn ensure_distinct(output: &Path, input: &Path) -> anyhow::Result<()> {
-    let is_same = matches!((output.canonicalize(), input.canonicalize()), (Ok(a), Ok(b)) if a == b);
-    anyhow::ensure!(
-        !is_same,
-        "the output would overwrite {}: give it another name",
-        input.display()
-    );
-    Ok(())
-}
-
-/// Writes to standard output. Pass the error on: a closed pipe then ends the command quietly.
+/// Writes to standard output.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
-    write!(out, "{text}").and_then(|()| out.flush()).context("cannot write to standard output")
+    printed(write!(out, "{text}").and_then(|()| out.flush()))
+}
+
+/// A closed pipe is no error, so the command still writes its files and gives its verdict.
+pub fn printed(outcome: io::Result<()>) -> anyhow::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
 }
 
 /// Whether messages on standard error may have colour.
@@ -40,7 +37,7 @@ pub fn use_color() -> bool {
 pub fn report(error: &anyhow::Error) -> ExitCode {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     if causes.any(|cause| cause.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return CLOSED_PIPE.into();
     }
     // A diagnostic that quotes its source has a heading of its own.
     let message = format!("{error:#}");

@@ -5,14 +5,13 @@ use std::io::Read;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
 use tilepipe::driver::{Frames, say};
 use tilepipe_study::Error;
 use tilepipe_study::sweep::{Place, Plan, Sweep};
 
-use super::status::INTERRUPTED;
+use super::interrupt::{self, STOP};
 
 /// Replay captures on every combination of some GPU figures and compiler options
 #[derive(clap::Args)]
@@ -53,21 +52,22 @@ enum On {
 }
 
 pub fn run(Args { plan, output, on, jobs }: Args) -> anyhow::Result<ExitCode> {
-    static STOP: AtomicBool = AtomicBool::new(false);
     let text = read_text(&plan).with_context(|| format!("cannot read {}", plan.display()))?;
     let plan = Plan::parse(&text, &plan, &check_option)?;
-    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+    interrupt::catch()?;
 
     // Unlike the executable's own path, this names the running build even after a rebuild.
     let tilepipe = &Path::new("/proc").join(std::fs::read_link("/proc/self")?).join("exe");
-    let place = match on {
+    let mut sweep = Sweep::new(tilepipe, &output, &STOP);
+    sweep.jobs = jobs;
+    sweep.place = match on {
         On::Local => Place::Local,
         On::Slurm => Place::Slurm,
     };
-    let outcome = match (Sweep { tilepipe, folder: &output, place, jobs, stop: &STOP }).run(&plan) {
+    let outcome = match sweep.run(&plan) {
         Err(error @ Error::Interrupted) => {
             say(format_args!("tilepipe: {error}"));
-            return Ok(INTERRUPTED.into());
+            return Ok(interrupt::STATUS.into());
         }
         outcome => outcome?,
     };

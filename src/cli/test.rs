@@ -10,7 +10,7 @@ use anyhow::Context;
 use tilepipe::driver::{DISAGREE, DeviceOptions};
 use tilepipe_runner::{Loader, Outcome, Pool, Record, Report, find_cases};
 
-use super::status;
+use super::{interrupt, status};
 
 /// Run piglit's and dEQP's test files
 #[derive(clap::Args)]
@@ -50,7 +50,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return work(args.device).map(|()| ExitCode::SUCCESS);
     }
     args.device.backends.gpu.resolve()?;
-    args.junit.as_deref().map(tilepipe_study::check_writable).transpose()?;
+    if let Some(path) = &args.junit {
+        tilepipe_study::check_writable(path)?;
+        args.device.backends.gpu.protect_from(path)?;
+        // As when its name is forgotten before `*.shader_test`.
+        let is_test = find_cases(std::slice::from_ref(path)).is_ok();
+        anyhow::ensure!(!is_test, "`--junit` would overwrite the test file {}", path.display());
+    }
     let mut cases = find_cases(&args.paths)?;
     if let Some(text) = &args.filter {
         cases.retain(|case| case.name.contains(text));
@@ -65,11 +71,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let pool = Pool { worker: &worker, jobs, timeout: Duration::from_secs(args.timeout.into()) };
     let mut report = Report::new(cases.len());
-    pool.run(&cases, |record| {
+    interrupt::catch()?;
+    let outcome = pool.run(&cases, |record| {
+        // Ctrl-C ends the workers too, which is no fault of their cases.
+        anyhow::ensure!(!interrupt::came());
         let show = args.verbose || record.outcome != Outcome::Pass;
-        report.add(record, show)
-    })?;
+        status::printed(report.add(record, show))
+    });
     let status = exit_status(report.finish());
+    if interrupt::came() {
+        return status::print(format_args!("{report}\n")).map(|()| interrupt::STATUS.into());
+    }
+    outcome?;
     if let Some(path) = &args.junit {
         tilepipe_study::write_atomically(path, |out| out.write_all(&report.junit("tilepipe")?))?;
     }

@@ -17,19 +17,19 @@ impl BackendOptions {
             fault.inject();
         }
         let (threads, compiler) = (self.threads.into(), self.compiler.resolve());
-        let Backends { mut jit, sim } = Backends::default();
+        let Backends { mut jit, mut sim } = Backends::default();
         (jit.threads, jit.compiler) = (threads, compiler.clone());
-        Ok(Backends {
-            jit,
-            sim: tilepipe_sim::Options { gpu: self.gpu.resolve()?, threads, compiler, ..sim },
-        })
+        (sim.threads, sim.compiler, sim.gpu) = (threads, compiler, self.gpu.resolve()?);
+        Ok(Backends { jit, sim })
     }
 }
 
 impl CompilerOptions {
     /// The state tracker's options.
     pub fn gles(&self) -> tilepipe_gles::DeviceOptions {
-        tilepipe_gles::DeviceOptions { compiler: self.resolve(), ..Default::default() }
+        let mut options = tilepipe_gles::DeviceOptions::default();
+        options.compiler = self.resolve();
+        options
     }
 }
 

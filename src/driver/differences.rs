@@ -13,21 +13,29 @@ use tilepipe_diagnose::{Backends, Diagnosis};
 use tilepipe_study::write_atomically;
 
 use super::hooks::Hooks;
+use super::overwrite::is_same_file;
 use super::{BackendOptions, Options, create_folder, quote, say};
 
 pub struct Differences {
     backends: Backends,
     options: BackendOptions,
     folder: PathBuf,
+    /// The capture that is being replayed, which may be the one in `folder`.
+    input: Option<PathBuf>,
     hooks: Arc<Hooks>,
     count: AtomicU64,
 }
 
 impl Differences {
-    pub fn new(options: &Options, backends: Backends, hooks: Arc<Hooks>) -> Self {
+    pub fn new(
+        options: &Options,
+        input: Option<PathBuf>,
+        backends: Backends,
+        hooks: Arc<Hooks>,
+    ) -> Self {
         let (folder, options) =
             (options.output.differences.clone(), options.device.backends.clone());
-        Self { backends, options, folder, hooks, count: 0.into() }
+        Self { backends, options, folder, input, hooks, count: 0.into() }
     }
 
     pub fn hear(&self, difference: &mut Difference<'_>) {
@@ -56,11 +64,13 @@ impl Differences {
         }
         write_atomically(&self.folder.join("diagnosis.txt"), |out| writeln!(out, "{diagnosis}"))?;
         let capture = self.folder.join("draw.tpc");
-        write_atomically(&capture, |out| {
-            let mut writer = Writer::new(Cursor::new(Vec::new()), 0)?;
-            diagnosis.capture().iter().try_for_each(|call| writer.write(call))?;
-            out.write_all(writer.finish()?.get_ref())
-        })?;
+        if !self.input.as_ref().is_some_and(|input| is_same_file(input, &capture)) {
+            write_atomically(&capture, |out| {
+                let mut writer = Writer::new(Cursor::new(Vec::new()), 0)?;
+                diagnosis.capture().iter().try_for_each(|call| writer.write(call))?;
+                out.write_all(writer.finish()?.get_ref())
+            })?;
+        }
 
         let output = self.folder.join("reduced.shader_test");
         let options = self.options.arguments();

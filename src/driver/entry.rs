@@ -12,6 +12,7 @@ use tilepipe_egl::{OpenedScreen, Setup};
 use tilepipe_ir::Stage;
 use tilepipe_pipe::ProgramId;
 
+use super::environment::meant_variable;
 use super::pace::Advance;
 use super::{Client, DIRECTORY_VARIABLE, Options, RunFolder, Session, Verdict, say};
 
@@ -31,8 +32,8 @@ fn prepare() {
         let options = Options::from_variables(|name| env::var_os(name)).ok();
         let mut setup = Setup::new(open);
         if let Some(Options { device, output, .. }) = options {
-            setup.compiler = device.backends.compiler.resolve();
-            setup.replace_shaders =
+            setup.options.compiler = device.backends.compiler.resolve();
+            setup.options.replace_shaders =
                 output.replace_shaders.map(|_| std::sync::Arc::new(edited_glsl) as _);
         }
         tilepipe_egl::install(setup);
@@ -47,6 +48,7 @@ fn edited_glsl(program: ProgramId, stage: Stage) -> Option<String> {
 }
 
 fn open() -> OpenedScreen {
+    super::survive_size_limit();
     let folder = env::var_os(RunFolder::VARIABLE).map(|path| RunFolder(path.into()));
     let opened =
         open_session(folder.clone().filter(|folder| folder.0.is_dir())).map_err(|error| {
@@ -67,6 +69,11 @@ fn open_session(folder: Option<RunFolder>) -> anyhow::Result<Session> {
     if folder.is_none() {
         tilepipe_ir::debug::explain();
     }
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if let Some(meant) = meant_variable(&name) {
+            say(format_args!("tilepipe: warning: {name} has no effect; did you mean {meant}?"));
+        }
+    }
     let name = env::args_os().next().map(PathBuf::from).unwrap_or_default();
     let name = name.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
@@ -77,9 +84,7 @@ fn open_session(folder: Option<RunFolder>) -> anyhow::Result<Session> {
     options.output.replace_shaders =
         options.output.replace_shaders.map(|path| directory.join(path));
     let gpu = &mut options.device.backends.gpu.gpu;
-    if tilepipe_gpu::Description::presets().all(|(preset, _)| preset != gpu)
-        && directory.join(&gpu).exists()
-    {
+    if !tilepipe_gpu::Description::is_preset(gpu) && directory.join(&gpu).exists() {
         *gpu = directory.join(&gpu).to_string_lossy().into_owned();
     }
 
@@ -88,7 +93,10 @@ fn open_session(folder: Option<RunFolder>) -> anyhow::Result<Session> {
         say("tilepipe: warning: the clock library is not preloaded, so `--clock` has no effect");
     }
     let verdict = Verdict::shared(folder);
-    Session::open(&options, Client { name, first_frame: 0, verdict, advance, stop: Some(stop) })
+    Session::open(
+        &options,
+        Client { name, verdict, advance, stop: Some(stop), ..Client::default() },
+    )
 }
 
 /// Keeps processes apart: `%p` becomes the process's id, or else the second process of a run
@@ -110,6 +118,7 @@ fn own_path(path: &Path, process: u32, number: u32) -> PathBuf {
 
 fn clock() -> Option<Advance> {
     // SAFETY: the name ends with NUL, and the clock library alone defines it, with this signature.
+    // Null is `None`.
     unsafe { mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, c"tilepipe_clock_advance".as_ptr())) }
 }
 

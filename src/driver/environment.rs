@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use tilepipe_ir::hint;
 
 use super::Options;
 
@@ -46,6 +47,15 @@ impl Options {
         let given: Vec<_> = given.flatten().collect();
         Self::from_arg_matches(&command.try_get_matches_from(given)?)
     }
+}
+
+/// If `name` is a slip for an option's variable, that variable.
+pub(super) fn meant_variable(name: &str) -> Option<String> {
+    let word = name.strip_prefix("TILEPIPE_")?.replace('_', "-");
+    let command = command();
+    let meant = hint::nearest(&word, command.get_arguments().filter_map(Arg::get_long))?;
+    let option = command.get_arguments().find(|option| option.get_long() == Some(meant))?;
+    Some(variable(option)).filter(|variable| variable != name)
 }
 
 /// [`Options`] from a command line, with the variables that hand them to another process.

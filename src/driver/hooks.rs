@@ -1,10 +1,10 @@
 //! What the options ask for when a program is linked or a frame ends.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{anyhow, ensure};
 use tilepipe_check::Picture;
@@ -14,6 +14,7 @@ use tilepipe_pipe::{Program, ProgramId};
 use tilepipe_study::{Sink, write_atomically};
 
 use super::pace::Pace;
+use super::progress::{Progress, real_time};
 use super::shader_files::{Form, Replacements, ShaderDump};
 use super::{Verdict, say};
 
@@ -25,8 +26,11 @@ pub struct Hooks {
     pub replacements: Option<Replacements>,
     /// A program is compiled again on each new context, but announced once.
     pub announced: Mutex<HashSet<PathBuf>>,
+    /// The programs with edited GLSL that have not reached the device.
+    pub unlinked: Mutex<BTreeSet<u32>>,
     pub sink: Option<Sink>,
     pub pace: Option<Pace>,
+    pub progress: Option<Mutex<Progress>>,
     /// Called after the last of `frames`.
     pub stop: Option<fn()>,
     /// The number of the frame that is being drawn.
@@ -35,15 +39,21 @@ pub struct Hooks {
     pub dumps_failed: AtomicBool,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Hooks {
     pub fn end_frame(&self, frame: u64, picture: impl FnOnce() -> Option<Picture>) {
         self.next_frame.store(frame + 1, Ordering::Relaxed);
-        if let Some(folder) = self.frame_folder.as_ref().filter(|_| self.frames.contains(&frame)) {
-            self.dump(|| {
-                let Some(picture) = picture() else { return Ok(()) };
-                let path = folder.join(format!("{frame}.png"));
-                Ok(write_atomically(&path, |out| out.write_all(&picture.to_png()?))?)
-            });
+        if self.frames.contains(&frame) {
+            self.verdict.note_chosen_frame();
+            self.dump_frame(frame, picture);
+        }
+        if let Some(progress) = &self.progress
+            && let Some(line) = lock(progress).line(frame + 1, real_time())
+        {
+            say(line);
         }
         if let Some(pace) = &self.pace {
             pace.end_frame(frame);
@@ -60,7 +70,9 @@ impl Hooks {
             (Stage::Vertex, &origin.vertex_source, vertex),
             (Stage::Fragment, &origin.fragment_source, fragment),
         ];
+        lock(&self.unlinked).remove(&id.0);
         let edited = stages.map(|(stage, source, shader)| {
+            self.warn_of_unused_glsl(id, stage);
             self.dump_shader(id, Form::Glsl(stage), || source.clone());
             self.dump_shader(id, Form::Tgsi(stage), || shader.to_string());
             self.replace(id, Form::Tgsi(stage), |text| {
@@ -80,7 +92,25 @@ impl Hooks {
     }
 
     pub fn edited_glsl(&self, id: ProgramId, stage: Stage) -> Option<String> {
-        self.replace(id, Form::Glsl(stage), Ok)
+        self.replace(id, Form::Glsl(stage), Ok).inspect(|_| _ = lock(&self.unlinked).insert(id.0))
+    }
+
+    /// Fails the run for each edit of GLSL that was refused.
+    pub fn report_unlinked(&self) {
+        for program in std::mem::take(&mut *lock(&self.unlinked)) {
+            self.verdict.fail(format_args!("program {program} does not link with its edited GLSL"));
+        }
+    }
+
+    /// A live program has asked for its GLSL by now, and a replay never does.
+    fn warn_of_unused_glsl(&self, id: ProgramId, stage: Stage) {
+        if let Some(replacements) = &self.replacements
+            && let Ok(Some((path, _))) = replacements.find(id, Form::Glsl(stage))
+            && lock(&self.announced).insert(path.clone())
+        {
+            let why = "a replay takes only edited TGSI and gp4";
+            say(format_args!("tilepipe: warning: {} is not used: {why}", path.display()));
+        }
     }
 
     pub fn edited_gp4(&self, id: ProgramId, role: Role) -> Option<String> {
@@ -100,12 +130,21 @@ impl Hooks {
             self.replacements.as_ref()?.find(id, form).transpose()?.and_then(|(path, text)| {
                 let edited = read(text).map_err(|error| anyhow!("{}: {error}", path.display()))?;
                 let message = format!("tilepipe: program {} uses {}", id.0, path.display());
-                if self.announced.lock().unwrap_or_else(PoisonError::into_inner).insert(path) {
+                if lock(&self.announced).insert(path) {
                     say(message);
                 }
                 Ok(edited)
             });
         attempt.map_err(|error| self.verdict.fail(error)).ok()
+    }
+
+    fn dump_frame(&self, frame: u64, picture: impl FnOnce() -> Option<Picture>) {
+        let Some(folder) = &self.frame_folder else { return };
+        self.dump(|| {
+            let Some(picture) = picture() else { return Ok(()) };
+            let path = folder.join(format!("{frame}.png"));
+            Ok(write_atomically(&path, |out| out.write_all(&picture.to_png()?))?)
+        });
     }
 
     fn dump_shader(&self, id: ProgramId, form: Form, text: impl FnOnce() -> String) {

@@ -7,9 +7,12 @@ mod entry;
 mod environment;
 mod hooks;
 mod options;
+mod overwrite;
 mod pace;
+mod progress;
 mod session;
 mod shader_files;
+mod size_limit;
 mod values;
 mod verdict;
 mod watch;
@@ -26,7 +29,9 @@ pub use options::{
     BackendOptions, CompilerOptions, Device, DeviceOptions, GpuOptions, NeedsSimulator, Options,
     OutputOptions, ProgramOptions,
 };
+pub use overwrite::ensure_distinct;
 pub use session::{Client, Session};
+pub use size_limit::survive_size_limit;
 pub use values::{Clock, Frames};
 pub use verdict::{DISAGREE, RunFolder, Verdict};
 

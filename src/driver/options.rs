@@ -140,7 +140,7 @@ pub struct OutputOptions {
     /// Write each linked program as N.vert and N.frag, with its TGSI and gp4 under `compiled`
     #[arg(long, value_name = "DIR")]
     pub dump_shaders: Option<PathBuf>,
-    /// Use the GLSL, TGSI or gp4 files that were edited since `--dump-shaders` wrote them
+    /// Use the GLSL, TGSI or gp4 files that were edited since `--dump-shaders` wrote them; a replay takes no GLSL
     #[arg(long, value_name = "DIR", help_heading = "Compiler")]
     pub replace_shaders: Option<PathBuf>,
     /// Where `check` writes the pictures and the capture of the first difference

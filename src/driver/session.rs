@@ -1,5 +1,6 @@
 //! One process's stack of screens, from its start to its files.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -12,6 +13,7 @@ use tilepipe_study::{Outputs, Sink};
 use super::differences::Differences;
 use super::hooks::Hooks;
 use super::pace::{Advance, Pace};
+use super::progress::Progress;
 use super::shader_files::{Replacements, ShaderDump};
 use super::watch::Watch;
 use super::{Device, Options, OutputOptions, Verdict, create_folder, say};
@@ -23,6 +25,8 @@ pub struct Client {
     pub name: String,
     /// The number of the first frame that it will send.
     pub first_frame: u64,
+    /// The file that it replays.
+    pub capture: Option<PathBuf>,
     /// Where the outcome goes.
     pub verdict: Verdict,
     /// Moves its clocks, for `--clock`.
@@ -42,7 +46,12 @@ pub struct Session {
 impl OutputOptions {
     fn results(&self) -> Outputs {
         let Self { stats, report, timeline, brief, .. } = self.clone();
-        Outputs { stats, report, timeline, brief }
+        let mut outputs = Outputs::default();
+        outputs.stats = stats;
+        outputs.report = report;
+        outputs.timeline = timeline;
+        outputs.brief = brief;
+        outputs
     }
 
     /// Finds out before a long run whether everything can be read and written.
@@ -57,15 +66,12 @@ impl OutputOptions {
                 folder.display(),
             );
         }
+        self.dump_shaders.as_deref().map(ShaderDump::protect_edits).transpose()?;
         [&self.dump_frames, &self.dump_shaders]
             .into_iter()
             .flatten()
             .try_for_each(|path| create_folder(path))?;
-        let files = [&self.stats, &self.report, &self.timeline, &self.capture];
-        for path in files.into_iter().flatten() {
-            tilepipe_study::check_writable(path)?;
-        }
-        Ok(())
+        Ok(self.files().try_for_each(tilepipe_study::check_writable)?)
     }
 }
 
@@ -75,6 +81,7 @@ impl Session {
         let Options { device: setup, output, program } = options;
         options.check_usage()?;
         let mut backends = setup.backends.resolve()?;
+        options.protect(client.capture.as_deref())?;
         output.prepare()?;
         let frames = output.frames.clone().map_or(0..u64::MAX, |frames| frames.0);
         let frames = frames.start.max(client.first_frame)..frames.end;
@@ -86,6 +93,10 @@ impl Session {
 
         let spools = client.verdict.folder().map_or_else(std::env::temp_dir, Into::into);
         let sink = || Sink::create(&client.name, &backends.sim.gpu, output.results(), 0, &spools);
+        // A replay has the terminal to itself, and shows a spinner. `jit` alone is no long work.
+        let is_slow = setup.device.simulates() || output.frames.is_some();
+        let progress =
+            Progress::on_terminal(frames.clone()).filter(|_| is_slow && client.capture.is_none());
         let hooks = Arc::new(Hooks {
             sink: setup.device.simulates().then(sink).transpose()?,
             verdict: client.verdict,
@@ -97,9 +108,11 @@ impl Session {
                 .clock
                 .zip(client.advance)
                 .map(|(clock, advance)| Pace::new(clock, advance)),
+            progress: progress.map(Into::into),
             stop: client.stop.filter(|_| program.stop),
             next_frame: client.first_frame.into(),
             announced: Default::default(),
+            unlinked: Default::default(),
             dumps_failed: false.into(),
         });
 
@@ -110,8 +123,9 @@ impl Session {
             backends.sim.replace =
                 Some(Arc::new(move |id, role, _: &str| for_gp4.edited_gp4(id, role)));
         }
-        let differences = (setup.device == Device::Check)
-            .then(|| Arc::new(Differences::new(options, backends.clone(), hooks.clone())));
+        let differences = (setup.device == Device::Check).then(|| {
+            Arc::new(Differences::new(options, client.capture, backends.clone(), hooks.clone()))
+        });
         backends.sim.first_frame = frames.start;
         backends.sim.detail = output.results().detail();
         backends.sim.observer = Some(hooks.clone());
@@ -145,7 +159,9 @@ impl Session {
     pub fn finish(self) -> ExitCode {
         let Hooks { verdict, sink, frames, next_frame, .. } = &*self.hooks;
         let drawn = next_frame.load(Ordering::Relaxed);
-        if frames.start > 0 && drawn <= frames.start {
+        let is_short = frames.start > 0 && drawn <= frames.start;
+        self.hooks.report_unlinked();
+        if is_short {
             say(format_args!(
                 "tilepipe: warning: `--frames` starts at {}, but there were only {drawn} frames",
                 frames.start
@@ -156,7 +172,7 @@ impl Session {
             Some(Err(error)) => verdict.fail(error),
             _ => {}
         }
-        if let Some(differences) = &self.differences {
+        if let Some(differences) = self.differences.filter(|_| !is_short) {
             differences.summarize();
         }
         verdict.status().unwrap_or(ExitCode::SUCCESS)

@@ -56,6 +56,28 @@ impl ShaderDump {
         Ok(Self(folder.to_owned()))
     }
 
+    /// Refuses a folder with a shader that was not dumped as it is now.
+    pub fn protect_edits(folder: &Path) -> anyhow::Result<()> {
+        let Ok(Replacements { folders, as_dumped }) = Replacements::open(folder) else {
+            return Ok(());
+        };
+        for file in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+            let (name, path) = (file.file_name().to_string_lossy().into_owned(), file.path());
+            let is_ours = name.split_once('.').is_some_and(|(program, rest)| {
+                let ends = ["vert", "frag", "tgsi", "gp4"];
+                program.parse::<u32>().is_ok() && ends.iter().any(|end| rest.ends_with(end))
+            });
+            if is_ours && let Ok(bytes) = fs::read(&path) {
+                ensure!(
+                    as_dumped.contains(&checksum_line(&name, &decode_text(&bytes))),
+                    "`--dump-shaders` would overwrite the edits in {}: give it another folder",
+                    path.display(),
+                );
+            }
+        }
+        Ok(())
+    }
+
     pub fn write(&self, program: ProgramId, form: Form, text: &str) -> anyhow::Result<()> {
         let (name, compiled) = (form.file_name(program), self.0.join(COMPILED));
         let folder = if matches!(form, Form::Glsl(_)) { &self.0 } else { &compiled };

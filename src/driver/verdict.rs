@@ -14,6 +14,7 @@ pub const DISAGREE: u8 = 3;
 
 const DIFFERS: &str = "differs";
 const FAILED: &str = "failed";
+const REACHED: &str = "reached";
 
 /// The folder that `run` shares with the processes under it. What they note there outlives a crash.
 #[derive(Clone, Debug)]
@@ -49,6 +50,7 @@ impl RunFolder {
 pub struct Verdict {
     differs: AtomicBool,
     failed: AtomicBool,
+    reached: AtomicBool,
     shared: Option<RunFolder>,
 }
 
@@ -66,6 +68,16 @@ impl Verdict {
     /// Notes a failure that somebody else prints.
     pub fn note_failure(&self) {
         self.raise(&self.failed, FAILED);
+    }
+
+    /// Notes that one of the chosen frames was drawn.
+    pub fn note_chosen_frame(&self) {
+        self.raise(&self.reached, REACHED);
+    }
+
+    /// Whether any process has drawn one of the chosen frames.
+    pub fn has_reached_frames(&self) -> bool {
+        self.is_raised(&self.reached, REACHED)
     }
 
     /// Prints and notes a failure.

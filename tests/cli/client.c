@@ -109,6 +109,8 @@ int main(int count, char **words) {
             if (chdir(words[++at])) return 41;
         } else if (!strcmp(step, "raise")) {
             raise(atoi(words[++at]));
+        } else if (!strcmp(step, "sleep")) {
+            sleep(atoi(words[++at]));
         } else if (!strcmp(step, "pause")) {
             pause();
         } else {

@@ -84,3 +84,28 @@ fn a_live_program_ends_with_3_and_a_sound_capture_cannot_be_reduced() {
     ran.says(GP4).says("MOV result.color").says("differ in 2 passes");
     user.runs(1, "tilepipe reduce sound.tpc -o small.shader_test").says("jit and sim agree");
 }
+
+#[test]
+fn every_device_names_the_shader_that_never_ends() {
+    let user = User::new();
+    for (stage, output) in [("vertex", "gl_Position"), ("fragment", "gl_FragColor")] {
+        let text = "[require]\nGLSL >= 1.10\n\
+            [vertex shader]\nuniform float zero;\nvoid main() { gl_Position = gl_Vertex; vertex. }\n\
+            [fragment shader]\nuniform float zero;\nvoid main() { gl_FragColor = gl_FragCoord; fragment. }\n\
+            [test]\ndraw rect -1 -1 2 2\nprobe all rgba 9 9 9 9\n";
+        let endless = format!("while ({output}.w > zero) {output}.x += 1.0;");
+        let text = text.replace(&format!("{stage}."), &endless);
+        user.write("a.shader_test", &text.replace("vertex.", "").replace("fragment.", ""));
+        for device in ["jit", "sim", "reference"] {
+            let out = user.runs(1, &format!("tilepipe test --device {device} a.shader_test")).out;
+            assert!(out.contains(&format!("the {stage} shader of program 0 never ends")), "{out}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the Debian packages libegl1 and libgl1-mesa-dri"]
+fn the_fuzzer_survives_a_program_that_crashes_llvmpipe_22() {
+    let out = User::new().runs(0, "tilepipe fuzz --llvmpipe --seed 580 --count 3").out;
+    assert!(out.starts_with("3 programs") && out.ends_with("0 findings\n"), "{out}");
+}

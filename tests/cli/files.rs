@@ -145,4 +145,10 @@ fn plans() {
     user.runs(0, "tilepipe run --capture frame.tpc -- client draw 1");
     let script = r#"tilepipe sweep "$FILE" -o ../out >&2; cat ../out/results.csv"#;
     check(&user, "ron", PLAN, script, "cores");
+
+    let mixed = [b"// d\xe9j\xe0\n", r#"(captures: ["café.TPC"])"#.as_bytes()].concat();
+    fs::write(user.path("mixed.ron"), mixed).unwrap();
+    user.runs(0, "cp frame.tpc café.TPC; tilepipe sweep mixed.ron -o mixed");
+    user.write("slip.ron", r#"(capturs: ["frame.tpc"])"#);
+    user.runs(1, "tilepipe sweep slip.ron -o slip").says("did you mean `captures`?");
 }

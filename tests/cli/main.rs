@@ -4,6 +4,7 @@ mod clock;
 mod demo;
 mod faults;
 mod files;
+mod manners;
 mod manual;
 mod processes;
 mod run;

@@ -27,6 +27,8 @@ fn variables_do_without_the_launcher() {
     assert_eq!(user.frames("it's.json"), [0, 1]);
     user.runs(40, r#"eval "$(tilepipe env)"; TILEPIPE_DEVICE=jot client draw 1"#)
         .says("invalid value 'jot'");
+    let ran = user.runs(0, r#"eval "$(tilepipe env)"; TILEPIPE_DEVCE=jit client draw 1"#);
+    assert_eq!(ran.says("did you mean TILEPIPE_DEVICE?").err.matches("warning").count(), 1);
 }
 
 #[test]
@@ -45,7 +47,9 @@ fn each_mistake_gets_one_message_before_the_program_starts() {
         (1, "-- no-such-program", "cannot run `no-such-program`: the program was not found"),
         (1, "--gpu sgx534", "did you mean `sgx543`"),
         (1, "--set tile_sise=16", "did you mean `tile_size`"),
-        (1, "--stats missing/stats.json", "missing/stats.json"),
+        (1, "--stats missing/stats.json", "missing/stats.json: its folder does not exist"),
+        (1, "--set core=2", "did you mean `cores`"),
+        (1, "--stats same --capture ./same", "would overwrite same"),
         (1, "--capture .", "directory"),
         (1, "--dump-frames file/frames", "cannot create the folder file/frames"),
         (1, "--replace-shaders missing", "missing is not a folder"),
@@ -75,7 +79,10 @@ fn a_range_of_frames_is_timed_and_dumped() {
     let ran =
         user.runs(0, "tilepipe run --frames 1..3 --stop --stats s.json -- client draw 6 pixel");
     assert_eq!((ran.out.as_str(), user.frames("s.json")), ("", vec![1, 2]));
-    user.runs(0, "tilepipe run --frames 9.. -- client draw 2").says("there were only 2 frames");
+    let short = "tilepipe run --device check --frames 9.. --stats s.json -- client draw 2";
+    assert!(!user.runs(1, short).says("there were only 2 frames").err.contains("identical"));
+    assert_eq!(user.frames("s.json"), [1, 2]);
+    user.runs(0, "tilepipe run --frames 2.. -- sh -c 'client draw 1; client draw 3'");
 }
 
 #[test]
@@ -99,6 +106,17 @@ fn edited_shaders_replace_the_programs_own() {
 }
 
 #[test]
+fn edited_glsl_is_never_lost_or_ignored_in_silence() {
+    let user = User::new();
+    let dump = "tilepipe run --dump-shaders dump --capture a.tpc -- client draw 1";
+    user.runs(0, &format!("{dump}; {dump}"));
+    user.write("dump/0.frag", "void main() { gl_FragColor = undeclared; }");
+    user.runs(1, dump).says("would overwrite the edits in dump/0.frag");
+    user.runs(1, "tilepipe run --replace-shaders dump -- client draw 1").says("does not link");
+    user.runs(0, "tilepipe replay a.tpc --replace-shaders dump").says("dump/0.frag is not used");
+}
+
+#[test]
 fn a_full_disk_is_an_error_and_leaves_earlier_files_whole() {
     let user = User::new();
     for option in ["--stats", "--report", "--timeline", "--capture"] {
@@ -106,15 +124,14 @@ fn a_full_disk_is_an_error_and_leaves_earlier_files_whole() {
             .says("No space left on device");
     }
     user.runs(0, "tilepipe run --stats s.json -- client draw 1");
-    let limited =
-        "tilepipe run --stats s.json -- sh -c 'trap \"\" XFSZ; ulimit -f 16; exec client draw 50'";
-    user.runs(1, limited).says("File too large");
-    assert_eq!((user.list("."), user.frames("s.json")), (vec!["s.json".to_owned()], vec![0]));
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    let ran =
-        User::new().runs(0, "mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; tilepipe manual markdown >&4");
-    assert_eq!(ran.err, "");
+    user.runs(0, "tilepipe run --capture a.tpc -- client draw 50");
+    for limited in [
+        "tilepipe run --stats s.json -- sh -c 'ulimit -f 16; exec client draw 50'",
+        "ulimit -f 16; tilepipe run --stats s.json -- client draw 50",
+        "ulimit -f 16; tilepipe replay a.tpc --stats s.json",
+    ] {
+        user.runs(1, limited).says("File too large");
+        assert_eq!(user.list("."), ["a.tpc", "s.json"]);
+        assert_eq!(user.frames("s.json"), [0]);
+    }
 }

@@ -124,3 +124,18 @@ fn no_dependency_is_unused() {
     }
     assert!(unused.is_empty(), "{unused:#?}");
 }
+
+/// `--clock` stops the clock behind `Instant`, and moves it for a thread that reads it often.
+#[test]
+fn the_driver_leaves_the_programs_clock_alone() {
+    let is_in_driver = |package: &&Value| {
+        ALLOWED.iter().any(|(short, _)| package["name"] == format!("tilepipe-{short}"))
+            && package["name"] != "tilepipe-study"
+    };
+    let packages = packages();
+    let sources = packages.iter().filter(is_in_driver).map(|package| folder(package).join("src"));
+    for source in sources.chain([Path::new(CHECKOUT).join("src/driver")]) {
+        let code = code(&source);
+        assert!(!code.is_empty() && !code.contains("Instant::now"), "{}", source.display());
+    }
+}

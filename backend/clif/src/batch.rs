@@ -75,6 +75,7 @@ pub enum Input {
 
 /// The rows of one batch, and what else the caller has to know about a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Layout {
     /// How many rows a batch has; at least one.
     pub rows: usize,

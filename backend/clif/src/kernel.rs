@@ -47,6 +47,7 @@ impl Default for Generator {
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// What makes the machine code.
     pub generator: Generator,

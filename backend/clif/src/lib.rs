@@ -40,5 +40,3 @@ pub use bound::Bound;
 pub use kernel::{CompileError, Generator, Kernel, Options, Scratch, Uniforms};
 pub use listing::{Listing, listing};
 pub use texture::{Lod, NoTextures, Sample, Tap, Taps, Textures};
-/// The error of a run in which an invocation passes the limit on loop iterations.
-pub use tilepipe_ir::Runaway as LoopLimit;

@@ -14,6 +14,7 @@ use crate::{CompileError, Generator, Options, dialect};
 
 /// Which stage of the compilation to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Listing {
     /// The Cranelift IR that both generators take.
     Clif,

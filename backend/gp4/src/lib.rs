@@ -44,6 +44,7 @@ pub const MIN_REGISTERS: u32 = 4;
 
 /// How to compile.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Options {
     /// The shared passes; those that may change a bit are left out. With none, the back end leaves
     /// out its own optimisations too.
@@ -52,14 +53,22 @@ pub struct Options {
     pub registers: u32,
 }
 
+impl Options {
+    /// These passes and this many registers.
+    pub fn new(passes: tilepipe_opt::Options, registers: u32) -> Self {
+        Self { passes, registers }
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
-        Self { passes: tilepipe_opt::Options::default(), registers: 64 }
+        Self::new(tilepipe_opt::Options::default(), 64)
     }
 }
 
 /// One program.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Listing {
     /// From `!!NVvp4.0` or `!!NVfp4.0` to `END`.
     pub text: String,
@@ -71,6 +80,7 @@ pub struct Listing {
 
 /// The programs for one shader.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Compiled {
     /// What runs for each vertex or fragment.
     pub main: Listing,

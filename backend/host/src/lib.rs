@@ -9,7 +9,9 @@
 //! use tilepipe_pipe::{Binding, Clear, Format, Framebuffer, Image, Screen as _};
 //! use tilepipe_pipe::{TextureDesc, TextureId};
 //!
-//! let mut context = Screen::new(Options { threads: 2, ..Options::default() }).create_context()?;
+//! let mut options = Options::default();
+//! options.threads = 2;
+//! let mut context = Screen::new(options).create_context()?;
 //! let image = Image::base(TextureId(0));
 //! context.create_texture(image.texture, &TextureDesc::flat(Format::Rgba8, 1, 1))?;
 //! let colors = [Some(image), None, None, None];
@@ -47,6 +49,7 @@ use tilepipe_pipe::ir::debug;
 
 /// How the device works. No choice changes a pixel.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// How many threads render. The application's own counts as one, and renders while it waits.
     /// 0, the default, takes one for each processor.
@@ -74,7 +77,10 @@ impl Default for Options {
 impl Options {
     fn for_kernels(&self) -> tilepipe_clif::Options {
         let generator = if self.avx2 { Generator::default() } else { Generator::Cranelift };
-        tilepipe_clif::Options { generator, compiler: self.compiler.clone() }
+        let mut options = tilepipe_clif::Options::default();
+        options.generator = generator;
+        options.compiler = self.compiler.clone();
+        options
     }
 }
 

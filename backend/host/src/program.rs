@@ -1,7 +1,7 @@
 //! A compiled program, and how its kernels' rows connect to the fixed-function stages.
 
 use tilepipe_clif::{Input, Kernel, Layout};
-use tilepipe_pipe::ir::{Interpolation, Semantic, ValidShader};
+use tilepipe_pipe::ir::{self, Interpolation, Semantic, ValidShader};
 use tilepipe_pipe::{Error, MAX_COLOR_TARGETS, ProgramId};
 
 /// An attribute that the vertex shader reads.
@@ -34,6 +34,7 @@ pub enum Special {
 
 /// One stage's kernel. Its rows are followed by a row of zeros and a spare one.
 pub struct Stage {
+    pub kind: ir::Stage,
     pub kernel: Kernel,
     /// The `SAMP` registers that it reads, one bit each.
     pub samplers: u32,
@@ -42,7 +43,7 @@ pub struct Stage {
 impl Stage {
     fn compile(shader: &ValidShader, options: &tilepipe_clif::Options) -> Result<Self, Error> {
         let kernel = Kernel::compile(shader, options).map_err(|e| Error::Compile(e.to_string()))?;
-        Ok(Self { kernel, samplers: shader.samplers_used() })
+        Ok(Self { kind: shader.stage, kernel, samplers: shader.samplers_used() })
     }
 
     pub fn layout(&self) -> &Layout {

@@ -73,7 +73,7 @@ impl Core {
         rows[stage.zero_row()] = Row::default();
         let uniforms = Uniforms { constants: draw.constants, derived };
         let kernel = stage.kernel.bind(uniforms, rows, scratch, Samplers::new(draw.units));
-        Shader { kernel, call: draw.call, program: draw.program, errors }
+        Shader { kernel, call: draw.call, program: draw.program, stage, errors }
     }
 
     /// Runs a stage's preamble, and appends its results.
@@ -88,7 +88,7 @@ impl Core {
                 .prepare(draw.constants, derived, &mut self.scratch, &mut samplers)
                 .is_err()
             {
-                abandon(draw.call, draw.program, &mut self.errors);
+                abandon(draw.call, draw.program, stage, &mut self.errors);
             }
         }
     }
@@ -99,6 +99,7 @@ pub struct Shader<'a, V> {
     kernel: Bound<'a, Samplers<'a, V>>,
     call: &'a DrawCall,
     program: &'a Program,
+    stage: &'a Stage,
     errors: &'a mut Vec<Error>,
 }
 
@@ -117,7 +118,7 @@ impl<V: Lanes> Shader<'_, V> {
         match self.kernel.run(lanes) {
             Ok(kept) => kept,
             Err(_) => {
-                abandon(self.call, self.program, self.errors);
+                abandon(self.call, self.program, self.stage, self.errors);
                 0
             }
         }
@@ -125,8 +126,8 @@ impl<V: Lanes> Shader<'_, V> {
 }
 
 #[cold]
-fn abandon(call: &DrawCall, program: &Program, errors: &mut Vec<Error>) {
+fn abandon(call: &DrawCall, program: &Program, stage: &Stage, errors: &mut Vec<Error>) {
     if !call.abandoned.swap(true, Relaxed) {
-        errors.push(Error::Runaway(program.id));
+        errors.push(Error::Runaway(program.id, stage.kind));
     }
 }

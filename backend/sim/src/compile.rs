@@ -10,8 +10,7 @@ use crate::Options;
 
 /// Compiles a program, and lets [`Options::replace`] change the result.
 pub fn compile(id: ProgramId, program: &Program, options: &Options) -> ProgramText {
-    let registers = options.gpu.register_limit();
-    let gp4 = tilepipe_gp4::Options { passes: options.compiler.clone(), registers };
+    let gp4 = tilepipe_gp4::Options::new(options.compiler.clone(), options.gpu.register_limit());
     let replaced = |role, text: String| {
         options.replace.as_ref().and_then(|replace| replace(id, role, &text)).unwrap_or(text)
     };

@@ -26,8 +26,9 @@ pub struct Context {
 
 impl Context {
     pub fn new(options: Options) -> Result<Self, Error> {
-        let Options { detail, threads, plain, .. } = options;
-        let gpu = Gpu::new(&options.gpu, Host { detail, threads, plain });
+        let mut host = Host::default();
+        (host.detail, host.threads, host.plain) = (options.detail, options.threads, options.plain);
+        let gpu = Gpu::new(&options.gpu, host);
         let mut gpu = gpu.map_err(|error| Error::Device(error.to_string()))?;
         gpu.set_timed(options.frames.contains(&0));
         Ok(Self {
@@ -189,7 +190,8 @@ impl pipe::Context for Context {
     }
 
     fn take_errors(&mut self) -> Vec<Error> {
-        self.gpu.take_runaways().into_iter().map(|it| Error::Runaway(ProgramId(it))).collect()
+        let runaways = self.gpu.take_runaways().into_iter();
+        runaways.map(|(number, stage)| Error::Runaway(ProgramId(number), stage)).collect()
     }
 }
 

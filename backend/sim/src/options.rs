@@ -29,6 +29,7 @@ pub type Replace = dyn Fn(ProgramId, Role, &str) -> Option<String> + Send + Sync
 
 /// The options of [`Screen`](crate::Screen).
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Options {
     /// The GPU.
     pub gpu: Description,

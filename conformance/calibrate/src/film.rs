@@ -60,13 +60,12 @@ impl Film {
     fn simulate(&self, gpu: &Description, count: usize) -> Result<Vec<Frame>> {
         let (sender, frames) = mpsc::channel();
         let observer = move |frame| sender.send(frame).expect("the receiver outlives the player");
-        let mut player = Player::new(&Screen::new(Options {
-            gpu: gpu.clone(),
-            frames: 1..u64::MAX,
-            threads: 1,
-            observer: Some(Arc::new(observer)),
-            ..Options::default()
-        }))?;
+        let mut options = Options::default();
+        options.gpu = gpu.clone();
+        options.frames = 1..u64::MAX;
+        options.threads = 1;
+        options.observer = Some(Arc::new(observer));
+        let mut player = Player::new(&Screen::new(options))?;
         self.frames.iter().take(1 + count).flatten().try_for_each(|call| player.play(call))?;
         Ok(frames.try_iter().collect())
     }

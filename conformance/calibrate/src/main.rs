@@ -1,5 +1,6 @@
 //! Holds the presets against frame rates that were measured on real GPUs. `docs/calibration.md`
 //! has the method.
+#![forbid(unsafe_code)]
 
 mod film;
 mod fit;

@@ -33,9 +33,9 @@ impl Shader {
     }
 
     pub fn unit(&self) -> Result<Unit> {
-        let default_version = self.version;
-        let options =
-            tilepipe_glsl::Options { default_version, es_only: false, ..Default::default() };
+        let mut options = tilepipe_glsl::Options::default();
+        options.default_version = self.version;
+        options.es_only = false;
         Ok(tilepipe_glsl::compile(&self.source, self.stage, &options)?)
     }
 

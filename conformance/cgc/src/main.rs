@@ -5,6 +5,7 @@
 //! xvfb-run -a target/release/tilepipe-cgc
 //! target/release/tilepipe-cgc size --shaders my-shaders --piglit 0 --keep listings
 //! ```
+#![forbid(unsafe_code)]
 
 mod cgc;
 mod corpus;

@@ -135,7 +135,7 @@ impl Comparison {
     /// Collects both devices' errors, and says whether a draw was abandoned.
     fn gather_errors(&mut self) -> bool {
         let errors: Vec<_> = self.devices.iter_mut().flat_map(|d| d.take_errors()).collect();
-        let abandoned = errors.iter().any(|error| matches!(error, Error::Runaway(_)));
+        let abandoned = errors.iter().any(|error| matches!(error, Error::Runaway(..)));
         for error in errors {
             if !self.errors.contains(&error) {
                 self.errors.push(error);

@@ -35,11 +35,9 @@ impl Backends {
 
     /// Both devices, for repeating work that nobody else must hear of.
     pub(crate) fn unobserved(&self) -> [Arc<dyn Screen>; 2] {
-        let sim = tilepipe_sim::Options {
-            observer: None,
-            detail: Default::default(),
-            ..self.sim.clone()
-        };
+        let mut sim = self.sim.clone();
+        sim.observer = None;
+        sim.detail = Default::default();
         [self.jit(), Arc::new(tilepipe_sim::Screen::new(sim))]
     }
 }

@@ -34,16 +34,19 @@ pub fn link(sources: &Sources) -> Result<Linked, Problem> {
         let vertex = tilepipe_glsl::compile(&sources.vertex, Stage::Vertex, &options)?;
         let fragment = tilepipe_glsl::compile(&sources.fragment, Stage::Fragment, &options)?;
         let attribute_bindings = ATTRIBUTES.map(str::to_owned).into_iter().zip(0..).collect();
-        let options =
-            LinkOptions { attribute_bindings, optimizer: Options::none(), ..Default::default() };
+        let mut options = LinkOptions::default();
+        options.attribute_bindings = attribute_bindings;
+        options.optimizer = Options::none();
         Ok(tilepipe_glsl::link(&[&vertex, &fragment], &options)?)
     })
 }
 
 pub fn optimise(linked: &Linked, passes: &Options) -> Result<Linked, Problem> {
     guarded(|| {
-        let (vertex, fragment) = tilepipe_opt::link(&linked.vertex, &linked.fragment, passes);
-        Ok(Linked { vertex, fragment, ..linked.clone() })
+        let mut optimized = linked.clone();
+        (optimized.vertex, optimized.fragment) =
+            tilepipe_opt::link(&linked.vertex, &linked.fragment, passes);
+        Ok(optimized)
     })
 }
 

@@ -28,10 +28,12 @@ pub struct Outcome {
 /// # Panics
 ///
 /// If the description is not valid, or the program makes a GL error.
-pub fn run(options: Options, [width, height]: [u32; 2], program: impl FnOnce(&Gl)) -> Outcome {
+pub fn run(mut options: Options, [width, height]: [u32; 2], program: impl FnOnce(&Gl)) -> Outcome {
     let (sender, frames) = mpsc::channel();
     let observer = move |frame| sender.send(frame).expect("the receiver outlives the device");
-    let screen = Screen::new(Options { observer: Some(Arc::new(observer)), ..options });
+
+    options.observer = Some(Arc::new(observer));
+    let screen = Screen::new(options);
     let device = Device::new(&screen, DeviceOptions::default()).expect("a valid description");
     let surface = Offscreen::new(&device, width, height, SurfaceFormat::default());
     let surface = surface.expect("the surface is small");

@@ -15,14 +15,16 @@ pub fn frames<const N: usize>(
     sizes: [usize; N],
     draw: impl Fn(&Gl, usize),
 ) -> [Counters; N] {
-    let outcome =
-        run(Options { gpu: gpu.clone(), threads: 1, ..Options::default() }, surface, |gl| {
-            for size in sizes {
-                gl.clear();
-                draw(gl, size);
-                gl.swap();
-            }
-        });
+    let mut options = Options::default();
+    options.gpu = gpu.clone();
+    options.threads = 1;
+    let outcome = run(options, surface, |gl| {
+        for size in sizes {
+            gl.clear();
+            draw(gl, size);
+            gl.swap();
+        }
+    });
     std::array::from_fn(|frame| outcome.frames[frame].counters.clone())
 }
 

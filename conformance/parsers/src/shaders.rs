@@ -11,7 +11,9 @@ const SECOND_STAGE: &str = "// fragment\n";
 
 /// A program is linked and optimised; a lone source is tried as either stage.
 pub fn glsl(input: &[u8]) -> Verdict {
-    let (text, options) = (decode_text(input), Options { es_only: false, ..Options::default() });
+    let mut options = Options::default();
+    options.es_only = false;
+    let text = decode_text(input);
     if let Some((vertex, fragment)) = text.split_once(SECOND_STAGE) {
         let vertex = compile(vertex, Stage::Vertex, &options)?;
         let fragment = compile(fragment, Stage::Fragment, &options)?;

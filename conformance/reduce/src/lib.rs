@@ -2,11 +2,11 @@
 //! `docs/cross-check.md` describes the steps.
 //!
 //! ```no_run
-//! use std::{path::Path, time::Duration};
+//! use std::path::Path;
 //!
 //! let backends = tilepipe_diagnose::Backends::default();
 //! let capture = tilepipe_capture::Reader::open(Path::new("draw.tpc"))?;
-//! let reduced = tilepipe_reduce::reduce(capture, &backends, Duration::from_secs(50), |_| ())?;
+//! let reduced = tilepipe_reduce::reduce(capture, &backends, || false, |_| ())?;
 //! std::fs::write("reduced.shader_test", reduced.text)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -21,7 +21,6 @@ mod test_file;
 mod texture;
 
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
 
 use tilepipe_capture::{Call, Player};
 use tilepipe_diagnose::{Backends, Case};
@@ -59,18 +58,18 @@ pub struct Reduced {
     pub text: String,
     /// The lines of both shaders together.
     pub glsl_lines: usize,
-    /// Whether the time ran out while something was left to try.
+    /// Whether it had to stop while something was left to try.
     pub unfinished: bool,
 }
 
-/// Reduces the first difference in `capture`. `progress` hears the lines of GLSL that are left.
+/// Reduces the first difference in `capture`, and settles for what it has once `must_stop` holds.
+/// `progress` hears the lines of GLSL that are left.
 pub fn reduce(
     capture: impl IntoIterator<Item = Result<Call, tilepipe_capture::Error>>,
     backends: &Backends,
-    time_limit: Duration,
+    must_stop: impl Fn() -> bool,
     mut progress: impl FnMut(usize),
 ) -> Result<Reduced, Error> {
-    let started = Instant::now();
     let isolated =
         first_difference(capture, backends)?.isolate(backends)?.ok_or(Error::Unrepeatable)?;
     let mut test =
@@ -83,7 +82,7 @@ pub fn reduce(
     }
     let mut unfinished = false;
     shrink::run(&mut test, &mut |candidate| {
-        unfinished = started.elapsed() > time_limit;
+        unfinished = must_stop();
         let keep = !unfinished && oracle.differs(candidate);
         keep.then(|| progress(candidate.glsl_lines())).is_some()
     });

@@ -22,8 +22,8 @@ impl Oracle {
         let (sender, differences) = mpsc::channel();
         let check = backends
             .check(move |difference| sender.send(difference.mismatch.first).unwrap_or_default());
-        let options =
-            DeviceOptions { compiler: backends.sim.compiler.clone(), ..DeviceOptions::default() };
+        let mut options = DeviceOptions::default();
+        options.compiler = backends.sim.compiler.clone();
         Ok(Self { device: Device::new(&*check, options.clone())?, options, differences })
     }
 

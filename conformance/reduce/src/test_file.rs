@@ -119,6 +119,7 @@ pub fn probe([x, y]: [u32; 2], color: [f32; 4]) -> String {
 fn link(vertex: &str, fragment: &str) -> Option<Linked> {
     let compile = |source, stage| tilepipe_glsl::compile(source, stage, &Options::default()).ok();
     let units = [compile(vertex, Stage::Vertex)?, compile(fragment, Stage::Fragment)?];
-    let options = LinkOptions { optimizer: OptimizerOptions::none(), ..LinkOptions::default() };
+    let mut options = LinkOptions::default();
+    options.optimizer = OptimizerOptions::none();
     tilepipe_glsl::link(&units.each_ref(), &options).ok()
 }

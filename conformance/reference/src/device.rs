@@ -67,13 +67,16 @@ impl Device {
         Textures(targets.filter(|&id| sampled(id)).map(copy).collect())
     }
 
-    fn try_draw(&mut self, draw: &Draw<'_>) -> Result<(), Runaway> {
+    /// Fails with the stage whose shader never ends.
+    fn try_draw(&mut self, draw: &Draw<'_>) -> Result<(), Stage> {
         let mut vertex = Interpreter::new(&self.program().vertex);
         let mut fragment = Interpreter::new(&self.program().fragment);
         for n in 0..draw.topology.primitive_count(draw.count) {
-            let primitive = self.primitive(draw, n, &mut vertex)?;
+            let primitive =
+                self.primitive(draw, n, &mut vertex).map_err(|Runaway| Stage::Vertex)?;
             for triangle in &primitive.triangles {
-                self.rasterize(&primitive, triangle, &mut fragment)?;
+                self.rasterize(&primitive, triangle, &mut fragment)
+                    .map_err(|Runaway| Stage::Fragment)?;
             }
         }
         Ok(())
@@ -171,8 +174,8 @@ impl Context for Device {
 
     fn draw(&mut self, draw: &Draw<'_>) {
         self.frozen = Some(self.feedback_textures());
-        if self.try_draw(draw).is_err() {
-            self.errors.extend(self.state.program.map(Error::Runaway));
+        if let Err(stage) = self.try_draw(draw) {
+            self.errors.extend(self.state.program.map(|id| Error::Runaway(id, stage)));
         }
         self.frozen = None;
     }

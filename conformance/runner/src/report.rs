@@ -32,16 +32,17 @@ impl Report {
             Outcome::Skip(reason) => (2, "SKIP", reason.as_str()),
         };
         self.counts[count] += 1;
+        let mut printed = Ok(());
         if show {
             let separator = if reason.is_empty() { "" } else { ": " };
             let text =
                 format!("{label} {}{separator}{}", record.name, reason.replace('\n', "\n    "));
-            self.progress.suspend(|| writeln!(io::stdout(), "{}", printable(&text)))?;
+            printed = self.progress.suspend(|| writeln!(io::stdout(), "{}", printable(&text)));
         }
         self.progress.set_message(self.to_string());
         self.progress.inc(1);
         self.records.push(record);
-        Ok(())
+        printed
     }
 
     /// Takes the progress bar away, and sorts the results by name.

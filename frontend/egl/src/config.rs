@@ -47,11 +47,11 @@ impl Config {
 
     pub fn format(self) -> SurfaceFormat {
         let index = self.0 - 1;
-        SurfaceFormat {
-            depth_stencil: DEPTHS[index % DEPTHS.len()],
-            color: COLORS[index / DEPTHS.len() % COLORS.len()],
-            samples: SAMPLES[index / DEPTHS.len() / COLORS.len()],
-        }
+        let mut format = SurfaceFormat::default();
+        format.depth_stencil = DEPTHS[index % DEPTHS.len()];
+        format.color = COLORS[index / DEPTHS.len() % COLORS.len()];
+        format.samples = SAMPLES[index / DEPTHS.len() / COLORS.len()];
+        format
     }
 
     pub fn attribute(self, traits: Traits, name: i32) -> Option<i32> {

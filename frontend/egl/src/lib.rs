@@ -33,7 +33,7 @@ mod sync;
 mod thread;
 mod x11;
 
-pub use abi::{entry::get_proc_address, glvnd::glvnd_main};
+pub use abi::entry::get_proc_address;
 pub use process::{OpenedScreen, Setup, install, shutdown};
 
 /// Exports every `egl*` and `gl*` function, and libglvnd's `__egl_Main`. Each first calls
@@ -56,7 +56,7 @@ macro_rules! export_entry_points {
                 imports: &mut Imports,
             ) -> u32 {
                 $prepare();
-                $crate::glvnd_main(version, exports, vendor, imports)
+                $crate::abi::glvnd::glvnd_main(version, exports, vendor, imports)
             }
         };
     };

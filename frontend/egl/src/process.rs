@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
-use tilepipe_gles::{CompilerOptions, Device, DeviceOptions, ShaderHook, abi::warn};
+use tilepipe_gles::{Device, DeviceOptions, abi::warn};
 use tilepipe_pipe::Screen;
 
 use crate::{
@@ -23,22 +23,19 @@ pub type OpenedScreen = std::result::Result<Box<dyn Screen>, Box<dyn StdError + 
 /// The driver behind every display.
 pub struct Setup {
     open: Box<dyn Fn() -> OpenedScreen + Send + Sync>,
-    /// The optimiser's options at link time.
-    pub compiler: CompilerOptions,
-    /// May replace a program's GLSL.
-    pub replace_shaders: Option<ShaderHook>,
+    /// The state tracker's options.
+    pub options: DeviceOptions,
 }
 
 impl Setup {
     /// `open` is called at the first `eglInitialize`, and again in a forked child that draws.
     pub fn new(open: impl Fn() -> OpenedScreen + Send + Sync + 'static) -> Self {
-        Self { open: Box::new(open), compiler: CompilerOptions::default(), replace_shaders: None }
+        Self { open: Box::new(open), options: DeviceOptions::default() }
     }
 
     fn open(&self) -> std::result::Result<Driver, Box<dyn StdError + Send + Sync>> {
         let screen = (self.open)()?;
-        let (compiler, replace_shaders) = (self.compiler.clone(), self.replace_shaders.clone());
-        let device = Device::new(&*screen, DeviceOptions { compiler, replace_shaders })?;
+        let device = Device::new(&*screen, self.options.clone())?;
         Ok(Driver::Open { device, _screen: screen })
     }
 }

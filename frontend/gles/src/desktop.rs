@@ -5,14 +5,13 @@ use tilepipe_pipe::{Channel, CompareFunc};
 
 use crate::{
     Context,
-    abi::Out,
+    abi::{Out, entry::with_current},
     error::{BAD_PARAMETER, Result, invalid_enum, invalid_operation},
     framebuffer::readable_part,
     gl,
     program::Language,
     state::GlEnum,
     texture::Texture,
-    with_current,
 };
 
 /// Desktop enumerants, which the ES registry lacks.
@@ -55,12 +54,9 @@ impl Context {
         let Some((rect, _)) = readable_part(&depth, wanted) else { return Ok(()) };
         let mut texels = vec![0; rect.area() * depth.format().bytes()];
         gpu.pipe.read_texture(depth.image(), rect, &mut texels);
-        let depths = texels.chunks_exact(depth.format().bytes()).map(|texel| match *texel {
-            [_, low, middle, high] => {
-                u32::from_le_bytes([low, middle, high, 0]) as f32 / 16_777_215.0
-            }
-            _ => f32::from(u16::from_le_bytes([texel[0], texel[1]])) / 65_535.0,
-        });
+        let format = depth.format();
+        let depth_of = |texel| format.load_depth(texel) as f32 / format.largest_depth() as f32;
+        let depths = texels.chunks_exact(format.bytes()).map(depth_of);
         out.fill(depths.flat_map(f32::to_ne_bytes));
         Ok(())
     }

@@ -10,16 +10,17 @@ use crate::{
     resource::Ledger,
 };
 
-pub use tilepipe_glsl::OptimizerOptions as CompilerOptions;
+pub use tilepipe_glsl::OptimizerOptions;
 
 /// Asked at each link for GLSL to use in place of one stage of the application's.
 pub type ShaderHook = Arc<dyn Fn(ProgramId, Stage) -> Option<String> + Send + Sync>;
 
 /// How a [`Device`] treats shaders.
 #[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct DeviceOptions {
     /// The optimiser's options at link time.
-    pub compiler: CompilerOptions,
+    pub compiler: OptimizerOptions,
     /// May replace a program's GLSL.
     pub replace_shaders: Option<ShaderHook>,
 }

@@ -15,6 +15,7 @@ use crate::{
 
 /// What a [`Drawable`] is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct SurfaceFormat {
     /// A fixed-point colour format.
     pub color: Format,

@@ -23,12 +23,14 @@ pub mod abi;
 mod buffer;
 mod context;
 mod debug;
+#[doc(hidden)]
 pub mod desktop;
 mod device;
 mod draw;
 mod drawable;
 mod error;
 mod framebuffer;
+mod labels;
 mod names;
 mod offscreen;
 mod program;
@@ -38,12 +40,13 @@ mod state;
 mod texture;
 mod vertex_array;
 
-pub use abi::entry::{get_proc_address, is_in_command, replace_current, with_current};
+pub use abi::entry::{get_proc_address, is_in_command, replace_current};
 pub use context::{Context, ShareGroup};
-pub use device::{CompilerOptions, Device, DeviceOptions, ShaderHook};
+pub use device::{Device, DeviceOptions, OptimizerOptions, ShaderHook};
 pub use drawable::{Drawable, SurfaceFormat};
 pub use error::Error;
 pub use offscreen::Offscreen;
+pub use program::pipe_program;
 
 /// The registry's enumerants, without `GL_`.
 #[allow(dead_code, non_upper_case_globals, reason = "generated")]

@@ -26,6 +26,7 @@ pub enum Severity {
 
 /// One message. It displays as `0:LINE(COLUMN): error: MESSAGE`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Diagnostic {
     /// How bad it is.
     pub severity: Severity,

@@ -39,7 +39,8 @@ mod unit;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use link::{link, lower_alone};
-pub use options::{DesktopState, Extension, Extensions, Limits, LinkOptions, Options, Version};
+use options::Extensions;
+pub use options::{DesktopState, Extension, Limits, LinkOptions, Options, Version};
 pub use reflect::{Attribute, Linked, Numeric, SamplerKind, Scalar, Uniform, UniformType};
 pub use tilepipe_ir::Stage;
 pub use tilepipe_opt::Options as OptimizerOptions;

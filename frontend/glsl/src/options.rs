@@ -4,6 +4,7 @@ use std::fmt;
 
 /// A version of the language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Version {
     /// GLSL ES 1.00.
     #[default]
@@ -44,6 +45,7 @@ impl fmt::Display for Version {
 
 /// An extension of the language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Extension {
     /// `dFdx`, `dFdy` and `fwidth`.
     StandardDerivatives,
@@ -91,20 +93,18 @@ impl Extension {
     }
 
     /// Whether shaders of `version` can ask for it.
-    pub const fn extends(self, version: Version) -> bool {
+    pub(crate) const fn extends(self, version: Version) -> bool {
         version.is_es() != matches!(self, Self::ArbDrawBuffers)
     }
 }
 
 /// A set of extensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Extensions(u32);
+pub(crate) struct Extensions(u32);
 
 impl Extensions {
     /// No extension.
     pub const NONE: Self = Self(0);
-    /// Every extension.
-    pub const ALL: Self = Self((1 << Extension::ALL.len()) - 1);
 
     /// Whether `extension` is in the set.
     pub const fn contains(self, extension: Extension) -> bool {
@@ -119,6 +119,7 @@ impl Extensions {
 
 /// The device's limits: the values of the `gl_Max…` constants, which a link enforces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limits {
     /// Attribute locations.
     pub vertex_attribs: u32,
@@ -152,30 +153,25 @@ impl Default for Limits {
 
 /// How to compile. The default is that of an OpenGL ES context with every extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Options {
     /// The language of a source without `#version`.
     pub default_version: Version,
     /// Refuses desktop GLSL.
     pub es_only: bool,
-    /// The extensions that a shader may enable.
-    pub extensions: Extensions,
     /// The device's limits.
     pub limits: Limits,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            default_version: Version::Es100,
-            es_only: true,
-            extensions: Extensions::ALL,
-            limits: Limits::default(),
-        }
+        Self { default_version: Version::Es100, es_only: true, limits: Limits::default() }
     }
 }
 
 /// The state of desktop OpenGL that is compiled into desktop shaders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DesktopState {
     /// Back faces take `gl_BackColor` and `gl_BackSecondaryColor`.
     pub two_sided: bool,
@@ -190,6 +186,7 @@ pub struct DesktopState {
 
 /// How to link.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct LinkOptions {
     /// Attribute names and the locations that they must have. Unknown names are ignored.
     pub attribute_bindings: Vec<(String, u32)>,

@@ -104,6 +104,7 @@ impl fmt::Display for UniformType {
 
 /// An active attribute. Desktop GLSL's built-in ones are among them, under their own names.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Attribute {
     /// Its name.
     pub name: String,
@@ -116,6 +117,7 @@ pub struct Attribute {
 /// An active uniform, with structs taken apart. Built-in ones are among them, under their own
 /// names: whoever draws sets `gl_DepthRange.near`, `.far` and `.diff`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Uniform {
     /// As in `lights[1].color`; an array's name has no `[0]` at its end.
     pub name: String,
@@ -129,6 +131,7 @@ pub struct Uniform {
 
 /// A linked program.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Linked {
     /// The optimised vertex shader.
     pub vertex: ValidShader,

@@ -1,16 +1,6 @@
 //! Small arithmetic with one result for every input, each a single vector instruction.
 
-/// The greater value, or `b` if either is NaN.
-#[inline(always)]
-pub fn max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// The lesser value, or `b` if either is NaN.
-#[inline(always)]
-pub fn min(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
+pub use tilepipe_ir::math::{max, min};
 
 /// Clamps; NaN becomes `low`.
 #[inline(always)]

@@ -36,7 +36,7 @@ impl Format {
     /// Whether it is a colour format of at most eight bits a channel, which is filtered and
     /// blended in fixed point.
     #[inline]
-    pub const fn is_unorm8(self) -> bool {
+    pub(crate) const fn is_unorm8(self) -> bool {
         !self.is_float() && self.is_color()
     }
 

@@ -58,7 +58,7 @@ impl Surface {
     }
 
     /// The bytes of a pixel, with all its samples.
-    pub fn pixel_bytes(&self) -> usize {
+    pub(crate) fn pixel_bytes(&self) -> usize {
         self.format().bytes() * usize::from(self.texture.desc.samples)
     }
 

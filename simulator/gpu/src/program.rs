@@ -36,6 +36,7 @@ pub struct ProgramText {
 /// Why the machine refuses a text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the gp4 text for {role:?} cannot run: {reason}")]
+#[non_exhaustive]
 pub struct ProgramError {
     /// Which text.
     pub role: Role,

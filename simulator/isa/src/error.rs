@@ -5,6 +5,7 @@ use std::ops::Range;
 /// Why a text is not a program that the machine can run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}:{column}: {message}")]
+#[non_exhaustive]
 pub struct Error {
     /// What is wrong.
     pub message: String,
@@ -31,6 +32,7 @@ impl Error {
 
 /// Why a run was abandoned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Fault {
     /// A lane went round its loops, or made calls, more than
     /// [`MAX_LOOP_ITERATIONS`](tilepipe_ir::MAX_LOOP_ITERATIONS) times.

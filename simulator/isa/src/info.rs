@@ -20,6 +20,7 @@ pub enum Pipe {
 ///
 /// Scoreboard entries number the registers first, then `CC0` and `CC1`, then the arrays.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Info {
     /// Where it runs.
     pub pipe: Pipe,

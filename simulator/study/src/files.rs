@@ -62,5 +62,8 @@ fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".tilepipe-").permissions(Permissions::from_mode(0o666));
     // The draft's own name would only confuse.
-    builder.tempfile_in(folder).map_err(|error| error.kind().into())
+    builder.tempfile_in(folder).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => io::Error::new(ErrorKind::NotFound, "its folder does not exist"),
+        kind => kind.into(),
+    })
 }

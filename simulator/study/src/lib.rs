@@ -9,7 +9,8 @@
 //! use tilepipe_study::{Outputs, Sink};
 //!
 //! let folder = tempfile::tempdir()?;
-//! let outputs = Outputs { report: Some(folder.path().join("run.html")), ..Outputs::default() };
+//! let mut outputs = Outputs::default();
+//! outputs.report = Some(folder.path().join("run.html"));
 //! let sink = Sink::create("my run", &Description::default(), outputs, 0, folder.path())?;
 //! sink.frame(Frame::default());
 //! if let Some(summary) = sink.finish()? {

@@ -23,10 +23,7 @@ pub fn error_at(
     column: usize,
     message: &str,
 ) -> anyhow::Error {
-    let lines = file.text[start..].split_inclusive('\n').take(line.saturating_sub(1));
-    let line_start = start + lines.map(str::len).sum::<usize>();
-    let before = file.text[line_start..].chars().take(column.saturating_sub(1));
-    let offset = line_start + before.map(char::len_utf8).sum::<usize>();
+    let offset = start + tilepipe_ir::hint::offset(&file.text[start..], line, column);
     anyhow::Error::msg(quote(file, Level::ERROR, offset, message))
 }
 

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use tilepipe_clif::Listing;
 use tilepipe_gp4::{Compiled, Options};
-use tilepipe_ir::Stage;
 use tilepipe_isa::Program;
 
 use super::Emit;
@@ -37,9 +36,9 @@ pub fn text(shader: &Shader, emit: Emit, options: &Options) -> Result<String> {
         (Form::Tgsi(tgsi), Emit::Tgsi) => tgsi.to_string(),
         (Form::Tgsi(tgsi), Emit::Clif | Emit::Asm) => {
             let listing = if emit == Emit::Clif { Listing::Clif } else { Listing::Asm };
-            let options =
-                tilepipe_clif::Options { compiler: options.passes.clone(), ..Default::default() };
-            let text = tilepipe_clif::listing(tgsi, listing, source, &options);
+            let mut jit = tilepipe_clif::Options::default();
+            jit.compiler = options.passes.clone();
+            let text = tilepipe_clif::listing(tgsi, listing, source, &jit);
             text.with_context(|| format!("cannot compile {}", file.name))?
         }
         (Form::Tgsi(tgsi), Emit::Gp4) => gp4(&tilepipe_gp4::compile(tgsi, options), source),
@@ -95,7 +94,7 @@ fn stats(file: &File, main: &Program, preamble: Option<&Program>) -> Result<Stri
     let stats = Stats {
         format: STATS_FORMAT,
         file: file.name.clone(),
-        stage: if main.stage() == Stage::Vertex { "vertex" } else { "fragment" }.to_owned(),
+        stage: main.stage().name().to_owned(),
         instructions: main.info().len() as u32,
         registers: main.registers(),
         preamble_instructions: preamble.map_or(0, |preamble| preamble.info().len() as u32),

@@ -67,7 +67,7 @@ fn version(text: &str) -> Result<Version, &'static str> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let registers = args.gpu.resolve()?.register_limit();
-    let options = tilepipe_gp4::Options { passes: args.compiler.resolve(), registers };
+    let options = tilepipe_gp4::Options::new(args.compiler.resolve(), registers);
     let mut outcome = ExitCode::SUCCESS;
     // One bad shader does not hide the others.
     for paths in input::programs(&args.files, args.alone)? {

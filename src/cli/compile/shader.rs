@@ -62,7 +62,8 @@ fn glsl(files: &[File], args: &Args) -> Result<Vec<Form>> {
             Ok(vec![Form::Tgsi(tilepipe_opt::alone(&shader, &optimizer))])
         }
         _ => {
-            let options = LinkOptions { optimizer, ..LinkOptions::default() };
+            let mut options = LinkOptions::default();
+            options.optimizer = optimizer;
             let linked =
                 tilepipe_glsl::link(&[&units[0], &units[1]], &options).map_err(|errors| {
                     let messages: Vec<_> =
@@ -79,7 +80,9 @@ fn names(files: &[File]) -> String {
 }
 
 fn parse(files: &[File], default_version: Version) -> Result<Vec<Unit>> {
-    let options = tilepipe_glsl::Options { default_version, es_only: false, ..Default::default() };
+    let mut options = tilepipe_glsl::Options::default();
+    options.default_version = default_version;
+    options.es_only = false;
     let unit = |file: &File| {
         let stage =
             if file.kind == Kind::Glsl(Stage::Vertex) { Stage::Vertex } else { Stage::Fragment };
@@ -103,7 +106,7 @@ fn tgsi(file: &File, args: &Args) -> Result<Vec<Form>> {
     let is_asked = args.compiler.passes.is_some() || args.compiler.opt_level.is_some();
     let passes = if is_asked { args.compiler.resolve() } else { tilepipe_opt::Options::none() };
     let shader = |(start, text): (usize, &str)| {
-        let shader = text.parse().map_err(|ParseError { line, column, message }| {
+        let shader = text.parse().map_err(|ParseError { line, column, message, .. }| {
             diagnostic::error_at(file, start, line, column, &message)
         })?;
         Ok(Form::Tgsi(tilepipe_opt::alone(&shader, &passes)))

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use crate::{
-    Array, Dst, File, Instruction, Opcode, Port, Shader, Src, Stage, ValidShader, ValidationError,
-    Vec4,
+    Dst, File, Instruction, Opcode, Port, Shader, Src, Stage, ValidShader, ValidationError, Vec4,
 };
 
 /// Declares registers on demand, shares immediates, and stamps each instruction with a line.
@@ -37,14 +36,6 @@ impl Builder {
     pub fn temp(&mut self) -> Dst {
         self.shader.temps += 1;
         Dst::new(File::Temp, self.shader.temps - 1)
-    }
-
-    /// The first register of a fresh array of temporaries.
-    pub fn temp_array(&mut self, len: u32) -> Dst {
-        let first = self.shader.temps;
-        self.shader.temps += len;
-        self.shader.temp_arrays.push(Array { first, len });
-        Dst::new(File::Temp, first)
     }
 
     /// A fresh address register.

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 /// Every word, with its meaning.
-pub const WORDS: &[(&str, &str)] = &[
+pub(crate) const WORDS: &[(&str, &str)] = &[
     ("help", "list these words"),
     ("passes", "print the IR after each optimisation pass"),
     ("noavx2", "use the portable kernels and Cranelift's own code generator"),

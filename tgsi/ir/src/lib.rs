@@ -15,10 +15,13 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+#[doc(hidden)]
 pub mod debug;
 mod decode;
 pub mod eval;
 pub mod fault;
+#[doc(hidden)]
+pub mod hint;
 mod instruction;
 mod interpret;
 pub mod math;

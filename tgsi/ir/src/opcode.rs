@@ -34,6 +34,7 @@ pub enum Shape {
 
 /// One row of the opcode table.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct OpcodeInfo {
     /// The name in TGSI text.
     pub name: &'static str,

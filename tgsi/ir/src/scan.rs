@@ -35,11 +35,6 @@ impl Shader {
         self.has_shape(Shape::FramebufferFetch)
     }
 
-    /// Whether it replaces a fragment's depth.
-    pub fn writes_depth(&self) -> bool {
-        self.stage == Stage::Fragment && self.output(Semantic::Position).is_some()
-    }
-
     /// Whether a fragment's result may depend on its neighbours in the quad.
     pub fn needs_quads(&self) -> bool {
         use Opcode::{Ddx, Ddy, Tex, Txb, Txp};

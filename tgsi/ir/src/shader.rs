@@ -11,6 +11,16 @@ pub enum Stage {
     Fragment,
 }
 
+impl Stage {
+    /// `vertex` or `fragment`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vertex => "vertex",
+            Self::Fragment => "fragment",
+        }
+    }
+}
+
 /// What an input or output means to the fixed-function stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Semantic {
@@ -135,7 +145,7 @@ impl Shader {
     }
 
     /// How many registers a file has.
-    pub fn register_count(&self, file: File) -> usize {
+    pub(crate) fn register_count(&self, file: File) -> usize {
         match file {
             File::Input => self.inputs.len(),
             File::Output => self.outputs.len(),

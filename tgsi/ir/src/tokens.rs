@@ -25,6 +25,7 @@ const VERSION: u32 = 1;
 
 /// Why tokens are not a shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum TokenError {
     /// They stop early, go on too long, or hold a value with no meaning.
     #[error("TGSI token {0} is missing or has no meaning")]

@@ -37,6 +37,7 @@ use tilepipe_ir::ValidShader;
 
 /// A shader whose uniform-only work is done apart, once a draw.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Split {
     /// A vertex shader without inputs, whose `OUT[i]` becomes `CONST[first_constant + i]`.
     pub preamble: ValidShader,

@@ -81,13 +81,8 @@ impl Default for Options {
 fn position(name: &str) -> Result<usize, UnknownPass> {
     let names = || PASSES.iter().map(|pass| pass.name);
     names().position(|known| known == name).ok_or_else(|| {
-        let likeness = |known: &&str| strsim::jaro_winkler(known, &name.to_lowercase());
-        let nearest = names().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let hint = match nearest.filter(|nearest| likeness(nearest) > 0.75) {
-            Some(nearest) => format!("did you mean `{nearest}`?"),
-            None => format!("the passes are {}", names().collect::<Vec<_>>().join(", ")),
-        };
-        UnknownPass { name: name.to_owned(), hint }
+        let all = format!("the passes are {}", names().collect::<Vec<_>>().join(", "));
+        UnknownPass { name: name.to_owned(), hint: tilepipe_ir::hint::suggest(name, names(), &all) }
     })
 }
 

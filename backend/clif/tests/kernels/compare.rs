@@ -3,10 +3,12 @@
 use std::array;
 
 use tilepipe_clif::{
-    Generator, Input, Kernel, LANES, LaneMask, Lod, LoopLimit, Options, Row, Sample, Scratch,
-    Textures, Uniforms,
+    Generator, Input, Kernel, LANES, LaneMask, Lod, Options, Row, Sample, Scratch, Textures,
+    Uniforms,
 };
-use tilepipe_ir::{Environment, Interpreter, Quad, TextureTarget, ValidShader, Vec4, math};
+use tilepipe_ir::{
+    Environment, Interpreter, Quad, Runaway, TextureTarget, ValidShader, Vec4, math,
+};
 
 /// What one batch reads.
 #[derive(Clone, Debug)]
@@ -18,7 +20,7 @@ pub struct Batch {
 }
 
 /// The outputs of each lane, and the lanes that did not discard.
-type Outcome = Result<(Vec<Vec<Vec4>>, LaneMask), LoopLimit>;
+type Outcome = Result<(Vec<Vec<Vec4>>, LaneMask), Runaway>;
 
 /// Each generator that this machine can run.
 pub fn generators() -> impl Iterator<Item = Generator> {
@@ -31,7 +33,9 @@ pub fn check(shader: &ValidShader, compiler: &tilepipe_opt::Options, batches: &[
     let expected: Vec<_> = batches.iter().map(|batch| interpret(shader, batch)).collect();
     let mut scratch = Scratch::default();
     for generator in generators() {
-        let options = Options { generator, compiler: compiler.clone() };
+        let mut options = Options::default();
+        options.generator = generator;
+        options.compiler = compiler.clone();
         let kernel =
             Kernel::compile(shader, &options).unwrap_or_else(|error| panic!("{error}\n{shader}"));
         for (batch, expected) in batches.iter().zip(&expected) {

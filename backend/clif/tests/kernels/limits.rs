@@ -33,8 +33,9 @@ fn the_loop_limit_is_exact_and_counts_each_running_lane_by_itself() {
     const HALF: u32 = MAX_LOOP_ITERATIONS / 2;
     let shader = parse(&["CONST[0].xxxx", "IN[0].xxxx", "IN[0].yyyy"].map(countdown).concat());
     for generator in generators() {
-        let kernel =
-            Kernel::compile(&shader, &Options { generator, ..Options::default() }).unwrap();
+        let mut options = Options::default();
+        options.generator = generator;
+        let kernel = Kernel::compile(&shader, &options).unwrap();
         let ends = |shared: u32, lanes: u32| {
             // Lane 0 takes the second loop, lane 1 the third, and lane 2 both.
             let mut rows = vec![Row::default(); kernel.layout().rows];

@@ -8,7 +8,9 @@ fn print(body: &str, kind: Listing) -> String {
     let mut shader: Shader =
         (*format!("{header}\n{body}\nEND").parse::<ValidShader>().unwrap()).clone();
     shader.instructions.iter_mut().zip(1..).for_each(|(instruction, line)| instruction.line = line);
-    let options = Options { generator: Generator::Avx2, compiler: tilepipe_opt::Options::none() };
+    let mut options = Options::default();
+    options.generator = Generator::Avx2;
+    options.compiler = tilepipe_opt::Options::none();
     listing(&shader.validate().unwrap(), kind, Some("first();\r\n  second();"), &options).unwrap()
 }
 

@@ -28,12 +28,14 @@ fn optimised_code_keeps_every_bit() {
 
 #[test]
 fn unoptimised_code_keeps_every_bit() {
-    let options = Options { passes: tilepipe_opt::Options::none(), ..Options::default() };
+    let mut options = Options::default();
+    options.passes = tilepipe_opt::Options::none();
     assert_all_occur(compiled(1 << 20, options), &["ELSE", "CONT", "array0[R", ".NTC"]);
 }
 
 #[test]
 fn four_registers_are_enough() {
-    let options = Options { registers: MIN_REGISTERS, ..Options::default() };
+    let mut options = Options::default();
+    options.registers = MIN_REGISTERS;
     assert_all_occur(compiled(2 << 20, options), &["spill["]);
 }

@@ -9,7 +9,9 @@ use crate::harness::{Script, Vertex, check};
 use crate::shaders::{COLOR, ENDLESS, PASS_ON, SAMPLING_VERTEX, TEXTURED};
 
 fn jit() -> Script {
-    Script::new(&tilepipe_host::Screen::new(Options { threads: 2, ..Options::default() }), 0)
+    let mut options = Options::default();
+    options.threads = 2;
+    Script::new(&tilepipe_host::Screen::new(options), 0)
 }
 
 #[test]
@@ -95,7 +97,7 @@ fn a_runaway_shader_is_reported_once_and_later_draws_work() {
     let endless = script.program(PASS_ON, ENDLESS);
     script.draw(Topology::Triangles, &whole);
     script.context.finish();
-    assert_eq!(script.context.take_errors(), [Error::Runaway(endless)]);
+    assert_eq!(script.context.take_errors(), [Error::Runaway(endless, ir::Stage::Fragment)]);
 
     script.program(PASS_ON, COLOR);
     script.draw(Topology::Triangles, &whole);

@@ -33,7 +33,10 @@ pub fn check(seeds: u64, script: impl Fn(&mut Script)) {
         };
         let expected = play(&Reference);
         for (threads, avx2, fast_paths) in [(3, true, true), (1, false, true), (2, true, false)] {
-            let options = Options { threads, avx2, fast_paths, ..Options::default() };
+            let mut options = Options::default();
+            options.threads = threads;
+            options.avx2 = avx2;
+            options.fast_paths = fast_paths;
             let actual = play(&tilepipe_host::Screen::new(options));
             for ((image, desc, expected), (.., actual)) in expected.iter().zip(actual) {
                 let Some(at) = expected.iter().zip(&actual).position(|(a, b)| a != b) else {

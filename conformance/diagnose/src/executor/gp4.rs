@@ -31,8 +31,7 @@ impl Gp4 {
         backends: &Backends,
     ) -> Result<Self, Error> {
         let tilepipe_sim::Options { gpu, compiler, replace, .. } = &backends.sim;
-        let options =
-            tilepipe_gp4::Options { passes: compiler.clone(), registers: gpu.register_limit() };
+        let options = tilepipe_gp4::Options::new(compiler.clone(), gpu.register_limit());
         let compiled = tilepipe_gp4::compile(shader, &options);
         let mut replaced = false;
         let mut assemble = |role, text: &str| {

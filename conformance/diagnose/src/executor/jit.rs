@@ -11,7 +11,8 @@ pub struct Jit(Kernel);
 
 impl Jit {
     pub fn compile(shader: &ValidShader, backends: &Backends) -> Result<Self, Error> {
-        let options = Options { compiler: backends.jit.compiler.clone(), ..Options::default() };
+        let mut options = Options::default();
+        options.compiler = backends.jit.compiler.clone();
         Kernel::compile(shader, &options)
             .map(Self)
             .map_err(|error| Error::Compile(error.to_string()))

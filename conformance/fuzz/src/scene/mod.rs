@@ -5,13 +5,11 @@ mod state;
 mod textures;
 pub mod uniforms;
 
-use std::sync::Arc;
-
 use tilepipe_capture::Call;
-use tilepipe_glsl::{Linked, UniformType};
+use tilepipe_gles::pipe_program;
+use tilepipe_glsl::Linked;
 use tilepipe_pipe::{
-    Binding, Clear, Format, Framebuffer, Image, Origin, Place, Program, ProgramId, Symbol,
-    TextureDesc, TextureId, Viewport,
+    Binding, Clear, Format, Framebuffer, Image, ProgramId, TextureDesc, TextureId, Viewport,
 };
 
 pub use self::geometry::{Vertex, quad};
@@ -41,7 +39,7 @@ impl Scene {
         let mut dice = Dice::new(seed, "scene");
         let mut scene = Self { calls: Vec::new(), targets: Vec::new() };
         let size = if wild { scene.random_targets(&mut dice) } else { scene.tame_target() };
-        scene.calls.push(Call::CreateProgram { id: ProgramId(0), program: program(linked) });
+        scene.calls.push(Call::CreateProgram { id: ProgramId(0), program: pipe_program(linked) });
         scene.calls.push(Call::Bind(Binding::Program(ProgramId(0))));
         textures::bind_all(seed, wild, linked, &mut scene.calls);
         if wild {
@@ -104,35 +102,4 @@ impl Scene {
         self.calls.push(Call::Bind(Binding::Viewport(viewport)));
         [width, height]
     }
-}
-
-/// With its sources and symbols, so that a capture of it can be diagnosed and reduced.
-fn program(linked: &Linked) -> Program {
-    let symbol = |name: &str, glsl_type, array_len, place| Symbol {
-        name: name.into(),
-        glsl_type,
-        array_len,
-        place,
-    };
-    let attributes = linked.attributes.iter().map(|attribute| {
-        symbol(
-            &attribute.name,
-            attribute.ty.to_string(),
-            None,
-            Place::Attribute(attribute.location),
-        )
-    });
-    let uniforms = linked.uniforms.iter().map(|uniform| {
-        let is_sampler = matches!(uniform.ty, UniformType::Sampler(_));
-        let place = if is_sampler { Place::Sampler } else { Place::Constant };
-        symbol(&uniform.name, uniform.ty.to_string(), uniform.array_len, place(uniform.register))
-    });
-    let origin = Arc::new(Origin {
-        vertex_source: linked.vertex_source.clone(),
-        fragment_source: linked.fragment_source.clone(),
-        vertex: linked.unoptimized_vertex.clone(),
-        fragment: linked.unoptimized_fragment.clone(),
-        symbols: attributes.chain(uniforms).collect(),
-    });
-    Program { vertex: linked.vertex.clone(), fragment: linked.fragment.clone(), origin }
 }

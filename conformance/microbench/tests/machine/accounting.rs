@@ -92,7 +92,10 @@ fn statistics_are_the_same_bytes_on_any_host() {
     for settings in ["", "architecture=Imr"] {
         let expected = file(options(settings));
         for (threads, plain) in [(1, false), (2, false), (5, true)] {
-            let other = file(Options { threads, plain, ..options(settings) });
+            let mut options = options(settings);
+            options.threads = threads;
+            options.plain = plain;
+            let other = file(options);
             assert!(other == expected, "`{settings}` on {threads} threads, plain: {plain}");
         }
     }
@@ -101,7 +104,9 @@ fn statistics_are_the_same_bytes_on_any_host() {
 #[test]
 fn detail_changes_no_count() {
     let counters = |detail| -> Vec<_> {
-        film(Options { detail, ..options("") }).into_iter().map(|it| it.counters).collect()
+        let mut options = options("");
+        options.detail = detail;
+        film(options).into_iter().map(|it| it.counters).collect()
     };
     assert_eq!(counters(Detail::default()), counters(Detail::ALL));
 }
@@ -110,10 +115,14 @@ fn detail_changes_no_count() {
 fn untimed_frames_are_drawn_and_change_no_later_count() {
     for settings in GPUS {
         let timed = run(options(settings), [96, 80], scenes::everything);
-        let last = Options { frames: 2..3, first_frame: 40, ..options(settings) };
+        let mut last = options(settings);
+        last.frames = 2..3;
+        last.first_frame = 40;
         let last = run(last, [96, 80], scenes::everything);
         assert!(last.pixels == timed.pixels);
-        assert_eq!(last.frames, [Frame { index: 42, ..timed.frames[2].clone() }]);
+        let mut frame = timed.frames[2].clone();
+        frame.index = 42;
+        assert_eq!(last.frames, [frame]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A change to the description has the effect that an architect expects.
 
 use tilepipe_gpu::stats::Counter::{self, *};
-use tilepipe_gpu::stats::Counters;
+use tilepipe_gpu::stats::{Counters, Pass};
 use tilepipe_microbench::{Gl, run};
 
 use crate::{counters, frame, options, scenes};
@@ -27,6 +27,16 @@ fn cores_help_arithmetic_and_bandwidth_helps_copies() {
 fn each_frame_names_its_bottleneck() {
     let unit = |scene: fn(&Gl)| frame("", 256, scene).frames.remove(0).bottleneck.unit;
     assert_eq!([unit(scenes::arithmetic), unit(scenes::copy)], ["alu", "dram"]);
+}
+
+#[test]
+fn passes_that_share_a_saturated_unit_all_name_it() {
+    let frame = frame("dram.bytes_per_cycle=0.25", 128, scenes::two_passes).frames.remove(0);
+    let [.., first, second] = &frame.passes[..] else { panic!("two passes") };
+    assert!(second.geometry[0] < first.raster[1] && frame.bottleneck.utilization > 0.95);
+    for Pass { bottleneck, .. } in [first, second] {
+        assert!(bottleneck.unit == "dram" && bottleneck.utilization > 0.9, "{bottleneck}");
+    }
 }
 
 #[test]
@@ -58,7 +68,7 @@ fn a_small_parameter_buffer_costs_partial_renders_and_traffic() {
 fn a_geometry_phase_runs_beside_the_previous_raster_phase() {
     let [overlapped, serial] = ["", "overlap_passes=false"]
         .map(|settings| frame(settings, 128, scenes::two_passes).frames.remove(0));
-    let overlap = |passes: &[tilepipe_gpu::stats::Pass]| {
+    let overlap = |passes: &[Pass]| {
         let [.., first, second] = passes else { panic!("two passes") };
         second.geometry[0] < first.raster[1]
     };
@@ -141,6 +151,13 @@ fn each_policy_changes_the_timing_alone() {
         assert!(other.pixels == base.pixels, "{setting}");
         assert_ne!(other.frames[0].counters[Cycles], base.frames[0].counters[Cycles], "{setting}");
     }
-    // On this scene it takes as many cycles as LRU.
-    assert!(draw("l2.replacement=Fifo").pixels == base.pixels);
+}
+
+#[test]
+fn the_second_level_cache_has_its_own_policy() {
+    let small = "texture_cache.kib=1 parameter_cache.kib=1 l2.kib=64 tile_size=16";
+    let draw = |policy| frame(&format!("{small} l2.replacement={policy}"), 128, scenes::two_passes);
+    let [lru, fifo] = ["Lru", "Fifo"].map(draw);
+    assert!(lru.pixels == fifo.pixels);
+    assert_ne!(lru.frames[0].counters[Cycles], fifo.frames[0].counters[Cycles]);
 }

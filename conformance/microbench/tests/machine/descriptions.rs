@@ -5,7 +5,6 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use tilepipe_gpu::Description;
 use tilepipe_microbench::run;
-use tilepipe_sim::Options;
 
 use crate::accounting::assert_sums;
 use crate::{options, scenes};
@@ -32,7 +31,11 @@ fn random_description(seed: u64, keys: &[String]) -> Description {
 }
 
 fn survive(seeds: std::ops::Range<u64>) {
-    let draw = |gpu| run(Options { gpu, ..options("") }, [44, 38], scenes::everything);
+    let draw = |gpu| {
+        let mut options = options("");
+        options.gpu = gpu;
+        run(options, [44, 38], scenes::everything)
+    };
     let pictures = |frames: &[tilepipe_gpu::stats::Frame]| -> Vec<_> {
         frames.iter().map(|frame| frame.picture.clone().unwrap()).collect()
     };

@@ -19,7 +19,11 @@ fn gpu(settings: &str) -> Description {
 }
 
 fn options(settings: &str) -> Options {
-    Options { gpu: gpu(settings), threads: 1, detail: Detail::ALL, ..Options::default() }
+    let mut options = Options::default();
+    options.gpu = gpu(settings);
+    options.threads = 1;
+    options.detail = Detail::ALL;
+    options
 }
 
 /// One frame of a scene.

@@ -1,4 +1,4 @@
-//! Edits that make a shader smaller. Each has fewer tokens, or fewer statements, than it found.
+//! Edits that make a shader smaller. Each leaves fewer tokens, statements or uses of variables.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -145,10 +145,9 @@ fn simplify_operand(source: &Source, start: usize) -> Vec<Source> {
             replacements.extend((head < end).then(|| argument.to_vec()));
         }
     }
+    let is_variable = is_name(source.at(start)) && head == start + 1;
     let frees_a_name = |new: &[Rc<str>]| {
-        is_name(source.at(start))
-            && end - start == 1
-            && is_number(new.first().map_or("", |token| token))
+        is_variable && new.len() == end - start && new.iter().any(|token| is_number(token))
     };
     replacements.retain(|new| new.len() < end - start || frees_a_name(new));
     replacements.iter().map(|new| source.spliced(start..end, new)).collect()
@@ -239,8 +238,6 @@ mod tests {
                 && compile(&text, Stage::Fragment, &Options::default()).is_ok()
         };
         while shrink(&mut source, &mut keep) {}
-        let declarations = "precision highp float;\nuniform vec4 lights[2];\n";
-        let main = "void main() {\n    gl_FragColor = exp2(lights[1]);\n}\n";
-        assert_eq!(source.to_string(), [declarations, main].concat());
+        assert_eq!(source.to_string(), "void main() {\n    gl_FragColor = exp2(vec4(0.7));\n}\n");
     }
 }

@@ -84,13 +84,13 @@ impl Case {
         {
             return Ok(Outcome::Skip(format!("requires {what}")));
         }
-        let [vertex, fragment] =
-            [(Stage::Vertex, "vertex"), (Stage::Fragment, "fragment")].map(|(stage, name)| {
-                let shader = gl.compile(stage, &template::source(self, stage, &gl)?);
-                Ok::<_, String>(
-                    shader.map_err(|log| format!("the {name} shader does not compile:\n{log}")),
-                )
-            });
+        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| {
+            let name = stage.name();
+            let shader = gl.compile(stage, &template::source(self, stage, &gl)?);
+            Ok::<_, String>(
+                shader.map_err(|log| format!("the {name} shader does not compile:\n{log}")),
+            )
+        });
         let shaders = [vertex?, fragment?].into_iter().collect::<Result<Vec<_>>>();
         let program = shaders.map(|shaders| gl.link(&shaders, &[("dEQP_Position", 0)]));
         match (program, self.expectation) {

@@ -120,7 +120,9 @@ impl<'a> Requirements<'a> {
 
 /// The state that a desktop context starts with.
 pub fn initial_state() -> DesktopState {
-    DesktopState { default_stages: true, ..DesktopState::default() }
+    let mut desktop = DesktopState::default();
+    desktop.default_stages = true;
+    desktop
 }
 
 pub fn context(device: &Arc<Device>, size: [i32; 2], language: Version) -> Result<Gl> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tilepipe_gles::CompilerOptions;
+use tilepipe_gles::OptimizerOptions;
 use tilepipe_runner::Outcome;
 
 use crate::{run_file, run_path};
@@ -12,7 +12,7 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("regressions")
 }
 
-fn all_pass(compiler: &CompilerOptions) {
+fn all_pass(compiler: &OptimizerOptions) {
     let mut results = run_path(&folder(), compiler);
     results.retain(|(_, outcome)| *outcome != Outcome::Pass);
     assert_eq!(results, []);
@@ -20,12 +20,12 @@ fn all_pass(compiler: &CompilerOptions) {
 
 #[test]
 fn unoptimized() {
-    all_pass(&CompilerOptions::none());
+    all_pass(&OptimizerOptions::none());
 }
 
 #[test]
 fn optimized() {
-    all_pass(&CompilerOptions::default());
+    all_pass(&OptimizerOptions::default());
 }
 
 #[test]

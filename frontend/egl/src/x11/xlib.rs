@@ -25,7 +25,8 @@ impl XlibDisplay {
     /// The name of its server, as in `:0`.
     pub(super) fn name(self) -> Fallible<String> {
         let library = library()?;
-        // SAFETY: this is the function's type; the display is open, and owns the string.
+        // SAFETY: this is the function's type; EGL's caller keeps the display open, and that
+        // owns the string.
         unsafe {
             let name = library.get::<extern "C" fn(usize) -> *const c_char>(b"XDisplayString")?;
             Ok(CStr::from_ptr(name(self.0)).to_str()?.to_owned())
@@ -34,7 +35,7 @@ impl XlibDisplay {
 
     /// Returns when the server has done all that the application has asked.
     pub(super) fn sync(self) -> Fallible<()> {
-        // SAFETY: this is the function's type, and the display is open.
+        // SAFETY: this is the function's type, and EGL's caller keeps the display open.
         unsafe { library()?.get::<extern "C" fn(usize, c_int) -> c_int>(b"XSync")?(self.0, 0) };
         Ok(())
     }

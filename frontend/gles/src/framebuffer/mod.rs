@@ -1,5 +1,6 @@
 //! Framebuffer objects. Each context has its own.
 
+mod attach;
 mod blit;
 mod read;
 mod renderbuffer;
@@ -11,20 +12,17 @@ pub(crate) use read::readable_part;
 pub(crate) use renderbuffer::Renderbuffer;
 use target::Incomplete;
 pub(crate) use target::{Target, color_bits};
-use tilepipe_pipe::{MAX_COLOR_TARGETS, TextureKind};
+use tilepipe_pipe::MAX_COLOR_TARGETS;
 
 use crate::{
     Context, Drawable,
     abi::{In, Out},
     draw::Dirty,
-    error::{
-        BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_enum, invalid_operation, invalid_value,
-        unsigned,
-    },
+    error::{BAD_TARGET, Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
     gl,
     names::{Names, Shared},
     resource::Surface,
-    texture::{ImageKey, Texture, target_2d, target_3d},
+    texture::{ImageKey, Texture},
 };
 
 /// Attachment points are numbered: the colours, then these two.
@@ -192,106 +190,6 @@ impl Context {
     pub(crate) fn check_framebuffer_status(&mut self, target: u32) -> Result<u32> {
         let incomplete = self.framebuffers.target(is_for_reading(target)?).err();
         Ok(incomplete.map_or(gl::FRAMEBUFFER_COMPLETE, |incomplete| incomplete.status))
-    }
-
-    /// Attaches what `find` makes of the object `name`, or nothing if that is 0.
-    fn attach(
-        &mut self,
-        [target, point]: [u32; 2],
-        name: u32,
-        find: impl FnOnce(&Self) -> Result<Attachment>,
-    ) -> Result {
-        self.framebuffers.slot(target, point)?;
-        let attachment = (name != 0).then(|| find(self)).transpose()?;
-        *self.framebuffers.slot(target, point)? = attachment;
-        self.dirty |= Dirty::FRAMEBUFFER;
-        Ok(())
-    }
-
-    pub(crate) fn framebuffer_renderbuffer(
-        &mut self,
-        target: u32,
-        point: u32,
-        renderbuffer_target: u32,
-        name: u32,
-    ) -> Result {
-        self.attach([target, point], name, |context| {
-            BAD_TARGET.unless(renderbuffer_target == gl::RENDERBUFFER)?;
-            let found = context.shared.renderbuffers.lock().get(name).cloned();
-            found.map(Attachment::Renderbuffer).ok_or(invalid_operation("no such renderbuffer"))
-        })
-    }
-
-    fn texture_attachment(
-        &self,
-        target: (TextureKind, u8),
-        name: u32,
-        level: i32,
-        slice: u32,
-    ) -> Result<Attachment> {
-        let texture = self.shared.textures.lock().get(name).cloned();
-        let texture = texture.ok_or(invalid_operation("no such texture"))?;
-        invalid_operation("the texture is of another kind")
-            .unless(texture.lock().kind == target.0)?;
-        invalid_value("no texture has that slice")
-            .unless(slice < self.max_texture_size(target.0))?;
-        Ok(Attachment::Texture { texture, key: self.image_key(target, level)?, slice })
-    }
-
-    pub(crate) fn framebuffer_texture_2d(
-        &mut self,
-        target: u32,
-        point: u32,
-        texture_target: u32,
-        name: u32,
-        level: i32,
-    ) -> Result {
-        self.attach([target, point], name, |context| {
-            context.texture_attachment(target_2d(texture_target)?, name, level, 0)
-        })
-    }
-
-    pub(crate) fn framebuffer_texture_3d(
-        &mut self,
-        target: u32,
-        point: u32,
-        texture_target: u32,
-        name: u32,
-        level: i32,
-        slice: i32,
-    ) -> Result {
-        self.attach([target, point], name, |context| {
-            context.texture_attachment(target_3d(texture_target)?, name, level, unsigned(slice)?)
-        })
-    }
-
-    pub(crate) fn get_framebuffer_attachment_parameteriv(
-        &mut self,
-        target: u32,
-        point: u32,
-        name: u32,
-        out: Out<i32>,
-    ) -> Result {
-        use Attachment::{Renderbuffer, Texture};
-        let value = match (name, &*self.framebuffers.slot(target, point)?) {
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, None) => gl::NONE,
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, Some(Renderbuffer(_))) => gl::RENDERBUFFER,
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, Some(Renderbuffer(object))) => object.name(),
-            (_, Some(Texture { texture, key, slice })) => match name {
-                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE => gl::TEXTURE,
-                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME => texture.name(),
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL => key.level.into(),
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_3D_ZOFFSET_OES => *slice,
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE => match texture.lock().kind {
-                    TextureKind::Cube => gl::TEXTURE_CUBE_MAP_POSITIVE_X + u32::from(key.face),
-                    _ => gl::NONE,
-                },
-                _ => return Err(BAD_PARAMETER),
-            },
-            _ => return Err(BAD_PARAMETER),
-        };
-        out.set(value as i32);
-        Ok(())
     }
 
     pub(crate) fn draw_buffers(&mut self, count: i32, buffers: In<u32>) -> Result {

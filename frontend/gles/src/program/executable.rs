@@ -55,6 +55,18 @@ pub(crate) struct Executable {
     pub values: Mutex<Values>,
 }
 
+/// What a driver gets for a linked program, with the sources and names that a diagnosis needs.
+pub fn pipe_program(linked: &Linked) -> pipe::Program {
+    let origin = Arc::new(Origin {
+        symbols: symbols(linked),
+        vertex_source: linked.vertex_source.clone(),
+        fragment_source: linked.fragment_source.clone(),
+        vertex: linked.unoptimized_vertex.clone(),
+        fragment: linked.unoptimized_fragment.clone(),
+    });
+    pipe::Program { vertex: linked.vertex.clone(), fragment: linked.fragment.clone(), origin }
+}
+
 fn symbols(linked: &Linked) -> Vec<Symbol> {
     let attributes = linked.attributes.iter().map(|attribute| Symbol {
         name: attribute.name.clone(),
@@ -94,14 +106,7 @@ impl Executable {
         id: ProgramId,
         linked: Linked,
     ) -> std::result::Result<Self, Box<dyn std::error::Error>> {
-        let origin = Arc::new(Origin {
-            symbols: symbols(&linked),
-            vertex_source: linked.vertex_source,
-            fragment_source: linked.fragment_source,
-            vertex: linked.unoptimized_vertex,
-            fragment: linked.unoptimized_fragment,
-        });
-        let program = pipe::Program { vertex: linked.vertex, fragment: linked.fragment, origin };
+        let program = pipe_program(&linked);
         let lease = device.lock()?.create_program(id, &program)?;
 
         let Linked { attributes, uniforms, constants, .. } = linked;

@@ -32,19 +32,20 @@ impl Context {
     /// The limits that the compiler enforces and `glGet` reports.
     pub(crate) fn limits(&self) -> Limits {
         let Caps { max_constants, max_varyings, .. } = self.device.caps;
-        Limits {
-            constants: max_constants,
-            uniform_vectors: max_constants / 2,
-            varying_vectors: max_varyings,
-            ..Limits::default()
-        }
+        let mut limits = Limits::default();
+        limits.constants = max_constants;
+        limits.uniform_vectors = max_constants / 2;
+        limits.varying_vectors = max_varyings;
+        limits
     }
 
     fn compile(&self, source: &str, stage: Stage) -> std::result::Result<Unit, String> {
         let es_only = !self.language.is_desktop();
         let default_version = if es_only { Version::Es100 } else { Version::Desktop110 };
-        let options =
-            glsl::Options { es_only, default_version, limits: self.limits(), ..Default::default() };
+        let mut options = glsl::Options::default();
+        options.es_only = es_only;
+        options.default_version = default_version;
+        options.limits = self.limits();
         glsl::compile(source, stage, &options).map_err(|errors| errors.to_string())
     }
 
@@ -93,11 +94,10 @@ impl Context {
         let mut next_id = self.device.next_program.lock();
         let id = *next_id;
         self.replace_units(id, &mut units)?;
-        let options = LinkOptions {
-            attribute_bindings,
-            desktop: self.language.0.unwrap_or_default(),
-            optimizer: self.device.options.compiler.clone(),
-        };
+        let mut options = LinkOptions::default();
+        options.attribute_bindings = attribute_bindings;
+        options.desktop = self.language.0.unwrap_or_default();
+        options.optimizer = self.device.options.compiler.clone();
         let units: Vec<_> = units.iter().collect();
         let linked = glsl::link(&units, &options).map_err(|errors| errors.to_string())?;
         next_id.0 += 1;

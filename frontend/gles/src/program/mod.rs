@@ -8,6 +8,7 @@ mod uniform;
 use std::sync::Arc;
 
 pub(crate) use executable::Executable;
+pub use executable::pipe_program;
 pub(crate) use link::Language;
 use tilepipe_glsl::{Stage, Unit};
 

@@ -1,8 +1,10 @@
 //! The commands that set fixed-function state.
 
+use tilepipe_pipe::ir::math::saturate;
 use tilepipe_pipe::{BlendFactor, BlendOp, CompareFunc, StencilOp};
 
 use super::{Enables, GlEnum, Stencil};
+
 use crate::{
     Context,
     draw::Dirty,
@@ -12,11 +14,6 @@ use crate::{
 
 const BAD_FACE: Error = invalid_enum("unknown face");
 const NEGATIVE_SIZE: Error = invalid_value("the width or height is negative");
-
-/// Clamps to [0, 1]; NaN becomes 0.
-fn saturate(value: f32) -> f32 {
-    if value > 0.0 { value.min(1.0) } else { 0.0 }
-}
 
 /// The switch for a capability, and the binding that depends on it.
 fn switch(capability: u32) -> Result<(Enables, Dirty)> {

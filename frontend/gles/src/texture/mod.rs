@@ -1,5 +1,6 @@
 //! Texture units, and the commands that name, bind and configure textures.
 
+mod compressed;
 mod copy;
 mod etc1;
 mod format;

@@ -3,20 +3,13 @@
 
 use tilepipe_pipe::{Rect, TextureDesc, TextureKind};
 
-use super::{
-    ClientFormat, ImageKey, TexelFormat, etc1, format::unsize, object::TextureImage, target_2d,
-    target_3d,
-};
+use super::{ClientFormat, ImageKey, format::unsize, object::TextureImage, target_2d, target_3d};
 use crate::{
     Context,
     abi::In,
     device::Gpu,
-    error::{Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
-    gl,
+    error::{Result, invalid_operation, invalid_value, unsigned},
 };
-
-const BAD_COMPRESSED_FORMAT: Error = invalid_enum("unknown compressed format");
-const ETC1_IS_WHOLE_AND_2D: Error = invalid_operation("an ETC1 image is 2D and replaced whole");
 
 /// A box of texels within an image.
 #[derive(Clone, Copy)]
@@ -208,86 +201,5 @@ impl Context {
         let (target, region) =
             (target_3d(target)?, Region::new([x, y, z], [width, height, depth])?);
         self.tex_sub_image(target, level, region, [format, data_type], pixels)
-    }
-
-    pub(crate) fn compressed_tex_image_2d(
-        &mut self,
-        target: u32,
-        level: i32,
-        format: u32,
-        width: i32,
-        height: i32,
-        border: i32,
-        bytes: i32,
-        data: In<u8>,
-    ) -> Result {
-        let target = target_2d(target)?;
-        BAD_COMPRESSED_FORMAT.unless(format == gl::ETC1_RGB8_OES)?;
-        let (key, region) = self.new_image(target, level, [width, height, 1], border)?;
-        let (width, height, bytes) = (width as usize, height as usize, unsigned(bytes)?);
-        invalid_value("the size of the data does not match the image")
-            .unless(bytes == etc1::compressed_bytes(width, height))?;
-        let pixels = data.bytes(bytes).map(|data| etc1::decode(data, width, height));
-        let mut gpu = self.device.lock()?;
-        let texture = self.units.on_active(target.0);
-        let image = texture.lock().define(&mut gpu, key, TexelFormat::ETC1, region.size)?;
-        if let (Some(surface), Some(pixels)) = (image.surface, pixels) {
-            gpu.pipe.write_texture(surface.image(), surface.rect(), &pixels);
-        }
-        Ok(())
-    }
-
-    /// The error of a command that does not apply to ETC1, our one compressed format.
-    fn refuse_compressed(&self, target: (TextureKind, u8), level: i32, format: u32) -> Result {
-        self.image_key(target, level)?;
-        BAD_COMPRESSED_FORMAT.unless(format == gl::ETC1_RGB8_OES)?;
-        Err(ETC1_IS_WHOLE_AND_2D)
-    }
-
-    pub(crate) fn compressed_tex_sub_image_2d(
-        &mut self,
-        target: u32,
-        level: i32,
-        _x: i32,
-        _y: i32,
-        _width: i32,
-        _height: i32,
-        format: u32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_2d(target)?, level, format)
-    }
-
-    pub(crate) fn compressed_tex_image_3d(
-        &mut self,
-        target: u32,
-        level: i32,
-        format: u32,
-        _width: i32,
-        _height: i32,
-        _depth: i32,
-        _border: i32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_3d(target)?, level, format)
-    }
-
-    pub(crate) fn compressed_tex_sub_image_3d(
-        &mut self,
-        target: u32,
-        level: i32,
-        _x: i32,
-        _y: i32,
-        _z: i32,
-        _width: i32,
-        _height: i32,
-        _depth: i32,
-        format: u32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_3d(target)?, level, format)
     }
 }

@@ -102,7 +102,8 @@ fn the_depth_range_reaches_the_shader() {
 fn the_hook_replaces_a_stage() {
     let blue = "void main() { gl_FragColor = vec4(0, 0, 1, 1); }";
     let hook = move |_, stage| (stage == Stage::Fragment).then(|| blue.to_owned());
-    let options = DeviceOptions { replace_shaders: Some(Arc::new(hook)), ..Default::default() };
+    let mut options = DeviceOptions::default();
+    options.replace_shaders = Some(Arc::new(hook));
     let _client = Client::on(&Reference, options, SurfaceFormat::default());
     use_fragment(FLAT);
     draw_quad();
@@ -111,7 +112,8 @@ fn the_hook_replaces_a_stage() {
 
 #[test]
 fn multisampled_pixels_are_resolved_when_read() {
-    let format = SurfaceFormat { samples: 4, ..SurfaceFormat::default() };
+    let mut format = SurfaceFormat::default();
+    format.samples = 4;
     let _client = Client::on(&Reference, DeviceOptions::default(), format);
     use_fragment(FLAT);
     set_color([200, 0, 0, 200]);

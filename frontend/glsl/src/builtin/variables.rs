@@ -27,10 +27,10 @@ pub fn variable(
 ) -> Option<Variable> {
     let short = name.strip_prefix("gl_")?;
     let mut initializer = Initializer::None;
-    let (offered, storage, ty) = if let Some((offered, value)) = constant(short, dialect, options) {
+    let (offered, storage, ty) = if let Some((offered, value)) = constant(short, options) {
         initializer = Initializer::Constant([Operand::int(value)].into());
         (offered, Storage::Const, Type::INT)
-    } else if let Some((offered, special, ty)) = special(short, draw_buffers(dialect, options)) {
+    } else if let Some((offered, special, ty)) = special(short, options.limits.draw_buffers) {
         (offered, Storage::Special(special), ty)
     } else if short == "DepthRange" {
         (Always, Storage::Uniform, state_struct("DepthRangeParameters")?)
@@ -49,18 +49,13 @@ pub fn structure(name: &str, dialect: &Dialect) -> Option<Type> {
     state_struct(short).filter(|_| short == "DepthRangeParameters" || !dialect.version.is_es())
 }
 
-fn draw_buffers(dialect: &Dialect, options: &Options) -> u32 {
-    let several = !dialect.version.is_es() || options.extensions.contains(Extension::DrawBuffers);
-    if several { options.limits.draw_buffers } else { 1 }
-}
-
-fn constant(name: &str, dialect: &Dialect, options: &Options) -> Option<(Offered, u32)> {
+fn constant(name: &str, options: &Options) -> Option<(Offered, u32)> {
     let limits = &options.limits;
     Some(match name.strip_prefix("Max")? {
         "VertexAttribs" => (Always, limits.vertex_attribs),
         "VertexTextureImageUnits" | "TextureImageUnits" => (Always, limits.texture_units),
         "CombinedTextureImageUnits" => (Always, limits.combined_texture_units),
-        "DrawBuffers" => (Always, draw_buffers(dialect, options)),
+        "DrawBuffers" => (Always, options.limits.draw_buffers),
         "VertexUniformVectors" | "FragmentUniformVectors" => (Es, limits.uniform_vectors),
         "VaryingVectors" => (Es, limits.varying_vectors),
         "VertexUniformComponents" | "FragmentUniformComponents" => {

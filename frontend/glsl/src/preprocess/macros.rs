@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{Kind, Token};
 use crate::diagnostic::{Location, Result, bail};
 use crate::limits::{self, recurse};
-use crate::{Extension, Extensions, Version};
+use crate::{Extension, Version};
 
 struct Macro<'s> {
     /// The position of each parameter; `None` for a macro that is used without parentheses.
@@ -48,21 +48,20 @@ pub enum Context {
 
 pub struct Macros<'s> {
     pub version: Version,
-    offered: Extensions,
     definitions: FxHashMap<&'s str, Definition<'s>>,
     tokens_produced: usize,
     depth: usize,
 }
 
 impl<'s> Macros<'s> {
-    pub fn new(version: Version, offered: Extensions) -> Self {
-        Self { version, offered, definitions: FxHashMap::default(), tokens_produced: 0, depth: 0 }
+    pub fn new(version: Version) -> Self {
+        Self { version, definitions: FxHashMap::default(), tokens_produced: 0, depth: 0 }
     }
 
     /// The extensions that this source may enable.
     pub fn extensions(&self) -> impl Iterator<Item = Extension> + use<> {
-        let (offered, version) = (self.offered, self.version);
-        Extension::ALL.into_iter().filter(move |&e| offered.contains(e) && e.extends(version))
+        let version = self.version;
+        Extension::ALL.into_iter().filter(move |extension| extension.extends(version))
     }
 
     fn predefined(&self, name: &Token<'_>) -> Option<u32> {

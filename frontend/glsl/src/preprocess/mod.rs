@@ -41,7 +41,7 @@ pub fn preprocess<'s>(
     let preprocessor = Preprocessor {
         lexer,
         es_only: options.es_only,
-        macros: Macros::new(options.default_version, options.extensions),
+        macros: Macros::new(options.default_version),
         conditionals: Vec::new(),
         enabled: Extensions::NONE,
         invariant_outputs: false,

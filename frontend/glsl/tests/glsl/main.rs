@@ -24,16 +24,21 @@ fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
 }
 
 fn any_language() -> Options {
-    Options { es_only: false, ..Options::default() }
+    let mut options = Options::default();
+    options.es_only = false;
+    options
 }
 
 fn unoptimized() -> LinkOptions {
-    LinkOptions { optimizer: OptimizerOptions::none(), ..LinkOptions::default() }
+    let mut options = LinkOptions::default();
+    options.optimizer = OptimizerOptions::none();
+    options
 }
 
 /// Links a vertex shader with an empty fragment shader of its language.
 fn build(source: &str) -> Result<Linked, Diagnostics> {
     let vertex = compile(source, Stage::Vertex, &any_language())?;
-    let options = Options { default_version: vertex.version(), ..any_language() };
+    let mut options = any_language();
+    options.default_version = vertex.version();
     link(&[&vertex, &compile("void main() {}", Stage::Fragment, &options)?], &unoptimized())
 }

@@ -8,9 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use libtest_mimic::Trial;
-use tilepipe_glsl::{
-    DesktopState, Diagnostics, LinkOptions, Linked, Stage, Unit, compile, link, lower_alone,
-};
+use tilepipe_glsl::{Diagnostics, LinkOptions, Linked, Stage, Unit, compile, link, lower_alone};
 use tilepipe_ir::ValidShader;
 
 use crate::{any_language, trial, unoptimized};
@@ -52,12 +50,10 @@ fn run(case: &str) -> String {
                 options.attribute_bindings.push((name.into(), location.parse().unwrap()));
             }
             "desktop" => {
-                options.desktop = DesktopState {
-                    two_sided: true,
-                    flat_colors: true,
-                    clip_planes: 0b10,
-                    default_stages: true,
-                };
+                options.desktop.two_sided = true;
+                options.desktop.flat_colors = true;
+                options.desktop.clip_planes = 0b10;
+                options.desktop.default_stages = true;
             }
             _ => {
                 let units = units.iter().cloned().collect::<Result<Vec<_>, _>>();

@@ -1,12 +1,12 @@
 //! Writes shaded quads and clears into tile memory.
 
+use bit_iter::BitIter;
 use tilepipe_isa::{LANES, Register};
 use tilepipe_pipe::{Clear, Rect};
 
 use super::draw::DrawState;
 use super::fragments::Quad;
 use super::plane::{Layout, Plane, Planes, STAMP};
-use super::recorder::bits;
 use super::render::DEPTH;
 
 /// Blends one colour result into the samples of its quads, in order.
@@ -15,7 +15,7 @@ pub fn write(quads: &[Quad], color: &Register, draw: &DrawState, layout: &Layout
         return;
     }
     for (first, quad) in (0..).step_by(4).zip(quads) {
-        for bit in bits(quad.samples) {
+        for bit in BitIter::from(quad.samples) {
             let (sample, lane) = (bit / STAMP, bit % STAMP);
             let color = color.each_ref().map(|channel| channel[first + lane]);
             let (format, at) = (to.format, sample * layout.pixels + quad.index as usize + lane);

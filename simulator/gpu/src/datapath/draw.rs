@@ -1,15 +1,16 @@
 //! A draw's state, resolved once for all the units.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use tilepipe_isa::{Semantic, Vec4};
+use tilepipe_isa::{Semantic, Stage, Vec4};
 use tilepipe_pipe::fixed::Setup;
 use tilepipe_pipe::ir::fault::Fault;
 use tilepipe_pipe::{Blend, CompareFunc, DepthStencil, MAX_COLOR_TARGETS};
 
+use super::mode::Mode;
 use super::recorder::Executor;
-use super::render::{Mode, Render};
+use super::render::Render;
 use super::texture_unit::BoundTexture;
 use super::vertex_fetch::Sources;
 use crate::memory::Memory;
@@ -76,8 +77,8 @@ pub struct DrawState {
     pub is_serial: bool,
     /// The fragment program's output for each target that it writes.
     pub colors: [Option<usize>; MAX_COLOR_TARGETS],
-    /// Set when a shader never ends.
-    pub abandoned: AtomicBool,
+    /// The program and stage of a shader that never ended, which abandons the draw.
+    pub runaway: OnceLock<(u32, Stage)>,
     /// For Rendering Elimination.
     pub signature: u64,
 }
@@ -173,7 +174,7 @@ impl DrawState {
             is_serial,
             colors,
             fragment,
-            abandoned: AtomicBool::new(false),
+            runaway: OnceLock::new(),
             signature: 0,
         }
     }

@@ -1,12 +1,13 @@
 //! Gathers quads into batches, shades them and writes their results.
 
+use bit_iter::BitIter;
 use tilepipe_isa::{LANES, Mask, Register, Semantic};
 use tilepipe_pipe::fixed;
 
 use super::draw::{DrawState, Order};
 use super::plane::STAMP;
 use super::rasterizer::{Samples, pixels_of};
-use super::recorder::{FetchColor, bits, first_lanes};
+use super::recorder::{FetchColor, first_lanes};
 use super::render::DEPTH;
 use super::tile::Tile;
 use super::{blend, interpolator};
@@ -118,7 +119,7 @@ impl Tile<'_, '_> {
             .map(|semantic| shader.output(semantic).map(|it| self.executor.batch.output(it)));
         let planes = &self.list[quad.entry as usize].1.triangle.planes;
         let mut passed = 0;
-        for bit in bits(quad.samples) {
+        for bit in BitIter::from(quad.samples) {
             let (sample, lane) = (bit / STAMP, bit % STAMP);
             let alpha = colors.map_or(1.0, |color| color[3][first_lane + lane]);
             let [x, y] = quad.pixel(lane);

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use tilepipe_isa::{LANES, Semantic};
 use tilepipe_pipe::fixed::Triangle;
@@ -145,7 +144,7 @@ impl Group {
             kept: Vec::new(),
             places: vec![u16::MAX; cache.vertices.len()],
         };
-        if draw.abandoned.load(Ordering::Relaxed) {
+        if draw.runaway.get().is_some() {
             return (assembler.group, Vec::new());
         }
 

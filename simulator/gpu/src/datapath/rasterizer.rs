@@ -1,11 +1,11 @@
 //! Finds the samples that a triangle covers, and tests their depth and stencil.
 
+use bit_iter::BitIter;
 use tilepipe_pipe::fixed::{self, Triangle};
 use tilepipe_pipe::{DepthStencil, Rect};
 
 use super::draw::{DrawState, Order};
 use super::plane::{Planes, STAMP, within_stamp};
-use super::recorder::bits;
 use super::render::DEPTH;
 
 /// A set of a stamp's samples: 16 bits for sample 0, then 16 for sample 1, and so on.
@@ -63,7 +63,7 @@ pub fn rasterize(
                 if !columns.contains(&x) || !rows.contains(&y) {
                     continue;
                 }
-                for sample in bits(fixed::coverage(&edges, x, y, positions).into()) {
+                for sample in BitIter::from(fixed::coverage(&edges, x, y, positions)) {
                     let depth = triangle.planes.depth_at(x, y, positions[sample]);
                     let at = sample * layout.pixels + index + pixel;
                     let passes = allowed >> sample & 1 != 0

@@ -1,26 +1,15 @@
 //! Runs a shader over a batch of lanes, and writes down what each of its warps did.
 
-use std::sync::atomic::Ordering;
-
+use bit_iter::BitIter;
 use smallvec::SmallVec;
 use tilepipe_isa::{Batch, Host, LANES, Mask, Register, Sample};
 
 use super::draw::{Bound, DrawState};
-use super::render::Mode;
+use super::mode::Mode;
 use super::texture_unit::Footprint;
 use crate::memory::Memory;
 use crate::timing::Costs;
 use crate::trace::{ARRAY, Run, SAMPLES_SHIFT, Scripts, Span, WRITE, Warp};
-
-/// The set bits of a mask, from the lowest.
-#[inline]
-pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize % 64);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
-}
 
 /// A mask of the first so many lanes.
 #[inline]
@@ -77,7 +66,7 @@ impl Executor {
         self.stretches.clear();
         self.accesses.resize_with(LANES / warp_size, Vec::new);
         self.accesses.iter_mut().for_each(Vec::clear);
-        if draw.abandoned.load(Ordering::Relaxed) {
+        if draw.runaway.get().is_some() {
             return 0;
         }
         let mut host = Recorder {
@@ -94,7 +83,7 @@ impl Executor {
         let alive = self.batch.run(&bound.shader.code, mask, &mut host);
         host.close_stretch();
         alive.unwrap_or_else(|_| {
-            draw.abandoned.store(true, Ordering::Relaxed);
+            draw.runaway.get_or_init(|| (bound.shader.number, bound.shader.role.stage()));
             0
         })
     }
@@ -212,7 +201,7 @@ impl Host for Recorder<'_> {
         let flags = ARRAY | if write { WRITE } else { 0 };
         for (warp, lanes) in self.warps_in(if self.costs.is_some() { mask } else { 0 }) {
             let (words, header) = (&mut self.accesses[warp], self.headers[warp]);
-            for lane in bits(lanes) {
+            for lane in BitIter::from(lanes) {
                 let byte = (elements[lane] * size as u32 + (lane % size) as u32) * 16;
                 let word = flags | byte >> self.memory.line_shift;
                 if !words[header + 1..].contains(&word) {

@@ -3,21 +3,20 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
+use tilepipe_isa::Stage;
 use tilepipe_pipe::{Clear, Format, MAX_COLOR_TARGETS, Rect};
 
 use super::draw::DrawState;
 use super::elimination::Signatures;
 use super::geometry::Group;
+use super::mode::Mode;
 use super::tile::{Finished, Tile};
 use super::tiler::Entry;
-use super::vector::Kernels;
 use super::workers::Workers;
-use crate::description::{Architecture, TileOrder};
 use crate::memory::Memory;
 use crate::trace::{Account, Class, Line, Piece};
-use crate::{Block, Description, Surface, Targets};
+use crate::{Block, Surface, Targets};
 
 /// The colour targets come first among the attachments, and then these two.
 pub const DEPTH: usize = MAX_COLOR_TARGETS;
@@ -37,56 +36,6 @@ impl Targets {
         let surfaces = self.surfaces();
         let surface = surfaces[attachment]?;
         surfaces.iter().position(|&other| other == Some(surface))
-    }
-}
-
-/// The figures of a description that decide what work is done.
-#[derive(Clone, Copy, Debug)]
-pub struct Mode {
-    /// Whether a trace is made.
-    pub timed: bool,
-    pub architecture: Architecture,
-    /// In `Imr`, one tile holds the largest target.
-    pub tile_size: u32,
-    pub tile_order: TileOrder,
-    /// Of the parameter buffer, in bytes.
-    pub capacity: u64,
-    pub warp_size: usize,
-    pub vertex_cache: usize,
-    pub skips_tiles: bool,
-    pub skips_writes: bool,
-    pub kernels: Kernels,
-}
-
-impl Mode {
-    pub fn new(gpu: &Description, timed: bool, kernels: Kernels) -> Self {
-        /// Bounds the host's memory where no parameter buffer does.
-        const UNBUFFERED_BYTES: u64 = 32 << 20;
-        let is_tiled = gpu.architecture != Architecture::Imr;
-        let mut mode = Self {
-            timed,
-            kernels,
-            architecture: gpu.architecture,
-            tile_size: gpu.tile_size,
-            tile_order: gpu.tile_order,
-            capacity: u64::from(gpu.parameter_buffer_kib) << 10,
-            warp_size: gpu.core.warp_size as usize,
-            vertex_cache: gpu.vertex.cache_entries as usize,
-            skips_tiles: gpu.rendering_elimination && is_tiled,
-            skips_writes: gpu.transaction_elimination && is_tiled && timed,
-        };
-        if timed && !is_tiled {
-            (mode.tile_size, mode.capacity) = (1 << 15, UNBUFFERED_BYTES);
-        } else if !timed && !mode.skips_tiles {
-            // No pixel depends on these, so they are what the host is quickest with.
-            (mode.architecture, mode.tile_size) = (Architecture::Tbdr, 64);
-            mode.capacity = UNBUFFERED_BYTES;
-        }
-        mode
-    }
-
-    pub fn is_immediate(&self) -> bool {
-        self.architecture == Architecture::Imr
     }
 }
 
@@ -218,11 +167,11 @@ impl Render {
         self.attachments.iter().flatten().any(|it| it.surface.texture.block == block)
     }
 
-    /// The programs of its draws that were abandoned.
-    pub fn runaways(&self) -> impl Iterator<Item = u32> {
+    /// The shaders that made it abandon a draw.
+    pub fn runaways(&self) -> impl Iterator<Item = (u32, Stage)> {
         let draws =
             self.groups.chunk_by(|a, b| Arc::ptr_eq(&a.draw, &b.draw)).map(|it| &it[0].draw);
-        draws.filter(|it| it.abandoned.load(Ordering::Relaxed)).map(|it| it.fragment.shader.number)
+        draws.filter_map(|it| it.runaway.get().copied())
     }
 
     pub(super) fn note_draw(&mut self, draw: &DrawState) {

@@ -1,11 +1,11 @@
 //! Hidden-surface removal: remembers, for each sample, the last opaque triangle that passed.
 
+use bit_iter::BitIter;
 use tilepipe_pipe::ir::fault::Fault;
 
 use super::fragments::{QUAD_SAMPLES, Quad};
 use super::plane::{Layout, STAMP};
 use super::rasterizer::{Samples, Stamp};
-use super::recorder::bits;
 
 #[derive(Default)]
 pub struct TagBuffer {
@@ -64,7 +64,7 @@ impl TagBuffer {
             {
                 let (index, corner) = ((number * STAMP) as u32, [x as u16, y as u16]);
                 let mut left = std::mem::take(occupied);
-                while let Some(first) = bits(left).next() {
+                while let Some(first) = BitIter::from(left).next() {
                     let entry = tags[first / STAMP][first % STAMP];
                     let same = tags.iter().rev().fold(0, |same, tags| {
                         let equal = |at: usize| u32::from(tags[at] == entry) << at;

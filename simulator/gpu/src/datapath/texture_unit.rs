@@ -2,11 +2,11 @@
 //!
 //! To the caches an image is a grid of near-square blocks, each one line.
 
+use bit_iter::BitIter;
 use tilepipe_isa::{self as isa, LANES, Mask, Register, Sample, TextureTarget};
 use tilepipe_pipe::ir::fault::Fault;
 use tilepipe_pipe::{Filter, SamplerView, TextureKind, fixed};
 
-use super::recorder::bits;
 use super::vector::Kernels;
 use crate::Texture;
 use crate::memory::{Memory, level_offset};
@@ -47,7 +47,7 @@ impl Footprint {
         if !kernels.footprint(self, lanes, words) {
             let start = words.len();
             let of_lane = |lane: usize| self.lines[..self.texels].iter().map(move |it| it[lane]);
-            for line in bits(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE) {
+            for line in BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE) {
                 if let Err(place) = words[start..].binary_search(&line) {
                     words.insert(start + place, line);
                 }
@@ -120,7 +120,7 @@ impl BoundTexture {
         let vector = |from: &Register, lane: usize| {
             [from[0][lane], from[1][lane], if is_flat { 0.0 } else { from[2][lane] }]
         };
-        for lane in bits(sample.mask) {
+        for lane in BitIter::from(sample.mask) {
             let quad = || std::array::from_fn(|at| vector(sample.coords, lane & !3 | at));
             let lod = match sample.lod {
                 isa::Lod::Explicit(levels) => fixed::Lod::Explicit(levels[lane]),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use tilepipe_pipe::ir::hint;
 
 /// What is wrong with a description. It prints the offending line, without a leading `error:`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,18 +28,7 @@ impl Fault {
         known: impl IntoIterator<Item = &'a str>,
         otherwise: &str,
     ) -> Self {
-        let lower = name.to_lowercase();
-        let closeness = |known: &str| {
-            let last = known.rsplit('.').next().unwrap_or(known);
-            let alike = |known| strsim::normalized_damerau_levenshtein(&lower, known);
-            alike(known).max(alike(last) * 0.9)
-        };
-        let best = known.into_iter().max_by(|a, b| closeness(a).total_cmp(&closeness(b)));
-        let hint = match best.filter(|best| closeness(best) > 0.55) {
-            Some(best) => format!("did you mean `{best}`?"),
-            None => otherwise.to_owned(),
-        };
-        Self::new(format!("unknown {kind} `{name}`"), hint)
+        Self::new(format!("unknown {kind} `{name}`"), hint::suggest(name, known, otherwise))
     }
 }
 
@@ -68,10 +58,8 @@ impl Source<'_> {
     /// An error for what `ron` found wrong in `part`, which is a slice of the text.
     pub fn syntax(self, part: &str, error: &ron::error::SpannedError) -> DescriptionError {
         let ron::error::Position { line, col } = error.span.end;
-        let lines_before: usize = part.split_inclusive('\n').take(line - 1).map(str::len).sum();
-        let rest = &part[lines_before..];
-        let column = rest.char_indices().nth(col - 1).map_or(rest.len(), |(at, _)| at);
-        self.blame(&rest[column..column], Fault::new("this is not RON", error.code.to_string()))
+        let at = hint::offset(part, line, col);
+        self.blame(&part[at..at], Fault::new("this is not RON", error.code.to_string()))
     }
 
     fn annotate(self, span: Range<usize>, fault: &Fault) -> DescriptionError {

@@ -4,6 +4,7 @@ use std::{fmt, path::Path};
 
 use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use tilepipe_pipe::ir::{decode_text, hint};
 
 use super::error::{Fault, Source};
 use super::{Description, DescriptionError, PRESETS, Provenance, VERSION, figure::join};
@@ -16,8 +17,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 impl Description {
     /// The preset or RON file that `gpu` names, changed by each `KEY=VALUE` and validated.
     pub fn load(gpu: &str, settings: &[String]) -> Result<Self> {
-        let is_preset = Self::presets().any(|(name, _)| name.eq_ignore_ascii_case(gpu));
-        let is_file = !is_preset && (gpu.contains(['.', '/']) || Path::new(gpu).exists());
+        let is_file =
+            !Self::is_preset(gpu) && (gpu.contains(['.', '/']) || Path::new(gpu).exists());
         let mut description = if is_file { Self::read(Path::new(gpu)) } else { Self::preset(gpu) }?;
         for setting in settings {
             let Some((key, value)) = setting.split_once('=') else {
@@ -27,6 +28,11 @@ impl Description {
         }
         description.validate()?;
         Ok(description)
+    }
+
+    /// Whether [`Description::load`] takes `name` for a preset, even if a file has that name.
+    pub fn is_preset(name: &str) -> bool {
+        Self::presets().any(|(preset, _)| preset.eq_ignore_ascii_case(name))
     }
 
     /// One of [`Description::presets`].
@@ -78,7 +84,7 @@ impl Description {
             return Err(unreadable("a GPU description is at most 1 MiB".into()).into());
         }
         let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
-        Self::parse(&String::from_utf8_lossy(&bytes), &name)
+        Self::parse(&decode_text(&bytes), &name)
     }
 
     fn assign(&mut self, key: &str, value: &str) -> std::result::Result<(), Fault> {
@@ -105,7 +111,9 @@ fn find_preset(name: &str) -> std::result::Result<(&'static str, &'static str), 
 fn unknown_key(key: &str) -> Fault {
     let keys = Description::keys();
     if let Some(member) = keys.iter().find(|known| is_within(known, key)) {
-        return Fault::new(format!("`{key}` is a group"), format!("set a member, as `{member}`"));
+        let plain = keys.iter().map(String::as_str).filter(|known| !known.contains('.'));
+        let hint = hint::suggest(key, plain, &format!("set a member, as `{member}`"));
+        return Fault::new(format!("`{key}` is a group"), hint);
     }
     let groups = keys.iter().filter_map(|key| Some(key.split_once('.')?.0));
     let known = keys.iter().map(String::as_str).chain(groups).chain(HEADER);

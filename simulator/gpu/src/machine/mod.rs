@@ -3,6 +3,7 @@
 mod pass;
 mod phase;
 
+use tilepipe_isa::Stage;
 use tilepipe_pipe::{Format, Rect};
 
 use self::pass::OpenPass;
@@ -29,6 +30,7 @@ pub enum Use {
 
 /// How the simulation is run. No pixel and no count depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Host {
     /// What is kept beyond each frame's and pass's counters.
     pub detail: Detail,
@@ -61,7 +63,7 @@ pub struct Gpu {
     copies: Vec<[Surface; 2]>,
     /// Blocks that are freed once they are idle.
     retired: Vec<Block>,
-    runaways: Vec<u32>,
+    runaways: Vec<(u32, Stage)>,
 }
 
 impl Gpu {
@@ -193,8 +195,8 @@ impl Gpu {
         Some(Frame { picture, ..timing.close(&self.description) })
     }
 
-    /// The programs whose shaders never ended, since the last call.
-    pub fn take_runaways(&mut self) -> Vec<u32> {
+    /// The program and stage of each shader that never ended, since the last call.
+    pub fn take_runaways(&mut self) -> Vec<(u32, Stage)> {
         std::mem::take(&mut self.runaways)
     }
 

@@ -1,7 +1,6 @@
 //! The geometry phase: clears and draws go into the open pass's parameter buffer.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use tilepipe_pipe::{Clear, Rect};
 
@@ -136,7 +135,7 @@ impl Gpu {
         let count = if state.setup.bounds.area() == 0 { 0 } else { count };
         let mut firsts = (0..count).step_by(GROUP_PRIMITIVES as usize).peekable();
         let mut is_binned = false;
-        while firsts.peek().is_some() && !state.abandoned.load(Ordering::Relaxed) {
+        while firsts.peek().is_some() && state.runaway.get().is_none() {
             let firsts: Vec<_> = firsts.by_ref().take(16 * self.workers.threads()).collect();
             let shade = |&first: &u32, scratch: &mut _| {
                 let end = count.min(first.saturating_add(GROUP_PRIMITIVES));
@@ -149,8 +148,8 @@ impl Gpu {
             }
         }
         // Otherwise the raster phase reports it.
-        if !is_binned && state.abandoned.load(Ordering::Relaxed) {
-            self.runaways.push(state.fragment.shader.number);
+        if !is_binned {
+            self.runaways.extend(state.runaway.get());
         }
     }
 

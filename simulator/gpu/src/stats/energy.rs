@@ -8,7 +8,7 @@ const TILE_BYTES_PER_FRAGMENT: u64 = 8;
 
 impl Counters {
     /// Fills in the `energy` counters from the others.
-    pub fn estimate_energy(&mut self, gpu: &Description) {
+    pub(crate) fn estimate_energy(&mut self, gpu: &Description) {
         use Counter::*;
         let cost = &gpu.energy;
         let line = u64::from(gpu.line_bytes);

@@ -13,6 +13,7 @@ pub const FORMAT: &str = "tilepipe-stats/1";
 
 /// A whole statistics file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Stats {
     /// [`FORMAT`].
     pub format: String,

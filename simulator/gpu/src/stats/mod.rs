@@ -15,6 +15,7 @@ pub use timeline::{Event, Track};
 
 /// What is kept beyond each frame's and pass's counters. No count depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Detail {
     /// Fills [`Pass::draws`].
     pub draws: bool,
@@ -37,6 +38,7 @@ impl Detail {
 /// One timed frame. It starts on an idle GPU with empty caches, and ends with its last write.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Frame {
     /// Counted from 0, untimed frames included.
     pub index: u64,
@@ -74,6 +76,7 @@ pub struct Picture {
 /// A run of clears and draws into one framebuffer, or a transfer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Pass {
     /// The framebuffer's width.
     pub width: u32,
@@ -112,6 +115,7 @@ pub struct Draw {
 /// A pass's tiles. Each list runs row by row, from the bottom left.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct TileMap {
     /// A tile's side in pixels.
     pub tile_size: u32,
@@ -150,8 +154,19 @@ pub enum Role {
     Fragment,
 }
 
+impl Role {
+    /// The stage whose shader the text was made from.
+    pub(crate) fn stage(self) -> tilepipe_isa::Stage {
+        match self {
+            Self::FragmentPreamble | Self::Fragment => tilepipe_isa::Stage::Fragment,
+            _ => tilepipe_isa::Stage::Vertex,
+        }
+    }
+}
+
 /// What one gp4 text cost in a frame.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Shader {
     /// The number of its program.
     pub program: u32,
@@ -173,6 +188,7 @@ pub struct Shader {
 
 /// What one gp4 instruction cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Line {
     /// Its line in the gp4 text, from 1.
     pub line: u32,

@@ -156,7 +156,9 @@ impl Ledger {
             pass.counters[Counter::Cycles] =
                 pass.raster[1].max(pass.geometry[1]) - pass.geometry[0];
             derive_totals(&mut pass.counters, gpu);
-            pass.bottleneck = pass.counters.bottleneck(gpu);
+        }
+        for index in 0..passes.len() {
+            passes[index].bottleneck = load_during(&passes, index).bottleneck(gpu);
         }
         counters[Counter::Cycles] = cycles;
         counters[Counter::Idle] = idle;
@@ -170,6 +172,24 @@ impl Ledger {
             ..Frame::default()
         }
     }
+}
+
+/// A pass's counters, with the work of the passes that run beside it in its `busy` counters, since
+/// they compete for the same units. Each one's work is taken to be even over its cycles.
+fn load_during(passes: &[Pass], index: usize) -> Counters {
+    let span = |pass: &Pass| (pass.geometry[0], pass.geometry[0] + pass.counters[Counter::Cycles]);
+    let (mut load, (start, end)) = (passes[index].counters.clone(), span(&passes[index]));
+    for other in passes[..index].iter().chain(&passes[index + 1..]) {
+        let (other_start, other_end) = span(other);
+        let shared = end.min(other_end).saturating_sub(start.max(other_start));
+        if shared > 0 {
+            let share = shared as f64 / (other_end - other_start) as f64;
+            for busy in Counter::group("busy") {
+                load[busy] += (other.counters[busy] as f64 * share) as u64;
+            }
+        }
+    }
+    load
 }
 
 fn derive_totals(counters: &mut Counters, gpu: &Description) {

@@ -14,7 +14,10 @@ fn a_written_file_has_nested_counters_and_reads_back() {
         frame.counters[counter] = value;
     }
     let draws = vec![Draw { program: 3, counters: frame.counters.clone() }];
-    frame.passes = vec![Pass { counters: frame.counters.clone(), draws, ..Pass::default() }];
+    let mut pass = Pass::default();
+    pass.counters = frame.counters.clone();
+    pass.draws = draws;
+    frame.passes = vec![pass];
     let frames = [frame.clone(), frame.clone()];
     let bytes = file(&frames);
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use bit_iter::BitIter;
 use tilepipe_ir::MAX_LOOP_ITERATIONS;
 
-use super::lanes_of;
 use crate::micro::Flow;
 use crate::{Fault, LANES, Lanes, Mask, limits};
 
@@ -144,7 +144,7 @@ impl Control {
         // The last iteration counts too, as it does in TGSI, which goes round once more to test.
         let (counted, finished) = (frame.kind == Block::Loop { counted: true }, self.active);
         if let Some(counts) = self.counts.last_mut().filter(|_| counted) {
-            for lane in lanes_of(self.active) {
+            for lane in BitIter::from(self.active) {
                 counts[lane] -= 1;
                 frame.waiting |= Mask::from(counts[lane] == 0) << lane;
             }

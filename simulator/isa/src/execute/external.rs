@@ -1,8 +1,8 @@
 //! The steps that leave the arithmetic unit: textures and arrays.
 
+use bit_iter::BitIter;
 use tilepipe_ir::Vec4;
 
-use super::lanes_of;
 use crate::micro::{Access, Code, External, LodSource, Slot, TEXEL, Table};
 use crate::{Host, LANES, Lanes, Lod, Mask, Register, Sample};
 
@@ -68,7 +68,7 @@ impl Context<'_> {
     fn gather(&mut self, access: Access, result: Slot, mask: Mask) {
         let members = self.members(access, mask, false);
         let table = access.table as usize;
-        for lane in lanes_of(mask) {
+        for lane in BitIter::from(mask) {
             let member = members[lane] as usize;
             let value = match &self.code.tables[table] {
                 Table::Constants(_) => self.constants[table][member].map(f32::from_bits),
@@ -94,7 +94,7 @@ impl Context<'_> {
             unreachable!("the assembler refuses a write to a constant");
         };
         for component in access.mask.components() {
-            for lane in lanes_of(mask) {
+            for lane in BitIter::from(mask) {
                 let guard = guards[component].map(|guard| self.slots[guard as usize][lane]);
                 if guard.is_none_or(|guard| guard.to_bits() != 0) {
                     let slot = first[members[lane] as usize] as usize + component;

@@ -54,14 +54,6 @@ impl Storage {
     }
 }
 
-fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
 impl Batch {
     /// A batch that uses the processor's vector instructions, unless `TILEPIPE_DEBUG=noavx2`.
     pub fn new() -> Self {

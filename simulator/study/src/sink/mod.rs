@@ -19,6 +19,7 @@ use spool::{Manifest, Spool};
 
 /// The files that a run makes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outputs {
     /// The statistics, as JSON.
     pub stats: Option<PathBuf>,
@@ -35,7 +36,13 @@ impl Outputs {
     pub fn detail(&self) -> Detail {
         let all = self.need_frames() && !self.brief;
         let timeline = self.timeline.is_some();
-        Detail { draws: all, shaders: all, tiles: all, picture: all, timeline }
+        let mut detail = Detail::default();
+        detail.draws = all;
+        detail.shaders = all;
+        detail.tiles = all;
+        detail.picture = all;
+        detail.timeline = timeline;
+        detail
     }
 
     /// Finds out before a long run whether its files can be written.
@@ -92,8 +99,9 @@ impl Sink {
     }
 
     /// Adds a frame. [`Sink::finish`] reports a failure.
-    pub fn frame(&self, frame: Frame) {
-        self.append(|spool| spool.frame(Frame { index: frame.index + self.first_frame, ..frame }));
+    pub fn frame(&self, mut frame: Frame) {
+        frame.index += self.first_frame;
+        self.append(|spool| spool.frame(frame));
     }
 
     /// Adds a program's listing.

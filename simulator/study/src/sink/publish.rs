@@ -52,7 +52,9 @@ impl<'a> Spooled<'a> {
             (&outputs.timeline, Self::write_timeline),
         ];
         let outcomes = files.map(|(path, fill)| {
-            path.as_ref().map_or(Ok(()), |path| write_atomically(path, |out| fill(&self, out)))
+            // A run without frames does not take the place of an earlier one.
+            let path = path.as_ref().filter(|path| self.tally.frames > 0 || !path.is_file());
+            path.map_or(Ok(()), |path| write_atomically(path, |out| fill(&self, out)))
         });
         outcomes.into_iter().collect::<Result<(), _>>()?;
         Ok(Summary { gpu: self.manifest.gpu, tally: self.tally })

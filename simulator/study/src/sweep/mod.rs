@@ -5,17 +5,12 @@
 //!
 //! ```no_run
 //! use std::{path::Path, sync::atomic::AtomicBool};
-//! use tilepipe_study::sweep::{Place, Plan, Sweep};
+//! use tilepipe_study::sweep::{Plan, Sweep};
 //!
 //! let text = r#"(captures: ["game.tpc"], axes: {"cores": [2, 4, 8]})"#;
 //! let plan = Plan::parse(text, Path::new("cores.ron"), &|_option, _value| Ok(()))?;
-//! let sweep = Sweep {
-//!     tilepipe: Path::new("/usr/bin/tilepipe"),
-//!     folder: Path::new("cores"),
-//!     place: Place::Local,
-//!     jobs: None,
-//!     stop: &AtomicBool::new(false),
-//! };
+//! let stop = AtomicBool::new(false);
+//! let sweep = Sweep::new(Path::new("/usr/bin/tilepipe"), Path::new("cores"), &stop);
 //! eprintln!("{}", sweep.run(&plan)?);
 //! # Ok::<(), tilepipe_study::Error>(())
 //! ```
@@ -41,6 +36,7 @@ use run::{Job, Progress};
 
 /// Where the points run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Place {
     /// On this machine.
     Local,
@@ -50,6 +46,7 @@ pub enum Place {
 
 /// How a plan is run.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Sweep<'a> {
     /// The `tilepipe` executable.
     pub tilepipe: &'a Path,
@@ -75,7 +72,12 @@ pub struct Outcome {
     pub failures: Vec<(String, String)>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    /// A sweep on every processor of this machine.
+    pub fn new(tilepipe: &'a Path, folder: &'a Path, stop: &'a AtomicBool) -> Self {
+        Self { tilepipe, folder, place: Place::Local, jobs: None, stop }
+    }
+
     /// Computes the points that have no result yet, then writes `results.csv`, `report.html` and
     /// `plots`. A point that fails is not an error.
     pub fn run(&self, plan: &Plan) -> Result<Outcome, Error> {

@@ -43,7 +43,10 @@ fn long_report() -> Report {
     let frames = (0..1000).map(|index| {
         let Frame { counters, .. } =
             frame(index, 9000 - index.abs_diff(777), Shape { width: 2, height: 1, draws: 0 });
-        Frame { index, counters, ..model.clone() }
+        let mut frame = model.clone();
+        frame.index = index;
+        frame.counters = counters;
+        frame
     });
     report_of(
         "long",

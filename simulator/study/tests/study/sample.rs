@@ -1,8 +1,9 @@
 //! Made-up results, whose numbers are easy to follow.
 
+use serde_json::json;
 use tilepipe_gpu::stats::{
-    Counter, Counters, Draw, Event, Frame, Line, Listing, Pass, Picture, Role, Shader,
-    ShaderListing, TileMap, Track,
+    Counter, Counters, Draw, Event, Frame, Listing, Pass, Picture, Role, Shader, ShaderListing,
+    TileMap, Track,
 };
 
 /// Text that breaks a page which takes it for markup, and a script which takes it for code.
@@ -31,29 +32,23 @@ fn counters(cycles: u64, scale: u64) -> Counters {
 pub fn frame(index: u64, cycles: u64, Shape { width, height, draws }: Shape) -> Frame {
     let (columns, rows) = (width.div_ceil(32), height.div_ceil(32));
     let ramp = |step: u64| (0..u64::from(columns * rows)).map(|tile| tile * step).collect();
-    let tile_map = TileMap {
-        tile_size: 32,
-        columns,
-        rows,
-        cycles: ramp(10),
-        primitives: ramp(1),
-        rasterized: ramp(512),
-        shaded: ramp(256),
-        dram_bytes: ramp(1000),
-    };
+    let mut map = TileMap::default();
+    (map.tile_size, map.columns, map.rows) = (32, columns, rows);
+    [map.cycles, map.primitives, map.rasterized, map.shaded, map.dram_bytes] =
+        [10, 1, 512, 256, 1000].map(ramp);
     let quarter = cycles / 4;
-    let pass = |number: u64| Pass {
-        width,
-        height,
-        shown: number == 1,
-        geometry: [number * quarter, (number + 1) * quarter],
-        raster: [(number + 1) * quarter, (number + 2) * quarter],
-        counters: counters(2 * quarter, 7),
-        tile_map: Some(tile_map.clone()),
-        ..Pass::default()
+    let pass = |number: u64| {
+        let mut pass = Pass::default();
+        (pass.width, pass.height, pass.shown) = (width, height, number == 1);
+        pass.geometry = [number * quarter, (number + 1) * quarter];
+        pass.raster = [(number + 1) * quarter, (number + 2) * quarter];
+        pass.counters = counters(2 * quarter, 7);
+        pass.tile_map = Some(map.clone());
+        pass
     };
     let draw = |n: u64| Draw { program: 1 + n as u32 % 2, counters: counters(0, 100 * (n + 1)) };
-    let passes = vec![pass(0), Pass { draws: (0..draws).map(draw).collect(), ..pass(1) }];
+    let mut passes = vec![pass(0), pass(1)];
+    passes[1].draws = (0..draws).map(draw).collect();
 
     let mut events = Vec::new();
     for (pass, Pass { geometry, raster, .. }) in (0..).zip(&passes) {
@@ -65,32 +60,25 @@ pub fn frame(index: u64, cycles: u64, Shape { width, height, draws }: Shape) -> 
         events.extend(spans.map(|(track, &[start, end])| Event { track, pass, start, end }));
     }
     events.sort_by_key(|event| (event.track, event.start));
-    Frame {
-        index,
-        counters: counters(cycles, 500),
-        time_us: cycles as f64 / 500.0,
-        passes,
-        shaders: vec![shader(1, 10), shader(2, 1)],
-        events,
-        picture: Some(noise(width, height, index)),
-        ..Frame::default()
-    }
+    let mut frame = Frame::default();
+    (frame.index, frame.passes, frame.events) = (index, passes, events);
+    frame.counters = counters(cycles, 500);
+    frame.time_us = cycles as f64 / 500.0;
+    frame.shaders = vec![shader(1, 10), shader(2, 1)];
+    frame.picture = Some(noise(width, height, index));
+    frame
 }
 
 /// Two instructions of GLSL line 3, and one of line 4.
 fn shader(program: u32, scale: u64) -> Shader {
-    let line =
-        |(line, source_line, cycles)| Line { line, source_line, issued: 5, cycles: cycles * scale };
-    Shader {
-        program,
-        role: Role::Fragment,
-        registers: 1,
-        occupancy: 16,
-        warps: 5,
-        invocations: 160,
-        cycles: 60 * scale,
-        lines: [(2, 3, 10), (3, 3, 20), (4, 4, 30)].map(line).into(),
-    }
+    let lines = [(2, 3, 10), (3, 3, 20), (4, 4, 30)].map(|(line, source_line, cycles)| {
+        json!({"line": line, "source_line": source_line, "issued": 5, "cycles": cycles * scale})
+    });
+    let shader = json!({
+        "program": program, "role": "fragment", "registers": 1, "occupancy": 16, "warps": 5,
+        "invocations": 160, "cycles": 60 * scale, "lines": lines,
+    });
+    serde_json::from_value(shader).unwrap()
 }
 
 pub fn listing(program: u32) -> Listing {

@@ -16,7 +16,11 @@ const FILES: [&str; 3] = ["run.html", "run.json", "run.trace"];
 /// A sink that has taken frames of 1,000 and 3,000 cycles, with its spool beside its files.
 fn filled_sink(folder: &Path) -> Sink {
     let [report, stats, timeline] = FILES.map(|name| Some(folder.join(name)));
-    let outputs = Outputs { stats, report, timeline, brief: false };
+    let mut outputs = Outputs::default();
+    outputs.stats = stats;
+    outputs.report = report;
+    outputs.timeline = timeline;
+    outputs.brief = false;
     let sink = Sink::create("run", &Description::default(), outputs, 0, folder).unwrap();
     sink.program(listing(1));
     sink.frame(frame(5, 1000, SMALL));
@@ -81,7 +85,8 @@ fn a_killed_run_is_recovered_to_the_same_files() {
 fn a_file_that_cannot_be_written_is_refused_before_the_run() {
     let folder = TempDir::new().unwrap();
     for path in [folder.path().join("missing/run.json"), folder.path().to_owned()] {
-        let outputs = Outputs { stats: Some(path.clone()), ..Outputs::default() };
+        let mut outputs = Outputs::default();
+        outputs.stats = Some(path.clone());
         let error =
             Sink::create("run", &Description::default(), outputs, 0, folder.path()).unwrap_err();
         assert!(

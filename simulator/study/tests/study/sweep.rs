@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::{Counter, Frame, StatsWriter};
 use tilepipe_study::Error;
-use tilepipe_study::sweep::{Outcome, Place, Plan, Sweep};
+use tilepipe_study::sweep::{Outcome, Plan, Sweep};
 
 use crate::browser::Browser;
 use crate::plan::check_option;
@@ -58,7 +58,7 @@ impl Bench {
     fn sweep(&self, plan: &str) -> Result<Outcome, Error> {
         let plan = Plan::parse(plan, &self.path("plan.ron"), &check_option)?;
         let (tilepipe, folder) = (&self.path("tilepipe"), &self.path("out"));
-        Sweep { tilepipe, folder, place: Place::Local, jobs: None, stop: &self.stop }.run(&plan)
+        Sweep::new(tilepipe, folder, &self.stop).run(&plan)
     }
 
     /// How many points are computed, and how many reused.

@@ -63,7 +63,8 @@ fn timeline(clock_mhz: f64, cycles: &[u64]) -> String {
     let path = folder.path().join("timeline.json");
     let mut gpu = Description::default();
     (gpu.name, gpu.clock_mhz) = (HOSTILE.into(), clock_mhz);
-    let outputs = Outputs { timeline: Some(path.clone()), ..Outputs::default() };
+    let mut outputs = Outputs::default();
+    outputs.timeline = Some(path.clone());
     let sink = Sink::create("run", &gpu, outputs, 0, folder.path()).unwrap();
     (0..).zip(cycles).for_each(|(index, &cycles)| sink.frame(frame(index, cycles, SMALL)));
     sink.finish().unwrap();

@@ -21,6 +21,7 @@ pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 /// Why text is not a valid shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]
+#[non_exhaustive]
 pub struct ParseError {
     /// Counted from 1.
     pub line: usize,

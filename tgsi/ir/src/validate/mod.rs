@@ -12,6 +12,7 @@ use crate::Shader;
 
 /// Why a shader is not valid.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub struct ValidationError {
     /// The position of the faulty instruction; `None` for a faulty declaration.
     pub instruction: Option<usize>,

@@ -107,7 +107,7 @@ impl Node {
     }
 
     /// The blocks directly inside it.
-    pub fn blocks_mut(&mut self) -> &mut [Block] {
+    pub(crate) fn blocks_mut(&mut self) -> &mut [Block] {
         match self {
             Self::Value(_) => &mut [],
             Self::If(branch) => &mut branch.arms,
@@ -150,7 +150,7 @@ impl Block {
     }
 
     /// As [`Block::for_each_exit`], to change them.
-    pub fn for_each_exit_mut(&mut self, visit: &mut impl FnMut(&mut Exit)) {
+    pub(crate) fn for_each_exit_mut(&mut self, visit: &mut impl FnMut(&mut Exit)) {
         for node in &mut self.nodes {
             if let Node::If(branch) = node {
                 branch.arms.iter_mut().for_each(|arm| arm.for_each_exit_mut(visit));

@@ -1,6 +1,6 @@
 //! What a value can be.
 
-use tilepipe_ir::{Array, Opcode, Shape, Stage, eval, math};
+use tilepipe_ir::{Array, Opcode, Shape, eval, math};
 
 /// One component of one register of an array. The register is the operation's first argument plus
 /// `offset`, counted from the start of the array; the sum wraps as an `i32` and is then clamped.
@@ -89,20 +89,8 @@ impl Op {
     }
 
     /// Whether it has several results, which [`Op::Extract`] reads.
-    pub const fn is_tuple(self) -> bool {
+    pub(crate) const fn is_tuple(self) -> bool {
         matches!(self, Self::Sample(..) | Self::FramebufferFetch(_) | Self::Call(_))
-    }
-
-    /// Whether it reads the other lanes of its quad. Its result then depends on which lanes are
-    /// active, so it may not move into, out of or past control flow.
-    pub const fn reads_neighbours(self, stage: Stage) -> bool {
-        match self {
-            Self::Alu(opcode) => matches!(opcode.info().shape, Shape::Derivative),
-            Self::Sample(Opcode::Tex | Opcode::Txp | Opcode::Txb, _) => {
-                matches!(stage, Stage::Fragment)
-            }
-            _ => false,
-        }
     }
 
     /// Whether it is arithmetic on its arguments alone, and so may run anywhere that they are known.

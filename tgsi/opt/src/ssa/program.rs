@@ -140,7 +140,7 @@ impl Program {
     }
 
     /// `value` without any [`Op::Neg`] and [`Op::Abs`] around it.
-    pub fn unsigned(&self, mut value: Value) -> Value {
+    pub(crate) fn unsigned(&self, mut value: Value) -> Value {
         while matches!(self[value].op, Op::Neg | Op::Abs) {
             value = self[value].args[0];
         }

@@ -8,6 +8,7 @@ mod programs;
 mod state;
 mod textures;
 
+use std::process::Command;
 use std::sync::mpsc;
 
 use dice::Dice;
@@ -33,7 +34,8 @@ fn run_seed(seed: usize, actions: &[Action], tally: &mut Tally) {
     let screen = Check::new(devices::both(), 0, move |difference| {
         report.send(format!("{:?}", difference.mismatch)).unwrap();
     });
-    let format = SurfaceFormat { samples: [1, 1, 4][seed % 3], ..SurfaceFormat::default() };
+    let mut format = SurfaceFormat::default();
+    format.samples = [1, 1, 4][seed % 3];
     let _client = Client::on(&screen, DeviceOptions::default(), format);
     let mut dice = Dice::new(seed as u64);
     for call in 0..CALLS_PER_SEED {
@@ -70,4 +72,19 @@ fn random_calls_give_the_specified_errors_and_the_same_pixels_on_both_devices() 
     let calls = seeds * CALLS_PER_SEED;
     println!("{calls} calls: {tally:?}");
     assert!(tally.errors > calls / 20 && tally.draws > calls / 50, "the mix has gone wrong");
+}
+
+#[test]
+#[ignore = "needs the Debian package valgrind"]
+fn a_sample_of_them_runs_clean_under_valgrind() {
+    // Without fair scheduling, the jit device's own threads may never get a turn.
+    let output = Command::new("valgrind")
+        .args(["--error-exitcode=1", "--quiet", "--fair-sched=yes"])
+        .arg(std::env::current_exe().unwrap())
+        .args(["random_calls_give_the_specified_errors", "--nocapture"])
+        .env("TILEPIPE_TEST_CALLS", CALLS_PER_SEED.to_string())
+        .output()
+        .expect("valgrind runs");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(String::from_utf8_lossy(&output.stdout).contains(&format!("{CALLS_PER_SEED} calls")));
 }

@@ -2,10 +2,10 @@
 
 use std::arch::x86_64::*;
 
+use bit_iter::BitIter;
 use bytemuck::cast;
 use tilepipe_isa::Mask;
 
-use crate::datapath::recorder::bits;
 use crate::datapath::texture_unit::{Footprint, NO_LINE};
 
 /// Folds all lanes into one.
@@ -39,7 +39,7 @@ pub fn run(read: &Footprint, lanes: Mask, words: &mut Vec<u32>) -> bool {
                 nearest = _mm256_min_epu32(nearest, _mm256_sub_epi32(distance, end));
             }
         }
-        for bit in bits(reduce(present, |a, b| _mm_or_si128(a, b)).into()) {
+        for bit in BitIter::from(reduce(present, |a, b| _mm_or_si128(a, b))) {
             words.push(start + bit as u32);
         }
         let gap = reduce(nearest, |a, b| _mm_min_epu32(a, b));

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use tilepipe_gpu::Description;
+use tilepipe_ir::hint;
 
 use super::syntax::{self, Raw, Source, text_of};
 use super::{Axis, Capture, CheckOption, Dimension, Origin, Plan, Plot, Setting};
@@ -222,13 +223,7 @@ impl<'a> Reader<'a> {
         known: impl Iterator<Item = &'k str>,
         otherwise: &str,
     ) -> Error {
-        let lower = name.to_lowercase();
-        let scored =
-            known.map(|known| (strsim::normalized_damerau_levenshtein(known, &lower), known));
-        let hint = match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((likeness, nearest)) if likeness > 0.55 => format!("did you mean `{nearest}`?"),
-            _ => otherwise.to_owned(),
-        };
+        let hint = hint::suggest(name, known, otherwise);
         self.source.blame(name, format!("unknown {kind} `{name}`; {hint}"))
     }
 }

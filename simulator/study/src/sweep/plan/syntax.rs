@@ -10,6 +10,7 @@ use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use tilepipe_ir::hint;
 
 use crate::Error;
 
@@ -100,12 +101,17 @@ impl<'a> Source<'a> {
     pub fn parse<T: Deserialize<'a>>(self, part: &'a str) -> Result<T, Error> {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
         options.from_str(part).map_err(|error| {
-            let [start, end] = [error.span.start, error.span.end].map(|place| {
-                let line =
-                    part.split_inclusive('\n').take(place.line - 1).map(str::len).sum::<usize>();
-                line + part[line..].chars().take(place.col - 1).map(char::len_utf8).sum::<usize>()
-            });
-            self.blame(&part[start.min(end)..end], error.code)
+            let [start, end] = [error.span.start, error.span.end]
+                .map(|place| hint::offset(part, place.line, place.col));
+            let place = &part[start.min(end)..end];
+            match error.code {
+                ron::Error::NoSuchStructField { expected, found, .. } => {
+                    let all = format!("the fields are {}", expected.join(", "));
+                    let hint = hint::suggest(&found, expected.iter().copied(), &all);
+                    self.blame(place, format!("unknown field `{found}`; {hint}"))
+                }
+                code => self.blame(place, code),
+            }
         })
     }
 

@@ -26,7 +26,7 @@ pub(super) fn draw(plot: &Plot, dimensions: &[Dimension<'_>], rows: &[Row<'_>]) 
     let panels = data.panels();
     let (panel_width, panel_height) = panels[0].size();
     let across = if panels.len() == 4 { 2 } else { panels.len().min(PANELS_ACROSS) };
-    let width = (across as f64 * panel_width).max(text_width(&title) * 1.25) + 2.0 * MARGIN;
+    let width = (across as f64 * panel_width).max(text_width(&title) * 1.45) + 2.0 * MARGIN;
 
     let mut canvas = Canvas::default();
     let mut top = MARGIN + LINE / 2.0;

@@ -1,0 +1,114 @@
+//! The commands that attach images to a framebuffer object, and ask what is attached.
+
+use super::Attachment;
+use crate::{
+    Context,
+    abi::Out,
+    draw::Dirty,
+    error::{BAD_PARAMETER, BAD_TARGET, Result, invalid_operation, invalid_value, unsigned},
+    gl,
+    texture::{target_2d, target_3d},
+};
+use tilepipe_pipe::TextureKind;
+
+impl Context {
+    /// Attaches what `find` makes of the object `name`, or nothing if that is 0.
+    fn attach(
+        &mut self,
+        [target, point]: [u32; 2],
+        name: u32,
+        find: impl FnOnce(&Self) -> Result<Attachment>,
+    ) -> Result {
+        self.framebuffers.slot(target, point)?;
+        let attachment = (name != 0).then(|| find(self)).transpose()?;
+        *self.framebuffers.slot(target, point)? = attachment;
+        self.dirty |= Dirty::FRAMEBUFFER;
+        Ok(())
+    }
+
+    pub(crate) fn framebuffer_renderbuffer(
+        &mut self,
+        target: u32,
+        point: u32,
+        renderbuffer_target: u32,
+        name: u32,
+    ) -> Result {
+        self.attach([target, point], name, |context| {
+            BAD_TARGET.unless(renderbuffer_target == gl::RENDERBUFFER)?;
+            let found = context.shared.renderbuffers.lock().get(name).cloned();
+            found.map(Attachment::Renderbuffer).ok_or(invalid_operation("no such renderbuffer"))
+        })
+    }
+
+    fn texture_attachment(
+        &self,
+        target: (TextureKind, u8),
+        name: u32,
+        level: i32,
+        slice: u32,
+    ) -> Result<Attachment> {
+        let texture = self.shared.textures.lock().get(name).cloned();
+        let texture = texture.ok_or(invalid_operation("no such texture"))?;
+        invalid_operation("the texture is of another kind")
+            .unless(texture.lock().kind == target.0)?;
+        invalid_value("no texture has that slice")
+            .unless(slice < self.max_texture_size(target.0))?;
+        Ok(Attachment::Texture { texture, key: self.image_key(target, level)?, slice })
+    }
+
+    pub(crate) fn framebuffer_texture_2d(
+        &mut self,
+        target: u32,
+        point: u32,
+        texture_target: u32,
+        name: u32,
+        level: i32,
+    ) -> Result {
+        self.attach([target, point], name, |context| {
+            context.texture_attachment(target_2d(texture_target)?, name, level, 0)
+        })
+    }
+
+    pub(crate) fn framebuffer_texture_3d(
+        &mut self,
+        target: u32,
+        point: u32,
+        texture_target: u32,
+        name: u32,
+        level: i32,
+        slice: i32,
+    ) -> Result {
+        self.attach([target, point], name, |context| {
+            context.texture_attachment(target_3d(texture_target)?, name, level, unsigned(slice)?)
+        })
+    }
+
+    pub(crate) fn get_framebuffer_attachment_parameteriv(
+        &mut self,
+        target: u32,
+        point: u32,
+        name: u32,
+        out: Out<i32>,
+    ) -> Result {
+        use Attachment::{Renderbuffer, Texture};
+        let value = match (name, &*self.framebuffers.slot(target, point)?) {
+            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, None) => gl::NONE,
+            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, Some(Renderbuffer(_))) => gl::RENDERBUFFER,
+            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, Some(Renderbuffer(object))) => object.name(),
+            (_, Some(Texture { texture, key, slice })) => match name {
+                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE => gl::TEXTURE,
+                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME => texture.name(),
+                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL => key.level.into(),
+                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_3D_ZOFFSET_OES => *slice,
+                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE => match texture.lock().kind {
+                    TextureKind::Cube => gl::TEXTURE_CUBE_MAP_POSITIVE_X + u32::from(key.face),
+                    _ => gl::NONE,
+                },
+                _ => return Err(BAD_PARAMETER),
+            },
+            _ => return Err(BAD_PARAMETER),
+        };
+        out.set(value as i32);
+        Ok(())
+    }
+}
