@@ -4,5 +4,5 @@ mod cli;
 mod launch;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    tilepipe_guest::enter(cli::main)
 }

@@ -58,6 +58,21 @@ impl Default for Caps {
     }
 }
 
+/// Stands for the work that a context had been given at some moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fence(pub u64);
+
+/// How far the work before a [`Fence`] has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FenceState {
+    /// Its pixels exist.
+    Done,
+    /// It will be done without another call.
+    Running,
+    /// It goes on only when the caller waits for it or ends the frame.
+    Pending,
+}
+
 /// A device.
 pub trait Screen: Send + Sync {
     /// A short name, which follows `tilepipe` in `GL_RENDERER`.
@@ -125,6 +140,14 @@ pub trait Context: Send {
     fn flush(&mut self);
     /// Ends the pass, and returns when all pixels exist.
     fn finish(&mut self);
+    /// Marks all the work so far.
+    fn fence(&mut self) -> Fence {
+        Fence::default()
+    }
+    /// Says how far marked work has got, without waiting.
+    fn look_at(&mut self, _fence: Fence) -> FenceState {
+        FenceState::Pending
+    }
     /// Ends the pass and the frame. `picture`, single-sampled, is what the frame shows.
     fn end_frame(&mut self, picture: Option<Image>);
     /// Reads a whole image between passes, at no cost in simulated time: tightly packed rows,

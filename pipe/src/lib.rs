@@ -40,7 +40,7 @@ pub use binding::{
     SamplerView,
 };
 pub use command::{Clear, Draw, IndexType, Indices, Topology};
-pub use driver::{Caps, Context, Error, Screen};
+pub use driver::{Caps, Context, Error, Fence, FenceState, Screen};
 pub use format::{ComponentType, Format, VertexFormat};
 pub use program::{Origin, Place, Program, ProgramId, Symbol};
 pub use resource::{BufferId, Image, Rect, TextureDesc, TextureId, TextureKind};

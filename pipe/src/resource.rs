@@ -66,6 +66,12 @@ impl TextureDesc {
         self.level_rect(level).area() * usize::from(self.samples) * self.format.bytes()
     }
 
+    /// The bytes in all its images.
+    pub fn bytes(&self) -> u64 {
+        let level = |level| self.image_bytes(level) as u64 * u64::from(self.level_size(level)[2]);
+        (0..self.levels).map(level).sum()
+    }
+
     /// Every image of the texture `id` that has this shape, level by level.
     pub fn images(self, id: TextureId) -> impl Iterator<Item = Image> {
         (0..self.levels).flat_map(move |level| {

@@ -70,10 +70,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     create_folder(&args.output)?;
     let mut report = Report::new("The tilepipe demo");
     let mut all_identical = true;
-    interrupt::catch()?;
+    interrupt::catch();
     for scene in SCENES {
         if interrupt::came() {
-            return Ok(interrupt::STATUS.into());
+            return Ok(interrupt::status().into());
         }
         let file = args.output.join(scene.name);
         let (mut frame, mut programs, mut identical) = (None, Vec::new(), true);

@@ -80,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let processors = thread::available_parallelism().map_or(1, usize::from);
     let jobs = if args.jobs == 0 { processors } else { args.jobs.into() };
-    interrupt::catch()?;
+    interrupt::catch();
     let next = AtomicU64::new(0);
     let (sender, verdicts) = mpsc::channel();
     thread::scope(|scope| {

@@ -7,7 +7,7 @@ mod demo;
 mod env;
 mod fuzz;
 mod gpus;
-mod interrupt;
+pub mod interrupt;
 mod manual;
 mod reduce;
 mod replay;

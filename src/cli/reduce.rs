@@ -38,7 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure_distinct(&args.output, &args.capture)?;
     args.backends.gpu.protect_from(&args.output)?;
     check_writable(&args.output)?;
-    interrupt::catch()?;
+    interrupt::catch();
     let start = Instant::now();
     let must_stop = || interrupt::came() || start.elapsed() > Duration::from_secs(args.time_limit);
     let spinner = ProgressBar::new_spinner().with_message("looking for the first difference");
@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     });
     spinner.finish_and_clear();
     if reduced.is_err() && interrupt::came() {
-        return Ok(interrupt::STATUS.into());
+        return Ok(interrupt::status().into());
     }
     let reduced = reduced.with_context(|| format!("cannot reduce {}", args.capture.display()))?;
     write_atomically(&args.output, |out| out.write_all(reduced.text.as_bytes()))?;

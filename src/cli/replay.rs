@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -15,6 +17,8 @@ use super::interrupt;
 
 /// A shorter replay shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// How long the frame may still take once the replay is asked to end.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// Replay a capture, without its program or a display
 #[derive(clap::Args)]
@@ -39,7 +43,7 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
     options.check_usage()?;
     let failure = || format!("cannot replay {}", file.display());
     let reader = Reader::open(&file).with_context(failure)?;
-    interrupt::catch()?;
+    interrupt::catch();
 
     let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let first_frame = reader.first_frame();
@@ -51,12 +55,15 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
 
     let wanted = options.output.frames.map_or(0..u64::MAX, |frames| frames.0);
     let mut frames = first_frame..first_frame;
-    let played = play(reader, &mut player, &mut frames.end, wanted.end).with_context(failure);
+    let session = Mutex::new(Some(session));
+    let played = with_grace(&session, || play(reader, &mut player, &mut frames.end, wanted.end));
+    let played = played.with_context(failure);
+    let session = take(&session).context("the replay was ended")?;
     if frames.end <= wanted.start.max(first_frame) {
         // There is nothing to show, so earlier files stay as they are.
         played?;
         if interrupt::came() {
-            return Ok(interrupt::STATUS.into());
+            return Ok(interrupt::status().into());
         }
         // A program that never ends a frame has one all the same.
         ensure!(wanted.start <= first_frame, "{} has only the frames {frames:?}", file.display());
@@ -66,8 +73,41 @@ pub fn run(Args { file, device, output }: Args) -> anyhow::Result<ExitCode> {
         session.finish();
         return played.map(|()| ExitCode::FAILURE);
     }
+    // For the calls after the last frame.
+    player.context().finish();
+    report_errors(&mut player);
     drop(player);
     Ok(interrupt::or(session.finish()))
+}
+
+fn take(session: &Mutex<Option<Session>>) -> Option<Session> {
+    session.lock().unwrap_or_else(PoisonError::into_inner).take()
+}
+
+/// Runs `play`. Whoever asks us to end may kill us next, so if the frame does not end soon after
+/// that, the finished ones are written without it.
+fn with_grace<T>(session: &Mutex<Option<Session>>, play: impl FnOnce() -> T) -> T {
+    let (playing, played) = mpsc::channel::<()>();
+    let watch = move || {
+        let goes_on = |time| played.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
+        while goes_on(GRACE / 10) {
+            if interrupt::signal().is_some_and(|signal| signal != libc::SIGINT) && goes_on(GRACE) {
+                take(session).map(Session::finish);
+                std::process::exit(interrupt::status().into());
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(watch);
+        let _playing = playing;
+        play()
+    })
+}
+
+fn report_errors(player: &mut Player) {
+    for error in player.context().take_errors() {
+        say(format_args!("tilepipe: error: {error}"));
+    }
 }
 
 /// Plays until `frame`, which counts the frames that end, reaches `end`.
@@ -82,9 +122,7 @@ fn play(
         let call = call?;
         player.play(&call)?;
         if let Call::EndFrame(_) = call {
-            for error in player.context().take_errors() {
-                progress.suspend(|| say(format_args!("tilepipe: error: {error}")));
-            }
+            progress.suspend(|| report_errors(player));
             *frame += 1;
             if *frame >= end || interrupt::came() {
                 break;

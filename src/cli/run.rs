@@ -1,15 +1,17 @@
 //! `tilepipe run`: the launcher.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, anyhow};
 use tempfile::TempDir;
-use tilepipe::driver::{DIRECTORY_VARIABLE, Forwarded, RunFolder, Verdict, say};
+use tilepipe::driver::{DIRECTORY_VARIABLE, DISAGREE, Forwarded, Options, RunFolder, Verdict, say};
 
-use crate::launch::{Ending, Libraries, supervise};
+use super::interrupt;
+use crate::launch::{Ending, Libraries, outlast, supervise};
 
 /// Run an unmodified EGL and OpenGL ES program
 #[derive(clap::Args)]
@@ -55,14 +57,31 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => anyhow!("cannot run `{name}`: {error}"),
     })?;
 
+    if options.output.has_files() || options.device.device.simulates() {
+        outlast(&folder);
+    }
+    Ok(conclude(&name, ending, &options, &folder))
+}
+
+/// Writes the files that the program's processes left unwritten, and settles the exit status.
+fn conclude(
+    name: &impl Display,
+    ending: Ending,
+    options: &Options,
+    folder: &RunFolder,
+) -> ExitCode {
     let verdict = Verdict::shared(Some(folder.clone()));
     for outcome in tilepipe_study::recover(&folder.0) {
         outcome.map_or_else(|error| verdict.fail(error), say);
     }
     if !folder.is_claimed() && verdict.status().is_none() {
-        say(format_args!(
-            "tilepipe: warning: `{name}` never used the driver; it must draw through EGL and OpenGL ES"
-        ));
+        let unused =
+            format!("`{name}` never used the driver; it must draw through EGL and OpenGL ES");
+        if options.output.has_files() && !interrupt::came() {
+            verdict.fail(unused);
+        } else {
+            say(format_args!("tilepipe: warning: {unused}"));
+        }
     }
     let own_status = match ending {
         Ending::Exited(status) => status,
@@ -73,9 +92,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             128 + signal as u8
         }
     };
-    let skips_frames = options.output.frames.is_some_and(|frames| frames.0.start > 0);
+    let skips_frames = options.output.frames.as_ref().is_some_and(|frames| frames.0.start > 0);
     if own_status == 0 && skips_frames && folder.is_claimed() && !verdict.has_reached_frames() {
         verdict.fail(format_args!("`{name}` ended before the first of `--frames`"));
+    } else if let Some(frames) = options.output.frames.as_ref().filter(|_| verdict.is_cut_short()) {
+        say(format_args!("tilepipe: warning: `--frames {frames}` was cut short: `{name}` ended"));
     }
-    Ok(verdict.status().unwrap_or(own_status.into()))
+    if verdict.differs() {
+        say(format_args!("tilepipe: the exit status is {DISAGREE} because jit and sim differ"));
+    } else if own_status == DISAGREE && verdict.status().is_none() {
+        say(format_args!(
+            "tilepipe: the exit status {DISAGREE} is `{name}`'s own; no difference was found"
+        ));
+    }
+    verdict.status().unwrap_or(own_status.into())
 }

@@ -54,7 +54,11 @@ enum On {
 pub fn run(Args { plan, output, on, jobs }: Args) -> anyhow::Result<ExitCode> {
     let text = read_text(&plan).with_context(|| format!("cannot read {}", plan.display()))?;
     let plan = Plan::parse(&text, &plan, &check_option)?;
-    interrupt::catch()?;
+    match on {
+        On::Local => interrupt::catch(),
+        // The jobs are to outlive a lost terminal.
+        On::Slurm => interrupt::catch_ctrl_c(),
+    }
 
     // Unlike the executable's own path, this names the running build even after a rebuild.
     let tilepipe = &Path::new("/proc").join(std::fs::read_link("/proc/self")?).join("exe");
@@ -67,7 +71,7 @@ pub fn run(Args { plan, output, on, jobs }: Args) -> anyhow::Result<ExitCode> {
     let outcome = match sweep.run(&plan) {
         Err(error @ Error::Interrupted) => {
             say(format_args!("tilepipe: {error}"));
-            return Ok(interrupt::STATUS.into());
+            return Ok(interrupt::status().into());
         }
         outcome => outcome?,
     };

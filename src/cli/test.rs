@@ -71,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let pool = Pool { worker: &worker, jobs, timeout: Duration::from_secs(args.timeout.into()) };
     let mut report = Report::new(cases.len());
-    interrupt::catch()?;
+    interrupt::catch();
     let outcome = pool.run(&cases, |record| {
         // Ctrl-C ends the workers too, which is no fault of their cases.
         anyhow::ensure!(!interrupt::came());
@@ -80,7 +80,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     });
     let status = exit_status(report.finish());
     if interrupt::came() {
-        return status::print(format_args!("{report}\n")).map(|()| interrupt::STATUS.into());
+        return status::print(format_args!("{report}\n")).map(|()| interrupt::status().into());
     }
     outcome?;
     if let Some(path) = &args.junit {

@@ -91,6 +91,9 @@ impl Differences {
             0 if self.hooks.verdict.status().is_some() => {
                 say("tilepipe: no difference was found here, but the run is not sound");
             }
+            0 if self.hooks.simulated_passes.load(Ordering::Relaxed) == 0 => {
+                say("tilepipe: warning: nothing was compared, since nothing was drawn");
+            }
             0 => say("tilepipe: jit and sim are identical"),
             1 => say("tilepipe: jit and sim differ in 1 pass"),
             count => say(format_args!("tilepipe: jit and sim differ in {count} passes")),

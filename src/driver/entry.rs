@@ -28,18 +28,22 @@ fn session() -> MutexGuard<'static, Option<(u32, Session)>> {
 #[inline]
 fn prepare() {
     static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        let options = Options::from_variables(|name| env::var_os(name)).ok();
-        let mut setup = Setup::new(open);
-        if let Some(Options { device, output, .. }) = options {
-            setup.options.compiler = device.backends.compiler.resolve();
-            setup.options.replace_shaders =
-                output.replace_shaders.map(|_| std::sync::Arc::new(edited_glsl) as _);
-        }
-        tilepipe_egl::install(setup);
-        // SAFETY: the library is never unloaded, so the handler stays valid.
-        unsafe { libc::atexit(at_exit) };
-    });
+    ONCE.call_once(|| tilepipe_guest::enter(install));
+}
+
+fn install() {
+    let options = Options::from_variables(|name| env::var_os(name)).ok();
+    let mut setup = Setup::new(open);
+    if let Some(Options { device, output, program }) = options {
+        setup.options.compiler = device.backends.compiler.resolve();
+        setup.options.replace_shaders =
+            output.replace_shaders.map(|_| std::sync::Arc::new(edited_glsl) as _);
+        setup.options.repeatable = program.clock.is_some();
+        setup.options.frame_end = program.frame_end.map(Into::into);
+    }
+    tilepipe_egl::install(setup);
+    // SAFETY: the library is never unloaded, so the handler stays valid.
+    unsafe { libc::atexit(at_exit) };
 }
 
 fn edited_glsl(program: ProgramId, stage: Stage) -> Option<String> {
@@ -132,8 +136,10 @@ fn finish() {
 extern "C" fn at_exit() {
     // The panic has been printed, and the program's own status stands.
     let _ = panic::catch_unwind(|| {
-        tilepipe_egl::shutdown();
-        finish();
+        tilepipe_guest::enter(|| {
+            tilepipe_egl::shutdown();
+            finish();
+        });
     });
 }
 

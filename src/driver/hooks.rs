@@ -8,13 +8,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{anyhow, ensure};
 use tilepipe_check::Picture;
-use tilepipe_gpu::stats::{Frame, Listing, Role};
+use tilepipe_gpu::stats::{Counter, Frame, Listing, Role};
+use tilepipe_guest::real_time;
 use tilepipe_ir::{Stage, ValidShader};
 use tilepipe_pipe::{Program, ProgramId};
 use tilepipe_study::{Sink, write_atomically};
 
 use super::pace::Pace;
-use super::progress::{Progress, real_time};
+use super::progress::Progress;
 use super::shader_files::{Form, Replacements, ShaderDump};
 use super::{Verdict, say};
 
@@ -35,6 +36,8 @@ pub struct Hooks {
     pub stop: Option<fn()>,
     /// The number of the frame that is being drawn.
     pub next_frame: AtomicU64,
+    /// The passes and transfers that the simulator has run.
+    pub simulated_passes: AtomicU64,
     /// One message about a full disk is enough.
     pub dumps_failed: AtomicBool,
 }
@@ -49,6 +52,9 @@ impl Hooks {
         if self.frames.contains(&frame) {
             self.verdict.note_chosen_frame();
             self.dump_frame(frame, picture);
+            if [frame + 1, u64::MAX].contains(&self.frames.end) {
+                self.verdict.settle_frames();
+            }
         }
         if let Some(progress) = &self.progress
             && let Some(line) = lock(progress).line(frame + 1, real_time())
@@ -58,9 +64,14 @@ impl Hooks {
         if let Some(pace) = &self.pace {
             pace.end_frame(frame);
         }
-        if let Some(stop) = self.stop.filter(|_| frame + 1 == self.frames.end) {
+        if let Some(stop) = self.stop.filter(|_| self.stops_after(frame)) {
             stop();
         }
+    }
+
+    /// Whether the process ends within [`Hooks::end_frame`].
+    pub fn stops_after(&self, frame: u64) -> bool {
+        self.stop.is_some() && frame + 1 == self.frames.end
     }
 
     /// Dumps a program, and returns another if its TGSI was edited.
@@ -165,6 +176,8 @@ impl Hooks {
 
 impl tilepipe_sim::Observer for Hooks {
     fn frame(&self, frame: Frame) {
+        let passes = frame.counters[Counter::Passes] + frame.counters[Counter::Transfers];
+        self.simulated_passes.fetch_add(passes, Ordering::Relaxed);
         if let Some(pace) = &self.pace {
             pace.simulated(frame.time_us);
         }

@@ -18,8 +18,6 @@ mod verdict;
 mod watch;
 
 use std::ffi::OsStr;
-use std::fmt::Display;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::Context;
@@ -32,13 +30,9 @@ pub use options::{
 pub use overwrite::ensure_distinct;
 pub use session::{Client, Session};
 pub use size_limit::survive_size_limit;
+pub use tilepipe_guest::say;
 pub use values::{Clock, Frames};
 pub use verdict::{DISAGREE, RunFolder, Verdict};
-
-/// Prints a message on standard error, and carries on if that is closed.
-pub fn say(message: impl Display) {
-    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
-}
 
 /// Creates a folder and its parents.
 pub fn create_folder(path: &Path) -> anyhow::Result<()> {

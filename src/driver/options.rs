@@ -159,6 +159,33 @@ impl OutputOptions {
     }
 }
 
+/// The command that ends a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FrameEnd {
+    /// eglSwapBuffers
+    Swap,
+    /// glFinish, after a draw or a clear
+    Finish,
+    /// glFlush, after a draw or a clear
+    Flush,
+    /// glReadPixels, after a draw or a clear
+    Readpixels,
+    /// eglCreateSyncKHR, after a draw or a clear
+    Fence,
+}
+
+impl From<FrameEnd> for tilepipe_gles::FrameEnd {
+    fn from(command: FrameEnd) -> Self {
+        match command {
+            FrameEnd::Swap => Self::Swap,
+            FrameEnd::Finish => Self::Finish,
+            FrameEnd::Flush => Self::Flush,
+            FrameEnd::Readpixels => Self::ReadPixels,
+            FrameEnd::Fence => Self::Fence,
+        }
+    }
+}
+
 /// What applies to a live program alone.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Program")]
@@ -166,6 +193,9 @@ pub struct ProgramOptions {
     /// Advance the program's clocks by 1/HZ s a frame, or by each frame's simulated time
     #[arg(long, value_name = "HZ|simulated")]
     pub clock: Option<Clock>,
+    /// What ends a frame [default: found out from what the program does]
+    #[arg(long, value_enum, value_name = "WHAT")]
+    pub frame_end: Option<FrameEnd>,
     /// End the program after the last of `--frames`
     #[arg(long, requires = "frames")]
     pub stop: bool,

@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use std::ops::Range;
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
+use tilepipe_guest::real_time;
 
 const FIRST_GAP: Duration = Duration::from_secs(4);
 const LONGEST_GAP: Duration = Duration::from_secs(60);
@@ -15,11 +15,6 @@ pub struct Progress {
     frames: Range<u64>,
     due: Duration,
     gap: Duration,
-}
-
-/// Asks the kernel, since `--clock` stops the C library's clocks.
-pub fn real_time() -> Duration {
-    clock_gettime(ClockId::Monotonic).try_into().unwrap_or_default()
 }
 
 impl Progress {

@@ -54,6 +54,11 @@ impl OutputOptions {
         outputs
     }
 
+    /// Whether anything is to be written.
+    pub fn has_files(&self) -> bool {
+        self.files().next().is_some() || self.dump_frames.is_some() || self.dump_shaders.is_some()
+    }
+
     /// Finds out before a long run whether everything can be read and written.
     pub fn prepare(&self) -> anyhow::Result<()> {
         if let Some(folder) = &self.replace_shaders {
@@ -113,6 +118,7 @@ impl Session {
             next_frame: client.first_frame.into(),
             announced: Default::default(),
             unlinked: Default::default(),
+            simulated_passes: 0.into(),
             dumps_failed: false.into(),
         });
 
@@ -166,6 +172,11 @@ impl Session {
                 "tilepipe: warning: `--frames` starts at {}, but there were only {drawn} frames",
                 frames.start
             ));
+        } else if drawn < frames.end && frames.end != u64::MAX {
+            say(format_args!(
+                "tilepipe: warning: `--frames {frames:?}` was cut short: there were only {drawn} frames"
+            ));
+            verdict.settle_frames();
         }
         match sink.as_ref().map(Sink::finish) {
             Some(Ok(Some(summary))) => say(summary),

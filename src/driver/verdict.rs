@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::process::{Flock, FlockType, fcntl_getlk};
+
 use super::say;
 
 /// The exit status when the devices disagree.
@@ -15,6 +18,7 @@ pub const DISAGREE: u8 = 3;
 const DIFFERS: &str = "differs";
 const FAILED: &str = "failed";
 const REACHED: &str = "reached";
+const SETTLED: &str = "settled";
 
 /// The folder that `run` shares with the processes under it. What they note there outlives a crash.
 #[derive(Clone, Debug)]
@@ -30,9 +34,25 @@ impl RunFolder {
         loop {
             match File::create_new(self.claim_file(number)) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-                outcome => return outcome.map(|_| number),
+                Err(error) => return Err(error),
+                Ok(file) => {
+                    // This kind of lock ends with the process, and a forked child does not get it.
+                    // Where the file system has none, the launcher waits for its own child alone.
+                    let _ = fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive);
+                    std::mem::forget(file);
+                    return Ok(number);
+                }
             }
         }
+    }
+
+    /// The id of another process that has used the driver, and has not ended.
+    pub fn living_process(&self) -> Option<u32> {
+        let mut claims = (1..).map_while(|number| File::open(self.claim_file(number)).ok());
+        claims.find_map(|claim| {
+            let holder = fcntl_getlk(&claim, &Flock::from(FlockType::WriteLock)).ok()??.pid?;
+            Some(holder.as_raw_nonzero().get().cast_unsigned())
+        })
     }
 
     /// Whether any process has used the driver.
@@ -51,6 +71,7 @@ pub struct Verdict {
     differs: AtomicBool,
     failed: AtomicBool,
     reached: AtomicBool,
+    settled: AtomicBool,
     shared: Option<RunFolder>,
 }
 
@@ -78,6 +99,16 @@ impl Verdict {
     /// Whether any process has drawn one of the chosen frames.
     pub fn has_reached_frames(&self) -> bool {
         self.is_raised(&self.reached, REACHED)
+    }
+
+    /// Notes that the last of the chosen frames was drawn, or that the user knows it was not.
+    pub fn settle_frames(&self) {
+        self.raise(&self.settled, SETTLED);
+    }
+
+    /// Whether the chosen frames were begun, and no process lived to say how far they got.
+    pub fn is_cut_short(&self) -> bool {
+        self.has_reached_frames() && !self.is_raised(&self.settled, SETTLED)
     }
 
     /// Prints and notes a failure.

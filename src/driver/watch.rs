@@ -62,8 +62,9 @@ impl Listener for Watcher {
             Call::DestroyTexture(id) => drop(self.textures.remove(&id)),
             Call::EndFrame(shown) => {
                 self.errors.extend(self.device.take_errors());
-                if self.errors.iter().any(|error| matches!(error, Error::Device(_))) {
-                    self.hooks.verdict.note_failure();
+                self.heard_errors(&self.errors);
+                if self.hooks.stops_after(self.frame) {
+                    self.errors.drain(..).for_each(|error| self.hooks.verdict.fail(error));
                 }
                 self.hooks.end_frame(self.frame, || {
                     let image = shown?;
@@ -81,5 +82,12 @@ impl Listener for Watcher {
 
     fn take_errors(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.errors)
+    }
+
+    /// Whoever takes the errors prints them.
+    fn heard_errors(&self, errors: &[Error]) {
+        if !errors.is_empty() {
+            self.hooks.verdict.note_failure();
+        }
     }
 }

@@ -7,14 +7,18 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
+use rustix::fs::{StatVfsMountFlags, statvfs};
 use tempfile::TempDir;
 use tilepipe_embed::shared_library;
 
-static DRIVER: (&[u8], u64) = shared_library!(tilepipe);
-static CLOCK: (&[u8], u64) = shared_library!(tilepipe_clock);
+type Embedded = LazyLock<(&'static [u8], u64)>;
+
+static DRIVER: Embedded = LazyLock::new(|| shared_library!(tilepipe));
+static CLOCK: Embedded = LazyLock::new(|| shared_library!(tilepipe_clock));
 
 const DRIVER_FILE: &str = "libEGL_tilepipe.so.0";
 const CLOCK_FILE: &str = "libtilepipe_clock.so";
@@ -51,14 +55,28 @@ impl Libraries {
 
     /// The libraries, for as long as the value lives.
     pub fn anywhere() -> anyhow::Result<Self> {
-        // The loader's lists have no way to quote their separators.
-        let is_listable =
-            |found: &Self| !found.folder.as_os_str().as_bytes().iter().any(|b| b" :;".contains(b));
-        if let Some(cached) = Self::cached().ok().filter(is_listable) {
-            return Ok(cached);
+        let runtime = env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from);
+        let others = [env::temp_dir()].into_iter().chain(runtime).chain(["/var/tmp".into()]);
+        let mut reasons = String::new();
+        for place in [None].into_iter().chain(others.map(Some)) {
+            match place.map_or_else(Self::cached, Self::temporary).and_then(Self::listable) {
+                Ok(libraries) => return Ok(libraries),
+                Err(error) => reasons += &format!("\n  {error:#}"),
+            }
         }
-        let temporary = TempDir::with_prefix("tilepipe-").context("cannot unpack the driver")?;
+        bail!("no folder can hold the driver; set XDG_CACHE_HOME to one that can:{reasons}")
+    }
+
+    fn temporary(parent: PathBuf) -> anyhow::Result<Self> {
+        let temporary = TempDir::with_prefix_in("tilepipe-", parent)?;
         Ok(Self { folder: unpack(temporary.path())?, _temporary: Some(temporary) })
+    }
+
+    /// The loader's lists have no way to quote their separators.
+    fn listable(self) -> anyhow::Result<Self> {
+        let has_separator = self.folder.as_os_str().as_bytes().iter().any(|b| b" :;".contains(b));
+        ensure!(!has_separator, "{} has a blank, `:` or `;` in it", self.folder.display());
+        Ok(self)
     }
 
     /// The variables that load the driver, and perhaps the clock.
@@ -101,6 +119,12 @@ fn has_glvnd() -> bool {
 
 fn unpack(cache: &Path) -> anyhow::Result<PathBuf> {
     let folder = cache.join(format!("{:016x}", Libraries::build()));
+    let mount = folder.ancestors().find_map(|existing| statvfs(existing).ok());
+    ensure!(
+        mount.is_none_or(|mount| !mount.f_flag.contains(StatVfsMountFlags::NOEXEC)),
+        "no library can be loaded from {}: its file system is mounted `noexec`",
+        cache.display(),
+    );
     let is_whole = || {
         let has = |name, bytes: &[u8]| {
             folder.join(name).metadata().is_ok_and(|file| file.size() == bytes.len() as u64)

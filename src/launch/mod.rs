@@ -3,5 +3,5 @@
 mod child;
 mod libraries;
 
-pub use child::{Ending, supervise};
+pub use child::{Ending, outlast, supervise};
 pub use libraries::Libraries;

@@ -49,6 +49,7 @@ fn each_mistake_gets_one_message_before_the_program_starts() {
         (1, "--set tile_sise=16", "did you mean `tile_size`"),
         (1, "--stats missing/stats.json", "missing/stats.json: its folder does not exist"),
         (1, "--set core=2", "did you mean `cores`"),
+        (1, "--set cores=99 texture.units=99 texture_cache.kib=65536", "would not fit in memory"),
         (1, "--stats same --capture ./same", "would overwrite same"),
         (1, "--capture .", "directory"),
         (1, "--dump-frames file/frames", "cannot create the folder file/frames"),

@@ -18,13 +18,9 @@ static CLIENT: LazyLock<PathBuf> = LazyLock::new(|| {
     let draft = folder.join(format!("client-{}", std::process::id()));
     let mut cc = Command::new("cc");
     cc.args(["-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(&draft);
-    assert!(
-        cc.arg(Path::new(CHECKOUT).join("tests/cli/client.c"))
-            .arg("-ldl")
-            .status()
-            .unwrap()
-            .success()
-    );
+    let sources = Path::new(CHECKOUT).join("tests/cli/client");
+    cc.args(["main.c", "clock.c", "habits.c"].map(|name| sources.join(name)));
+    assert!(cc.args(["-ldl", "-lm", "-lrt"]).status().unwrap().success());
     fs::rename(draft, folder.join("client")).unwrap();
     folder
 });

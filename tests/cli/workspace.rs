@@ -6,9 +6,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::user::CHECKOUT;
+use crate::user::{CHECKOUT, User};
 
-/// What each crate below the conformance tools may use. Every crate may use `ir`.
+/// What each crate below the conformance tools may use. Every crate may use `ir` and `guest`.
 const ALLOWED: &[(&str, &[&str])] = &[
     ("ir", &[]),
     ("opt", &[]),
@@ -26,6 +26,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("study", &["gpu"]),
     ("clock", &[]),
     ("embed", &[]),
+    ("guest", &[]),
 ];
 
 fn packages() -> Vec<Value> {
@@ -78,7 +79,7 @@ fn crates_use_only_what_their_layer_allows() {
             .filter_map(|(used, _)| used.strip_prefix("tilepipe-"));
         for used in ours {
             assert!(
-                used == "ir" || allowed.contains(&used),
+                ["ir", "guest"].contains(&used) || allowed.contains(&used),
                 "{name} must not depend on tilepipe-{used}"
             );
         }
@@ -138,4 +139,15 @@ fn the_driver_leaves_the_programs_clock_alone() {
         let code = code(&source);
         assert!(!code.is_empty() && !code.contains("Instant::now"), "{}", source.display());
     }
+}
+
+#[test]
+fn a_build_that_cannot_find_the_library_to_embed_fails() {
+    let user = User::new();
+    user.write("main.rs", "fn main() { dbg!(embed::shared_library!(absent).1); }");
+    let source = format!("'{CHECKOUT}/src/embed/src/lib.rs'");
+    user.runs(0, &format!("rustc --edition 2024 --crate-type proc-macro --extern proc_macro {source} -o libembed.so"));
+    let build = "rustc --edition 2024 --extern embed=libembed.so main.rs";
+    user.runs(0, &format!("{build} --emit metadata"));
+    user.runs(1, build).says("cannot embed the shared library of `absent`");
 }

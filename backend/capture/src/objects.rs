@@ -31,10 +31,10 @@ impl Objects {
             }
             Call::CreateTexture { id, desc } => {
                 self.textures.insert(*id, *desc);
-                self.bytes += texture_bytes(desc);
+                self.bytes += desc.bytes();
             }
             Call::DestroyTexture(id) => {
-                self.bytes -= self.textures.remove(id).as_ref().map_or(0, texture_bytes);
+                self.bytes -= self.textures.remove(id).as_ref().map_or(0, TextureDesc::bytes);
             }
             Call::CreateProgram { id, program } => drop(self.programs.insert(*id, program.clone())),
             Call::DestroyProgram(id) => drop(self.programs.remove(id)),
@@ -84,10 +84,4 @@ impl Objects {
             .chain(samplers)
             .filter(|binding| self.is_live(binding))
     }
-}
-
-pub(crate) fn texture_bytes(desc: &TextureDesc) -> u64 {
-    (0..desc.levels)
-        .map(|level| desc.image_bytes(level) as u64 * u64::from(desc.level_size(level)[2]))
-        .sum()
 }

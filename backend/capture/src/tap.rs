@@ -2,8 +2,8 @@
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Clear, Context, Draw, Error, Image, Program, ProgramId, Rect, TextureDesc,
-    TextureId,
+    Binding, BufferId, Clear, Context, Draw, Error, Fence, FenceState, Image, Program, ProgramId,
+    Rect, TextureDesc, TextureId,
 };
 
 use crate::Call;
@@ -16,6 +16,11 @@ pub trait Listener: Send {
     /// Hears of a call that the device has just taken. Calls that it refused are left out.
     fn heard(&mut self, call: &Call<&[u8]>);
 
+    /// Whether it has the memory to follow a new buffer or texture of so many bytes.
+    fn has_room_for(&mut self, _bytes: u64) -> bool {
+        true
+    }
+
     /// Another program that the device takes, and the listener hears of, in place of this one.
     fn substitute(&mut self, _id: ProgramId, _program: &Program) -> Option<Program> {
         None
@@ -25,6 +30,9 @@ pub trait Listener: Send {
     fn take_errors(&mut self) -> Vec<Error> {
         Vec::new()
     }
+
+    /// Hears of the errors that the caller is given.
+    fn heard_errors(&self, _errors: &[Error]) {}
 }
 
 /// Makes a [`Context`] of a [`Listener`].
@@ -37,6 +45,10 @@ impl<L: Listener> Tap<L> {
         Ok(())
     }
 
+    fn create(&mut self, bytes: u64, call: Call<&[u8]>) -> Result<(), Error> {
+        if self.0.has_room_for(bytes) { self.try_pass(call) } else { Err(Error::OutOfMemory) }
+    }
+
     fn pass(&mut self, call: Call<&[u8]>) {
         self.try_pass(call).expect("only calls that create something can fail");
     }
@@ -44,7 +56,7 @@ impl<L: Listener> Tap<L> {
 
 impl<L: Listener> Context for Tap<L> {
     fn create_buffer(&mut self, id: BufferId, size: usize) -> Result<(), Error> {
-        self.try_pass(Call::CreateBuffer { id, size })
+        self.create(size as u64, Call::CreateBuffer { id, size })
     }
 
     fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]) {
@@ -56,7 +68,7 @@ impl<L: Listener> Context for Tap<L> {
     }
 
     fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error> {
-        self.try_pass(Call::CreateTexture { id, desc: *desc })
+        self.create(desc.bytes(), Call::CreateTexture { id, desc: *desc })
     }
 
     fn write_texture(&mut self, image: Image, rect: Rect, data: &[u8]) {
@@ -130,9 +142,18 @@ impl<L: Listener> Context for Tap<L> {
         self.0.device().scan_out(image, width, bgra);
     }
 
+    fn fence(&mut self) -> Fence {
+        self.0.device().fence()
+    }
+
+    fn look_at(&mut self, fence: Fence) -> FenceState {
+        self.0.device().look_at(fence)
+    }
+
     fn take_errors(&mut self) -> Vec<Error> {
         let mut errors = self.0.device().take_errors();
         errors.extend(self.0.take_errors());
+        self.0.heard_errors(&errors);
         errors
     }
 }

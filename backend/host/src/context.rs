@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Clear, Draw, Error, Image, ProgramId, Rect, TextureDesc, TextureId,
+    Binding, BufferId, Clear, Draw, Error, Fence, FenceState, Image, ProgramId, Rect, TextureDesc,
+    TextureId,
 };
 
 use crate::Options;
@@ -160,6 +161,14 @@ impl tilepipe_pipe::Context for Context {
 
     fn finish(&mut self) {
         self.recorder.finish();
+    }
+
+    fn fence(&mut self) -> Fence {
+        Fence(self.recorder.newest_pass())
+    }
+
+    fn look_at(&mut self, Fence(pass): Fence) -> FenceState {
+        self.recorder.state_of(pass)
     }
 
     fn end_frame(&mut self, _picture: Option<Image>) {

@@ -10,7 +10,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rustix::time::{ClockId, clock_gettime};
+use tilepipe_guest::{real_time, without_signals};
 use tilepipe_pipe::Error;
 
 use crate::Options;
@@ -80,6 +80,16 @@ impl Pool {
     /// Whether submitted work runs while the application's thread does something else.
     pub fn is_concurrent(&self) -> bool {
         self.shared.options.threads > 1
+    }
+
+    /// Whether a thread of its own has started.
+    pub fn has_threads(&self) -> bool {
+        !self.shared.state.lock().threads.is_empty()
+    }
+
+    /// The number of the last pass that has finished.
+    pub fn finished(&self) -> u64 {
+        self.shared.state.lock().queue.finished
     }
 
     pub fn take_errors(&mut self) -> Vec<Error> {
@@ -154,10 +164,8 @@ impl Shared {
 
     /// Stays awake for a while, and says whether the state changed.
     fn watch(&self, seen: u64) -> bool {
-        // From the kernel: the C library's clocks are the program's, and may stand still.
-        let now = || Duration::try_from(clock_gettime(ClockId::Monotonic)).unwrap_or_default();
-        let end = now() + PATIENCE;
-        while now() < end {
+        let end = real_time() + PATIENCE;
+        while real_time() < end {
             for _ in 0..64 {
                 if self.changes.load(Relaxed) != seen {
                     return true;
@@ -190,7 +198,8 @@ impl Shared {
                 });
             };
             // If the system refuses a thread, the application's does the work when it waits.
-            state.threads.extend(std::thread::Builder::new().name("tilepipe".into()).spawn(work));
+            let builder = std::thread::Builder::new().name("tilepipe".into());
+            state.threads.extend(without_signals(|| builder.spawn(work)));
         }
     }
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tilepipe_pipe::ir::Vec4;
-use tilepipe_pipe::{Attribute, Binding, BoundState, BufferId, Draw, Error, Indices, TextureId};
+use tilepipe_pipe::{
+    Attribute, Binding, BoundState, BufferId, Draw, Error, FenceState, Indices, TextureId,
+};
 
 use crate::Options;
 use crate::batch::{
@@ -283,6 +285,25 @@ impl Recorder {
             self.end_pass();
         }
         self.pool.wait(|queue| queue.finished >= pass);
+    }
+
+    /// The number of the pass that is being recorded, or else of the last one.
+    pub fn newest_pass(&self) -> u64 {
+        self.pass - u64::from(self.targets.is_none())
+    }
+
+    /// How far a pass has got. If other threads can run it, they are given it.
+    pub fn state_of(&mut self, pass: u64) -> FenceState {
+        if self.pool.finished() >= pass.min(self.newest_pass()) {
+            return FenceState::Done;
+        }
+        if !self.pool.is_concurrent() {
+            return FenceState::Pending;
+        }
+        if pass >= self.pass {
+            self.end_pass();
+        }
+        if self.pool.has_threads() { FenceState::Running } else { FenceState::Pending }
     }
 
     /// Returns when no pass reads or writes a texture.

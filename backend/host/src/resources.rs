@@ -58,8 +58,7 @@ impl Resources {
     }
 
     pub fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error> {
-        let texture =
-            Arc::new(self.allocate(Texture::nominal_bytes(desc), || Texture::new(*desc))?);
+        let texture = Arc::new(self.allocate(desc.bytes(), || Texture::new(*desc))?);
         self.textures.insert(id, TextureEntry { texture, last_use: 0, last_write: 0 });
         Ok(())
     }
@@ -69,9 +68,6 @@ impl Resources {
     }
 
     pub fn destroy_texture(&mut self, id: TextureId) {
-        self.bytes -= self
-            .textures
-            .remove(&id)
-            .map_or(0, |entry| Texture::nominal_bytes(&entry.texture.desc));
+        self.bytes -= self.textures.remove(&id).map_or(0, |entry| entry.texture.desc.bytes());
     }
 }

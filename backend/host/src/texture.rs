@@ -56,12 +56,6 @@ impl Texture {
         Some(Self { desc, words, offsets, strides, plane_sizes, fills, first_fills })
     }
 
-    /// The bytes that count against the device's memory.
-    pub fn nominal_bytes(desc: &TextureDesc) -> u64 {
-        let level = |level| desc.image_bytes(level) as u64 * u64::from(desc.level_size(level)[2]);
-        (0..desc.levels).map(level).sum()
-    }
-
     /// A copy of it, unless there is no room.
     pub fn duplicate(&self) -> Option<Self> {
         let copy = Self::new(self.desc)?;

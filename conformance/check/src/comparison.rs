@@ -1,6 +1,7 @@
 //! Feeding two contexts, and comparing them when a pass ends.
 
 use tilepipe_capture::{Call, Listener, Shadow};
+use tilepipe_guest::Headroom;
 use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Image, TextureDesc, TextureId};
 
 use crate::{Handler, Mismatch, Picture};
@@ -67,6 +68,7 @@ pub struct Comparison {
     errors: Vec<Error>,
     /// Set once the second device has refused a call, after which it cannot keep up.
     abandoned: bool,
+    headroom: Headroom,
 }
 
 impl Comparison {
@@ -82,6 +84,7 @@ impl Comparison {
             pass: 0,
             errors: Vec::new(),
             abandoned: false,
+            headroom: Headroom::default(),
         }
     }
 
@@ -177,6 +180,12 @@ impl Comparison {
 impl Listener for Comparison {
     fn device(&mut self) -> &mut dyn Context {
         &mut *self.devices[0]
+    }
+
+    fn has_room_for(&mut self, bytes: u64) -> bool {
+        /// One on each device, the agreed one, one in the log, and each device's picture.
+        const COPIES: u64 = 6;
+        self.headroom.allows(COPIES * bytes)
     }
 
     fn heard(&mut self, call: &Call<&[u8]>) {

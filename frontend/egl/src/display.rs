@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, mem, sync::Arc};
 
-use tilepipe_gles::abi::warn;
+use tilepipe_gles::{Fence, abi::warn};
 
 use crate::{
     abi::{In, Out},
@@ -13,7 +13,6 @@ use crate::{
     error::{Error, Result},
     process::Process,
     surface::Surface,
-    sync::Fence,
     thread::Thread,
     x11::{Server, XlibDisplay},
 };

@@ -58,6 +58,7 @@ pub fn shutdown() {
     }
     let driver = mem::replace(&mut Process::lock().driver, Driver::Closed);
     if let Driver::Open { device, .. } = &driver {
+        device.explain_missing_frames();
         device.shutdown();
     }
 }

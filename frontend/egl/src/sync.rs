@@ -2,9 +2,9 @@
 //!
 //! All contexts feed one ordered stream, so only the host ever has to wait.
 
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
-use tilepipe_gles::Device;
+use tilepipe_gles::Fence;
 
 use crate::{
     abi::{In, Out},
@@ -15,17 +15,9 @@ use crate::{
     thread::Thread,
 };
 
-pub(crate) struct Fence {
-    device: Arc<Device>,
-    signaled: Once,
-}
-
-impl Fence {
-    /// A driver cannot be asked how far it has got, so even a look at a fence waits for it.
-    fn wait(&self) {
-        self.signaled.call_once_force(|_| self.device.finish());
-    }
-}
+/// A timeout of fewer nanoseconds is a look at the fence. A longer one is waited out, whatever the
+/// work takes, so that the speed of the host decides nothing.
+const SHORTEST_WAIT: u64 = 100_000;
 
 fn find(display: usize, fence: usize) -> Result<Arc<Fence>> {
     let mut process = Process::lock();
@@ -49,7 +41,7 @@ impl Thread {
         Error::BadAttribute
             .unless(kind == egl::SYNC_FENCE && pairs(attributes).next().is_none())?;
         self.check_current_on(display)?;
-        let fence = Fence { device: process.device()?, signaled: Once::new() };
+        let fence = Fence::new(process.device()?);
         let handle = process.new_handle();
         process.objects(display)?.fences.insert(handle, Arc::new(fence));
         Ok(handle)
@@ -66,10 +58,13 @@ impl Thread {
         display: usize,
         fence: usize,
         _flags: i32,
-        _timeout: u64,
+        timeout: u64,
     ) -> Result<i32> {
-        find(display, fence)?.wait();
-        Ok(egl::CONDITION_SATISFIED)
+        let fence = find(display, fence)?;
+        if timeout >= SHORTEST_WAIT {
+            fence.wait();
+        }
+        Ok(if fence.is_signaled() { egl::CONDITION_SATISFIED } else { egl::TIMEOUT_EXPIRED })
     }
 
     pub fn wait_sync(&mut self, display: usize, fence: usize, flags: i32) -> Result {
@@ -89,10 +84,8 @@ impl Thread {
         let value = match name {
             egl::SYNC_TYPE => egl::SYNC_FENCE,
             egl::SYNC_CONDITION => egl::SYNC_PRIOR_COMMANDS_COMPLETE,
-            egl::SYNC_STATUS => {
-                fence.wait();
-                egl::SIGNALED
-            }
+            egl::SYNC_STATUS if fence.is_signaled() => egl::SIGNALED,
+            egl::SYNC_STATUS => egl::UNSIGNALED,
             _ => return Err(Error::BadAttribute),
         };
         Error::BadParameter.unless(!out.is_null()).map(|()| out.set(T::widen(value)))

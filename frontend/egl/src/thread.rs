@@ -45,7 +45,10 @@ thread_local! {
 
 /// Calls `action` on this thread's state, unless the thread is in the middle of a command.
 pub(crate) fn with<T>(action: impl FnOnce(&mut Thread) -> T) -> Option<T> {
-    THREAD.with(|thread| thread.try_borrow_mut().ok().map(|mut thread| action(&mut thread)))
+    THREAD.with(|thread| {
+        let mut thread = thread.try_borrow_mut().ok()?;
+        Some(tilepipe_guest::enter(|| action(&mut thread)))
+    })
 }
 
 pub(crate) fn is_in_command() -> bool {

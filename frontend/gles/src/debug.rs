@@ -168,7 +168,9 @@ impl DebugOutput {
             let Message { source, kind, id, severity, ref mut text } = message;
             let length = text.len() as i32;
             text.push(0);
-            callback(source, kind, id, severity, length, text.as_ptr(), self.user_pointer);
+            tilepipe_guest::call_program(|| {
+                callback(source, kind, id, severity, length, text.as_ptr(), self.user_pointer);
+            });
         } else if self.log.len() < MAX_LOGGED_MESSAGES {
             self.log.push_back(message);
         }

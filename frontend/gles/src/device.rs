@@ -3,10 +3,11 @@
 use std::{ffi::CString, sync::Arc};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
-use tilepipe_pipe::{self as pipe, Binding, BoundState, Caps, Image, ProgramId, Screen, ir::Stage};
+use tilepipe_pipe::{self as pipe, Binding, BoundState, Caps, ProgramId, Screen, ir::Stage};
 
 use crate::{
     error::{Result, out_of_memory, warn},
+    frames::{FrameEnd, Frames},
     resource::Ledger,
 };
 
@@ -15,7 +16,7 @@ pub use tilepipe_glsl::OptimizerOptions;
 /// Asked at each link for GLSL to use in place of one stage of the application's.
 pub type ShaderHook = Arc<dyn Fn(ProgramId, Stage) -> Option<String> + Send + Sync>;
 
-/// How a [`Device`] treats shaders.
+/// How a [`Device`] treats shaders, frames and fences.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct DeviceOptions {
@@ -23,6 +24,10 @@ pub struct DeviceOptions {
     pub compiler: OptimizerOptions,
     /// May replace a program's GLSL.
     pub replace_shaders: Option<ShaderHook>,
+    /// What ends a frame; `None` finds out.
+    pub frame_end: Option<FrameEnd>,
+    /// Whether a look at a fence gives the same answer however fast the host is.
+    pub repeatable: bool,
 }
 
 /// A driver's context, behind a lock.
@@ -48,8 +53,9 @@ impl Device {
             bound: BoundState::default(),
             owner: None,
             constants_of: None,
-            progress: Progress::Idle,
-            swaps: false,
+            frames: Frames::new(options.frame_end),
+            drawings: 0,
+            settled: 0,
             last_error: None,
         };
         Ok(Arc::new(Self {
@@ -87,6 +93,13 @@ impl Device {
         }
     }
 
+    /// Says why there were no frames, if `DeviceOptions::frame_end` would have found some.
+    pub fn explain_missing_frames(&self) {
+        if let Ok(gpu) = self.lock() {
+            gpu.frames.explain_absence();
+        }
+    }
+
     /// The driver, after it has freed what was dropped since the last time.
     #[inline]
     pub(crate) fn lock(&self) -> Result<MappedMutexGuard<'_, Gpu>> {
@@ -103,15 +116,6 @@ impl Drop for Device {
     }
 }
 
-/// What has happened since the last frame ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Progress {
-    Idle,
-    Drawn,
-    /// Nothing, and it was `glFinish` that ended that frame.
-    Finished,
-}
-
 /// The driver's context, and what we know of its state.
 pub(crate) struct Gpu {
     pub pipe: Box<dyn pipe::Context>,
@@ -121,8 +125,11 @@ pub(crate) struct Gpu {
     pub owner: Option<u64>,
     /// The program whose uniforms are in the `CONST` file.
     pub constants_of: Option<ProgramId>,
-    pub progress: Progress,
-    swaps: bool,
+    pub frames: Frames,
+    /// Counts clears and draws.
+    pub drawings: u64,
+    /// How many of those came before the last wait or the last frame's end.
+    pub settled: u64,
     last_error: Option<pipe::Error>,
 }
 
@@ -154,22 +161,16 @@ impl Gpu {
         self.owner = None;
     }
 
+    #[inline]
+    pub fn note_drawing(&mut self) {
+        self.drawings += 1;
+        self.frames.note_drawing();
+    }
+
     pub fn finish(&mut self) {
         self.pipe.finish();
+        self.settled = self.drawings;
         self.report_errors();
-    }
-
-    /// Whether `glFinish` ends a frame now.
-    pub fn finish_ends_frame(&self) -> bool {
-        !self.swaps && self.progress == Progress::Drawn
-    }
-
-    /// Ends the frame at a swap, unless a `glFinish` just before the first swap already has.
-    pub fn swap(&mut self, picture: Image) {
-        if self.progress != Progress::Finished {
-            self.pipe.end_frame(Some(picture));
-        }
-        (self.progress, self.swaps) = (Progress::Idle, true);
     }
 
     /// Prints the driver's errors, but not the same one over and over.

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tilepipe_pipe::{Format, Rect, TextureDesc};
 
 use crate::{
-    Device,
+    Device, FrameEnd,
     device::Gpu,
     error::{Result, out_of_memory},
     framebuffer::Target,
@@ -95,6 +95,9 @@ impl Drawable {
 
     /// Makes it follow the size of a window; see [`Drawable::fit_window`].
     pub fn following(self, size: impl Fn() -> Option<[u32; 2]> + Send + Sync + 'static) -> Self {
+        if let Ok(mut gpu) = self.device.lock() {
+            gpu.frames.has_window = true;
+        }
         Self { window_size: Some(Box::new(size)), ..self }
     }
 
@@ -144,9 +147,10 @@ impl Drawable {
         {
             gpu.pipe.invalidate(depth_stencil.image());
         }
-        let picture = images.resolve(&mut gpu).image();
-        gpu.swap(picture);
-        gpu.report_errors();
+        let picture = images.resolve(&mut gpu).clone();
+        if gpu.frames.ends_at(FrameEnd::Swap) {
+            gpu.end_frame(Some(picture));
+        }
         images.drawn = false;
         gpu.distrust_bindings();
     }

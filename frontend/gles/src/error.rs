@@ -1,6 +1,6 @@
 //! GL errors, each with its reason.
 
-use std::{fmt, io::Write};
+use std::fmt;
 
 use crate::gl;
 
@@ -67,5 +67,5 @@ pub(crate) fn unsigned<T: TryFrom<S>, S>(value: S) -> Result<T> {
 
 /// Prints one line on standard error, if that is still open.
 pub fn warn(message: impl fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "tilepipe: {message}");
+    tilepipe_guest::say(format_args!("tilepipe: {message}"));
 }

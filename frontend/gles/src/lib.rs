@@ -29,7 +29,9 @@ mod device;
 mod draw;
 mod drawable;
 mod error;
+mod fence;
 mod framebuffer;
+mod frames;
 mod labels;
 mod names;
 mod offscreen;
@@ -45,6 +47,8 @@ pub use context::{Context, ShareGroup};
 pub use device::{Device, DeviceOptions, OptimizerOptions, ShaderHook};
 pub use drawable::{Drawable, SurfaceFormat};
 pub use error::Error;
+pub use fence::Fence;
+pub use frames::FrameEnd;
 pub use offscreen::Offscreen;
 pub use program::pipe_program;
 

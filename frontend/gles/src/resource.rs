@@ -8,6 +8,7 @@ use std::sync::{
     mpsc::{self, Receiver, Sender},
 };
 
+use tilepipe_guest::Headroom;
 use tilepipe_pipe::{self as pipe, BufferId, Image, ProgramId, Rect, TextureDesc, TextureId};
 
 use crate::{
@@ -16,6 +17,7 @@ use crate::{
 };
 
 const NO_ROOM: Error = out_of_memory("buffers and textures would pass the device's total memory");
+const NO_HOST_ROOM: Error = out_of_memory("the process is near the limit on its memory");
 
 #[derive(Clone, Copy)]
 enum Garbage {
@@ -42,6 +44,7 @@ impl Drop for Lease {
 pub(crate) struct Ledger {
     next_id: u32,
     free_bytes: u64,
+    headroom: Headroom,
     bin: Sender<(Garbage, u64)>,
     garbage: Receiver<(Garbage, u64)>,
 }
@@ -49,12 +52,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(free_bytes: u64) -> Self {
         let (bin, garbage) = mpsc::channel();
-        Self { next_id: 0, free_bytes, bin, garbage }
+        Self { next_id: 0, free_bytes, headroom: Headroom::default(), bin, garbage }
     }
 
     /// The id for a resource of this size, if there is room for it.
     fn admit(&mut self, bytes: u64) -> Result<u32> {
         NO_ROOM.unless(bytes <= self.free_bytes)?;
+        // Filling a resource or reading it back takes a copy for a while.
+        NO_HOST_ROOM.unless(self.headroom.allows(2 * bytes))?;
         let id = self.next_id;
         self.next_id = id.checked_add(1).ok_or(out_of_memory("no resource ids are left"))?;
         Ok(id)
@@ -113,8 +118,7 @@ impl Gpu {
 
     /// Creates a texture, and returns its first image.
     pub fn create_texture(&mut self, desc: TextureDesc) -> Result<Surface> {
-        let level_bytes = |level| desc.image_bytes(level) as u64 * desc.level_size(level)[2] as u64;
-        let bytes = (0..desc.levels).map(level_bytes).sum();
+        let bytes = desc.bytes();
         let id = TextureId(self.admit(bytes)?);
         self.pipe.create_texture(id, &desc).map_err(|_| NO_ROOM)?;
         let storage = Storage { id, desc, _lease: self.ledger.lease(Garbage::Texture(id), bytes) };

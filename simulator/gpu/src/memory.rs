@@ -1,6 +1,7 @@
 //! The contents of the machine's memory, and where the timed units see them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use tilepipe_pipe::{Caps, Format, Rect, TextureDesc};
 
@@ -80,7 +81,7 @@ impl Surface {
 
 #[derive(Default)]
 struct Allocation {
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
     /// Differs after every change.
     version: u64,
     /// The frame that it last had an address in, and that address.
@@ -118,7 +119,8 @@ impl Memory {
             self.blocks.push(Allocation::default());
             Block(self.blocks.len() as u32 - 1)
         });
-        self.blocks[block.0 as usize] = Allocation { bytes, version: self.changes, place: None };
+        self.blocks[block.0 as usize] =
+            Allocation { bytes: bytes.into(), version: self.changes, place: None };
         block
     }
 
@@ -135,7 +137,12 @@ impl Memory {
         self.changes += 1;
         let allocation = &mut self.blocks[block.0 as usize];
         allocation.version = self.changes;
-        &mut allocation.bytes
+        Arc::make_mut(&mut allocation.bytes).as_mut_slice()
+    }
+
+    /// A block as it is now. A later write to it makes a copy.
+    pub fn snapshot(&self, block: Block) -> Arc<Vec<u8>> {
+        Arc::clone(&self.blocks[block.0 as usize].bytes)
     }
 
     pub fn version(&self, block: Block) -> u64 {

@@ -2,8 +2,11 @@
 //!
 //! Nothing here depends on time, so pixels cannot, and host threads may make it in any order.
 
+use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
+
+use crate::datapath::Recipe;
 
 /// An address, in units of `line_bytes`.
 pub type Line = u32;
@@ -59,15 +62,43 @@ pub struct Run {
     pub times: u16,
 }
 
+impl Run {
+    /// The same share of `to` lanes as it has of `from`, rounded up.
+    pub fn scaled(self, from: u8, to: u8) -> Self {
+        Self { lanes: (u32::from(self.lanes) * u32::from(to)).div_ceil(from.into()) as u8, ..self }
+    }
+}
+
+/// The size of a [`Run`], in words.
+pub const RUN_WORDS: usize = size_of::<Run>() / 4;
+
 /// The parts of a trace that vary in length.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Scripts {
     pub runs: Vec<Run>,
     /// Lines. For a warp, each instruction that uses memory has a header and then its lines.
     pub words: Vec<u32>,
+    /// The warps whose runs and words were too many to keep.
+    pub recipes: Vec<Recipe>,
 }
 
 impl Scripts {
+    /// About how many words it takes.
+    pub fn size(&self) -> usize {
+        self.words.len() + self.runs.len() * RUN_WORDS
+    }
+
+    /// Adds a recipe, and returns what a [`Warp`] calls it.
+    pub fn add_recipe(&mut self, recipe: Recipe) -> Option<NonZero<u32>> {
+        self.recipes.push(recipe);
+        NonZero::new(self.recipes.len() as u32)
+    }
+
+    /// What stands in for a warp's runs and words, if anything does.
+    pub fn recipe(&self, warp: &Warp) -> Option<&Recipe> {
+        warp.recipe.map(|number| &self.recipes[number.get() as usize - 1])
+    }
+
     /// The words added since there were `start` of them.
     pub fn words_since(&self, start: usize) -> Span {
         Span::new(start, self.words.len())
@@ -91,6 +122,8 @@ pub struct Warp {
     pub runs: Span,
     /// Its first word.
     pub accesses: u32,
+    /// Its place in [`Scripts::recipes`], counted from 1. It then has no runs and no words.
+    pub recipe: Option<NonZero<u32>>,
     /// The lanes that it starts with.
     pub lanes: u8,
     /// The lanes that it takes up, helpers included.
@@ -229,9 +262,7 @@ pub struct Piece {
 impl Piece {
     /// Moves its contents into vectors of the right size, and keeps its own for the next.
     pub fn take(&mut self) -> Self {
-        let Scripts { runs, words } = &self.scripts;
-        let scripts = Scripts { runs: runs.clone(), words: words.clone() };
-        let piece = Self { steps: self.steps.clone(), scripts };
+        let piece = Self { steps: self.steps.clone(), scripts: self.scripts.clone() };
         self.clear();
         piece
     }
@@ -240,5 +271,6 @@ impl Piece {
         self.steps.clear();
         self.scripts.runs.clear();
         self.scripts.words.clear();
+        self.scripts.recipes.clear();
     }
 }

@@ -64,6 +64,10 @@ impl fmt::Display for Summary {
             let renders = counted(tally.total[PartialRenders], "partial render");
             writeln!(out, "  The parameter buffer overflowed: {renders} in all.")?;
         }
+        if tally.total[DrawsAbandoned] > 0 {
+            let draws = counted(tally.total[DrawsAbandoned], "draw");
+            writeln!(out, "  These figures are not sound: a shader never ended in {draws}.")?;
+        }
         write!(out, "  {}", tally.total.bottleneck(gpu))
     }
 }

@@ -1,8 +1,14 @@
 //! The library that `tilepipe run --clock` preloads, so that a program's clocks follow its frames.
 //!
-//! Time stands still within a frame, and starts from the same moment in every run. Sleeps and
-//! timeouts take their real time. Only a thread that keeps waiting, or keeps reading the clock,
-//! without a frame ending sees time move on, so that every timed wait ends.
+//! Time starts from the same moment in every run, and two things move it. The end of a frame moves
+//! it for every thread. A wait that times out moves it to the deadline, for the thread that waited.
+//!
+//! Any of these functions may be called in a signal handler or after a fork, so nothing here takes
+//! a lock or allocates.
 
 mod exports;
+mod kernel;
+mod stall;
 mod time;
+mod timers;
+mod wait;

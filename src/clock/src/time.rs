@@ -3,68 +3,122 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The timed waits in one frame that leave the clock alone.
-const FREE_WAITS: u32 = 3;
+use libc::clockid_t;
+
+use crate::kernel::SECOND;
+use crate::stall::Stall;
+
+/// Both clocks start before the real ones, so that a deadline which reaches the kernel without
+/// passing through here has already expired.
+const MONOTONIC_START: u64 = SECOND;
+/// The first moment of 2020.
+pub const REALTIME_START: u64 = 1_577_836_800 * SECOND;
+
 /// The reads in one frame beyond which a thread counts as spinning on the clock.
-const FREE_READS: u32 = 100_000;
+const FREE_READS: u64 = 100_000;
+/// What each further read takes.
 const SPIN_STEP: u64 = 1000;
+/// A wait of no length between two reads counts as this many, since it is that much slower.
+const READS_IN_A_POLL: u64 = 100;
 
 static FRAME_START: AtomicU64 = AtomicU64::new(0);
 
+/// What a clock shows at the program's start; `None` for one that is left alone.
+pub fn start_of(clock: clockid_t) -> Option<u64> {
+    use libc::*;
+    match clock {
+        CLOCK_REALTIME | CLOCK_REALTIME_COARSE | CLOCK_REALTIME_ALARM | CLOCK_TAI => {
+            Some(REALTIME_START)
+        }
+        CLOCK_MONOTONIC
+        | CLOCK_MONOTONIC_RAW
+        | CLOCK_MONOTONIC_COARSE
+        | CLOCK_BOOTTIME
+        | CLOCK_BOOTTIME_ALARM => Some(MONOTONIC_START),
+        CLOCK_PROCESS_CPUTIME_ID | CLOCK_THREAD_CPUTIME_ID => Some(0),
+        _ => None,
+    }
+}
+
+/// Whether a moment is one of the calendar. Some waits do not name their clock, but the two lie
+/// decades apart.
+pub fn is_realtime(moment: u64) -> bool {
+    moment > REALTIME_START / 2
+}
+
+/// A moment of either clock, as the program's time.
+pub fn since_start(moment: u64) -> u64 {
+    moment.saturating_sub(if is_realtime(moment) { REALTIME_START } else { MONOTONIC_START })
+}
+
 /// One thread's view. It is private so that a timer thread cannot disturb the one that draws.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Thread {
     frame_start: u64,
     now: u64,
-    reads: u32,
-    waits: u32,
-    last_deadline: Option<u64>,
+    reads: u64,
+    /// Whether it has read the clock since its last wait.
+    has_read: bool,
+    stall: Stall,
+}
+
+impl Thread {
+    const fn at(frame_start: u64, now: u64) -> Self {
+        Self { frame_start, now, reads: 0, has_read: false, stall: Stall::NONE }
+    }
+
+    fn count_reads(&mut self, reads: u64) {
+        self.reads += reads;
+        self.now += if self.reads > FREE_READS { reads * SPIN_STEP } else { 0 };
+    }
 }
 
 fn with_thread<T>(act: impl FnOnce(&mut Thread) -> T) -> T {
-    thread_local!(static THREAD: Cell<Thread> = Cell::default());
+    thread_local!(static THREAD: Cell<Thread> = const { Cell::new(Thread::at(0, 0)) });
     let (mut thread, frame_start) = (THREAD.get(), FRAME_START.load(Ordering::Relaxed));
     if thread.frame_start != frame_start {
-        thread = Thread { frame_start, now: thread.now.max(frame_start), ..Thread::default() };
+        thread = Thread::at(frame_start, thread.now.max(frame_start));
     }
     let result = act(&mut thread);
     THREAD.set(thread);
     result
 }
 
-/// Reads the clock.
+/// The time, for the program.
 pub fn read() -> u64 {
     with_thread(|thread| {
-        thread.reads = thread.reads.saturating_add(1);
-        thread.now += if thread.reads > FREE_READS { SPIN_STEP } else { 0 };
+        thread.count_reads(1);
+        thread.has_read = true;
+        thread.now += thread.stall.note_read();
         thread.now
     })
 }
 
-/// How long a wait until `deadline` really takes. One that has run out before is not sat through
-/// again, since its caller only came back because the clock had not moved.
-pub fn wait_until(deadline: u64) -> u64 {
-    with_thread(|thread| match thread.last_deadline {
-        Some(last) if last == deadline => {
-            thread.now = thread.now.max(deadline);
-            0
-        }
-        _ => deadline.saturating_sub(thread.now),
-    })
+/// The time, for ourselves.
+pub fn now() -> u64 {
+    with_thread(|thread| thread.now)
 }
 
-/// Notes that a wait of this length, perhaps for a deadline, has run out.
-pub fn waited(length: u64, deadline: Option<u64>) {
+/// Moves this thread's clock on to `deadline`, unless it is there already.
+pub fn reach(deadline: u64) {
     with_thread(|thread| {
-        thread.waits = thread.waits.saturating_add((length > 0).into());
-        thread.last_deadline = deadline;
-        if thread.waits > FREE_WAITS {
-            thread.now = thread.now.saturating_add(length);
+        if deadline > thread.now {
+            (thread.now, thread.stall) = (deadline, Stall::NONE);
         }
     });
 }
 
-/// Starts the next frame, `step` after this one started.
+/// Notes a wait, and says whether the thread has read the clock since the one before.
+pub fn note_wait(length: u64) -> bool {
+    with_thread(|thread| {
+        if length == 0 && thread.has_read {
+            thread.count_reads(READS_IN_A_POLL);
+        }
+        std::mem::take(&mut thread.has_read)
+    })
+}
+
+/// Starts the next frame, `step` after this one started, or now if this thread has waited longer.
 pub fn advance(step: u64) {
     let next = with_thread(|thread| thread.now.max(thread.frame_start.saturating_add(step)));
     FRAME_START.fetch_max(next, Ordering::Relaxed);

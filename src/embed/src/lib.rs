@@ -6,27 +6,44 @@
 #![forbid(unsafe_code)]
 
 use std::hash::{DefaultHasher, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use proc_macro::TokenStream;
 
 /// `shared_library!(NAME)` is `(bytes, hash)`, a `(&[u8], u64)`, for the `cdylib` of the dependency
-/// `NAME`. The bytes are empty where no code is generated, as in `cargo check`.
+/// `NAME`. Use it in a function, not in a constant.
+///
+/// Without that library the build fails. `cargo check` has none and needs none, so the failure is
+/// one that only generating code meets.
 #[proc_macro]
 pub fn shared_library(name: TokenStream) -> TokenStream {
-    let code = match rlib(&name.to_string()).map(|rlib| rlib.with_extension("so")) {
-        None => "(&[], 0)".to_owned(),
-        Some(library) => match hash(&library) {
-            Ok(hash) => format!("(include_bytes!({library:?}), {hash})"),
-            Err(error) => {
-                format!(
-                    "compile_error!({:?})",
-                    format!("cannot read {}: {error}", library.display())
-                )
-            }
-        },
+    let code = match find(&name.to_string()) {
+        Ok((library, hash)) => format!("(include_bytes!({library:?}), {hash})"),
+        Err(cause) => format!(
+            "{{
+                fn missing<const FOUND: bool>() -> (&'static [u8], u64) {{
+                    const {{ assert!(FOUND, \"{{}}\", {:?}) }};
+                    (&[], 0)
+                }}
+                missing::<false>()
+            }}",
+            format!("cannot embed the shared library of `{name}`: {cause}"),
+        ),
     };
     code.parse().expect("the code above is well formed")
+}
+
+fn find(name: &str) -> Result<(PathBuf, u64), String> {
+    let rlib = rlib(name).ok_or("the compiler's arguments name no rlib of it")?;
+    let library = rlib.with_extension("so");
+    let bytes =
+        std::fs::read(&library).map_err(|error| format!("{}: {error}", library.display()))?;
+    if bytes.is_empty() {
+        return Err(format!("{} is empty", library.display()));
+    }
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&bytes);
+    Ok((library, hasher.finish()))
 }
 
 fn rlib(name: &str) -> Option<PathBuf> {
@@ -35,10 +52,4 @@ fn rlib(name: &str) -> Option<PathBuf> {
     let mut paths =
         arguments.filter_map(|argument| argument.strip_prefix(&prefix).map(PathBuf::from));
     std::path::absolute(paths.find(|path| path.extension().is_some_and(|end| end == "rlib"))?).ok()
-}
-
-fn hash(path: &Path) -> std::io::Result<u64> {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&std::fs::read(path)?);
-    Ok(hasher.finish())
 }

@@ -3,7 +3,6 @@
 use tilepipe_pipe::{BufferId, Format, Image, Rect, TextureDesc, TextureId, TextureKind};
 
 use super::{Contract, Verdict};
-use crate::objects::texture_bytes;
 
 pub(super) fn is_color(format: Format) -> bool {
     format.depth_bits() == 0 && !format.has_stencil()
@@ -87,7 +86,7 @@ impl Contract {
             samples == 1 || (samples == 4 && levels == 1 && kind == TextureKind::D2),
             "this texture cannot have {samples} samples"
         );
-        self.check_room(texture_bytes(desc))
+        self.check_room(desc.bytes())
     }
 
     pub(super) fn check_write(&self, image: Image, rect: Rect, bytes: usize) -> Verdict {

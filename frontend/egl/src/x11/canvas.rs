@@ -1,12 +1,10 @@
 //! The memory that a window's picture passes through.
-#![allow(unsafe_code, reason = "maps the server's shared memory")]
+#![allow(unsafe_code, reason = "maps shared memory")]
 
-use std::{
-    os::{fd::AsFd, unix::net::UnixStream},
-    sync::Arc,
-};
+use std::{fs::File, sync::Arc};
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::MmapMut;
+use rustix::fs::{MemfdFlags, memfd_create};
 use tilepipe_pipe::ir::debug;
 use x11rb::{
     connection::RequestConnection,
@@ -14,13 +12,12 @@ use x11rb::{
         shm::{self, ConnectionExt as _, SegWrapper},
         xproto::{ConnectionExt as _, ImageFormat},
     },
-    rust_connection::RustConnection,
 };
 
-use super::{Fallible, Window};
+use super::{Fallible, Link, Window};
 
 enum Memory {
-    Shared(MmapMut, SegWrapper<Arc<RustConnection>>),
+    Shared(MmapMut, SegWrapper<Arc<Link>>),
     /// Sent down the socket, for a server that is remote or lacks MIT-SHM.
     Private(Vec<u8>),
 }
@@ -30,20 +27,22 @@ pub(super) struct Canvas {
     memory: Memory,
 }
 
-fn share(connection: &Arc<RustConnection>, bytes: usize) -> Fallible<Memory> {
+fn share(connection: &Arc<Link>, bytes: usize) -> Fallible<Memory> {
     connection.extension_information(shm::X11_EXTENSION_NAME)?.ok_or("no MIT-SHM")?;
+    let file = File::from(memfd_create("tilepipe", MemfdFlags::CLOEXEC)?);
+    file.set_len(bytes as u64)?;
+    // SAFETY: the file is ours, and the server only reads it.
+    let map = unsafe { MmapMut::map_mut(&file) }?;
     let id = x11rb::connection::Connection::generate_id(connection)?;
-    let reply = connection.shm_create_segment(id, bytes.try_into()?, true)?.reply()?;
-    let segment = SegWrapper::for_seg(connection.clone(), id);
-    // SAFETY: the server has made this file for us alone, keeps its size, and only reads it.
-    let map = unsafe { MmapOptions::new().len(bytes).map_mut(&reply.shm_fd) }?;
-    Ok(Memory::Shared(map, segment))
+    // A forwarded socket drops the descriptor on the way, and the server then refuses the request.
+    connection.shm_attach_fd(id, file, true)?.check()?;
+    Ok(Memory::Shared(map, SegWrapper::for_seg(connection.clone(), id)))
 }
 
 impl Canvas {
-    pub fn new(connection: &Arc<RustConnection>, size: [u16; 2]) -> Self {
+    pub fn new(connection: &Arc<Link>, size: [u16; 2]) -> Self {
         let bytes = usize::from(size[0]) * usize::from(size[1]) * 4;
-        let can_share = is_local(connection) && !debug::enabled("noshm");
+        let can_share = connection.stream().is_unix() && !debug::enabled("noshm");
         let shared = can_share.then(|| share(connection, bytes).ok());
         Self { size, memory: shared.flatten().unwrap_or_else(|| Memory::Private(vec![0; bytes])) }
     }
@@ -81,10 +80,4 @@ impl Canvas {
         }
         Ok(())
     }
-}
-
-/// Whether the connection can carry a file descriptor.
-fn is_local(connection: &RustConnection) -> bool {
-    let socket = connection.stream().as_fd().try_clone_to_owned().map(UnixStream::from);
-    socket.is_ok_and(|socket| socket.local_addr().is_ok())
 }

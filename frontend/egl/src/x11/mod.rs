@@ -1,18 +1,19 @@
 //! The X11 window system, over a connection of our own.
 
 mod canvas;
+mod socket;
 mod xlib;
 
 use std::{error::Error as StdError, mem, sync::Arc};
 
 use canvas::Canvas;
 use parking_lot::Mutex;
+use socket::Link;
 use x11rb::{
     connection::Connection,
     protocol::xproto::{
         ConnectionExt, CreateGCAux, GcontextWrapper, ImageOrder, Screen, Setup, VisualClass,
     },
-    rust_connection::RustConnection,
 };
 pub(crate) use xlib::XlibDisplay;
 
@@ -41,7 +42,7 @@ pub(crate) struct Server {
     name: Option<String>,
     xlib: Option<XlibDisplay>,
     /// `None` in a forked child, until it needs one of its own.
-    connection: Option<Arc<RustConnection>>,
+    connection: Option<Arc<Link>>,
     /// The ones that we can present to; at least one.
     visuals: Vec<u32>,
 }
@@ -50,7 +51,7 @@ impl Server {
     /// Connects to the application's server, or else to the one that `DISPLAY` names.
     pub fn connect(xlib: Option<XlibDisplay>, screen: Option<usize>) -> Fallible<Self> {
         let name = xlib.map(XlibDisplay::name).transpose()?;
-        let (connection, default_screen) = RustConnection::connect(name.as_deref())?;
+        let (connection, default_screen) = socket::connect(name.as_deref())?;
         let setup = connection.setup();
         let screen = setup.roots.get(screen.unwrap_or(default_screen));
         let visuals = bgra_visuals(setup, screen.ok_or("it has no such screen")?);
@@ -67,10 +68,10 @@ impl Server {
         mem::forget(self.connection.take());
     }
 
-    fn connection(&mut self) -> Fallible<Arc<RustConnection>> {
+    fn connection(&mut self) -> Fallible<Arc<Link>> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
-            None => Arc::new(RustConnection::connect(self.name.as_deref())?.0),
+            None => Arc::new(socket::connect(self.name.as_deref())?.0),
         };
         Ok(self.connection.insert(connection).clone())
     }
@@ -91,15 +92,19 @@ impl Server {
         let depth = connection.get_geometry(id)?.reply()?.depth;
         let quiet = CreateGCAux::new().graphics_exposures(0);
         let pen = GcontextWrapper::create_gc(connection.clone(), id, &quiet)?;
-        Ok((Window { connection, id, depth, pen, canvas: Mutex::new(None) }, visual))
+        Ok((
+            Window { connection, xlib: self.xlib, id, depth, pen, canvas: Mutex::new(None) },
+            visual,
+        ))
     }
 }
 
 pub(crate) struct Window {
-    connection: Arc<RustConnection>,
+    connection: Arc<Link>,
+    xlib: Option<XlibDisplay>,
     id: u32,
     depth: u8,
-    pen: GcontextWrapper<Arc<RustConnection>>,
+    pen: GcontextWrapper<Arc<Link>>,
     canvas: Mutex<Option<Canvas>>,
 }
 
@@ -108,8 +113,17 @@ impl Window {
         self.id
     }
 
-    /// Its size, once the server has done all that we asked; `None` if it is gone.
+    /// Its size, once the server has done all that the application asked; `None` if it is gone.
     pub fn size(&self) -> Option<[u32; 2]> {
+        self.follow_application()?;
+        self.ask_size()
+    }
+
+    fn follow_application(&self) -> Option<()> {
+        self.xlib.map_or(Ok(()), XlibDisplay::sync).ok()
+    }
+
+    fn ask_size(&self) -> Option<[u32; 2]> {
         let geometry = self.connection.get_geometry(self.id).ok()?.reply().ok();
         // Errors of requests without a reply would pile up in the queue of events.
         while let Ok(Some(_)) = self.connection.poll_for_event() {}
@@ -123,7 +137,8 @@ impl Window {
         slot.take_if(|canvas| canvas.size != size);
         let canvas = slot.get_or_insert_with(|| Canvas::new(&self.connection, size));
         paint(canvas.pixels());
+        self.follow_application()?;
         canvas.show(self).ok()?;
-        self.size()
+        self.ask_size()
     }
 }

@@ -1,9 +1,13 @@
 //! The application's own Xlib connection.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int};
+use std::{
+    ffi::{CStr, c_char, c_int, c_ulong},
+    sync::LazyLock,
+};
 
 use libloading::Library;
+use tilepipe_guest::{call_program, without_sigpipe};
 
 use super::Fallible;
 
@@ -11,9 +15,30 @@ use super::Fallible;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct XlibDisplay(usize);
 
-fn library() -> Fallible<Library> {
-    // SAFETY: an application that has a `Display` has loaded and initialised Xlib already.
-    Ok(unsafe { Library::new("libX11.so.6") }?)
+struct Functions {
+    display_string: extern "C" fn(usize) -> *const c_char,
+    flush: extern "C" fn(usize) -> c_int,
+    sync: extern "C" fn(usize, c_int) -> c_int,
+    next_request: extern "C" fn(usize) -> c_ulong,
+    last_processed: extern "C" fn(usize) -> c_ulong,
+    _library: Library,
+}
+
+fn functions() -> Fallible<&'static Functions> {
+    // SAFETY: an application that has a `Display` has loaded and initialised Xlib already. These
+    // are the functions' types.
+    static LOADED: LazyLock<Result<Functions, libloading::Error>> = LazyLock::new(|| unsafe {
+        let library = Library::new("libX11.so.6")?;
+        Ok(Functions {
+            display_string: *library.get(b"XDisplayString")?,
+            flush: *library.get(b"XFlush")?,
+            sync: *library.get(b"XSync")?,
+            next_request: *library.get(b"XNextRequest")?,
+            last_processed: *library.get(b"XLastKnownRequestProcessed")?,
+            _library: library,
+        })
+    });
+    Ok(LOADED.as_ref()?)
 }
 
 impl XlibDisplay {
@@ -24,19 +49,24 @@ impl XlibDisplay {
 
     /// The name of its server, as in `:0`.
     pub(super) fn name(self) -> Fallible<String> {
-        let library = library()?;
-        // SAFETY: this is the function's type; EGL's caller keeps the display open, and that
-        // owns the string.
-        unsafe {
-            let name = library.get::<extern "C" fn(usize) -> *const c_char>(b"XDisplayString")?;
-            Ok(CStr::from_ptr(name(self.0)).to_str()?.to_owned())
-        }
+        let name = (functions()?.display_string)(self.0);
+        // SAFETY: EGL's caller keeps the display open, and that owns the string.
+        Ok(unsafe { CStr::from_ptr(name) }.to_str()?.to_owned())
     }
 
-    /// Returns when the server has done all that the application has asked.
+    /// Returns when the server has done all that the application has asked. Our own requests go
+    /// down another connection, and would overtake those that are still in its buffer.
     pub(super) fn sync(self) -> Fallible<()> {
-        // SAFETY: this is the function's type, and EGL's caller keeps the display open.
-        unsafe { library()?.get::<extern "C" fn(usize, c_int) -> c_int>(b"XSync")?(self.0, 0) };
+        let xlib = functions()?;
+        // Xlib may call the application's error handlers.
+        call_program(|| {
+            without_sigpipe(|| {
+                (xlib.flush)(self.0);
+                if (xlib.next_request)(self.0).wrapping_sub((xlib.last_processed)(self.0)) > 1 {
+                    (xlib.sync)(self.0, 0);
+                }
+            });
+        });
         Ok(())
     }
 }

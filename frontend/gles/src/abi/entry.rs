@@ -73,10 +73,12 @@ impl<T> Outcome<T> for Result<T> {
 #[inline]
 fn enter<T, O: Outcome<T>>(name: &str, failure: T, command: impl FnOnce(&mut Context) -> O) -> T {
     let value = with_current(|context| {
-        panic::catch_unwind(AssertUnwindSafe(|| command(context).into_result()))
-            .unwrap_or(Err(out_of_memory("an internal error, reported on standard error")))
-            .map_err(|error| context.record(name, error))
-            .ok()
+        tilepipe_guest::enter(|| {
+            panic::catch_unwind(AssertUnwindSafe(|| command(context).into_result()))
+                .unwrap_or(Err(out_of_memory("an internal error, reported on standard error")))
+                .map_err(|error| context.record(name, error))
+                .ok()
+        })
     });
     value.flatten().unwrap_or(failure)
 }

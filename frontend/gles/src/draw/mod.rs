@@ -8,9 +8,9 @@ use tilepipe_pipe::{Binding, Clear, Draw, IndexType, Indices, Topology};
 pub(crate) use validate::{Dirty, Validated};
 
 use crate::{
-    Context,
+    Context, FrameEnd,
     abi::In,
-    device::{Gpu, Progress},
+    device::Gpu,
     error::{Result, invalid_operation, invalid_value, out_of_memory, unsigned},
     gl,
     state::GlEnum,
@@ -47,7 +47,7 @@ impl Context {
         };
         if self.validated.has_images {
             gpu.pipe.clear(&clear);
-            gpu.progress = Progress::Drawn;
+            gpu.note_drawing();
         }
         Ok(())
     }
@@ -111,22 +111,15 @@ impl Context {
     }
 
     pub(crate) fn flush(&mut self) -> Result {
-        self.device.lock().map(|mut gpu| gpu.pipe.flush())
+        let mut gpu = self.device.lock()?;
+        self.offer_frame_end(&mut gpu, FrameEnd::Flush);
+        gpu.pipe.flush();
+        Ok(())
     }
 
     pub(crate) fn finish(&mut self) -> Result {
         let mut gpu = self.device.lock()?;
-        if gpu.finish_ends_frame() {
-            let [color, ..] = self.framebuffers.draw_target().unwrap_or_default().colors;
-            let picture = match color {
-                Some(color) if color.is_multisampled() => {
-                    gpu.converted(&color, color.rect(), color.format()).ok()
-                }
-                color => color,
-            };
-            gpu.pipe.end_frame(picture.as_ref().map(|picture| picture.image()));
-            gpu.progress = Progress::Finished;
-        }
+        self.offer_frame_end(&mut gpu, FrameEnd::Finish);
         gpu.finish();
         Ok(())
     }
@@ -153,7 +146,7 @@ impl Validated {
             draw.user_vertices = self.client_arrays.bind(gpu, vertices, &mut self.scratch)?;
         }
         gpu.pipe.draw(&draw);
-        gpu.progress = Progress::Drawn;
+        gpu.note_drawing();
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use tilepipe_pipe::{Format, Rect};
 
 use crate::{
     Context,
-    device::{Gpu, Progress},
+    device::Gpu,
     error::{Result, invalid_enum, invalid_operation, invalid_value},
     gl,
     resource::Surface,
@@ -132,7 +132,7 @@ impl Context {
             let writable = self.state.pipe_scissor().map_or(whole, |it| it.intersect(whole));
             if let Some((rect, origin)) = corners.clip(transfer.from.rect(), writable) {
                 transfer.run(&mut gpu, rect, origin);
-                gpu.progress = Progress::Drawn;
+                gpu.note_drawing();
                 self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
             }
         }

@@ -3,7 +3,7 @@
 use tilepipe_pipe::{Format, Rect};
 
 use crate::{
-    Context,
+    Context, FrameEnd,
     abi::Out,
     device::Gpu,
     error::{Result, invalid_operation, unsigned},
@@ -66,6 +66,9 @@ impl Context {
         let first = out.skip(skipped[1] as usize * stride + skipped[0] as usize * 4);
         for (y, row) in pixels.chunks_exact(rect.width as usize).enumerate() {
             first.skip(y * stride).copy_from(row.as_flattened());
+        }
+        if gpu.frames.ends_at(FrameEnd::ReadPixels) {
+            gpu.end_frame(Some(source));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A draw's state, resolved once for all the units.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use tilepipe_isa::{Semantic, Stage, Vec4};
@@ -8,8 +8,8 @@ use tilepipe_pipe::fixed::Setup;
 use tilepipe_pipe::ir::fault::Fault;
 use tilepipe_pipe::{Blend, CompareFunc, DepthStencil, MAX_COLOR_TARGETS};
 
+use super::executor::{Allowance, Executor};
 use super::mode::Mode;
-use super::recorder::Executor;
 use super::render::Render;
 use super::texture_unit::BoundTexture;
 use super::vertex_fetch::Sources;
@@ -20,13 +20,14 @@ use crate::trace::{Account, GeometryWork, Scripts};
 use crate::{Draw, Targets};
 
 /// A shader with its parameters.
+#[derive(Clone)]
 pub struct Bound {
     /// Differs from that of every other.
     pub serial: u64,
     pub shader: Arc<Shader>,
     /// What traces call the shader.
     pub number: u32,
-    pub parameters: Vec<Vec4>,
+    pub parameters: Arc<[Vec4]>,
 }
 
 impl Bound {
@@ -37,13 +38,16 @@ impl Bound {
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             shader: Arc::clone(shader),
             number: timing.map_or(0, |timing| timing.number(shader)),
-            parameters: uniforms[..used].to_vec(),
+            parameters: uniforms[..used].into(),
         }
     }
 
-    fn clear_from(&mut self, first: u32) {
-        self.parameters.truncate(first as usize);
-        self.parameters.resize(self.shader.code.parameters() as usize, [0; 4]);
+    /// Makes room for a preamble's results, from this parameter on.
+    fn clear_from(&mut self, first: u32) -> impl Iterator<Item = &mut Vec4> {
+        let kept = self.parameters.iter().take(first as usize).copied();
+        let all = kept.chain(std::iter::repeat([0; 4]));
+        self.parameters = all.take(self.shader.code.parameters() as usize).collect();
+        Arc::make_mut(&mut self.parameters).iter_mut().skip(first as usize)
     }
 }
 
@@ -69,7 +73,8 @@ pub struct DrawState {
     pub depth_stencil: DepthStencil,
     pub blend: Blend,
     pub blend_color: [f32; 4],
-    textures: Vec<Option<BoundTexture>>,
+    /// By unit.
+    pub textures: Arc<[Option<BoundTexture>]>,
     pub order: Order,
     /// Whether a fragment that passes leaves nothing of the colours before it.
     pub is_opaque: bool,
@@ -79,6 +84,7 @@ pub struct DrawState {
     pub colors: [Option<usize>; MAX_COLOR_TARGETS],
     /// The program and stage of a shader that never ended, which abandons the draw.
     pub runaway: OnceLock<(u32, Stage)>,
+    is_reported: AtomicBool,
     /// For Rendering Elimination.
     pub signature: u64,
 }
@@ -115,8 +121,7 @@ impl DrawState {
             let mut main = Bound::new(&stage.main, draw.parameters, timing.as_deref_mut());
             if let Some(preamble) = &stage.preamble {
                 let preamble = Bound::new(preamble, draw.parameters, timing.as_deref_mut());
-                main.clear_from(stage.first_computed);
-                let results = main.parameters.iter_mut().skip(stage.first_computed as usize);
+                let results = main.clear_from(stage.first_computed);
                 preambles.extend(state.run_preamble(&preamble, results, memory, executor));
             }
             main
@@ -168,13 +173,14 @@ impl DrawState {
             depth_stencil: draw.depth_stencil,
             blend,
             blend_color: draw.blend_color,
-            textures,
+            textures: textures.into(),
             order: order(draw, &fragment.shader, &colors, samples),
             is_opaque: !is_serial && replaces_all(draw, &colors, targets),
             is_serial,
             colors,
             fragment,
             runaway: OnceLock::new(),
+            is_reported: false.into(),
             signature: 0,
         }
     }
@@ -187,7 +193,7 @@ impl DrawState {
         executor: &mut Executor,
     ) -> Option<GeometryWork> {
         executor.bind(preamble);
-        executor.run(preamble, self, memory, 1, None);
+        executor.run((preamble, self), memory, 1, None, Allowance::Small);
         for (number, result) in results.enumerate() {
             if let Some(output) = preamble.shader.output(Semantic::Generic(number as u16)) {
                 *result = executor.batch.output(output).map(|lanes| lanes[0].to_bits());
@@ -198,6 +204,11 @@ impl DrawState {
             let warp = executor.warps(preamble, self, (1, 1), &mut scripts)[0];
             GeometryWork::Preamble(warp, Arc::new(scripts))
         })
+    }
+
+    /// The program and stage that abandoned the draw, the first time that this finds one.
+    pub fn take_runaway(&self) -> Option<(u32, Stage)> {
+        self.runaway.get().copied().filter(|_| !self.is_reported.swap(true, Ordering::Relaxed))
     }
 
     pub fn texture(&self, unit: u32) -> Option<&BoundTexture> {

@@ -5,6 +5,7 @@ use tilepipe_isa::{LANES, Mask, Register, Semantic};
 use tilepipe_pipe::fixed;
 
 use super::draw::{DrawState, Order};
+use super::executor::Allowance;
 use super::plane::STAMP;
 use super::rasterizer::{Samples, pixels_of};
 use super::recorder::{FetchColor, first_lanes};
@@ -73,6 +74,14 @@ impl Tile<'_, '_> {
         *self.waiting = quads;
     }
 
+    fn allowance(&self) -> Allowance {
+        /// In words: this many for each pixel of the tile, up to a most.
+        const TRACE: (usize, usize) = (256, 1 << 20);
+        let most = (self.planes.layout.pixels * TRACE.0).min(TRACE.1);
+        let is_long = self.render.is_trace_kept || self.piece.scripts.size() > most;
+        if is_long { Allowance::Small } else { Allowance::Large }
+    }
+
     /// Shades one batch of one draw.
     fn shade(&mut self, quads: &mut [Quad], tagged: bool) {
         let draw = &*self.list[quads[0].entry as usize].0.draw;
@@ -85,7 +94,8 @@ impl Tile<'_, '_> {
             let place = self.render.places[..DEPTH].get(usize::from(target)).copied().flatten();
             place.into_iter().for_each(|place| self.planes.fetch(quads, place, out));
         };
-        let alive = self.executor.run(bound, draw, self.memory, mask, Some(&fetch as FetchColor));
+        let (fetch, allowance) = (Some(&fetch as FetchColor), self.allowance());
+        let alive = self.executor.run((bound, draw), self.memory, mask, fetch, allowance);
 
         let mut written = covered;
         if matches!(draw.order, Order::LateTest { .. }) || alive & covered != covered {

@@ -7,7 +7,8 @@ use tilepipe_isa::{LANES, Semantic};
 use tilepipe_pipe::fixed::Triangle;
 
 use super::draw::{Bound, DrawState, Front};
-use super::recorder::{Executor, first_lanes};
+use super::executor::{Allowance, Executor};
+use super::recorder::first_lanes;
 use super::workers::Scratch;
 use crate::memory::Memory;
 use crate::trace::{Binning, GeometryWork, Line, Scripts, Span, Warp};
@@ -83,7 +84,7 @@ impl Shaded {
         for (first, vertices) in (0..).step_by(LANES).zip(vertices.chunks(LANES)) {
             let (range, mask) = (first..first + vertices.len(), first_lanes(vertices.len()));
             front.sources.fetch(&bound.shader.code, vertices, memory, &mut executor.batch);
-            executor.run(bound, draw, memory, mask, None);
+            executor.run((bound, draw), memory, mask, None, Allowance::Small);
             if draw.mode.timed {
                 let lanes = (mask, vertices.len());
                 shaded.warps.extend(executor.warps(bound, draw, lanes, &mut shaded.scripts));

@@ -20,6 +20,8 @@ pub struct Mode {
     pub skips_tiles: bool,
     pub skips_writes: bool,
     pub kernels: Kernels,
+    /// Whether no trace is kept of any warp with control flow.
+    pub reruns_all: bool,
 }
 
 impl Mode {
@@ -30,6 +32,7 @@ impl Mode {
         let mut mode = Self {
             timed,
             kernels,
+            reruns_all: false,
             architecture: gpu.architecture,
             tile_size: gpu.tile_size,
             tile_order: gpu.tile_order,

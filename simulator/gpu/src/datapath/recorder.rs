@@ -1,15 +1,16 @@
-//! Runs a shader over a batch of lanes, and writes down what each of its warps did.
+//! Wires a running shader to its textures, and writes down what each of its warps does.
+
+use std::sync::Arc;
 
 use bit_iter::BitIter;
-use smallvec::SmallVec;
-use tilepipe_isa::{Batch, Host, LANES, Mask, Register, Sample};
+use tilepipe_isa::{Host, LANES, Mask, Register, Sample};
 
-use super::draw::{Bound, DrawState};
 use super::mode::Mode;
-use super::texture_unit::Footprint;
+use super::texture_unit::{BoundTexture, Footprint};
 use crate::memory::Memory;
+use crate::program::Shader;
 use crate::timing::Costs;
-use crate::trace::{ARRAY, Run, SAMPLES_SHIFT, Scripts, Span, WRITE, Warp};
+use crate::trace::{ARRAY, RUN_WORDS, Run, SAMPLES_SHIFT, Scripts, WRITE};
 
 /// A mask of the first so many lanes.
 #[inline]
@@ -28,104 +29,86 @@ struct Stretch {
 /// Reads a colour target for the lanes of a batch.
 pub type FetchColor<'a> = &'a dyn Fn(u16, &mut Register);
 
-pub struct Executor {
-    pub batch: Batch,
-    /// The serial number of what is bound.
-    bound: u64,
+/// Where the bytes of textures are.
+#[derive(Clone, Copy)]
+pub enum Texels<'a> {
+    Live(&'a Memory),
+    /// As they once were, by unit.
+    Kept(&'a [Arc<Vec<u8>>]),
+}
+
+/// What a running shader is wired to.
+pub struct Surroundings<'a> {
+    pub mode: Mode,
+    /// By unit.
+    pub textures: &'a [Option<BoundTexture>],
+    pub texels: Texels<'a>,
+    pub line_shift: u32,
+    pub fetch_color: Option<FetchColor<'a>>,
+}
+
+impl Surroundings<'_> {
+    fn texture(&self, unit: u32) -> Option<&BoundTexture> {
+        self.textures.get(unit as usize)?.as_ref()
+    }
+}
+
+/// What the warps of a batch have done.
+#[derive(Default)]
+pub struct Notes {
     stretches: Vec<(Stretch, u16)>,
     /// For each warp, the words of its instructions that use memory.
     accesses: Vec<Vec<u32>>,
     footprint: Box<Footprint>,
 }
 
-impl Default for Executor {
-    fn default() -> Self {
-        let (stretches, accesses, footprint) = Default::default();
-        Self { batch: Batch::new(), bound: 0, stretches, accesses, footprint }
-    }
-}
-
-impl Executor {
-    pub fn bind(&mut self, bound: &Bound) {
-        if std::mem::replace(&mut self.bound, bound.serial) != bound.serial {
-            self.batch.bind(&bound.shader.code, &bound.parameters);
-        }
-    }
-
-    /// Runs the bound shader, and returns the lanes that live. A shader that never ends abandons
-    /// its draw, and from then on none do.
-    pub fn run(
-        &mut self,
-        bound: &Bound,
-        draw: &DrawState,
-        memory: &Memory,
-        mask: Mask,
-        fetch_color: Option<FetchColor>,
-    ) -> Mask {
-        let warp_size = draw.mode.warp_size;
+impl Notes {
+    pub fn clear(&mut self, warp_size: usize) {
         self.stretches.clear();
         self.accesses.resize_with(LANES / warp_size, Vec::new);
         self.accesses.iter_mut().for_each(Vec::clear);
-        if draw.runaway.get().is_some() {
-            return 0;
-        }
-        let mut host = Recorder {
-            draw,
-            memory,
-            fetch_color,
-            costs: draw.mode.timed.then_some(&bound.shader.costs),
-            stretch: Stretch { start: 0, end: 0, mask },
+    }
+
+    /// Takes notes, if the frame is timed, while `run` runs `shader`. Says whether they fitted in
+    /// `room` words; if not, they are incomplete.
+    pub fn take<T>(
+        &mut self,
+        shader: &Shader,
+        around: &Surroundings,
+        room: usize,
+        run: impl FnOnce(&mut dyn Host) -> T,
+    ) -> (T, bool) {
+        let mut recorder = Recorder {
+            around,
+            costs: around.mode.timed.then_some(&shader.costs),
+            room,
+            stretch: Stretch { start: 0, end: 0, mask: 0 },
             stretches: &mut self.stretches,
             accesses: &mut self.accesses,
             headers: [0; _],
             footprint: &mut self.footprint,
         };
-        let alive = self.batch.run(&bound.shader.code, mask, &mut host);
-        host.close_stretch();
-        alive.unwrap_or_else(|_| {
-            draw.runaway.get_or_init(|| (bound.shader.number, bound.shader.role.stage()));
-            0
-        })
+        let result = run(&mut recorder);
+        recorder.close_stretch();
+        (result, recorder.costs.is_some() == around.mode.timed)
     }
 
-    /// Adds the last run's warps to `scripts`. It began with `mask`, and took up so many lanes.
-    pub fn warps(
-        &self,
-        bound: &Bound,
-        draw: &DrawState,
-        (mask, invocations): (Mask, usize),
-        scripts: &mut Scripts,
-    ) -> SmallVec<[Warp; 4]> {
-        let size = draw.mode.warp_size;
-        let warp = |number: usize| {
-            let lanes_in = |mask: Mask| (mask >> (number * size) & first_lanes(size)).count_ones();
-            let first_run = scripts.runs.len();
-            for &(Stretch { start, end, mask }, times) in &self.stretches {
-                let lanes = lanes_in(mask) as u8;
-                scripts.runs.extend((lanes != 0).then_some(Run { start, end, lanes, times }));
-            }
-            let accesses = scripts.words.len() as u32;
-            scripts.words.extend_from_slice(&self.accesses[number]);
-            Warp {
-                account: draw.account,
-                shader: bound.number,
-                runs: Span::new(first_run, scripts.runs.len()),
-                accesses,
-                lanes: lanes_in(mask) as u8,
-                invocations: size.min(invocations - number * size) as u8,
-            }
-        };
-        (0..invocations.div_ceil(size)).map(warp).collect()
+    /// Appends the runs and the words of one warp.
+    pub fn write(&self, warp: usize, warp_size: usize, scripts: &mut Scripts) {
+        for &(Stretch { start, end, mask }, times) in &self.stretches {
+            let lanes = (mask >> (warp * warp_size) & first_lanes(warp_size)).count_ones() as u8;
+            scripts.runs.extend((lanes != 0).then_some(Run { start, end, lanes, times }));
+        }
+        scripts.words.extend_from_slice(&self.accesses[warp]);
     }
 }
 
-/// What a running shader is wired to.
 struct Recorder<'a> {
-    draw: &'a DrawState,
-    memory: &'a Memory,
-    fetch_color: Option<FetchColor<'a>>,
+    around: &'a Surroundings<'a>,
     /// Without these, nothing is written down.
     costs: Option<&'a Costs>,
+    /// In words.
+    room: usize,
     stretch: Stretch,
     stretches: &'a mut Vec<(Stretch, u16)>,
     accesses: &'a mut [Vec<u32>],
@@ -143,9 +126,14 @@ impl Recorder<'_> {
         }
     }
 
+    fn is_full(&self) -> bool {
+        let runs = self.stretches.len() * self.accesses.len();
+        self.accesses.iter().map(Vec::len).sum::<usize>() + runs * RUN_WORDS >= self.room
+    }
+
     /// Each warp that has lanes in `mask`, with those lanes.
     fn warps_in(&self, mask: Mask) -> impl Iterator<Item = (usize, Mask)> + use<> {
-        let size = self.draw.mode.warp_size;
+        let size = self.around.mode.warp_size;
         let lanes = move |warp| (warp, mask & first_lanes(size) << (warp * size));
         (0..self.accesses.len()).map(lanes).filter(|&(_, lanes)| lanes != 0)
     }
@@ -157,6 +145,10 @@ impl Host for Recorder<'_> {
         if (self.stretch.end, self.stretch.mask) != (instruction, mask) {
             self.close_stretch();
             self.stretch = Stretch { start: instruction, end: instruction, mask };
+            if self.is_full() {
+                self.costs = None;
+                return;
+            }
         }
         self.stretch.end += 1;
         if costs.instructions[instruction as usize].uses_memory {
@@ -168,13 +160,17 @@ impl Host for Recorder<'_> {
     }
 
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
-        let Some(texture) = self.draw.texture(sample.unit) else {
+        let Some(texture) = self.around.texture(sample.unit) else {
             *out = [0.0, 0.0, 0.0, 1.0].map(|channel| [channel; LANES]);
             return;
         };
         let footprint = self.costs.map(|_| &mut *self.footprint);
-        texture.sample(self.memory, sample, out, footprint, self.draw.mode.kernels);
-        let Mode { warp_size, kernels, .. } = self.draw.mode;
+        let bytes = match self.around.texels {
+            Texels::Live(memory) => memory.bytes(texture.texture.block),
+            Texels::Kept(units) => &units[sample.unit as usize],
+        };
+        texture.sample(bytes, sample, out, footprint, self.around.mode.kernels);
+        let Mode { warp_size, kernels, .. } = self.around.mode;
         for (warp, _) in self.warps_in(if self.costs.is_some() { sample.mask } else { 0 }) {
             let lanes = first_lanes(warp_size) << (warp * warp_size);
             let words = &mut self.accesses[warp];
@@ -185,25 +181,25 @@ impl Host for Recorder<'_> {
     }
 
     fn texture_size(&mut self, unit: u32) -> [u32; 3] {
-        self.draw.texture(unit).map_or([0; 3], |bound| bound.texture.desc.level_size(0))
+        self.around.texture(unit).map_or([0; 3], |bound| bound.texture.desc.level_size(0))
     }
 
     fn fetch_color(&mut self, target: u16, _: Mask, out: &mut Register) {
         *out = [[0.0; LANES]; 4];
-        if let Some(fetch) = self.fetch_color {
+        if let Some(fetch) = self.around.fetch_color {
             fetch(target, out);
         }
     }
 
     /// A warp's array memory holds each element of all its lanes together.
     fn access_array(&mut self, elements: &[u32; LANES], mask: Mask, write: bool) {
-        let size = self.draw.mode.warp_size;
+        let size = self.around.mode.warp_size;
         let flags = ARRAY | if write { WRITE } else { 0 };
         for (warp, lanes) in self.warps_in(if self.costs.is_some() { mask } else { 0 }) {
             let (words, header) = (&mut self.accesses[warp], self.headers[warp]);
             for lane in BitIter::from(lanes) {
                 let byte = (elements[lane] * size as u32 + (lane % size) as u32) * 16;
-                let word = flags | byte >> self.memory.line_shift;
+                let word = flags | byte >> self.around.line_shift;
                 if !words[header + 1..].contains(&word) {
                     // Array lines come before an instruction's texels.
                     words.insert(header + 1, word);

@@ -4,7 +4,6 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use tilepipe_isa::Stage;
 use tilepipe_pipe::{Clear, Format, MAX_COLOR_TARGETS, Rect};
 
 use super::draw::DrawState;
@@ -98,6 +97,8 @@ pub struct Render {
     pub bytes: u64,
     /// The textures that it samples.
     pub sampled: HashSet<Block>,
+    /// Whether its whole trace is made before any of it is timed.
+    pub is_trace_kept: bool,
     /// Scratch space for binning.
     pub touched: Vec<u32>,
 }
@@ -138,6 +139,7 @@ impl Render {
             clears: Vec::new(),
             bytes: 0,
             sampled: HashSet::new(),
+            is_trace_kept: false,
             touched: Vec::new(),
         }
     }
@@ -167,11 +169,9 @@ impl Render {
         self.attachments.iter().flatten().any(|it| it.surface.texture.block == block)
     }
 
-    /// The shaders that made it abandon a draw.
-    pub fn runaways(&self) -> impl Iterator<Item = (u32, Stage)> {
-        let draws =
-            self.groups.chunk_by(|a, b| Arc::ptr_eq(&a.draw, &b.draw)).map(|it| &it[0].draw);
-        draws.filter_map(|it| it.runaway.get().copied())
+    /// Its draws that have visible triangles.
+    pub fn draws(&self) -> impl Iterator<Item = &DrawState> {
+        self.groups.chunk_by(|a, b| Arc::ptr_eq(&a.draw, &b.draw)).map(|groups| &*groups[0].draw)
     }
 
     pub(super) fn note_draw(&mut self, draw: &DrawState) {

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::tile::Listed;
-use crate::trace::{Piece, Run, SAMPLES_SHIFT, Span, Step, Warp};
+use crate::trace::{Piece, SAMPLES_SHIFT, Span, Step, Warp};
 
 /// Adds one warp for the first triangles of `list`, and returns how many it serves.
 pub fn next_warp(list: &[Listed], piece: &mut Piece) -> usize {
@@ -34,8 +34,7 @@ pub fn next_warp(list: &[Listed], piece: &mut Piece) -> usize {
     let instructions = &group.draw.program.vertex.main.costs.instructions;
     let mut words = &from.scripts.words[model.accesses as usize..];
     for run in &from.scripts.runs[model.runs.range()] {
-        let share = (u32::from(run.lanes) * u32::from(lanes)).div_ceil(model.lanes.into());
-        scripts.runs.push(Run { lanes: share as u8, ..*run });
+        scripts.runs.push(run.scaled(model.lanes, lanes));
         let code = &instructions[run.start as usize..run.end as usize];
         for _ in 0..code.iter().filter(|it| it.uses_memory).count() * usize::from(run.times) {
             let (own, rest) = words.split_at(1 + (words[0] % (1 << SAMPLES_SHIFT)) as usize);
@@ -51,7 +50,8 @@ pub fn next_warp(list: &[Listed], piece: &mut Piece) -> usize {
             scripts.touch(start, line);
         }
     }
-    let warp = Warp { runs, accesses, lanes, invocations: lanes, ..model };
+    let recipe = from.scripts.recipe(&model).and_then(|it| scripts.add_recipe(it.clone()));
+    let warp = Warp { runs, accesses, recipe, lanes, invocations: lanes, ..model };
     piece.steps.push(Step::Reshade { warp, lines: scripts.words_since(start) });
     served
 }

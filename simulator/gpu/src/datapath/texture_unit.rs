@@ -102,13 +102,13 @@ impl BoundTexture {
 
     pub fn sample(
         &self,
-        memory: &Memory,
+        bytes: &[u8],
         sample: &Sample,
         out: &mut Register,
         mut footprint: Option<&mut Footprint>,
         kernels: Kernels,
     ) {
-        let (bytes, desc) = (memory.bytes(self.texture.block), &self.texture.desc);
+        let desc = &self.texture.desc;
         if kernels.sample(self, bytes, sample, out, footprint.as_deref_mut()) {
             return;
         }

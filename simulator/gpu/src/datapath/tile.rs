@@ -5,11 +5,11 @@ use std::ops::Range;
 use tilepipe_pipe::{Clear, Rect};
 
 use super::draw::{DrawState, Order};
+use super::executor::Executor;
 use super::fragments::{BATCH_QUADS, Quad};
 use super::geometry::{Group, Visible};
 use super::plane::{Planes, STAMP};
 use super::rasterizer::{self, Stamp, pixels_of};
-use super::recorder::Executor;
 use super::render::{Attachment, DEPTH, LIST_LINES, Render};
 use super::tag_buffer::{self, TagBuffer};
 use super::tiler::{ENTRY_BYTES, Entry};

@@ -4,9 +4,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use tilepipe_guest::without_signals;
 
+use super::executor::Executor;
 use super::plane::Planes;
-use super::recorder::Executor;
 use super::tag_buffer::TagBuffer;
 use super::tile::Lists;
 use super::vertex_fetch::VertexCache;
@@ -53,7 +54,9 @@ impl Workers {
         beside: impl FnOnce() + Send,
     ) -> Vec<R> {
         let run = |input| self.with(|scratch| job(input, scratch));
-        let start = || ThreadPoolBuilder::new().num_threads(self.threads()).build().ok();
+        let start = || {
+            without_signals(|| ThreadPoolBuilder::new().num_threads(self.threads()).build().ok())
+        };
         let is_worthwhile = self.threads() > 1 && inputs.len() > 1;
         match is_worthwhile.then(|| self.pool.get_or_init(start)) {
             Some(Some(pool)) => {

@@ -1,13 +1,19 @@
-//! Refuses descriptions that make no machine, or one that could deadlock.
+//! Refuses descriptions that make no machine, one that could deadlock, or one too large to simulate.
+
+use tilepipe_guest::Headroom;
 
 use super::error::Fault;
-use super::{Architecture, Description, DescriptionError, figure::Figure};
+use super::{Architecture, Cache, Description, DescriptionError, figure::Figure};
+use crate::timing::TAG_BYTES;
 
 /// The compiler needs this many registers to spill through.
 const FEWEST_REGISTERS: u32 = 4;
 
 /// Holds a triangle with every varying.
 const SMALLEST_PARAMETER_BUFFER_KIB: u32 = 2;
+
+/// What the host may spend on the tags of all caches.
+const MOST_TAG_BYTES: u64 = 1 << 30;
 
 impl Figure<'_> {
     pub(super) fn refuse(&self, value: &str) -> Fault {
@@ -27,7 +33,50 @@ impl Description {
 
     /// The first rule that figures within their bounds break, and their keys.
     pub(super) fn conflict(&self) -> Option<(Vec<String>, Fault)> {
-        self.bad_shape().or_else(|| self.deadlock())
+        self.bad_shape().or_else(|| self.deadlock()).or_else(|| self.too_large(MOST_TAG_BYTES))
+    }
+
+    /// Refuses caches that this process has no memory for.
+    pub(crate) fn check_room(&self) -> Result<(), DescriptionError> {
+        let bytes = self.tag_bytes().iter().map(|&(_, bytes)| bytes).sum();
+        let refusal = self.too_large(0).filter(|_| !Headroom::default().allows(bytes));
+        refusal.map_or(Ok(()), |(_, fault)| Err(fault.into()))
+    }
+
+    /// Each kind of cache, and how many there are of it.
+    fn caches(&self) -> [(&'static str, &Cache, u32); 6] {
+        [
+            ("vertex_cache", &self.vertex_cache, 1),
+            ("parameter_cache", &self.parameter_cache, 1),
+            ("texture_cache", &self.texture_cache, self.texture.units.min(self.cores)),
+            ("depth_cache", &self.depth_cache, 1),
+            ("color_cache", &self.color_cache, 1),
+            ("l2", &self.l2, 1),
+        ]
+    }
+
+    fn tag_bytes(&self) -> [(&'static str, u64); 6] {
+        self.caches().map(|(name, cache, count)| {
+            let lines = u64::from(count) * u64::from(cache.kib * 1024 / self.line_bytes);
+            (name, lines * TAG_BYTES as u64)
+        })
+    }
+
+    fn too_large(&self, limit: u64) -> Option<(Vec<String>, Fault)> {
+        let sizes = self.tag_bytes();
+        let bytes: u64 = sizes.iter().map(|&(_, bytes)| bytes).sum();
+        let (largest, _) =
+            sizes.iter().max_by_key(|&&(_, bytes)| bytes).filter(|_| bytes > limit)?;
+        let available = match limit {
+            0 => "more than this process may have".to_owned(),
+            _ => format!("and the limit is {} MiB", limit >> 20),
+        };
+        let why = format!(
+            "their tags would take {} MiB, {available}; lower `{largest}.kib`, or raise `line_bytes`",
+            bytes >> 20,
+        );
+        let keys = vec![format!("{largest}.kib"), "line_bytes".to_owned()];
+        Some((keys, Fault::new("this GPU's caches would not fit in memory", why)))
     }
 
     fn bad_shape(&self) -> Option<(Vec<String>, Fault)> {
@@ -73,15 +122,8 @@ impl Description {
             );
             return refuse(&["parameter_buffer_kib"], why);
         }
-        let caches = [
-            ("vertex_cache", &self.vertex_cache),
-            ("parameter_cache", &self.parameter_cache),
-            ("texture_cache", &self.texture_cache),
-            ("depth_cache", &self.depth_cache),
-            ("color_cache", &self.color_cache),
-            ("l2", &self.l2),
-        ];
-        let (name, _) = caches.iter().find(|(_, c)| c.kib * 1024 < c.ways * self.line_bytes)?;
+        let (name, ..) =
+            self.caches().into_iter().find(|(_, c, _)| c.kib * 1024 < c.ways * self.line_bytes)?;
         let why = format!("`{name}.kib` must hold one set: `{name}.ways` lines of `line_bytes`");
         refuse(&[&format!("{name}.kib"), &format!("{name}.ways"), "line_bytes"], why)
     }

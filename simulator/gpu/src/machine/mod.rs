@@ -36,7 +36,8 @@ pub struct Host {
     pub detail: Detail,
     /// How many threads; 0 takes one for each processor.
     pub threads: usize,
-    /// Uses the plain fixed-function definitions alone, and no vector kernel.
+    /// Uses the plain fixed-function definitions alone, and no vector kernel, and keeps the trace
+    /// of no warp with control flow.
     pub plain: bool,
 }
 
@@ -50,6 +51,7 @@ pub struct Gpu {
     memory: Memory,
     workers: Workers,
     kernels: Kernels,
+    is_plain: bool,
     signatures: Signatures,
     /// Whether this frame is timed.
     is_timed: bool,
@@ -70,12 +72,14 @@ impl Gpu {
     /// A machine with empty memory, whose first frame is timed.
     pub fn new(description: &Description, host: Host) -> Result<Self, DescriptionError> {
         description.validate()?;
+        description.check_room()?;
         Ok(Self {
             description: description.clone(),
             detail: host.detail,
             memory: Memory::new(description.line_bytes),
             workers: Workers::new(host.threads),
             kernels: Kernels::new(!host.plain),
+            is_plain: host.plain,
             signatures: Signatures::default(),
             is_timed: true,
             timing: None,
@@ -102,7 +106,8 @@ impl Gpu {
 
     /// A block of zeros, if there is room.
     pub fn allocate(&mut self, bytes: usize) -> Option<Block> {
-        self.memory.has_room(bytes).then(|| self.memory.insert(vec![0; bytes]))
+        let zeros = self.memory.has_room(bytes).then(|| bytemuck::try_zeroed_vec(bytes).ok())??;
+        Some(self.memory.insert(zeros))
     }
 
     /// A block with these contents, whether or not there is room.

@@ -24,6 +24,7 @@ impl Gpu {
         self.end_pass();
         self.start_timing();
         let mode = Mode::new(&self.description, self.is_timed, self.kernels);
+        let mode = Mode { reruns_all: self.is_plain, ..mode };
         let mut account = 0;
         if let Some(ledger) = self.timing.as_mut().map(|timing| timing.ledger()) {
             let tile_size = (!mode.is_immediate()).then_some(mode.tile_size);
@@ -149,7 +150,16 @@ impl Gpu {
         }
         // Otherwise the raster phase reports it.
         if !is_binned {
-            self.runaways.extend(state.runaway.get());
+            self.report_runaways([&*state]);
+        }
+    }
+
+    pub(super) fn report_runaways<'a>(&mut self, draws: impl IntoIterator<Item = &'a DrawState>) {
+        for draw in draws {
+            if let Some(runaway) = draw.take_runaway() {
+                self.runaways.push(runaway);
+                self.count(draw.account, Counter::DrawsAbandoned, true);
+            }
         }
     }
 

@@ -97,24 +97,27 @@ impl Gpu {
             Some(Pending { pieces: Some(pieces), .. }) => feed(std::mem::take(pieces)),
             Some(Pending { render: Some(render), .. }) => {
                 render.run(memory, workers, signatures, &mut feed);
-                self.runaways.extend(render.runaways());
             }
             _ => {}
         }
         if let Some(timing) = timing {
             timing.end();
         }
+        self.report_runaways(raster.iter().filter_map(Pending::render).flat_map(Render::draws));
     }
 
     /// Makes the pending render's pixels, and keeps its trace for when its time comes.
     pub(super) fn draw_ahead(&mut self) {
-        if let Some(Pending { render: Some(render), pieces: kept @ None, .. }) = &mut self.pending {
+        let mut pending = self.pending.take();
+        if let Some(Pending { render: Some(render), pieces: kept @ None, .. }) = &mut pending {
             let mut pieces = Vec::new();
             let mut keep = |more| pieces.extend(more);
+            render.is_trace_kept = true;
             render.run(&mut self.memory, &self.workers, &mut self.signatures, &mut keep);
-            self.runaways.extend(render.runaways());
+            self.report_runaways(render.draws());
             *kept = Some(pieces);
         }
+        self.pending = pending;
     }
 
     pub(super) fn copy(&mut self, from: Surface, rect: Rect, to: Surface, origin: [u32; 2]) {

@@ -44,6 +44,7 @@ counters! {
 
     Passes "commands.passes" "passes" "Runs of clears and draws into one framebuffer.";
     Draws "commands.draws" "draws" "Draws.";
+    DrawsAbandoned "commands.abandoned_draws" "draws" "Draws whose shader never ends. Where there is one, the other counts mean nothing.";
     Clears "commands.clears" "clears" "Clears.";
     Transfers "commands.transfers" "transfers" "Copies, resolves and generated mipmap levels.";
 

@@ -28,6 +28,9 @@ struct Way {
     ready: Cycle,
 }
 
+/// What each line of a cache costs the host.
+pub const TAG_BYTES: usize = size_of::<Way>();
+
 /// The tags of a cache, and its misses under way.
 struct Tags {
     /// Each set in order, newest line first.

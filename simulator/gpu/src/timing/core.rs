@@ -122,7 +122,7 @@ impl Core {
         counters[costs.warp_counter] += 1;
         counters[Counter::InterpolatorBusy] += interpolation;
         counters[Counter::AluPipeBusy] += costs.port_moves;
-        resident.tally(warp.lanes, costs, counters);
+        resident.tally(costs, counters);
         profile.warps += 1;
         profile.invocations += u64::from(warp.invocations);
 
@@ -236,6 +236,9 @@ impl Core {
     fn end(&mut self, age: u32, next: Next, around: &mut Surroundings) -> Ticket {
         let warp = self.slots[usize::from(next.slot)].take().expect("`next` names residents");
         let stall = self.charge_stall(next, warp.owner.account, around.backing);
+        if let Some(issued) = warp.late_tally() {
+            *around.backing.ledger.counters(warp.owner.account) += issued;
+        }
         let profile = &mut around.profiles[warp.shader as usize];
         if let Some(line) = profile.lines.get_mut((warp.position as usize).saturating_sub(1)) {
             line.cycles += stall;

@@ -57,6 +57,8 @@ pub struct Costs {
     /// For each of [`TALLIED`], the sum over the instructions before this one.
     pub tallies: Vec<[u64; TALLIED.len()]>,
     pub registers: u32,
+    /// Whether it has no control flow, so that its length bounds its trace.
+    pub is_straight: bool,
     /// Interpolating the varyings of one invocation.
     pub interpolation: Ticks,
     /// The ALU's time for moving a warp's inputs and results, and for moving one sample.
@@ -94,6 +96,7 @@ impl Costs {
             scoreboard_size: dependences.entries,
             tallies: vec![[0; _]],
             registers: code.registers(),
+            is_straight: code.is_straight(),
             interpolation: components * ticks_each(gpu.core.varyings_per_cycle),
             port_moves: moves(ports.flat_map(|port| port.mask.components()).count()),
             sample_moves: moves(SAMPLE_COMPONENTS),

@@ -132,9 +132,10 @@ impl Ledger {
     fn record(&mut self, pass: u32, track: Track, Range { start, end }: Range<Cycle>) {
         let events = self.events.entry(track).or_default();
         let start = start.max(events.last().map_or(0, |last| last.end));
+        let is_near = |last: &Event| start <= last.end + EVENT_GAP || pass as usize == MOST_PASSES;
         match events.last_mut() {
             _ if end <= start => {}
-            Some(last) if last.pass == pass && start <= last.end + EVENT_GAP => last.end = end,
+            Some(last) if last.pass == pass && is_near(last) => last.end = end,
             _ => events.push(Event { track, pass, start, end }),
         }
     }

@@ -28,6 +28,7 @@ mod write_back;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use self::cache::TAG_BYTES;
 pub use self::costs::Costs;
 pub use self::ledger::{Ledger, MOST_PASSES};
 use self::links::{Links, Unit};

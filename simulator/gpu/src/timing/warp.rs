@@ -7,6 +7,7 @@ use super::dependences::own_entry;
 use super::ledger::Owner;
 use super::links::{Launch, Ticket};
 use super::port::Cycle;
+use crate::datapath::Rerun;
 use crate::stats::{Counter, Counters};
 use crate::trace::{Run, SAMPLES_SHIFT, Scripts};
 
@@ -61,6 +62,10 @@ pub struct Resident {
     next_run: u32,
     end_run: u32,
     next_access: usize,
+    /// The lanes that it began with.
+    lanes: u8,
+    /// What makes its trace, if that was not kept, and the count of what that has made.
+    rerun: Option<Box<(Rerun, Counters)>>,
 }
 
 impl Resident {
@@ -68,7 +73,10 @@ impl Resident {
     pub fn new(launch: Launch, costs: &Costs, arrival: Cycle, mut scoreboard: Vec<Due>) -> Self {
         let Launch { warp, scripts, tile, ticket } = launch;
         scoreboard.resize(scoreboard.len().max(costs.scoreboard_size), Due::default());
+        let rerun = scripts.recipe(&warp).cloned().map(Rerun::new);
         Self {
+            lanes: warp.lanes,
+            rerun: rerun.map(|rerun| Box::new((rerun, Counters::default()))),
             owner: Owner { account: warp.account, tile },
             shader: warp.shader,
             ticket,
@@ -84,8 +92,8 @@ impl Resident {
         }
     }
 
-    /// Counts all the instructions that a warp of so many lanes is going to issue.
-    pub fn tally(&self, lanes: u8, costs: &Costs, counters: &mut Counters) {
+    /// Counts the instructions of all the runs that it has at hand.
+    pub fn tally(&self, costs: &Costs, counters: &mut Counters) {
         for run in &self.scripts.runs[self.next_run as usize..self.end_run as usize] {
             let [before, after] = [run.start, run.end].map(|at| &costs.tallies[at as usize]);
             let times = u64::from(run.times);
@@ -95,8 +103,28 @@ impl Resident {
             }
             let issued = u64::from(run.end - run.start) * times;
             counters[costs.issue_counter] += issued;
-            counters[Counter::DivergentInstructions] += if run.lanes < lanes { issued } else { 0 };
+            counters[Counter::DivergentInstructions] +=
+                if run.lanes < self.lanes { issued } else { 0 };
         }
+    }
+
+    /// What [`Resident::tally`] could not count when the warp was launched.
+    pub fn late_tally(&self) -> Option<&Counters> {
+        self.rerun.as_deref().map(|(_, counters)| counters)
+    }
+
+    /// Makes more runs, if the warp has more.
+    #[cold]
+    fn refill(&mut self, costs: &Costs) -> bool {
+        let Some(mut rerun) = self.rerun.take() else { return false };
+        if let Some(mut scripts) = rerun.0.advance() {
+            scripts.runs.iter_mut().for_each(|run| *run = run.scaled(rerun.0.lanes(), self.lanes));
+            (self.next_run, self.end_run, self.next_access) = (0, scripts.runs.len() as u32, 0);
+            self.scripts = Arc::new(scripts);
+            self.tally(costs, &mut rerun.1);
+        }
+        self.rerun = Some(rerun);
+        self.next_run != self.end_run
     }
 
     /// Finds the next instruction, and when its operands are there. At the warp's end there is
@@ -106,7 +134,8 @@ impl Resident {
         if self.position == self.run.end {
             if self.run.times > 1 {
                 self.run.times -= 1;
-            } else if self.next_run == self.end_run {
+            } else if self.next_run == self.end_run && (self.rerun.is_none() || !self.refill(costs))
+            {
                 return (None, self.results);
             } else {
                 self.run = self.scripts.runs[self.next_run as usize];

@@ -25,6 +25,8 @@ pub struct Batch {
     inputs: Vec<Slot>,
     outputs: Vec<Slot>,
     control: Control,
+    /// The lanes that the run began with.
+    mask: Mask,
     portable: bool,
 }
 
@@ -99,6 +101,13 @@ impl Batch {
         &mut self.storage.slots_mut()[VERTEX_ID as usize]
     }
 
+    /// The values of all [`Program::inputs`], and then that of `vertex.id`.
+    pub fn inputs(&self) -> (Vec<Register>, Lanes) {
+        let slots = self.storage.slots();
+        let register = |&first: &Slot| [0, 1, 2, 3].map(|at| slots[first as usize + at]);
+        (self.inputs.iter().map(register).collect(), slots[VERTEX_ID as usize])
+    }
+
     /// The register for one of [`Program::outputs`], after a run.
     pub fn output(&self, output: usize) -> &Register {
         let slots = &self.storage.slots()[self.outputs[output] as usize..];
@@ -113,7 +122,8 @@ impl Batch {
         mask: Mask,
         host: &mut dyn Host,
     ) -> Result<Mask, Fault> {
-        self.execute(program, mask, host, None)
+        self.start(program, mask, host);
+        self.execute(program, host, None, u64::MAX).map(|_| self.control.alive)
     }
 
     /// The same, but shows `observer` the number, lanes and result of each instruction that has one.
@@ -124,24 +134,44 @@ impl Batch {
         host: &mut dyn Host,
         observer: &mut dyn FnMut(u32, Mask, &Register),
     ) -> Result<Mask, Fault> {
-        self.execute(program, mask, host, Some(observer))
+        self.start(program, mask, host);
+        self.execute(program, host, Some(observer), u64::MAX).map(|_| self.control.alive)
+    }
+
+    /// Begins a run that [`Batch::resume`] carries out piece by piece.
+    pub fn start(&mut self, program: &Program, mask: Mask, host: &mut dyn Host) {
+        let (code, slots) = (&program.code, self.storage.slots_mut());
+        Context { code, slots, constants: &self.constants, host }.reset(mask);
+        self.control.start(code.subroutines[code.main as usize].clone(), mask);
+        self.mask = mask;
+    }
+
+    /// Runs at most so many more instructions, and says whether the program has ended.
+    pub fn resume(
+        &mut self,
+        program: &Program,
+        host: &mut dyn Host,
+        instructions: u64,
+    ) -> Result<bool, Fault> {
+        self.execute(program, host, None, instructions)
     }
 
     fn execute(
         &mut self,
         program: &Program,
-        mask: Mask,
         host: &mut dyn Host,
         mut observer: Option<Observer>,
-    ) -> Result<Mask, Fault> {
-        let code = &program.code;
+        instructions: u64,
+    ) -> Result<bool, Fault> {
+        let (code, mask) = (&program.code, self.mask);
         let kernel = dispatch::choose(mask, self.portable);
         let slots = self.storage.slots_mut();
         let mut context = Context { code, slots, constants: &self.constants, host };
-        context.reset(mask);
         let control = &mut self.control;
-        control.start(code.subroutines[code.main as usize].clone(), mask);
-        while control.advance() {
+        for _ in 0..instructions {
+            if !control.advance() {
+                return Ok(true);
+            }
             let (position, active) = (control.position, control.active);
             let step = &code.steps[position as usize];
             let involved = control.involved(step.flow);
@@ -158,7 +188,7 @@ impl Batch {
                 observer(position, active, &step.result.map(|it| it.map_or([0.0; LANES], lanes)));
             }
         }
-        Ok(control.alive)
+        Ok(false)
     }
 }
 

@@ -91,11 +91,11 @@ impl Sink {
         spools: &Path,
     ) -> Result<Self, Error> {
         outputs.check()?;
-        let manifest =
-            Manifest { name: name.into(), gpu: gpu.clone(), outputs: outputs.absolute()? };
+        let (outputs, process) = (outputs.absolute()?, std::process::id());
+        let manifest = Manifest { name: name.into(), gpu: gpu.clone(), outputs, process };
         let spool = Spool::create(spools, manifest).map_err(Error::writing(spools))?;
         let state = Mutex::new(State::Open(Box::new(spool)));
-        Ok(Self { state, first_frame, process: std::process::id() })
+        Ok(Self { state, first_frame, process })
     }
 
     /// Adds a frame. [`Sink::finish`] reports a failure.

@@ -33,6 +33,8 @@ pub(super) struct Manifest {
     pub name: String,
     pub gpu: Description,
     pub outputs: Outputs,
+    /// The id of the process that has the sink.
+    pub process: u32,
 }
 
 #[derive(Debug)]
@@ -161,7 +163,13 @@ pub(super) fn pictures(folder: &Path) -> io::Result<(usize, impl Iterator<Item =
 }
 
 pub(super) fn is_abandoned(folder: &Path) -> bool {
-    File::open(folder.join(MANIFEST)).is_ok_and(|manifest| manifest.try_lock().is_ok())
+    let path = folder.join(MANIFEST);
+    // A child that the process forked holds the lock too.
+    let is_orphaned = || {
+        let manifest = values::<Manifest>(&path).ok().and_then(|mut lines| lines.next()?.ok());
+        manifest.is_some_and(|manifest| !Path::new(&format!("/proc/{}", manifest.process)).exists())
+    };
+    File::open(&path).is_ok_and(|manifest| manifest.try_lock().is_ok() || is_orphaned())
 }
 
 pub(super) fn remove(folder: &Path) {

@@ -35,6 +35,8 @@ const HEADLINES = [
   measure("Partial renders", "partial_renders"),
 ];
 
+const ABANDONED = "These figures are not sound: a shader never ended, and its draw was abandoned.";
+
 /** @param {View} view */
 function verdictCard({ scope, baseline }) {
   const figures = HEADLINES.map(({ name, tip, value, show }) => {
@@ -47,13 +49,14 @@ function verdictCard({ scope, baseline }) {
       amount,
     );
   });
+  const isAbandoned = count(scope, "commands.abandoned_draws") > 0;
   const identify = (/** @type {Scope} */ { run, label }) =>
     `${run.name}, ${label}, on ${run.gpuName}`;
   return html(
     "div",
     { id: "verdict", class: "card" },
     html("p", { class: "muted" }, [identify(scope), scope.run.note].filter(Boolean).join(" · ")),
-    html("p", { class: "verdict" }, scope.bottleneck),
+    html("p", { class: "verdict" }, isAbandoned ? ABANDONED : scope.bottleneck),
     html("div", { class: "figures" }, figures),
     baseline &&
       html(

@@ -1,18 +1,11 @@
 // A GLES program that needs no headers and no display. Its arguments are steps, taken in order.
+#include "client.h"
+
 #include <dlfcn.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
-static void *(*get_proc_address)(const char *);
-#define CALL(result, name, types, ...) ((result(*) types)get_proc_address(#name))(__VA_ARGS__)
-
-static _Thread_local void *display, *surface;
+void *(*get_proc_address)(const char *);
+_Thread_local void *display, *surface;
 static _Thread_local int shade;
 
 static void attach(unsigned program, unsigned stage, const char *source) {
@@ -22,7 +15,17 @@ static void attach(unsigned program, unsigned stage, const char *source) {
     CALL(void, glAttachShader, (unsigned, unsigned), program, shader);
 }
 
-static void open_context(void) {
+void use_fragment_shader(const char *source) {
+    unsigned program = CALL(unsigned, glCreateProgram, (void), );
+    attach(program, 0x8b31, "attribute vec4 corner;\nvoid main() { gl_Position = corner; }\n");
+    attach(program, 0x8b30, source);
+    CALL(void, glLinkProgram, (unsigned), program);
+    CALL(void, glUseProgram, (unsigned), program);
+    shade = CALL(int, glGetUniformLocation, (unsigned, const char *), program, "shade");
+}
+
+void open_context(void) {
+    if (display) return;
     void *library = dlopen("libEGL.so.1", RTLD_NOW), *config;
     *(void **)&get_proc_address = dlsym(library, "eglGetProcAddress");
     const int rgba_pbuffer[] = {0x3033, 1, 0x3040, 4, 0x3021, 8, 0x3038};
@@ -37,43 +40,45 @@ static void open_context(void) {
         CALL(void *, eglCreateContext, (void *, void *, void *, const int *), display, config, NULL, es2);
     CALL(unsigned, eglMakeCurrent, (void *, void *, void *, void *), display, surface, surface, context);
 
-    unsigned program = CALL(unsigned, glCreateProgram, (void), );
-    attach(program, 0x8b31, "attribute vec4 corner;\nvoid main() { gl_Position = corner; }\n");
-    attach(program, 0x8b30, "uniform lowp float shade;\nvoid main() { gl_FragColor = vec4(shade, 0.2, 0.4, 1); }\n");
-    CALL(void, glLinkProgram, (unsigned), program);
-    CALL(void, glUseProgram, (unsigned), program);
-    shade = CALL(int, glGetUniformLocation, (unsigned, const char *), program, "shade");
+    use_fragment_shader("uniform lowp float shade;\nvoid main() { gl_FragColor = vec4(shade, 0.2, 0.4, 1); }\n");
     static const float corners[] = {-1, -1, 3, -1, -1, 3};
     CALL(void, glVertexAttribPointer, (int, int, unsigned, int, int, const void *), 0, 2, 0x1406, 0, 0, corners);
     CALL(void, glEnableVertexAttribArray, (int), 0);
 }
 
-static long long micros(clockid_t clock) {
+long long nanos(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static void *draw(void *count) {
-    if (!display) open_context();
+void cover(void) { CALL(void, glDrawArrays, (unsigned, int, int), 4, 0, 3); }
+
+unsigned read_pixel(void) {
+    unsigned pixel = 0;
+    CALL(void, glReadPixels, (int, int, int, int, unsigned, unsigned, void *), 3, 3, 1, 1, 0x1908, 0x1401, &pixel);
+    return pixel;
+}
+
+void *draw(void *count) {
+    open_context();
     for (int frame = 0; frame < atoi(count); frame++) {
         CALL(void, glUniform1f, (int, float), shade, frame / 255.0f);
-        CALL(void, glDrawArrays, (unsigned, int, int), 4, 0, 3);
+        cover();
         CALL(unsigned, eglSwapBuffers, (void *, void *), display, surface);
     }
     return NULL;
 }
 
-// Each of the usual ways to wait for 20 ms.
-static void wait_for_the_clock(void) {
-    for (long long end = micros(CLOCK_MONOTONIC) + 20000; micros(CLOCK_MONOTONIC) < end;) {}
-    for (long long end = micros(CLOCK_MONOTONIC) + 20000; micros(CLOCK_MONOTONIC) < end;) usleep(1000);
-    long long end = micros(CLOCK_REALTIME) + 20000;
-    struct timespec deadline = {end / 1000000, end % 1000000 * 1000};
-    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    pthread_cond_t never = PTHREAD_COND_INITIALIZER;
-    pthread_mutex_lock(&mutex);
-    while (micros(CLOCK_REALTIME) < end) pthread_cond_timedwait(&never, &mutex, &deadline);
+// Draws, and ends the picture with each call that `how` names.
+static void picture(const char *how) {
+    open_context();
+    cover();
+    if (strstr(how, "flush")) CALL(void, glFlush, (void), );
+    if (strstr(how, "fence")) CALL(void *, eglCreateSyncKHR, (void *, int, int *), display, 0x30f9, NULL);
+    if (strstr(how, "readpixels")) read_pixel(), read_pixel();
+    if (strstr(how, "finish")) CALL(void, glFinish, (void), );
+    if (strstr(how, "swap")) CALL(unsigned, eglSwapBuffers, (void *, void *), display, surface);
 }
 
 int main(int count, char **words) {
@@ -98,13 +103,18 @@ int main(int count, char **words) {
         } else if (!strcmp(step, "renderer")) {
             puts(CALL(const char *, glGetString, (unsigned), 0x1f01));
         } else if (!strcmp(step, "pixel")) {
-            unsigned char p[4];
-            CALL(void, glReadPixels, (int, int, int, int, unsigned, unsigned, void *), 3, 3, 1, 1, 0x1908, 0x1401, p);
-            printf("%d %d %d\n", p[0], p[1], p[2]);
+            unsigned pixel = read_pixel();
+            printf("%d %d %d\n", pixel & 255, pixel >> 8 & 255, pixel >> 16 & 255);
+        } else if (!strcmp(step, "pictures")) {
+            for (int left = atoi(words[++at]); left > 0; left--) picture(words[at + 1]);
+            at++;
+        } else if (!strcmp(step, "shader")) {
+            open_context();
+            use_fragment_shader(words[++at]);
         } else if (!strcmp(step, "time")) {
-            printf("%lld\n", micros(CLOCK_MONOTONIC));
-        } else if (!strcmp(step, "wait")) {
-            wait_for_the_clock();
+            printf("%lld\n", nanos(CLOCK_MONOTONIC) / 1000);
+        } else if (at + 1 < count && (clock_step(step, words[at + 1]) || habit_step(step, words[at + 1]))) {
+            at++;
         } else if (!strcmp(step, "cd")) {
             if (chdir(words[++at])) return 41;
         } else if (!strcmp(step, "raise")) {

@@ -1,0 +1,68 @@
+//! Waiting for earlier work, and asking whether it is done.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+};
+
+use tilepipe_pipe::{self as pipe, FenceState};
+
+use crate::{Device, FrameEnd, abi::entry::with_current};
+
+/// A program that looks at one fence more often than this is waiting for it.
+const IDLE_LOOKS: u32 = 8;
+
+/// The work that a device had been given at some moment.
+pub struct Fence {
+    device: Arc<Device>,
+    mark: pipe::Fence,
+    /// How many clears and draws came before it.
+    drawings: u64,
+    is_signaled: AtomicBool,
+    looks: AtomicU32,
+}
+
+impl Fence {
+    /// A fence after all the work so far.
+    pub fn new(device: Arc<Device>) -> Self {
+        with_current(|context| {
+            device.lock().map(|mut gpu| context.offer_frame_end(&mut gpu, FrameEnd::Fence))
+        });
+        let marks = device.lock().map(|mut gpu| (gpu.pipe.fence(), gpu.drawings));
+        let (mark, drawings) = marks.unwrap_or_default();
+        Self { device, mark, drawings, is_signaled: false.into(), looks: 0.into() }
+    }
+
+    /// Returns when the work is done.
+    pub fn wait(&self) {
+        if !self.is_signaled.load(Relaxed) {
+            self.device.finish();
+            self.is_signaled.store(true, Relaxed);
+        }
+    }
+
+    /// Whether the work is done. A device that works only when it is waited for, as the simulator
+    /// does, is waited for once the program keeps asking.
+    pub fn is_signaled(&self) -> bool {
+        if !self.is_signaled.load(Relaxed) {
+            let is_waiting = self.looks.fetch_add(1, Relaxed) >= IDLE_LOOKS;
+            match self.state() {
+                FenceState::Running => {}
+                // Even if the work is done, so that a capture shows that the program waited.
+                _ if is_waiting => self.wait(),
+                FenceState::Done => self.is_signaled.store(true, Relaxed),
+                FenceState::Pending => {}
+            }
+        }
+        self.is_signaled.load(Relaxed)
+    }
+
+    fn state(&self) -> FenceState {
+        let Ok(mut gpu) = self.device.lock() else { return FenceState::Done };
+        let asked = (!self.device.options.repeatable).then(|| gpu.pipe.look_at(self.mark));
+        match asked.unwrap_or(FenceState::Pending) {
+            FenceState::Pending if gpu.settled >= self.drawings => FenceState::Done,
+            state => state,
+        }
+    }
+}
