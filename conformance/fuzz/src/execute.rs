@@ -45,7 +45,7 @@ pub fn optimise(linked: &Linked, passes: &Options) -> Result<Linked, Problem> {
     guarded(|| {
         let mut optimized = linked.clone();
         (optimized.vertex, optimized.fragment) =
-            tilepipe_opt::link(&linked.vertex, &linked.fragment, passes);
+            tilepipe_opt::link(&linked.unoptimized_vertex, &linked.unoptimized_fragment, passes);
         Ok(optimized)
     })
 }

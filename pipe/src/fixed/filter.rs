@@ -67,11 +67,14 @@ impl Span {
     /// At `coordinate`, which has been through [`wrapped`].
     #[inline(always)]
     pub fn new(coordinate: f32, size: u32, wrap: Wrap, filter: Filter) -> Self {
+        let position = round(coordinate * (size << WEIGHT_BITS) as f32);
         match filter {
-            Filter::Nearest => Self::single(((coordinate * size as f32) as u32).min(size - 1)),
-            Filter::Linear => {
-                Self::at(round(coordinate * (size << WEIGHT_BITS) as f32), size, wrap)
+            Filter::Nearest => {
+                let texel = (position >> WEIGHT_BITS) as u32;
+                let after = if wrap == Wrap::Repeat { 0 } else { size - 1 };
+                Self::single(if texel < size { texel } else { after })
             }
+            Filter::Linear => Self::at(position, size, wrap),
         }
     }
 

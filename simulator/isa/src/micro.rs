@@ -26,7 +26,7 @@ pub enum Kind {
     Mov, Select, And, Or, Xor, Not,
     Add, Sub, Mul, Mad, Div, Lrp, Min, Max, Saturate, Ssg,
     Floor, Ceil, Trunc, Round, Frc,
-    Rcp, Rsq, Ex2, Lg2, Sin, Cos, Ddx, Ddy,
+    Rcp, Rsq, Sqrt, Ex2, Lg2, Pow, Sin, Cos, Ddx, Ddy,
     Slt, Sle, Seq, Sne, Cmp,
     F2i, F2u, I2f, U2f, ToHalf, FromHalf,
     IAdd, ISub, IMul, IMulHigh, UMulHigh, IDiv, UDiv, IMod, UMod, IAbs,

@@ -35,7 +35,7 @@ pub fn scalar(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
         Opcode::Sne => flag(x != y),
         Opcode::Rcp => math::rcp(x).to_bits(),
         Opcode::Rsq => math::rsq(x).to_bits(),
-        Opcode::Sqrt => math::sqrt(x).to_bits(),
+        Opcode::Sqrt => x.sqrt().to_bits(),
         Opcode::Ex2 => math::ex2(x).to_bits(),
         Opcode::Lg2 => math::lg2(x).to_bits(),
         Opcode::Pow => math::pow(x, y).to_bits(),

@@ -33,6 +33,12 @@ pub const SQRT_HALF_BITS: u32 = 0x3f35_04f3;
 /// Adding this to a whole number leaves its biased exponent in the low bits of the sum.
 pub const EXPONENT_BIAS_MAGIC: f32 = 8_388_608.0 + 127.0;
 
+/// The greatest result of [`frc`].
+pub const BELOW_ONE: f32 = 1f32.next_down();
+
+/// The exponents for which [`pow`] takes no logarithm.
+pub const DIRECT_EXPONENTS: [f32; 6] = [0.0, 0.5, 1.0, 2.0, 3.0, 4.0];
+
 const SIGN: u32 = 1 << 31;
 
 #[inline(always)]
@@ -44,22 +50,34 @@ fn horner<const N: usize>(coefficients: [f32; N], x: f32) -> f32 {
     sum
 }
 
-/// `a < b ? a : b`, so `b` if either is NaN or both are zero.
+/// `a < b ? a : b`, so `b` if either is NaN.
 #[inline(always)]
-pub fn min(a: f32, b: f32) -> f32 {
+fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-/// `a > b ? a : b`, so `b` if either is NaN or both are zero.
+/// `a > b ? a : b`, so `b` if either is NaN.
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// The lesser, or the one that is a number. Two zeros give `b`.
+#[inline(always)]
+pub fn min(a: f32, b: f32) -> f32 {
+    if b.is_nan() { a } else { lesser(a, b) }
+}
+
+/// The greater, or the one that is a number. Two zeros give `b`.
 #[inline(always)]
 pub fn max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
+    if b.is_nan() { a } else { greater(a, b) }
 }
 
 /// Clamps to [0, 1]; NaN and −0 give +0.
 #[inline(always)]
 pub fn saturate(a: f32) -> f32 {
-    min(max(a, 0.0), 1.0)
+    lesser(greater(a, 0.0), 1.0)
 }
 
 /// `a·b + (1 − a)·c` as two fused steps, exact at both ends.
@@ -74,10 +92,10 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).skip(1).fold(a[0] * b[0], |sum, (a, b)| a.mul_add(*b, sum))
 }
 
-/// `a − floor(a)`.
+/// `a − floor(a)`, kept below the 1 that this rounds to for a tiny negative `a`.
 #[inline(always)]
 pub fn frc(a: f32) -> f32 {
-    a - a.floor()
+    lesser(BELOW_ONE, a - a.floor())
 }
 
 /// −1, +0 or 1; NaN gives +0.
@@ -98,17 +116,11 @@ pub fn rsq(a: f32) -> f32 {
     1.0 / a.sqrt()
 }
 
-/// `rcp(rsq(a))`, because NV_gpu_program4 has no square root.
-#[inline(always)]
-pub fn sqrt(a: f32) -> f32 {
-    rcp(rsq(a))
-}
-
 /// `2^a`: exact for whole numbers, and zero below 2^−126.
 #[inline(always)]
 pub fn ex2(a: f32) -> f32 {
     // This order of operands lets NaN through.
-    let clamped = min(128.0, max(-127.0, a));
+    let clamped = lesser(128.0, greater(-127.0, a));
     let whole = clamped.floor();
     let fraction = clamped - whole;
     let scale = f32::from_bits((whole + EXPONENT_BIAS_MAGIC).to_bits() << 23);
@@ -126,10 +138,19 @@ pub fn lg2(a: f32) -> f32 {
     if a < 0.0 { f32::NAN } else { result }
 }
 
-/// `ex2(b · lg2(a))`.
+/// `ex2(b · lg2(a))`, but 1 for a base of 1, and a product or a root for [`DIRECT_EXPONENTS`].
+///
+/// Compilers multiply such powers out, so shaders give them negative bases. As part of the
+/// definition, they give the same whether the exponent is known to the compiler or not.
 #[inline(always)]
 pub fn pow(a: f32, b: f32) -> f32 {
-    ex2(b * lg2(a))
+    let square = a * a;
+    let direct = [1.0, a.sqrt(), a, square, square * a, square * square];
+    let mut result = if a == 1.0 { 1.0 } else { ex2(b * lg2(a)) };
+    for (exponent, power) in DIRECT_EXPONENTS.into_iter().zip(direct) {
+        result = if b == exponent { power } else { result };
+    }
+    result
 }
 
 /// Radians as turns in [−½, ½].
@@ -150,7 +171,7 @@ fn quarter_sine(g: f32) -> f32 {
 #[inline(always)]
 pub fn sin(a: f32) -> f32 {
     let turns = turns(a);
-    let folded = min(turns.abs(), 0.5 - turns.abs());
+    let folded = lesser(turns.abs(), 0.5 - turns.abs());
     quarter_sine(f32::from_bits(folded.to_bits() ^ (turns.to_bits() & SIGN)))
 }
 

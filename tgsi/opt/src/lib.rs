@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod analysis;
+mod derivatives;
 mod edit;
 mod options;
 mod passes;
@@ -30,6 +31,7 @@ mod region;
 mod rules;
 pub mod ssa;
 
+pub use analysis::{Divergence, Parting};
 pub use options::{Options, UnknownPass};
 use passes::Keeps;
 use ssa::Program;
@@ -45,7 +47,8 @@ pub struct Split {
     pub main: ValidShader,
 }
 
-/// Optimises the two shaders of a program together.
+/// Optimises the two shaders of a program together. With any options, it also takes derivatives out
+/// of the branches that lanes may part at.
 ///
 /// Here and below, a shader that optimisation would take past one of TGSI's limits stays as it is.
 pub fn link(
@@ -55,20 +58,31 @@ pub fn link(
 ) -> (ValidShader, ValidShader) {
     let optimise = || {
         let mut programs = [vertex, fragment].map(Program::from_tgsi);
-        pipeline::run(&mut programs, options, Keeps::Meaning);
+        derivatives::hoist(&mut programs[1]);
+        pipeline::run(&mut programs, options, Keeps::Algebra);
         Some((programs[0].to_tgsi().ok()?, programs[1].to_tgsi().ok()?))
     };
-    when(!options.is_none(), optimise).unwrap_or_else(|| (vertex.clone(), fragment.clone()))
+    when(!options.is_none(), optimise).unwrap_or_else(|| (vertex.clone(), unoptimised(fragment)))
 }
 
-/// Optimises a lone shader, keeping all its inputs and outputs.
+/// As [`link`] for a lone shader, keeping all its inputs and outputs.
 pub fn alone(shader: &ValidShader, options: &Options) -> ValidShader {
     let optimise = || {
         let mut programs = [Program::from_tgsi(shader)];
-        pipeline::run(&mut programs, options, Keeps::Meaning);
+        derivatives::hoist(&mut programs[0]);
+        pipeline::run(&mut programs, options, Keeps::Algebra);
         programs[0].to_tgsi().ok()
     };
-    when(!options.is_none(), optimise).unwrap_or_else(|| shader.clone())
+    when(!options.is_none(), optimise).unwrap_or_else(|| unoptimised(shader))
+}
+
+/// `shader` itself, unless it has derivatives to hoist.
+fn unoptimised(shader: &ValidShader) -> ValidShader {
+    let hoist = || {
+        let mut program = Program::from_tgsi(shader);
+        derivatives::hoist(&mut program).then(|| program.to_tgsi().ok())?
+    };
+    with_stack(hoist).unwrap_or_else(|| shader.clone())
 }
 
 /// The SSA form that a back end starts from. It has no dead values, and it keeps every bit and

@@ -7,16 +7,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::passes::{Keeps, PASSES, Pass};
 
-/// A list of passes. The default is all of them; [`Options::none`] is `-O0`.
+/// A list of passes. The default is all that keep each result to within a rounding or two;
+/// [`Options::none`] is `-O0`.
 ///
 /// It parses from, and prints as, what `--passes` takes: names with commas between. `all` stands
-/// for the default list, and `-NAME` drops a pass. A list that begins by dropping starts from `all`.
+/// for the default list, `-NAME` drops a pass, and `+NAME` puts one in its usual place. A list that
+/// begins with one of those two starts from `all`.
 ///
 /// ```
 /// use tilepipe_opt::Options;
 ///
 /// let options: Options = "-dce".parse()?;
 /// assert!(!options.has("dce"));
+/// assert!("+reassociate".parse::<Options>()?.to_string().contains("reassociate,contract"));
 /// assert_eq!("none".parse(), Ok(Options::none()));
 /// # Ok::<(), tilepipe_opt::UnknownPass>(())
 /// ```
@@ -58,10 +61,14 @@ impl Options {
         Self { order: self.order.iter().copied().filter(keeps_bits).collect() }
     }
 
-    /// Every pass in the default order, one a line, with what it does.
+    /// Every pass in its usual place, one a line, with what it does.
     pub fn list() -> String {
         PASSES.iter().fold(String::new(), |mut text, pass| {
-            let note = if pass.keeps == Keeps::Meaning { " (may change rounding)" } else { "" };
+            let note = match pass.keeps {
+                Keeps::Algebra => " (off by default: may move a result far)",
+                Keeps::Meaning => " (may change rounding)",
+                Keeps::Bits | Keeps::Everything => "",
+            };
             let _ = writeln!(text, "{:<19}{}{note}", pass.name, pass.summary);
             text
         })
@@ -74,7 +81,8 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { order: (0..PASSES.len()).collect() }
+        let is_safe = |&position: &usize| PASSES[position].keeps >= Keeps::Meaning;
+        Self { order: (0..PASSES.len()).filter(is_safe).collect() }
     }
 }
 
@@ -90,15 +98,23 @@ impl FromStr for Options {
     type Err = UnknownPass;
 
     fn from_str(text: &str) -> Result<Self, UnknownPass> {
-        let mut options = if text.trim().starts_with('-') { Self::default() } else { Self::none() };
+        let amends = text.trim().starts_with(['-', '+']);
+        let mut options = if amends { Self::default() } else { Self::none() };
+        let order = &mut options.order;
         for word in text.split([',', ' ']).filter(|word| !matches!(*word, "" | "none")) {
-            match word.strip_prefix('-') {
-                Some(name) => {
-                    let dropped = position(name)?;
-                    options.order.retain(|&kept| kept != dropped);
+            if let Some(name) = word.strip_prefix('-') {
+                let dropped = position(name)?;
+                order.retain(|&kept| kept != dropped);
+            } else if let Some(name) = word.strip_prefix('+') {
+                let added = position(name)?;
+                if !order.contains(&added) {
+                    let place = order.iter().position(|&later| later > added);
+                    order.insert(place.unwrap_or(order.len()), added);
                 }
-                None if word == "all" => options.order.extend(Self::default().order),
-                None => options.order.push(position(word)?),
+            } else if word == "all" {
+                order.extend(Self::default().order);
+            } else {
+                order.push(position(word)?);
             }
         }
         Ok(options)

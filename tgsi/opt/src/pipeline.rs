@@ -67,7 +67,7 @@ fn apply(
     run: fn(&mut Program) -> bool,
     quiet: &mut [bool],
 ) -> bool {
-    if pass.keeps == Keeps::Meaning {
+    if pass.keeps <= Keeps::Meaning {
         mark_invariant(program);
     }
     let changed = run(program);

@@ -20,9 +20,9 @@ impl Builder {
             Opcode::Mad => self.fma(a, b, c),
             Opcode::Div => self.fdiv(a, b),
             Opcode::Lrp => self.lrp(a, b, c),
-            Opcode::Min => self.min(a, b),
-            Opcode::Max => self.max(a, b),
-            Opcode::Frc => self.frc(a).1,
+            Opcode::Min => self.extreme(Self::min, a, b),
+            Opcode::Max => self.extreme(Self::max, a, b),
+            Opcode::Frc => self.frc(a),
             Opcode::Flr => self.floor(a),
             Opcode::Ceil => self.ceil(a),
             Opcode::Trunc => self.trunc(a),
@@ -31,7 +31,7 @@ impl Builder {
             Opcode::Dp2 | Opcode::Dp3 | Opcode::Dp4 => self.dot(args),
             Opcode::Rcp => self.rcp(a),
             Opcode::Rsq => self.rsq(a),
-            Opcode::Sqrt => self.twice_inverted_root(a),
+            Opcode::Sqrt => self.sqrt(a),
             Opcode::Ex2 => self.ex2(a),
             Opcode::Lg2 => self.lg2(a),
             Opcode::Pow => self.pow(a, b),
@@ -108,16 +108,22 @@ impl Builder {
         self.rcp(root)
     }
 
-    /// `rcp(rsq(a))`. The root is so close to that result that one Newton step gives its very
-    /// bits, and spares the divider, which limits shaders that take many lengths.
-    fn twice_inverted_root(&mut self, a: Operand) -> Operand {
-        let root = self.sqrt(a);
-        let inverse = self.rcp(root);
-        let negated = self.fneg(inverse);
-        let error = self.fma(negated, root, 1.0.into());
-        // Zeros and infinity make the error NaN; as 1 it leaves them as they are.
-        let error = self.min(error, 1.0.into());
-        self.fma(error, root, root)
+    /// What `pick` chooses, or `a` if `b` is NaN.
+    fn extreme(
+        &mut self,
+        pick: fn(&mut Self, Operand, Operand) -> Operand,
+        a: Operand,
+        b: Operand,
+    ) -> Operand {
+        match (literal(a), literal(b)) {
+            (_, Some(number)) if !number.is_nan() => pick(self, a, b),
+            // The order of the operands tells only in NaN and between two zeros.
+            (Some(number), _) if number.abs() > 0.0 => pick(self, b, a),
+            _ => {
+                let (picked, is_number) = (pick(self, a, b), self.fcmp(FloatCC::Equal, b, b));
+                self.select(is_number, picked, a)
+            }
+        }
     }
 
     fn lrp(&mut self, a: Operand, b: Operand, c: Operand) -> Operand {
@@ -132,10 +138,14 @@ impl Builder {
         a.iter().zip(b).skip(1).fold(first, |sum, (&a, &b)| self.fma(a, b, sum))
     }
 
-    /// The whole and the fractional part.
-    fn frc(&mut self, a: Operand) -> (Operand, Operand) {
+    fn whole_and_rest(&mut self, a: Operand) -> (Operand, Operand) {
         let whole = self.floor(a);
         (whole, self.fsub(a, whole))
+    }
+
+    fn frc(&mut self, a: Operand) -> Operand {
+        let (_, rest) = self.whole_and_rest(a);
+        self.min(math::BELOW_ONE.into(), rest)
     }
 
     fn ssg(&mut self, a: Operand) -> Operand {
@@ -153,7 +163,7 @@ impl Builder {
     fn ex2(&mut self, a: Operand) -> Operand {
         let raised = self.max((-127.0).into(), a);
         let clamped = self.min(128.0.into(), raised);
-        let (whole, fraction) = self.frc(clamped);
+        let (whole, fraction) = self.whole_and_rest(clamped);
         let biased = self.fadd(whole, math::EXPONENT_BIAS_MAGIC.into());
         let scale = self.ishl(biased, MANTISSA_BITS);
         let slope = self.horner(&math::EX2_POLYNOMIAL, fraction);
@@ -182,7 +192,19 @@ impl Builder {
     fn pow(&mut self, a: Operand, b: Operand) -> Operand {
         let logarithm = self.lg2(a);
         let product = self.fmul(b, logarithm);
-        self.ex2(product)
+        let general = self.ex2(product);
+        if literal(b).is_some_and(|b| b.is_finite() && !math::DIRECT_EXPONENTS.contains(&b)) {
+            return general;
+        }
+        let square = self.fmul(a, a);
+        let (cube, fourth) = (self.fmul(square, a), self.fmul(square, square));
+        let direct = [1.0.into(), self.sqrt(a), a, square, cube, fourth];
+        let cases =
+            math::DIRECT_EXPONENTS.into_iter().zip(direct).map(|(at, power)| (b, at, power));
+        [(a, 1.0, a)].into_iter().chain(cases).fold(general, |result, (operand, at, power)| {
+            let applies = self.fcmp(FloatCC::Equal, operand, at.into());
+            self.select(applies, power, result)
+        })
     }
 
     fn turns(&mut self, a: Operand) -> Operand {
@@ -217,5 +239,12 @@ impl Builder {
         let size = self.fabs(turns);
         let shifted = self.fsub(0.25.into(), size);
         self.quarter_sine(shifted)
+    }
+}
+
+fn literal(operand: Operand) -> Option<f32> {
+    match operand {
+        Literal(bits) => Some(f32::from_bits(bits)),
+        _ => None,
     }
 }

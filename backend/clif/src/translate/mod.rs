@@ -2,7 +2,6 @@
 
 mod arithmetic;
 mod builder;
-mod divergence;
 mod faults;
 mod flow;
 mod frame;
@@ -13,10 +12,10 @@ mod values;
 use cranelift_codegen::ir::Function;
 use rustc_hash::FxHashMap;
 use tilepipe_ir::{Vec4, WriteMask};
+use tilepipe_opt::Divergence;
 use tilepipe_opt::ssa::{Op, Program, Value};
 
 use self::builder::{Builder, Cell, Operand, Place};
-use self::divergence::Divergence;
 use self::flow::OpenLoop;
 use crate::dialect::Base;
 use crate::service::{RowAt, Service};
@@ -85,7 +84,7 @@ enum Reserved {
 struct Translator<'a> {
     program: &'a Program,
     first_derived: u32,
-    divergence: Divergence<'a>,
+    divergence: Divergence,
     builder: Builder,
     layout: Layout,
     /// What each value that has been reached became.

@@ -93,19 +93,3 @@ fn every_opcode_on_uniform_operands() {
         check(&shader(opcode, "CONST"), &tilepipe_opt::Options::none(), &batches);
     }
 }
-
-/// Scaling by four scales each step exactly, so two binades stand for all.
-#[test]
-fn square_roots_of_every_mantissa_are_the_definitions() {
-    let text = "FRAG\nDCL IN[0].x, GENERIC[0], CONSTANT\nDCL OUT[0].x, COLOR
-        SQRT OUT[0].x, IN[0].xxxx\nEND";
-    let kernel = Kernel::compile(&text.parse().unwrap(), &Options::default()).unwrap();
-    let (mut rows, mut scratch) = ([Row::default(); 2], Scratch::default());
-    for first in (1f32.to_bits()..4f32.to_bits()).step_by(LANES) {
-        rows[0] = Row(std::array::from_fn(|lane| first + lane as u32));
-        kernel
-            .run(Uniforms::default(), &mut rows, &mut [!0], &mut scratch, &mut NoTextures)
-            .unwrap();
-        assert_eq!(*rows[1].floats(), rows[0].floats().map(tilepipe_ir::math::sqrt));
-    }
-}

@@ -4,6 +4,7 @@ use tilepipe_clif::Row;
 use tilepipe_pipe::fixed::WEIGHT_BITS;
 use tilepipe_pipe::{Filter, Wrap};
 
+use super::level::Span;
 use super::place;
 use crate::shader::{GROUPS, load};
 use crate::simd::{Lanes, each};
@@ -32,17 +33,16 @@ impl<V: Lanes> Axis<V> {
             Wrap::Repeat => each!(group < 4, place::fraction(given[group])),
             Wrap::MirroredRepeat => each!(group < 4, place::mirrored(given[group])),
         };
-        let size = V::splat(size).to_float();
+        let size = V::splat(size);
         match filter {
-            Filter::Nearest => Some(Self::nearest(folded, size)),
-            Filter::Linear => Self::linear(folded, size, wrap),
+            Filter::Nearest => Some(Self::nearest(folded, size, wrap)),
+            Filter::Linear => Self::linear(folded, size.to_float(), wrap),
         }
     }
 
     #[inline(always)]
-    fn nearest(coords: [V; GROUPS], size: V) -> Self {
-        let last = size.fsub(V::float(1.0));
-        let texels = each!(i < 4, coords[i].fmul(size).fmax(V::zero()).fmin(last).truncate());
+    fn nearest(coords: [V; GROUPS], size: V, wrap: Wrap) -> Self {
+        let texels = each!(i < 4, Span::nearest(coords[i].fclamp(0.0, 1.0), size, wrap).low);
         Self { texels, weights: [V::zero(); GROUPS], has_weight: false }
     }
 

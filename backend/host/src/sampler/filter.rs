@@ -129,10 +129,10 @@ impl<V: Lanes> Lookup<'_, V> {
         let (coordinate, size) = (self.place.coordinate[axis], level.size[axis]);
         let wrap = self.unit.view.sampler.wrap[axis];
         match filters {
-            Filters::All(Filter::Nearest) => Span::nearest(coordinate, size),
+            Filters::All(Filter::Nearest) => Span::nearest(coordinate, size, wrap),
             Filters::All(Filter::Linear) => Span::linear(coordinate, size, wrap),
             Filters::Mixed(linear) => Span::linear(coordinate, size, wrap)
-                .or_nearest(linear, Span::nearest(coordinate, size)),
+                .or_nearest(linear, Span::nearest(coordinate, size, wrap)),
         }
     }
 

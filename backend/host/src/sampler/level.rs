@@ -57,8 +57,12 @@ pub struct Span<V> {
 
 impl<V: Lanes> Span<V> {
     #[inline(always)]
-    pub fn nearest(coordinate: V, size: V) -> Self {
-        let texel = coordinate.fmul(size.to_float()).truncate().min(size - V::int(1));
+    pub fn nearest(coordinate: V, size: V, wrap: Wrap) -> Self {
+        let texel = coordinate.fmul(size.shl(WEIGHT_BITS).to_float()).round().shr(WEIGHT_BITS);
+        let texel = match wrap {
+            Wrap::Repeat => texel.without(texel.equals(size)),
+            _ => texel.min(size - V::int(1)),
+        };
         Self { low: texel, high: texel, weight: V::zero() }
     }
 

@@ -134,7 +134,6 @@ impl Lanes for Avx2 {
         fless(b) = _mm256_cmp_ps::<_CMP_LT_OQ>;
         fat_most(b) = _mm256_cmp_ps::<_CMP_LE_OQ>;
         round() = _mm256_cvtps_epi32;
-        truncate() = _mm256_cvttps_epi32;
         to_float() = _mm256_cvtepi32_ps;
         dot16(b) = _mm256_madd_epi16;
         dot8(b) = _mm256_maddubs_epi16;

@@ -123,8 +123,6 @@ pub trait Lanes:
         fat_most(a, b): f32 => f32::from_bits(u32::from(a <= b).wrapping_neg());
         /// To the nearest integer, ties to even; `i32::MIN` if there is none.
         round(a): f32 => integer_bits(a.round_ties_even());
-        /// To an integer, towards zero; `i32::MIN` if there is none.
-        truncate(a): f32 => integer_bits(a);
         to_float(a): i32 => (a as f32).to_bits() as i32;
         /// `a * b - c * d` of integers below 2²⁶, rounded once to a float.
         cross(a, b, c, d): i32 => {

@@ -64,7 +64,9 @@ pub fn atan(e: &mut Emitter, arguments: &[Operand]) -> Operand {
     let (y, x) = (arguments[0], arguments.get(1).copied());
     let sides = [y.abs(), x.map_or(Operand::float(1.0), Operand::abs)];
     let sorted = [e.op(Opcode::Min, &sides), e.op(Opcode::Max, &sides)];
-    let slope = e.op(Opcode::Div, &sorted);
+    let ratio = e.op(Opcode::Div, &sorted);
+    // At the origin the ratio is NaN, which saturates to an angle of zero.
+    let slope = e.saturate(ratio);
     let square = e.mul(slope, slope);
     let factor = polynomial(e, square, &ATAN);
     let octant = e.mul(factor, slope);
@@ -98,8 +100,10 @@ pub fn step(e: &mut Emitter, x: &[Operand]) -> Operand {
 }
 
 pub fn smoothstep(e: &mut Emitter, x: &[Operand]) -> Operand {
-    let distances = [e.add(x[2], -x[0]), e.add(x[1], -x[0])];
-    let ratio = e.op(Opcode::Div, &distances);
+    let (distance, width) = (e.add(x[2], -x[0]), e.add(x[1], -x[0]));
+    // The edges are mostly literals or uniforms, so this reciprocal is free.
+    let scale = e.op(Opcode::Rcp, &[width]);
+    let ratio = e.mul(distance, scale);
     let t = e.saturate(ratio);
     let (square, rest) = (e.mul(t, t), polynomial(e, t, &[-2.0, 3.0]));
     e.mul(square, rest)

@@ -164,13 +164,17 @@ impl BuiltIn {
         })
     }
 
+    /// Its steps are precise, so that it gives one value as a constant, at `-O0` and optimised.
     pub fn emit(&self, emitter: &mut Emitter, arguments: &[Value]) -> Value {
         let vectors: Value = arguments.iter().map(|argument| argument[0]).collect();
-        match self.body {
+        emitter.precise = true;
+        let result = match self.body {
             Op(opcode) => smallvec![emitter.op(opcode, &vectors)],
             Compare(operator) => smallvec![emitter.per_component(operator, vectors[0], vectors[1])],
             Vectors(formula) => smallvec![formula(emitter, &vectors)],
             Matrices(formula) => formula(emitter, arguments),
-        }
+        };
+        emitter.precise = false;
+        result
     }
 }

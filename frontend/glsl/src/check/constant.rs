@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Checker;
 use crate::diagnostic::{Location, Result, bail};
-use crate::emit::{Operand, Operation, Value};
+use crate::emit::Value;
 use crate::tree::{Constant, Effect, Expression, ExpressionId, ExpressionKind};
 use crate::types::Type;
 use crate::{Version, limits};
@@ -80,11 +80,6 @@ impl Checker<'_> {
                 [operands[0][0].component(first_bits(1)? as u8)].into()
             }
             ExpressionKind::Subscript(..) => part(first_bits(1)? * registers as u32),
-            // `SQRT` rounds three times, so `int(sqrt(49.0))` would not be 7.
-            ExpressionKind::Apply(Operation::BuiltIn(function), _) if function.name == "sqrt" => {
-                let roots = operands[0][0].bits()?.map(|bits| f32::from_bits(bits).sqrt());
-                [Operand::floats(roots, operands[0][0].width)].into()
-            }
             ExpressionKind::Apply(operation, _) => {
                 let values: SmallVec<[_; 3]> =
                     operands.iter().map(|o| Value::from_slice(o)).collect();

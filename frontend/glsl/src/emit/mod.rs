@@ -17,11 +17,13 @@ use crate::Scalar;
 
 pub struct Emitter {
     pub builder: Builder,
+    /// Whether the optimiser must leave the rounding of what is written as it is.
+    pub precise: bool,
 }
 
 impl Emitter {
     pub fn new(stage: Stage) -> Self {
-        Self { builder: Builder::new(stage) }
+        Self { builder: Builder::new(stage), precise: false }
     }
 
     /// The first of `count` fresh temporaries.
@@ -41,7 +43,8 @@ impl Emitter {
     /// Writes an instruction, whatever its sources.
     pub fn emit(&mut self, opcode: Opcode, dst: Option<Dst>, sources: &[Operand]) {
         let sources: SmallVec<[Src; 3]> = sources.iter().map(|&source| self.src(source)).collect();
-        self.builder.emit(opcode, dst, &sources);
+        let rounds = [Opcode::Add, Opcode::Mul, Opcode::Mad, Opcode::Div, Opcode::Pow];
+        self.builder.emit(opcode, dst, &sources).precise = self.precise && rounds.contains(&opcode);
     }
 
     /// Writes an instruction that has no result.

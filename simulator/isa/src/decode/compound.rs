@@ -126,10 +126,14 @@ impl Decoder<'_> {
         })
     }
 
+    /// A logarithm and an exponential to the hardware, whatever the exponent. Square roots are
+    /// written so, and the host has a quicker way to them.
     fn power(&mut self, base: Slot, exponent: Slot) -> Slot {
-        let logarithm = self.op(Kind::Lg2, [base]);
-        let product = self.emit(Kind::Mul, [exponent, logarithm]);
-        self.op(Kind::Ex2, [product])
+        self.current.operations += 1;
+        if self.is_float(exponent, 0.5) {
+            return self.op(Kind::Sqrt, [base]);
+        }
+        self.op(Kind::Pow, [base, exponent])
     }
 
     fn choose_if_positive(&mut self, test: Slot, yes: Slot, no: Slot) -> Slot {
@@ -184,9 +188,6 @@ impl Decoder<'_> {
         let base = self.emit(Kind::Max, [specular, zero]);
         let exponent = self.clamp(shininess, (-128f32).next_up(), 128f32.next_down());
         let power = self.power(base, exponent);
-        // 0⁰ is 1 here, unlike in `POW`.
-        let magnitude = self.absolute(exponent, Type::Float);
-        let power = self.choose_if_positive(magnitude, power, one);
         self.choose_if_positive(diffuse, power, zero)
     }
 

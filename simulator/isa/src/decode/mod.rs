@@ -287,6 +287,10 @@ impl<'a> Decoder<'a> {
         self.code.externals.push(external);
     }
 
+    fn is_float(&self, slot: Slot, number: f32) -> bool {
+        self.broadcasts.get(&Broadcast::plain(Word::Literal(number.to_bits()))) == Some(&slot)
+    }
+
     fn broadcast(&mut self, broadcast: Broadcast) -> Slot {
         if let Some(&slot) = self.broadcasts.get(&broadcast) {
             return slot;

@@ -139,6 +139,8 @@ pub fn run<const N: usize>(micros: &[Micro], slots: &mut [Lanes], activity: &Act
             Kind::Frc => map!(f32: a => math::frc(a)),
             Kind::Rcp => map!(f32: a => math::rcp(a)),
             Kind::Rsq => map!(f32: a => math::rsq(a)),
+            Kind::Sqrt => map!(f32: a => a.sqrt()),
+            Kind::Pow => map!(f32: a, b => math::pow(a, b)),
             Kind::Ex2 => map!(f32: a => math::ex2(a)),
             Kind::Lg2 => map!(f32: a => math::lg2(a)),
             Kind::Sin => map!(f32: a => math::sin(a)),

@@ -1,4 +1,4 @@
-//! Applies the algebraic rules of `rules/exact.rules` and `rules/inexact.rules`.
+//! Applies the algebraic rules of one of the tables in `rules/`.
 //!
 //! ```text
 //! %0 = max a, 0.0 / %1 = min %0, 1.0   →   %1 = sat a
@@ -20,6 +20,10 @@ pub fn exact(program: &mut Program) -> bool {
 
 pub fn inexact(program: &mut Program) -> bool {
     apply(program, &rules::INEXACT)
+}
+
+pub fn bold(program: &mut Program) -> bool {
+    apply(program, &rules::BOLD)
 }
 
 fn apply(program: &mut Program, table: &Table) -> bool {

@@ -1,11 +1,11 @@
-//! Fuses a product with the sums that use it.
+//! Fuses a product with the sum that uses it.
 //!
 //! ```text
 //! %0 = mul a, b / %1 = add %0, c   →   %1 = mad a, b, c
 //! ```
 //!
-//! A product that has another use stays, as fusing it would save nothing. So does one that the
-//! preamble can make.
+//! A product that two instructions read stays: they are to see one value, as in the splitting of
+//! extended-precision arithmetic. So does one that the preamble can make.
 
 use tilepipe_ir::Opcode;
 
@@ -14,18 +14,16 @@ use crate::edit;
 use crate::ssa::{Op, Program, Value};
 
 pub fn run(program: &mut Program) -> bool {
-    let instructions = Instructions::new(program);
-    let (other_uses, uniformity) = (uses_outside_sums(program), Uniformity::new(program));
+    let (instructions, uniformity) = (Instructions::new(program), Uniformity::new(program));
     let fusable = |program: &Program, sum: Value, position: usize| {
         let args = &program[sum].args;
         let product = without_negation(program, args[position]);
-        program[product].op == Op::Alu(Opcode::Mul)
+        is_product(program, product)
             && !program[product].origin.precise
-            && instructions.lanes(product).iter().all(|lane| other_uses[lane.index()] == 0)
+            && instructions.has_one_reader(product)
             && !is_normalising(program, product)
             && uniformity.holds(program, product) == uniformity.holds(program, sum)
-            // `p - p` is to stay zero.
-            && product != program.unsigned(args[1 - position])
+            && !may_cancel(program, args[0], args[1])
     };
     let mut positions = vec![None; program.value_count()];
     for lanes in instructions.all().filter(|lanes| lanes.iter().all(|&sum| is_sum(program, sum))) {
@@ -57,18 +55,14 @@ fn without_negation(program: &Program, value: Value) -> Value {
     if program[value].op == Op::Neg { program[value].args[0] } else { value }
 }
 
-/// How often each value, or its negation, is used by anything but a sum.
-fn uses_outside_sums(program: &Program) -> Vec<u32> {
-    let mut uses = program.use_counts();
-    program.body.for_each_value(&mut |value| {
-        if is_sum(program, value) {
-            program[value].args.iter().for_each(|arg| uses[arg.index()] -= 1);
-        }
-    });
-    program.body.for_each_value(&mut |value| {
-        if program[value].op == Op::Neg && uses[value.index()] == 0 {
-            uses[program[value].args[0].index()] -= 1;
-        }
-    });
-    uses
+fn is_product(program: &Program, value: Value) -> bool {
+    program[value].op == Op::Alu(Opcode::Mul)
+}
+
+/// Whether the terms are `p - p` or `a * b - c * d`. With one product rounded and the other not,
+/// equal ones would not give zero.
+fn may_cancel(program: &Program, a: Value, b: Value) -> bool {
+    let [first, second] = [a, b].map(|term| program.unsigned(term));
+    let is_difference = program.signs(a)[0] != program.signs(b)[0];
+    first == second || is_difference && is_product(program, first) && is_product(program, second)
 }

@@ -45,7 +45,10 @@ pub enum Run {
 /// What a pass leaves as it was, from least to most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Keeps {
-    /// What GLSL promises, and the bits of precise values. Link time only.
+    /// What holds for real numbers, and the bits of precise values. Link time only, and only when
+    /// it is asked for by name: shaders rely on the order in which they add.
+    Algebra,
+    /// Each result to within a rounding or two, and the bits of precise values. Link time only.
     Meaning,
     /// The bits of each pixel, but not the interface or the count of loop iterations, by which a
     /// shader that never ends is stopped. Link time only.
@@ -61,7 +64,7 @@ macro_rules! passes {
     }};
 }
 
-/// Every pass, in the default order.
+/// Every pass, in the order in which they run.
 pub const PASSES: &[Pass] = passes! {
     "if-convert", Repeated(if_convert::run), Everything, "turns short branches into selects";
     "sccp", Repeated(sccp::run), Everything, "propagates constants, and removes branches on them";
@@ -69,7 +72,8 @@ pub const PASSES: &[Pass] = passes! {
     "flatten-loops", Repeated(flatten_loops::run), Everything, "turns early returns into branches";
     "split-arrays", Repeated(split_arrays::run), Everything, "makes variables of arrays with constant indices";
     "algebra", Repeated(algebra::exact), Everything, "applies the rules that hold for all bits";
-    "fast-algebra", Repeated(algebra::inexact), Meaning, "applies the rules that hold for real numbers";
+    "fast-algebra", Repeated(algebra::inexact), Meaning, "applies the rules that change a rounding or two";
+    "bold-algebra", Repeated(algebra::bold), Algebra, "applies the other rules that hold for real numbers";
     "gvn", Repeated(gvn::run), Everything, "reuses values that were computed before";
     "dead-stores", Repeated(dead_stores::run), Everything, "removes the stores to arrays that no load can see";
     "dce", Repeated(dce::run), Everything, "removes dead code, component by component";
@@ -79,7 +83,7 @@ pub const PASSES: &[Pass] = passes! {
     "constant-varyings", Linked(constant_varyings::run), Meaning, "replaces varyings that are literals or uniforms";
     "trim-varyings", Linked(trim_varyings::run), Bits, "drops the varyings that are not read";
     "pack-varyings", Linked(pack_varyings::run), Bits, "packs varyings into few slots";
-    "reassociate", Once(reassociate::run), Meaning, "regroups sums and products so that constants meet";
+    "reassociate", Once(reassociate::run), Algebra, "regroups sums and products so that constants meet";
     "contract", Once(contract::run), Meaning, "fuses products with the sums that use them";
     "preamble", OnRequest, Everything, "does the work on uniforms once a draw";
     "position-only", OnRequest, Everything, "makes a vertex shader for binning";

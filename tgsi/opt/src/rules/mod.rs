@@ -1,4 +1,4 @@
-//! Algebraic rules: two tables in text, and what reads and applies them.
+//! Algebraic rules: three tables in text, and what reads and applies them.
 //!
 //! The top of `exact.rules` explains the notation.
 
@@ -19,9 +19,12 @@ use crate::ssa::{Node, Op, Program, Value};
 /// The rules that hold for all bits.
 pub static EXACT: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("exact.rules"), true));
 
-/// The rules that hold for real numbers.
+/// The rules that move a result by a rounding or two.
 pub static INEXACT: LazyLock<Table> =
     LazyLock::new(|| Table::new(include_str!("inexact.rules"), false));
+
+/// The other rules that hold for real numbers.
+pub static BOLD: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("bold.rules"), false));
 
 /// The value of each variable, from `a` to `h`.
 pub type Bindings = [Option<Value>; 8];

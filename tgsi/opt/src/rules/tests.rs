@@ -2,7 +2,7 @@
 
 use tilepipe_ir::{Shader, Stage, ValueType, math};
 
-use super::{EXACT, Guard, INEXACT, Pattern, Rule, Table};
+use super::{BOLD, EXACT, Guard, INEXACT, Pattern, Rule, Table};
 use crate::ssa::{Op, Program};
 
 const INFINITY: f32 = f32::INFINITY;
@@ -72,7 +72,7 @@ fn exact_rules_keep_every_bit() {
 
 #[test]
 fn inexact_rules_hold_for_real_numbers() {
-    for rule in INEXACT.rules.iter().flatten() {
+    for rule in INEXACT.rules.iter().chain(&BOLD.rules).flatten() {
         let mut tried = 0;
         for bits in cases(rule, &INEXACT, &ORDINARY.map(f32::to_bits)) {
             let [before, after] =

@@ -26,6 +26,8 @@ pub fn trials() -> Vec<Trial> {
     let mut trials: Vec<_> = lists.map(check).collect();
     trials.push(trial("properties::all_that_keep_bits", move || self::check(&exact, "dce")));
     trials.push(trial("properties::all", || self::check("all", "dce")));
+    let bold = "all,+bold-algebra,+reassociate";
+    trials.push(trial("properties::all_and_bold", || self::check(bold, "dce")));
     trials
 }
 
@@ -42,13 +44,14 @@ fn check(tested: &str, others: &str) {
         let mut had_effect = false;
         for seed in 0..seeds {
             let others = if seed % 4 == 0 { "none" } else { others };
-            let original = Compiled::unoptimised(seed, flavour);
+            let original = Compiled::unlinked(seed, flavour);
+            let unoptimised = original.with(&Options::none());
             let optimised = original.with(&parse(&format!("{others},{tested}")));
             had_effect = had_effect
                 || !parse(others).is_none() && optimised != original.with(&parse(others));
             for number in 0..INPUTS_PER_SHADER {
                 let inputs = Inputs::new(seed * INPUTS_PER_SHADER + number, flavour);
-                let (want, got) = (original.run(&inputs, flavour), optimised.run(&inputs, flavour));
+                let [want, got] = [&unoptimised, &optimised].map(|it| it.run(&inputs, flavour));
                 assert!(
                     got == want,
                     "seed {seed}: {got:x?}, not {want:x?}\n{original}\n{optimised}"
@@ -75,7 +78,7 @@ struct Part {
 }
 
 impl Compiled {
-    fn unoptimised(seed: u64, flavour: Flavour) -> Self {
+    fn unlinked(seed: u64, flavour: Flavour) -> Self {
         let part = |seed, stage| {
             let main = tilepipe_random::shader(seed, stage, flavour);
             Part { linked: main.clone(), preamble: None, main }

@@ -145,19 +145,22 @@ impl Levels {
 #[target_feature(enable = "avx2")]
 fn span(coordinate: __m256, size: Ints, wrap: Wrap, linear: Ints) -> [Ints; 3] {
     let (last, texels) = (_mm256_sub_epi32(size, int(1)), _mm256_cvtepi32_ps(size));
-    let nearest = _mm256_min_epi32(_mm256_cvttps_epi32(_mm256_mul_ps(coordinate, texels)), last);
+    let position =
+        _mm256_cvtps_epi32(_mm256_mul_ps(coordinate, _mm256_mul_ps(texels, float(256.0))));
+    let within = |texel| match wrap {
+        Wrap::Repeat => _mm256_andnot_si256(_mm256_cmpgt_epi32(texel, last), texel),
+        _ => _mm256_min_epi32(texel, last),
+    };
+    let nearest = within(_mm256_srai_epi32::<8>(position));
     if is_zero(linear) {
         return [nearest, nearest, linear];
     }
-    let position =
-        _mm256_cvtps_epi32(_mm256_mul_ps(coordinate, _mm256_mul_ps(texels, float(256.0))));
     let from_center = _mm256_sub_epi32(position, int(128));
     let low = _mm256_srai_epi32::<8>(from_center);
-    let high = _mm256_add_epi32(low, int(1));
-    let [low, high] = if wrap == Wrap::Repeat {
-        [_mm256_min_epu32(low, last), _mm256_andnot_si256(_mm256_cmpgt_epi32(high, last), high)]
-    } else {
-        [_mm256_max_epi32(low, int(0)), _mm256_min_epi32(high, last)]
+    let high = within(_mm256_add_epi32(low, int(1)));
+    let low = match wrap {
+        Wrap::Repeat => _mm256_min_epu32(low, last),
+        _ => _mm256_max_epi32(low, int(0)),
     };
     let weight = _mm256_and_si256(_mm256_and_si256(from_center, int(255)), linear);
     [_mm256_blendv_epi8(nearest, low, linear), _mm256_blendv_epi8(nearest, high, linear), weight]

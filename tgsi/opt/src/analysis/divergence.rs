@@ -1,11 +1,13 @@
-//! Finds the values that may differ between the active lanes of a batch.
+//! Finds the values that may differ between the lanes that run together.
 
-use tilepipe_opt::ssa::{Block, Jump, Loop, Node, Op, Program, Value};
+use crate::ssa::{Block, If, Jump, Loop, Node, Op, Program, Value};
 
 /// Which jumps of a loop some lanes may take while others go on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parting {
+    /// Some may break.
     pub breaks: bool,
+    /// Some may continue.
     pub continues: bool,
 }
 
@@ -16,31 +18,41 @@ impl Parting {
     }
 }
 
-pub struct Divergence<'a> {
-    program: &'a Program,
+/// The values of a program that may differ between active lanes.
+pub struct Divergence {
     divergent: Vec<bool>,
     changed: bool,
 }
 
-impl<'a> Divergence<'a> {
-    pub fn new(program: &'a Program) -> Self {
+impl Divergence {
+    /// Analyses the body of `program`.
+    pub fn new(program: &Program) -> Self {
         let per_lane = |value| matches!(program[value].op, Op::Input(..) | Op::SystemValue(_));
         let divergent = program.values().map(per_lane).collect();
-        let mut analysis = Self { program, divergent, changed: true };
+        let mut analysis = Self { divergent, changed: true };
         while std::mem::take(&mut analysis.changed) {
-            analysis.block(&program.body);
+            analysis.block(program, &program.body);
         }
         analysis
     }
 
+    /// Whether `value` may differ. One that was made after the analysis may.
     pub fn of(&self, value: Value) -> bool {
-        self.divergent[value.index()]
+        self.divergent.get(value.index()).is_none_or(|&divergent| divergent)
     }
 
+    /// How lanes may part in a loop.
     pub fn parting(&self, repeat: &Loop) -> Parting {
         let mut parting = Parting::default();
         self.find_parting(&repeat.body, false, &mut parting);
         parting
+    }
+
+    /// Whether some lanes may jump out of a branch while others go on after it.
+    pub(crate) fn loses_lanes(&self, branch: &If) -> bool {
+        let (mut parting, parted) = (Parting::default(), self.of(branch.condition));
+        branch.arms.iter().for_each(|arm| self.find_parting(arm, parted, &mut parting));
+        parting.any()
     }
 
     fn find_parting(&self, block: &Block, parted: bool, parting: &mut Parting) {
@@ -54,11 +66,11 @@ impl<'a> Divergence<'a> {
         parting.continues |= parted && block.exit.jump == Jump::Continue;
     }
 
-    fn block(&mut self, block: &Block) {
+    fn block(&mut self, program: &Program, block: &Block) {
         for node in &block.nodes {
             match node {
                 Node::Value(value) => {
-                    let def = &self.program[*value];
+                    let def = &program[*value];
                     let pure = def.op.is_arithmetic() || matches!(def.op, Op::LoadUniform(_));
                     let divergent = !pure || def.args.iter().any(|&arg| self.of(arg));
                     self.divergent[value.index()] = divergent;
@@ -66,20 +78,20 @@ impl<'a> Divergence<'a> {
                 Node::If(branch) => {
                     let mixed = self.of(branch.condition) && branch.arms.iter().all(Block::yields);
                     for arm in &branch.arms {
-                        self.block(arm);
+                        self.block(program, arm);
                         if arm.yields() {
                             self.flow(&arm.exit.values, &branch.results, mixed);
                         }
                     }
                 }
-                Node::Loop(repeat) => self.repeat(repeat),
+                Node::Loop(repeat) => self.repeat(program, repeat),
             }
         }
     }
 
-    fn repeat(&mut self, repeat: &Loop) {
+    fn repeat(&mut self, program: &Program, repeat: &Loop) {
         self.flow(&repeat.initial, &repeat.params, false);
-        self.block(&repeat.body);
+        self.block(program, &repeat.body);
         let parting = self.parting(repeat);
         repeat.body.for_each_exit(&mut |exit| match exit.jump {
             Jump::Yield => {}
