@@ -59,15 +59,12 @@ fn joined(first: &Instruction, second: &Instruction) -> Option<Instruction> {
     {
         return None;
     }
-    // Without modifiers a move has any type.
-    let is_typed = |it: &&Instruction| it.terms().any(|term| !term.is_plain());
-    let mut types = [first, second].into_iter().filter(is_typed).map(|it| it.data_type);
-    let data_type = types.next().unwrap_or(first.data_type);
+    let data_type = first.data_type;
     let terms: Operand = first.terms().chain(second.terms()).copied().collect();
     let fits = is_one_source(&terms, same_register)
         || data_type == Type::Float && is_extended_swizzle(&terms, same_register);
-    (fits && types.all(|other| other == data_type)).then(|| {
-        let mut joined = Instruction { data_type, sources: vec![terms], ..first.clone() };
+    (fits && second.data_type == data_type).then(|| {
+        let mut joined = Instruction { sources: vec![terms], ..first.clone() };
         joined.results.extend_from_slice(&second.results);
         joined.with_lines(&second.lines)
     })

@@ -27,6 +27,8 @@ mod dependence;
 mod faults;
 mod fuse;
 mod gather;
+mod indices;
+mod nesting;
 mod outputs;
 mod predicate;
 mod print;
@@ -38,6 +40,10 @@ mod varying_arrays;
 mod vectorize;
 
 use tilepipe_ir::ValidShader;
+use tilepipe_opt::ssa::{Op, Program};
+
+use crate::code::Type;
+use crate::select::Types;
 
 /// The fewest temporaries that any shader can be compiled for.
 pub const MIN_REGISTERS: u32 = 4;
@@ -95,11 +101,12 @@ pub fn compile(shader: &ValidShader, options: &Options) -> Compiled {
     let options = Options { passes: options.passes.bit_preserving(), ..*options };
     let first_result = shader.constants;
     let split = tilepipe_opt::preamble(shader, first_result, &options.passes);
-    Compiled {
-        main: translate(split.as_ref().map_or(shader, |split| &split.main), &options),
-        preamble: split.map(|split| translate(&split.preamble, &options)),
-        first_result,
-    }
+    let main = prepare(split.as_ref().map_or(shader, |split| &split.main), &options);
+    let preamble = split.map(|split| {
+        let results = uniform_types(&main.program, first_result);
+        translate(&prepare(&split.preamble, &options), &results, &options)
+    });
+    Compiled { main: translate(&main, &[], &options), preamble, first_result }
 }
 
 /// Compiles the part of a vertex shader that binning needs: its position and point size.
@@ -107,13 +114,39 @@ pub fn compile_position_only(vertex: &ValidShader, options: &Options) -> Compile
     compile(&tilepipe_opt::position_only(vertex, &options.passes.bit_preserving()), options)
 }
 
-fn translate(shader: &ValidShader, options: &Options) -> Listing {
-    let optimises = !options.passes.is_none();
-    let mut program = tilepipe_opt::prepare(shader, &options.passes);
-    tilepipe_opt::outline(&mut program, &options.passes);
+/// The SSA form that instructions are selected for.
+struct Prepared {
+    program: Program,
+    varying_arrays: Vec<Option<u32>>,
+}
 
+fn prepare(shader: &ValidShader, options: &Options) -> Prepared {
+    let mut program = tilepipe_opt::prepare(shader, &options.passes);
+    indices::run(&mut program);
+    tilepipe_opt::outline(&mut program, &options.passes);
+    let optimises = !options.passes.is_none();
     let varying_arrays = if optimises { varying_arrays::run(&mut program) } else { Vec::new() };
-    let mut code = select::run(&program);
+    Prepared { program, varying_arrays }
+}
+
+/// The type that `program` reads each component of `CONST[first]` and those after it as.
+fn uniform_types(program: &Program, first: u32) -> Vec<Type> {
+    let types = Types::new(program, &[]);
+    let mut found = vec![Type::Float; 4 * (program.interface.constants - first) as usize];
+    for value in program.values() {
+        if let Op::Uniform(register, component) = program[value].op
+            && let Some(result) = register.checked_sub(first)
+        {
+            found[4 * result as usize + usize::from(component)] = types.carried(value);
+        }
+    }
+    found
+}
+
+/// `outputs` has the type that each component of each output is read as; the rest are floats.
+fn translate(prepared: &Prepared, outputs: &[Type], options: &Options) -> Listing {
+    let (Prepared { program, varying_arrays }, optimises) = (prepared, !options.passes.is_none());
+    let mut code = select::run(program, outputs);
     saturate::run(&mut code);
     let mut classes = vectorize::restore(&mut code);
     if optimises {
@@ -130,5 +163,6 @@ fn translate(shader: &ValidShader, options: &Options) -> Listing {
     fuse::run(&mut code);
     predicate::run(&mut code, optimises);
     faults::inject(&mut code, program.interface.stage);
-    print::listing(&code, &program.interface, &varying_arrays)
+    let nests_within_limits = nesting::run(&mut code);
+    print::listing(&code, &program.interface, varying_arrays, nests_within_limits)
 }

@@ -28,7 +28,7 @@ struct Printer<'a> {
     declarations: BTreeSet<Declaration>,
     registers: u32,
     spills: u32,
-    /// The literals that hold a NaN, which has no spelling as a float.
+    /// The literals that hold a NaN or an infinity, which have no spelling as floats.
     raw_literals: Vec<[u32; 4]>,
 }
 
@@ -41,7 +41,12 @@ enum Declaration {
 }
 
 /// `varying_arrays` has the first slot of each array that stands for varyings.
-pub fn listing(code: &Code, shader: &Shader, varying_arrays: &[Option<u32>]) -> Listing {
+pub fn listing(
+    code: &Code,
+    shader: &Shader,
+    varying_arrays: &[Option<u32>],
+    nests_within_limits: bool,
+) -> Listing {
     let (text, options, declarations, raw_literals) = Default::default();
     let mut printer = Printer {
         shader,
@@ -53,6 +58,7 @@ pub fn listing(code: &Code, shader: &Shader, varying_arrays: &[Option<u32>]) -> 
         spills: 0,
         raw_literals,
     };
+    printer.options.extend((!nests_within_limits).then_some("TP_deep_nesting"));
     let mut depth = 0;
     for instruction in &code.instructions {
         depth -= usize::from(matches!(
@@ -190,7 +196,7 @@ impl Printer<'_> {
             self.text += ".SAT";
         }
         self.text += instruction.sets.map_or("", |register| [".CC", ".CC1"][usize::from(register)]);
-        if instruction.source_type() == Type::Float && instruction.terms().any(is_nan) {
+        if instruction.source_type() == Type::Float && instruction.terms().any(has_no_spelling) {
             self.text += ".NTC";
         }
     }
@@ -210,21 +216,18 @@ impl Printer<'_> {
     fn literal(&mut self, lanes: [Term; 4], data_type: Type) {
         let bits = lanes.map(|term| if let Place::Literal(bits) = term.place { bits } else { 0 });
         let is_scalar = bits == [bits[0]; 4];
-        if data_type == Type::Float && lanes.iter().any(is_nan) {
+        if data_type == Type::Float && lanes.iter().any(has_no_spelling) {
             put!(self.text, "bits{}{}", self.raw_literals.len(), if is_scalar { ".x" } else { "" });
             return self.raw_literals.push(bits);
         }
         self.text.push('{');
         for (position, &bits) in bits[..if is_scalar { 1 } else { 4 }].iter().enumerate() {
             self.text += if position > 0 { ", " } else { "" };
-            let number = f32::from_bits(bits);
             match data_type {
                 Type::Signed => put!(self.text, "{}", bits.cast_signed()),
                 Type::Unsigned if bits < 1 << 16 => put!(self.text, "{bits}"),
                 Type::Unsigned => put!(self.text, "{bits:#x}"),
-                // The language has no word for infinity, but this rounds to it.
-                Type::Float if number.is_infinite() => put!(self.text, "{}e39", number.signum()),
-                Type::Float => put!(self.text, "{number:?}"),
+                Type::Float => put!(self.text, "{:?}", f32::from_bits(bits)),
             }
         }
         self.text += if is_scalar { "}.x" } else { "}" };
@@ -330,8 +333,8 @@ impl Printer<'_> {
     }
 }
 
-fn is_nan(term: &Term) -> bool {
-    matches!(term.place, Place::Literal(bits) if f32::from_bits(bits).is_nan())
+fn has_no_spelling(term: &Term) -> bool {
+    matches!(term.place, Place::Literal(bits) if !f32::from_bits(bits).is_finite())
 }
 
 /// What each of a source's four components reads.

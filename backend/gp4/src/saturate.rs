@@ -21,6 +21,10 @@ pub fn run(code: &mut Code) {
         if producer.result_type() != Type::Float || producer.is_move() {
             continue;
         }
+        if producer.opcode == Opcode::I2f {
+            // The language gives it no clamp.
+            continue;
+        }
         let clamp_of = |var: Var| clamps[var.index()];
         if producer.shape() == Shape::Flow || !producer.writes().all(|var| clamp_of(var).is_some())
         {

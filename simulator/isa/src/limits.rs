@@ -18,5 +18,9 @@ pub const RESULTS: u32 = 1 << 12;
 pub const UNITS: u32 = 8;
 /// Texture image units.
 pub const TEXTURES: u32 = 256;
+/// `REP` blocks inside each other in one subroutine, as the specification guarantees them.
+pub const LOOP_DEPTH: usize = 4;
+/// The same for `IF` blocks.
+pub const IF_DEPTH: usize = 48;
 /// Unfinished subroutines.
 pub const CALL_DEPTH: usize = 256;

@@ -25,6 +25,8 @@ pub enum Types {
     IntegerToFloat,
     /// The same, but `.F` is allowed and is the default.
     AllToFloat,
+    /// None: the operand and the result are signed.
+    FixedSigned,
     None,
 }
 
@@ -156,7 +158,7 @@ opcodes! {
     Txf "TXF" Texture(1), FromFloat Texture 1;
     Txl "TXL" Texture(1), FromFloat Texture 1;
     Txp "TXP" Texture(1), FromFloat Texture 1;
-    Txq "TXQ" Texture(1), Integer Texture 1;
+    Txq "TXQ" Texture(1), FixedSigned Texture 1;
     Up2h "UP2H" Compute("s"), AllToFloat Alu 1;
     Up2us "UP2US" Compute("s"), AllToFloat Alu 1;
     Up4b "UP4B" Compute("s"), AllToFloat Alu 1;
@@ -172,10 +174,35 @@ impl Opcode {
     }
 }
 
+/// The columns C, S and H of the specification's table X.13.
+impl Row {
+    pub fn takes_condition_code(&self) -> bool {
+        matches!(self.form, Form::Compute(_) | Form::Swizzle | Form::Texture(_))
+            && !self.packs()
+            && self.opcode != Opcode::Txq
+    }
+
+    pub fn takes_clamp(&self) -> bool {
+        self.takes_condition_code() && !matches!(self.types, Types::Integer | Types::IntegerToFloat)
+    }
+
+    pub fn takes_half_precision(&self) -> bool {
+        !(matches!(self.form, Form::Texture(_)) || self.packs() || self.unpacks())
+    }
+
+    pub fn packs(&self) -> bool {
+        matches!(self.opcode, Opcode::Pk2h | Opcode::Pk2us | Opcode::Pk4b | Opcode::Pk4ub)
+    }
+
+    pub fn unpacks(&self) -> bool {
+        self.types == Types::AllToFloat
+    }
+}
+
 impl Types {
     pub fn default_type(self) -> Type {
         match self {
-            Self::Integer | Self::IntegerToFloat => Type::Signed,
+            Self::Integer | Self::IntegerToFloat | Self::FixedSigned => Type::Signed,
             _ => Type::Float,
         }
     }
@@ -185,7 +212,7 @@ impl Types {
             Self::Float => modifier == Type::Float,
             Self::Integer | Self::IntegerToFloat => modifier != Type::Float,
             Self::All | Self::FromFloat | Self::AllToFloat => true,
-            Self::None => false,
+            Self::FixedSigned | Self::None => false,
         }
     }
 }

@@ -58,6 +58,10 @@ pub fn clusters(code: &mut Code, groups: &Groups, cold: &[usize]) -> bool {
 
 /// Points `readers` at new variables in place of the `chosen` ones, and returns the move to those.
 fn load(code: &mut Code, readers: &[usize], chosen: impl Fn(Var) -> bool) -> Option<Instruction> {
+    // One move has one type; variables of the other are read where they are.
+    let data_type = code.instructions[readers[0]].source_type();
+    let mut readers = readers.to_vec();
+    readers.retain(|&at| code.instructions[at].source_type() == data_type);
     let terms = readers.iter().flat_map(|&at| code.instructions[at].terms());
     let mut vars: Vec<_> =
         terms.filter_map(|term| term.place.var()).filter(|&var| chosen(var)).collect();
@@ -67,13 +71,13 @@ fn load(code: &mut Code, readers: &[usize], chosen: impl Fn(Var) -> bool) -> Opt
         return None;
     }
     let pieces: Vec<_> = vars.iter().map(|_| Place::Var(code.new_mutable_var())).collect();
-    for &at in readers {
+    for &at in &readers {
         for term in code.instructions[at].sources.iter_mut().flatten() {
             let lane = vars.iter().position(|&var| term.place == Place::Var(var));
             term.place = lane.map_or(term.place, |lane| pieces[lane]);
         }
     }
-    let mut load = Instruction::mov(Type::Float, pieces[0], vars[0].into());
+    let mut load = Instruction::mov(data_type, pieces[0], vars[0].into());
     load.results = pieces.into_iter().map(Into::into).collect();
     load.sources[0] = vars.into_iter().map(Into::into).collect();
     Some(load.with_lines(&code.instructions[readers[0]].lines))

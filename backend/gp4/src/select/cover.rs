@@ -5,11 +5,12 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tilepipe_ir::{Opcode as Tgsi, ValueType};
+use tilepipe_ir::Opcode as Tgsi;
 use tilepipe_opt::ssa::{Block, Node, Op, Program, Value};
 
 use super::rules::{FIRST_BOOLEAN, Form, LETTERS, Pattern, RULES, Rule, Template};
-use crate::code::{Shape, Type};
+use super::types::Types;
+use crate::code::{Opcode, Shape, Type};
 
 /// The value that each letter of a pattern matched.
 pub type Bindings = [Option<Value>; LETTERS.len()];
@@ -30,6 +31,7 @@ const IMPOSSIBLE: Choice = Choice { cost: f32::INFINITY, rule: None };
 
 pub struct Cover<'a> {
     pub program: &'a Program,
+    pub types: Types<'a>,
     choices: Vec<[Choice; Form::COUNT]>,
     uses: Vec<u32>,
     booleans: Vec<bool>,
@@ -76,10 +78,11 @@ enum Home {
 }
 
 impl<'a> Cover<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(program: &'a Program, types: Types<'a>) -> Self {
         let count = program.value_count();
         let mut cover = Self {
             program,
+            types,
             choices: vec![[IMPOSSIBLE; Form::COUNT]; count],
             uses: program.use_counts(),
             booleans: vec![false; count],
@@ -157,6 +160,12 @@ impl<'a> Cover<'a> {
     }
 
     fn consider(&mut self, value: Value, rule: &'static Rule) {
+        if let Template::Instruction(select, _) = &rule.template
+            && select.opcode == Opcode::Cmp
+            && select.data_type != self.types.carried(value)
+        {
+            return;
+        }
         let Some(bindings) = self.bind(rule, value, &mut |_| {}) else { return };
         let cost = self.cost(&rule.template, value, &bindings, Type::Unsigned);
         let best = &mut self.choices[value.index()][rule.goal as usize];
@@ -283,19 +292,6 @@ impl<'a> Cover<'a> {
                 Home::Bank(Op::LoadUniform(element))
             }
             _ => Home::Result { group: def.origin.group },
-        }
-    }
-
-    /// The type that a move of this value had best have.
-    pub fn likely_type(&self, mut value: Value) -> Type {
-        if self.program[value].op == Op::Alu(Tgsi::Ucmp) {
-            value = self.program[value].args[1];
-        }
-        match self.program[value].op {
-            Op::Const(bits) => Type::guess(bits),
-            Op::SystemValue(_) => Type::Signed,
-            Op::Alu(opcode) if opcode.info().result == Some(ValueType::Int) => Type::Signed,
-            _ => Type::Float,
         }
     }
 }

@@ -9,6 +9,9 @@ use super::cover::{Bindings, bound, strip};
 use super::rules::{Form, Mnemonic, Template};
 use crate::code::{Address, Bank, Instruction, Lane, Opcode, Operand, Place, Term, Type, Var};
 
+/// Where a value is passed to, and the type that a literal takes there.
+pub(super) type Target = (Place, Type);
+
 /// A rule that is being emitted.
 pub(super) struct Match {
     pub bindings: Bindings,
@@ -112,8 +115,9 @@ impl Selector<'_> {
     pub(super) fn define(&mut self, value: Value) {
         let def = &self.program[value];
         let lines = [def.origin.line];
+        let data_type = self.cover.types.carried(value);
         let memory = |to, from| {
-            let access = Instruction::mov(Type::Float, to, from).with_lines(&lines);
+            let access = Instruction::mov(data_type, to, from).with_lines(&lines);
             Instruction { group: def.origin.group, ..access }
         };
         match def.op {
@@ -121,9 +125,8 @@ impl Selector<'_> {
             Op::Call(subroutine) => return self.call(value, subroutine),
             Op::Kill => return self.kill(def.args[0], &lines),
             Op::Store(element) => {
-                let data_type = self.cover.likely_type(def.args[1]);
                 let store = memory(self.element(value, element), self.term(def.args[1], data_type));
-                return self.pending.push(Instruction { data_type, ..store });
+                return self.pending.push(store);
             }
             _ => {}
         }
@@ -252,8 +255,10 @@ impl Selector<'_> {
         let def = &self.program[value];
         let lines = [def.origin.line];
         let [parameters, results] = self.signatures[subroutine as usize].clone();
-        for (&parameter, &argument) in parameters.iter().zip(&def.args) {
-            self.copy(Place::Var(parameter), argument, &lines);
+        let routine = &self.program.subroutines[subroutine as usize];
+        for ((&parameter, &phi), &argument) in parameters.iter().zip(&routine.params).zip(&def.args)
+        {
+            self.copy(self.target(Place::Var(parameter), phi), argument, &lines);
         }
         self.pending.push(Instruction {
             results: results.iter().map(|&var| Place::Var(var).into()).collect(),
@@ -263,14 +268,21 @@ impl Selector<'_> {
         });
         for (result, position) in results.into_iter().zip(0..=u8::MAX) {
             if let Some(&var) = self.returned.get(&(value, position)) {
-                let copy = Instruction::mov(Type::Float, Place::Var(var), result.into());
+                let data_type =
+                    self.cover.types.carried(routine.body.exit.values[usize::from(position)]);
+                let copy = Instruction::mov(data_type, Place::Var(var), result.into());
                 self.pending.push(copy.with_lines(&lines));
             }
         }
     }
 
-    pub(super) fn copy(&mut self, to: Place, value: Value, lines: &[u32]) {
-        let data_type = self.cover.likely_type(value);
+    /// `place`, which holds what `phi` is.
+    pub(super) fn target(&self, place: Place, phi: Value) -> Target {
+        (place, self.cover.types.carried(phi))
+    }
+
+    pub(super) fn copy(&mut self, (to, data_type): Target, value: Value, lines: &[u32]) {
+        let data_type = self.cover.types.of(value).unwrap_or(data_type);
         let copy = Instruction::mov(data_type, to, self.term(value, data_type));
         self.pending.push(copy.with_lines(lines));
     }

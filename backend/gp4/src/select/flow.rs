@@ -5,6 +5,7 @@ use tilepipe_opt::ssa::{Block, Exit, If, Jump, Loop, Node, Subroutine, Value};
 
 use super::Selector;
 use super::counted::Counted;
+use super::expand::Target;
 use super::rules::Form;
 use super::test::testing;
 use crate::code::{Bank, Instruction, Opcode, Place, Rule, Term, Type, Var};
@@ -15,9 +16,9 @@ const NOWHERE: Place = Place::Fixed(Bank::Discard, 0);
 /// Where each kind of exit puts its values.
 #[derive(Clone, Copy, Default)]
 struct Targets<'a> {
-    yielded: &'a [Place],
-    broken: &'a [Place],
-    continued: &'a [Place],
+    yielded: &'a [Target],
+    broken: &'a [Target],
+    continued: &'a [Target],
     line: u32,
 }
 
@@ -39,7 +40,9 @@ impl Selector<'_> {
             for component in port.mask.components() {
                 let value = program.output(output as usize)[component];
                 let to = Place::Fixed(Bank::Output(output), component as u8);
-                self.copy(to, value, &[program[value].origin.line]);
+                let read_as = self.outputs.get(4 * output as usize + component);
+                let data_type = read_as.copied().unwrap_or(Type::Float);
+                self.copy((to, data_type), value, &[program[value].origin.line]);
             }
         }
         self.flush();
@@ -56,7 +59,7 @@ impl Selector<'_> {
         let sources = results.iter().map(|&var| smallvec![var.into()]).collect();
         self.pending.push(Instruction { sources, ..Instruction::new(Opcode::Ret, Type::Float) });
         self.flush();
-        let yielded: Vec<_> = results.into_iter().map(Place::Var).collect();
+        let yielded = self.targets(&results, &routine.body.exit.values);
         self.block(&routine.body, Targets { yielded: &yielded, ..Targets::default() });
         self.receive(&routine.params, &parameters, 0);
         self.prologue();
@@ -87,24 +90,31 @@ impl Selector<'_> {
         self.define_all(phis);
         for (&phi, &from) in phis.iter().zip(passed) {
             let to = self.wanted[phi.index()][Form::Bits as usize].map(Place::Var);
-            let copy = to.map(|to| Instruction::mov(Type::Float, to, from.into()));
+            let copy =
+                to.map(|to| Instruction::mov(self.cover.types.carried(phi), to, from.into()));
             self.pending.extend(copy.map(|copy| copy.with_lines(&[line])));
         }
         self.flush();
     }
 
     /// The variables of the phis that follow a branch or a loop.
-    fn merge(&mut self, phis: &[Value]) -> Vec<Place> {
+    fn merge(&mut self, phis: &[Value]) -> Vec<Target> {
         self.define_all(phis);
-        phis.iter().map(|&phi| self.place(phi, Form::Bits)).collect()
+        phis.iter()
+            .map(|&phi| (self.place(phi, Form::Bits), self.cover.types.carried(phi)))
+            .collect()
+    }
+
+    fn targets(&self, vars: &[Var], phis: &[Value]) -> Vec<Target> {
+        vars.iter().zip(phis).map(|(&var, &phi)| self.target(Place::Var(var), phi)).collect()
     }
 
     fn mark(&mut self, opcode: Opcode, line: u32) {
         self.code.instructions.push(Instruction::new(opcode, Type::Float).with_lines(&[line]));
     }
 
-    fn pass(&mut self, values: &[Value], to: &[Place], line: u32) {
-        let passed = to.iter().zip(values).filter(|(to, _)| **to != NOWHERE);
+    fn pass(&mut self, values: &[Value], to: &[Target], line: u32) {
+        let passed = to.iter().zip(values).filter(|((to, _), _)| *to != NOWHERE);
         passed.for_each(|(&to, &value)| self.copy(to, value, &[line]));
         self.flush();
     }
@@ -165,14 +175,14 @@ impl Selector<'_> {
         let (line, counted) = (repeat.line, self.counted(repeat));
         // Parameters may be passed to each other, so they travel in variables of their own.
         let carried = self.mutable_vars(repeat.params.len());
-        let mut continued: Vec<_> = carried.iter().copied().map(Place::Var).collect();
+        let mut continued = self.targets(&carried, &repeat.params);
         let broken = match &counted {
             Some(counted) => {
                 let passed: Vec<_> = counted.results.iter().map(|&at| carried[at]).collect();
                 self.receive(&repeat.results, &passed, line);
                 self.mark(Opcode::EndRep, line);
-                counted.idle_counter.inspect(|&at| continued[at] = NOWHERE);
-                passed.into_iter().map(Place::Var).collect()
+                counted.idle_counter.inspect(|&at| continued[at].0 = NOWHERE);
+                self.targets(&passed, &repeat.results)
             }
             None => {
                 let broken = self.merge(&repeat.results);

@@ -9,17 +9,21 @@ mod expand;
 mod flow;
 mod rules;
 mod test;
+mod types;
 
 use rustc_hash::FxHashMap;
 use tilepipe_opt::ssa::{Program, Value};
 
 use self::cover::Cover;
 use self::rules::Form;
-use crate::code::{Code, Instruction, Var};
+pub use self::types::Types;
+use crate::code::{Code, Instruction, Type, Var};
 
 struct Selector<'a> {
     program: &'a Program,
     cover: Cover<'a>,
+    /// The types that the outputs are read as, by component, where they may not be floats.
+    outputs: &'a [Type],
     /// Its instructions are in reverse order.
     code: Code,
     /// The instructions of the present node, in forward order.
@@ -37,10 +41,11 @@ struct Selector<'a> {
     signatures: Vec<[Vec<Var>; 2]>,
 }
 
-pub fn run(program: &Program) -> Code {
+pub fn run(program: &Program, outputs: &[Type]) -> Code {
     let mut selector = Selector {
         program,
-        cover: Cover::new(program),
+        cover: Cover::new(program, Types::new(program, outputs)),
+        outputs,
         code: Code::default(),
         pending: Vec::new(),
         wanted: vec![[None; Form::COUNT]; program.value_count()],

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use tilepipe_ir::{Semantic, Stage, Vec4};
 
+use super::claims::Member;
 use super::{Assembler, Pair, Result, Rule, child, children, error_at, fail, integer, spelling};
 use crate::instruction::{Constant, Input, Place};
 use crate::limits::{ATTRIBUTES, PARAMETERS, RESULTS, UNITS};
@@ -11,13 +12,41 @@ use crate::opcode::Type;
 
 /// The conventional varyings take the slots after the generic ones.
 const TEXCOORD: u32 = ATTRIBUTES;
-const COLOR: u32 = TEXCOORD + UNITS;
+pub const COLOR: u32 = TEXCOORD + UNITS;
 const BACK_COLOR: u32 = COLOR + 2;
-const FOG: u32 = BACK_COLOR + 2;
+pub const FOG: u32 = BACK_COLOR + 2;
 const CLIP: u32 = FOG + 1;
 
 /// Parts of the language that name something which the pipeline does not have.
 const UNFED: &[&str] = &["primitive.id", "result.id", "vertex.weight", "vertex.matrixindex"];
+
+/// The bindings that OpenGL has arrays of.
+const ARRAYS: &[&str] = &[
+    "program.local",
+    "program.env",
+    "vertex.attrib",
+    "vertex.texcoord",
+    "fragment.attrib",
+    "fragment.texcoord",
+    "fragment.clip",
+    "result.attrib",
+    "result.texcoord",
+    "result.clip",
+];
+
+/// What a binding stands for.
+#[derive(Default)]
+pub struct Bound {
+    pub places: Vec<Place>,
+    /// The same by name, if they are members of an array of OpenGL's.
+    pub members: Vec<Member>,
+}
+
+impl From<Vec<Place>> for Bound {
+    fn from(places: Vec<Place>) -> Self {
+        Self { places, members: Vec::new() }
+    }
+}
 
 /// A family of bindings: the `n`th member is `make(first + n)`.
 struct Family {
@@ -101,7 +130,7 @@ pub fn members(subscript: &Pair, len: u32) -> Result<RangeInclusive<u32>> {
 
 impl Assembler<'_> {
     /// The places that `parts`, the names and subscripts of the path `whole`, stand for.
-    pub(super) fn binding(&self, whole: &Pair, parts: &[Pair]) -> Result<Vec<Place>> {
+    pub(super) fn binding(&mut self, whole: &Pair, parts: &[Pair]) -> Result<Bound> {
         let names = parts.iter().take_while(|part| part.as_rule() == Rule::name);
         let words = names.clone().map(Pair::as_str).collect::<Vec<_>>().join(".");
         if UNFED.contains(&words.as_str()) {
@@ -115,8 +144,9 @@ impl Assembler<'_> {
         let unknown = || format!("unknown binding `{}` for this kind of program", spelling(whole));
         let family =
             family(self.assembly.stage, &words).ok_or_else(|| error_at(whole, unknown()))?;
-        let chosen = match &parts[names.count()..] {
-            [] if family.len <= UNITS => 0..=0,
+        let subscripts = &parts[names.count()..];
+        let chosen = match subscripts {
+            [] if family.len <= UNITS && !words.ends_with(".clip") => 0..=0,
             [] => return fail(whole, format!("`{words}` needs an index")),
             [subscript] if family.len > 1 => members(subscript, family.len)?,
             _ => return fail(whole, unknown()),
@@ -124,15 +154,26 @@ impl Assembler<'_> {
         let option = match words.as_str() {
             "fragment.pointcoord" => Some("TP_point_coord"),
             "fragment.target" => Some("TP_framebuffer_fetch"),
-            "result.color" if *chosen.end() > 0 && !self.options.contains(&"ATI_draw_buffers") => {
+            "result.color"
+                if !subscripts.is_empty() && !self.options.contains(&"ATI_draw_buffers") =>
+            {
                 Some("ARB_draw_buffers")
             }
             _ => None,
         };
-        match option.filter(|option| !self.options.contains(option)) {
-            Some(option) => fail(whole, format!("`{}` needs `OPTION {option};`", spelling(whole))),
-            None => Ok(chosen.map(|index| (family.make)(family.first + index)).collect()),
+        if let Some(option) = option.filter(|option| !self.options.contains(option)) {
+            return fail(whole, format!("`{}` needs `OPTION {option};`", spelling(whole)));
         }
+        let places: Vec<_> =
+            chosen.clone().map(|index| (family.make)(family.first + index)).collect();
+        if words.starts_with("vertex.") {
+            let claimed = self.claims.bind_attributes(&places, words == "vertex.attrib");
+            claimed.map_err(|message| error_at(whole, message))?;
+        }
+        let array = ARRAYS.iter().find(|&&array| array == words);
+        let members =
+            array.into_iter().flat_map(|&array| chosen.clone().map(move |at| (array, at)));
+        Ok(Bound { places, members: members.collect() })
     }
 
     /// OpenGL state assembles, so that such text can be read and counted, but nothing feeds it.

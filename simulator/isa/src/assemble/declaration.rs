@@ -1,8 +1,10 @@
 //! Naming statements.
 
+use std::mem::replace;
+
 use tilepipe_ir::{Interpolation, Semantic, Stage};
 
-use super::binding::{buffer, is_reserved, literal};
+use super::binding::{Bound, COLOR, FOG, buffer, is_reserved, literal};
 use super::{Assembler, Pair, Result, Rule, child, children, error_at, fail, first_child, integer};
 use crate::instruction::{Input, Place};
 use crate::limits;
@@ -12,6 +14,7 @@ use crate::opcode::Type;
 pub struct Variable {
     pub storage: Storage,
     pub data_type: Option<Type>,
+    pub is_short: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +24,13 @@ pub enum Storage {
 }
 
 /// What the words before a variable's class say. Every size is 32 bits, and a fragment is shaded
-/// at its centre, so `SHORT`, `LONG` and `CENTROID` change nothing.
+/// at its centre, so `SHORT`, `LONG` and `CENTROID` change no result.
 #[derive(Default)]
 struct Qualifiers {
     data_type: Option<Type>,
     interpolation: Option<Interpolation>,
+    is_centroid: bool,
+    is_short: bool,
 }
 
 impl<'a> Assembler<'a> {
@@ -54,24 +59,44 @@ impl<'a> Assembler<'a> {
     pub(super) fn declaration(&mut self, pair: &Pair<'a>) -> Result<()> {
         let class = child(pair, Rule::class).map_or("", |class| class.as_str());
         let qualifiers = self.qualifiers(pair, class)?;
-        for declarator in children(pair).filter(|inner| inner.as_rule() == Rule::declarator) {
+        let declarators = children(pair).filter(|inner| inner.as_rule() == Rule::declarator);
+        for (position, declarator) in declarators.enumerate() {
+            if position > 0 && class != "TEMP" {
+                return fail(&declarator, format!("`{class}` declares one variable"));
+            }
             let size = child(&declarator, Rule::size);
             let len = size.as_ref().and_then(|size| children(size).next());
             let len = len.map(|len| integer(&len)).transpose()?;
             let storage = if class == "TEMP" {
                 self.temporary(&declarator, size.is_some(), len)?
             } else {
-                let places = self.bound_places(&declarator, class, &qualifiers, len)?;
+                let Bound { places, members } =
+                    self.bound_places(&declarator, class, &qualifiers, len)?;
                 match (size, &places[..]) {
                     (None, &[place]) => Storage::Single(place),
                     (None, _) => return fail(&declarator, "only an array takes several bindings"),
                     (Some(size), _) if len.is_some_and(|len| len as usize != places.len()) => {
                         return fail(&size, format!("the array has {} bindings", places.len()));
                     }
-                    (Some(_), _) => self.array(places),
+                    (Some(_), _) => {
+                        let is_run = members.len() == places.len()
+                            && members.is_sorted_by(|a, b| *b == (a.0, a.1 + 1));
+                        if matches!(class, "ATTRIB" | "OUTPUT") && !is_run {
+                            return fail(
+                                &declarator,
+                                "its bindings must be consecutive members of one array",
+                            );
+                        }
+                        self.claims.declare_array(self.assembly.arrays.len() as u32, members);
+                        self.array(places)
+                    }
                 }
             };
-            let variable = Variable { storage, data_type: qualifiers.data_type };
+            let variable = Variable {
+                storage,
+                data_type: qualifiers.data_type,
+                is_short: qualifiers.is_short,
+            };
             self.define(&first_child(&declarator), variable)?;
         }
         Ok(())
@@ -80,20 +105,21 @@ impl<'a> Assembler<'a> {
     fn qualifiers(&self, declaration: &Pair, class: &str) -> Result<Qualifiers> {
         let interpolated = class == "ATTRIB" && self.assembly.stage == Stage::Fragment;
         let mut all = Qualifiers::default();
-        let (mut sized, mut centroid) = (None, None);
+        let mut is_sized = false;
         for word in children(declaration).filter(|inner| inner.as_rule() == Rule::qualifier) {
             let mut interpolate = |how| interpolated && all.interpolation.replace(how).is_none();
             let fits = match word.as_str() {
                 "FLOAT" => all.data_type.replace(Type::Float).is_none(),
                 "INT" => all.data_type.replace(Type::Signed).is_none(),
                 "UINT" => all.data_type.replace(Type::Unsigned).is_none(),
-                "LONG" => class == "TEMP" && sized.replace(()).is_none(),
-                "SHORT" => matches!(class, "TEMP" | "OUTPUT") && sized.replace(()).is_none(),
+                "LONG" => class == "TEMP" && !replace(&mut is_sized, true),
+                "SHORT" => matches!(class, "TEMP" | "OUTPUT") && !replace(&mut is_sized, true),
                 "FLAT" => interpolate(Interpolation::Constant),
                 "NOPERSPECTIVE" => interpolate(Interpolation::Linear),
-                _ => interpolated && centroid.replace(()).is_none(),
+                _ => interpolated && !replace(&mut all.is_centroid, true),
             };
-            if !fits {
+            all.is_short |= word.as_str() == "SHORT";
+            if !fits || all.is_centroid && all.interpolation == Some(Interpolation::Constant) {
                 return fail(&word, format!("`{}` does not fit this declaration", word.as_str()));
             }
         }
@@ -139,7 +165,7 @@ impl<'a> Assembler<'a> {
         class: &str,
         qualifiers: &Qualifiers,
         len: Option<u32>,
-    ) -> Result<Vec<Place>> {
+    ) -> Result<Bound> {
         let is_array = child(declarator, Rule::size).is_some();
         let Some(value) = children(declarator).nth(1 + usize::from(is_array)) else {
             return fail(declarator, format!("`{class}` needs `=` and a binding"));
@@ -150,24 +176,29 @@ impl<'a> Assembler<'a> {
             (_, true) => return fail(&value, "an array's bindings go between braces"),
             _ => vec![value],
         };
-        let mut places = Vec::new();
+        let mut all = Bound::default();
         for item in &items {
             let bound = match item.as_rule() {
-                _ if class.starts_with("BUFFER") => buffer(item, class == "BUFFER4", len)?,
+                _ if class.starts_with("BUFFER") => {
+                    let has_vectors = class == "BUFFER4";
+                    self.claims.bind_buffer(has_vectors).map_err(|why| error_at(item, why))?;
+                    buffer(item, has_vectors, len)?.into()
+                }
                 Rule::path => self.binding(item, &children(item).collect::<Vec<_>>())?,
-                Rule::state => self.state(item)?,
-                _ => vec![literal(item, data_type)?],
+                Rule::state => self.state(item)?.into(),
+                _ => Bound::from(vec![literal(item, data_type)?]),
             };
-            self.array_members += bound.len();
+            self.array_members += bound.places.len();
             if self.array_members > limits::ARRAY_MEMBERS {
                 return fail(item, format!("more than {} bindings", limits::ARRAY_MEMBERS));
             }
-            for &place in &bound {
+            for &place in &bound.places {
                 self.check_class(item, class, place, qualifiers)?;
             }
-            places.extend(bound);
+            all.places.extend(bound.places);
+            all.members.extend(bound.members);
         }
-        Ok(places)
+        Ok(all)
     }
 
     fn check_class(
@@ -188,18 +219,16 @@ impl<'a> Assembler<'a> {
         if class != expected {
             return fail(at, format!("this binding is declared with `{expected}`, not `{class}`"));
         }
-        match (place, all.interpolation) {
-            (Place::Input(Input::Port(slot @ Semantic::Generic(_))), how) => {
-                let how = how.unwrap_or_default();
-                match self.assembly.interpolation.insert(slot, how) {
-                    Some(earlier) if earlier != how => {
-                        fail(at, "this attribute was declared with another interpolation")
-                    }
-                    _ => Ok(()),
-                }
+        let how = (all.interpolation.unwrap_or_default(), all.is_centroid);
+        match place {
+            Place::Input(Input::Port(port @ Semantic::Generic(slot))) if u32::from(slot) < FOG => {
+                self.assembly.interpolation.insert(port, how.0);
+                // The two colours are interpolated alike.
+                let interpolant = if u32::from(slot) == COLOR + 1 { slot - 1 } else { slot };
+                self.claims.interpolate(interpolant, how).map_err(|why| error_at(at, why))
             }
-            (_, Some(_)) => fail(at, "this attribute takes no interpolation modifier"),
-            (_, None) => Ok(()),
+            _ if how == Default::default() => Ok(()),
+            _ => fail(at, "this attribute takes no interpolation modifier"),
         }
     }
 }

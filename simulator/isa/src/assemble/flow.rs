@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Assembler, Pair, Result, fail, spelling};
+use super::{Assembler, DEEP_NESTING, Pair, Result, fail, spelling};
 use crate::instruction::Instruction;
+use crate::limits;
 use crate::opcode::Opcode;
 
 #[derive(Default)]
@@ -28,6 +29,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn append(&mut self, mut code: Instruction, at: Pair<'a>) -> Result<()> {
         let here = self.position();
         let opcode = code.mnemonic.opcode;
+        self.check_depth(opcode, &at)?;
         match opcode {
             Opcode::Else => _ = self.close(&at, &[Opcode::If])?,
             Opcode::EndIf => _ = self.close(&at, &[Opcode::If, Opcode::Else])?,
@@ -52,6 +54,20 @@ impl<'a> Assembler<'a> {
         }
         self.assembly.instructions.push(code);
         Ok(())
+    }
+
+    fn check_depth(&self, opcode: Opcode, at: &Pair) -> Result<()> {
+        let Structure { open, loops, .. } = &self.structure;
+        let (depth, limit) = match opcode {
+            Opcode::Rep => (loops.len(), limits::LOOP_DEPTH),
+            Opcode::If => (open.len() - loops.len(), limits::IF_DEPTH),
+            _ => return Ok(()),
+        };
+        if depth < limit || self.options.contains(&DEEP_NESTING) {
+            return Ok(());
+        }
+        let name = opcode.row().name;
+        fail(at, format!("more than {limit} nested `{name}` blocks need `OPTION {DEEP_NESTING};`"))
     }
 
     /// Closes the innermost block, and returns the instruction that opened it.

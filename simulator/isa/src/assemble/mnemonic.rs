@@ -18,6 +18,10 @@ pub fn mnemonic(pair: &Pair) -> Result<Mnemonic> {
         .ok_or_else(|| error_at(&name, format!("unknown instruction `{word}`")))?;
 
     let mut modifiers = Modifiers::default();
+    let is_half = word[row.name.len()..].starts_with('H');
+    if is_half && !row.takes_half_precision() {
+        return fail(&name, format!("`{}` does not take the suffix `H`", row.name));
+    }
     let suffixes = suffixes.into_iter().flatten().map(|modifier| (modifier, name.clone()));
     for (modifier, at) in suffixes.chain(children(pair).skip(1).map(|at| (at.as_str(), at))) {
         modifiers.add(row, modifier).map_err(|message| error_at(&at, message))?;
@@ -45,26 +49,27 @@ struct Modifiers {
     data_type: Option<Type>,
     clamp: Option<Clamp>,
     update: Option<u8>,
-    high: Option<()>,
+    /// For the special forms of `MUL`: whether it gives the high half.
+    width: Option<bool>,
     unchecked: Option<()>,
 }
 
 impl Modifiers {
     fn add(&mut self, row: &Row, modifier: &str) -> std::result::Result<(), String> {
-        let has_result = matches!(row.form, Form::Compute(_) | Form::Swizzle | Form::Texture(_));
+        let (updates, clamps) = (row.takes_condition_code(), row.takes_clamp());
         let multiplies = row.opcode == Opcode::Mul;
         let mut set_type = |new| (row.types.allows(new), self.data_type.replace(new).is_some());
         let (allowed, repeated) = match modifier {
             "F" => set_type(Type::Float),
             "S" => set_type(Type::Signed),
             "U" => set_type(Type::Unsigned),
-            "S24" => (multiplies, set_type(Type::Signed).1),
-            "U24" => (multiplies, set_type(Type::Unsigned).1),
-            "HI" => (multiplies, self.high.replace(()).is_some()),
-            "CC" | "CC0" => (has_result, self.update.replace(0).is_some()),
-            "CC1" => (has_result, self.update.replace(1).is_some()),
-            "SAT" => (has_result, self.clamp.replace(Clamp::Unsigned).is_some()),
-            "SSAT" => (has_result, self.clamp.replace(Clamp::Signed).is_some()),
+            "S24" => (multiplies, set_type(Type::Signed).1 | self.width.replace(false).is_some()),
+            "U24" => (multiplies, set_type(Type::Unsigned).1 | self.width.replace(false).is_some()),
+            "HI" => (multiplies, self.width.replace(true).is_some()),
+            "CC" | "CC0" => (updates, self.update.replace(0).is_some()),
+            "CC1" => (updates, self.update.replace(1).is_some()),
+            "SAT" => (clamps, self.clamp.replace(Clamp::Unsigned).is_some()),
+            "SSAT" => (clamps, self.clamp.replace(Clamp::Signed).is_some()),
             "NTC" => (true, self.unchecked.replace(()).is_some()),
             _ => return Err(format!("unknown modifier `.{modifier}`")),
         };
@@ -81,7 +86,7 @@ impl Modifiers {
             data_type: self.data_type.unwrap_or(row.types.default_type()),
             clamp: self.clamp,
             update: self.update,
-            high: self.high.is_some(),
+            high: self.width == Some(true),
             unchecked: self.unchecked.is_some(),
         };
         let is_float = mnemonic.result_type() == Type::Float;

@@ -1,6 +1,7 @@
 //! Text to [`Assembly`]: parsing, name resolution and every load-time check.
 
 mod binding;
+mod claims;
 mod declaration;
 mod flow;
 mod mnemonic;
@@ -11,8 +12,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
-use tilepipe_ir::{Stage, TextureTarget};
+use tilepipe_ir::Stage;
 
+use self::claims::Claims;
 use self::declaration::Variable;
 use self::flow::Structure;
 use self::grammar::{Grammar, Rule};
@@ -39,6 +41,8 @@ const FRAGMENT_OPTIONS: &[&str] = &[
     "TP_framebuffer_fetch",
     "TP_point_coord",
 ];
+const DEEP_NESTING: &str = "TP_deep_nesting";
+const PRECISION_HINT: &str = "ARB_precision_hint_";
 const FIXED_FUNCTION_OPTIONS: &[&str] =
     &["ARB_position_invariant", "ARB_fog_exp", "ARB_fog_exp2", "ARB_fog_linear"];
 
@@ -48,7 +52,9 @@ struct Assembler<'a> {
     options: Vec<&'a str>,
     variables: HashMap<&'a str, Variable>,
     array_members: usize,
-    targets: HashMap<u32, TextureTarget>,
+    /// The name of the target that each texture unit is used with.
+    targets: HashMap<u32, &'a str>,
+    claims: Claims,
     structure: Structure<'a>,
     /// A byte offset and its line, so that counting lines never starts over.
     line_mark: (usize, u32),
@@ -109,6 +115,7 @@ impl<'a> Assembler<'a> {
             variables: HashMap::new(),
             array_members: 0,
             targets: HashMap::new(),
+            claims: Claims::default(),
             structure: Structure::default(),
             line_mark: (0, 1),
         }
@@ -116,12 +123,16 @@ impl<'a> Assembler<'a> {
 
     fn option(&mut self, name: &Pair<'a>) -> Result<()> {
         let option = name.as_str();
-        let known = option == "NV_parameter_buffer_object"
+        let known = ["NV_parameter_buffer_object", DEEP_NESTING].contains(&option)
             || (self.assembly.stage == Stage::Fragment && FRAGMENT_OPTIONS.contains(&option));
         if FIXED_FUNCTION_OPTIONS.contains(&option) {
             return fail(name, format!("`{option}` needs fixed-function state, which is not fed"));
         } else if !known {
             return fail(name, format!("unknown option `{option}` for this kind of program"));
+        }
+        let is_other_hint = |other: &&str| other.starts_with(PRECISION_HINT) && *other != option;
+        if option.starts_with(PRECISION_HINT) && self.options.iter().any(is_other_hint) {
+            return fail(name, "a program takes one precision hint");
         }
         self.options.push(option);
         Ok(())

@@ -87,6 +87,8 @@ fn rule_of(word: &str) -> Option<(u8, u16)> {
 struct Use {
     data_type: Type,
     unchecked: bool,
+    /// Whether it holds several numbers in its 32 bits.
+    is_packed: bool,
 }
 
 impl<'a> Assembler<'a> {
@@ -100,8 +102,9 @@ impl<'a> Assembler<'a> {
         if argument.as_rule() != Rule::operand || child(argument, Rule::condition).is_some() {
             return fail(argument, "expected an operand");
         }
-        let usage =
-            Use { data_type: mnemonic.operand_type(position), unchecked: mnemonic.unchecked };
+        let (data_type, is_packed) =
+            (mnemonic.operand_type(position), mnemonic.opcode.row().unpacks());
+        let usage = Use { data_type, unchecked: mnemonic.unchecked, is_packed };
         let bars = child(argument, Rule::absolute);
         let (place, suffix, is_number) = self.value(bars.as_ref().unwrap_or(argument), usage)?;
         if matches!(self.first_member(place), Place::Output(_)) {
@@ -124,7 +127,8 @@ impl<'a> Assembler<'a> {
         {
             return fail(argument, "expected a temporary or a result to write");
         }
-        let usage = Use { data_type: mnemonic.result_type(), unchecked: mnemonic.unchecked };
+        let (data_type, is_packed) = (mnemonic.result_type(), mnemonic.opcode.row().packs());
+        let usage = Use { data_type, unchecked: mnemonic.unchecked, is_packed };
         let (place, suffix, _) = self.value(argument, usage)?;
         if matches!(self.first_member(place), Place::Input(_) | Place::Constant(_)) {
             return fail(argument, "attributes and parameters cannot be written");
@@ -163,7 +167,7 @@ impl<'a> Assembler<'a> {
                     is_name && (!is_binding || components(last.as_str()).is_some())
                 });
                 match is_binding {
-                    true => self.binding(&value, &parts)?,
+                    true => self.binding(&value, &parts)?.places,
                     false => vec![self.member(&value, &parts, usage)?],
                 }
             }
@@ -175,7 +179,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn member(&self, path: &Pair, parts: &[Pair], usage: Use) -> Result<Place> {
+    fn member(&mut self, path: &Pair, parts: &[Pair], usage: Use) -> Result<Place> {
         let name = parts[0].as_str();
         let variable = self.variable(&parts[0])?;
         if let Some(declared) = variable.data_type.filter(|&it| it != usage.data_type)
@@ -183,6 +187,9 @@ impl<'a> Assembler<'a> {
         {
             let types = format!("{declared:?} but is used as {:?}", usage.data_type).to_lowercase();
             return fail(path, format!("`{name}` is {types}; `.NTC` allows that"));
+        }
+        if usage.is_packed && variable.is_short {
+            return fail(path, format!("`{name}` is `SHORT`, and packed numbers need 32 bits"));
         }
         match (variable.storage, &parts[1..]) {
             (Storage::Single(place), []) => Ok(place),
@@ -200,7 +207,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn relative(&self, array: u32, index: &Pair) -> Result<Place> {
+    fn relative(&mut self, array: u32, index: &Pair) -> Result<Place> {
         let name = first_child(index);
         let variable = self.variable(&name)?;
         let selector = children(index).nth(1).and_then(|suffix| components(suffix.as_str()));
@@ -214,6 +221,7 @@ impl<'a> Assembler<'a> {
         if offset as usize >= len || (offset > 0 && is_negated(index)) {
             return fail(index, format!("the offset must lie in 0 to {}", len - 1));
         }
+        self.claims.address_relatively(array).map_err(|message| error_at(index, message))?;
         Ok(Place::Relative { array, temp, component, offset })
     }
 }

@@ -56,10 +56,25 @@ impl<'a> Assembler<'a> {
             (Form::Swizzle, [_, _, x, y, z, w]) => {
                 self.result_and_sources(code, arguments, "v")?;
                 code.selectors = Some([selector(x)?, selector(y)?, selector(z)?, selector(w)?]);
+                check_swizzle_arguments(&arguments[1], &arguments[2..])?;
             }
             (Form::Texture(count), _) => {
                 self.result_and_sources(code, arguments, &"vvv"[..count])?;
-                code.texture = Some(self.texture_access(&arguments[1 + count..])?);
+                let access = self.texture_access(&arguments[1 + count..])?;
+                let has_texels = matches!(access.target, TextureTarget::D2 | TextureTarget::D3);
+                if code.mnemonic.opcode == Opcode::Txf && !has_texels {
+                    return fail(
+                        &arguments[2 + count],
+                        "`TXF` takes no cube map and no shadow target",
+                    );
+                }
+                code.texture = Some(access);
+            }
+            (Form::If | Form::Kill, [condition]) if condition.as_rule() == Rule::condition => {
+                return fail(condition, "this test takes no parentheses");
+            }
+            (Form::Jump, [condition]) if condition.as_rule() != Rule::condition => {
+                return fail(condition, "expected a test in parentheses, such as `(NE.x)`");
             }
             (Form::If | Form::Jump, [condition]) => code.test = Some(test(condition)?),
             (Form::Kill, [condition]) if is_test(condition) => code.test = Some(test(condition)?),
@@ -92,7 +107,7 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
-    fn texture_access(&mut self, arguments: &[Pair]) -> Result<TextureAccess> {
+    fn texture_access(&mut self, arguments: &[Pair<'a>]) -> Result<TextureAccess> {
         let unit = match bare_path(&arguments[0]).as_deref() {
             Some([word]) if word.as_str() == "texture" => 0,
             Some([word, index]) if word.as_str() == "texture" => {
@@ -111,11 +126,16 @@ impl<'a> Assembler<'a> {
             }
             _ => return fail(&arguments[1], format!("unknown texture target `{name}`")),
         };
-        if self.targets.insert(unit, target).is_some_and(|earlier| earlier != target) {
+        if self.targets.insert(unit, name).is_some_and(|earlier| earlier != name) {
             return fail(&arguments[1], format!("`texture[{unit}]` was used with another target"));
         }
-        let offset = arguments.get(2).map_or(Ok([0; 3]), |offset| texel_offset(offset, target))?;
         let (one_row, in_texels) = (name.ends_with("1D"), name.ends_with("RECT"));
+        let axes = match target {
+            TextureTarget::Cube => 0,
+            TextureTarget::D3 => 3,
+            _ => 2 - usize::from(one_row),
+        };
+        let offset = arguments.get(2).map_or(Ok([0; 3]), |offset| texel_offset(offset, axes))?;
         Ok(TextureAccess { unit, target, one_row, in_texels, offset })
     }
 }
@@ -151,13 +171,32 @@ fn selector(argument: &Pair) -> Result<Selector> {
     Ok(Selector { choice, negate: text.starts_with('-') })
 }
 
-fn texel_offset(argument: &Pair, target: TextureTarget) -> Result<[i8; 3]> {
-    if argument.as_rule() != Rule::texel_offset || target == TextureTarget::Cube {
-        return fail(argument, "expected a texel offset such as `(1, -1)`; a cube map takes none");
+/// The operand of `SWZ` is bare, and its selectors are of one set.
+fn check_swizzle_arguments(operand: &Pair, selectors: &[Pair]) -> Result<()> {
+    let last_name = child(operand, Rule::path).and_then(|path| children(&path).skip(1).last());
+    let suffix = child(operand, Rule::name).or(last_name);
+    let is_swizzled = suffix.is_some_and(|suffix| components(suffix.as_str()).is_some());
+    if is_swizzled || [Rule::sign, Rule::absolute].iter().any(|&it| child(operand, it).is_some()) {
+        return fail(operand, "the operand of `SWZ` takes no swizzle, sign or bars");
+    }
+    let letters = selectors.iter().flat_map(|selector| spelling(selector).chars());
+    match components(&letters.filter(char::is_ascii_alphabetic).collect::<String>()) {
+        Some(_) => Ok(()),
+        None => fail(&selectors[0], "the selectors are all of `xyzw` or all of `rgba`"),
+    }
+}
+
+/// An offset along the first `axes` axes.
+fn texel_offset(argument: &Pair, axes: usize) -> Result<[i8; 3]> {
+    if argument.as_rule() != Rule::texel_offset {
+        return fail(argument, "expected a texel offset such as `(1, -1)`");
     }
     let mut offset = [0; 3];
-    for (offset, component) in offset.iter_mut().zip(children(argument)) {
-        *offset = match number(&component, Type::Signed)? as i32 {
+    for (axis, component) in children(argument).enumerate() {
+        offset[axis] = match number(&component, Type::Signed)? as i32 {
+            texels if texels != 0 && axis >= axes => {
+                return fail(&component, "this target takes no offset along this axis");
+            }
             texels @ -8..=7 => texels as i8,
             _ => return fail(&component, "a texel offset lies in -8 to 7"),
         };

@@ -8,6 +8,9 @@ use tilepipe_ir::MAX_LOOP_ITERATIONS;
 use crate::micro::Flow;
 use crate::{Fault, LANES, Lanes, Mask, limits};
 
+/// Calls within loops must not stop a program that the count of iterations lets run.
+const CALLS_PER_ITERATION: u64 = 256;
+
 /// An open block.
 #[derive(Clone, Copy, Debug)]
 struct Frame {
@@ -38,6 +41,8 @@ pub struct Control {
     end: u32,
     frames: Vec<Frame>,
     calls: usize,
+    /// How many more calls subroutines may make before some loop goes round.
+    spare_calls: u64,
     /// The iterations left in each open loop that has a count.
     counts: Vec<[i32; LANES]>,
     /// How often each lane has gone round; empty until the first does.
@@ -50,7 +55,7 @@ impl Control {
         self.counts.clear();
         self.iterations.clear();
         (self.position, self.end, self.calls) = (0, 0, 0);
-        (self.active, self.alive) = (mask, mask);
+        (self.active, self.alive, self.spare_calls) = (mask, mask, MAX_LOOP_ITERATIONS.into());
         self.enter(main, mask);
     }
 
@@ -112,7 +117,7 @@ impl Control {
             Flow::Call { subroutine } => {
                 // Subroutines that call each other can take as long as any loop.
                 if self.calls > 1 {
-                    self.count_iteration(chosen)?;
+                    self.spare_calls = self.spare_calls.checked_sub(1).ok_or(Fault::Runaway)?;
                 }
                 self.enter(subroutines[subroutine as usize].clone(), chosen);
             }
@@ -161,6 +166,7 @@ impl Control {
     }
 
     fn count_iteration(&mut self, lanes: Mask) -> Result<(), Fault> {
+        self.spare_calls += CALLS_PER_ITERATION;
         self.iterations.resize(LANES, 0);
         let mut most = 0;
         for (counts, bits) in self.iterations.chunks_exact_mut(8).zip(lanes.to_le_bytes()) {

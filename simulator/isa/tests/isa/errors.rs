@@ -33,6 +33,34 @@ TEX R, R, texture[0], «ARRAY2D»;  => `ARRAY2D` textures are not supported
 REP 2; «ENDIF»;  => `ENDIF` has no `IF` to close here
 «BRK»;  => `BRK` outside a loop
 REP; «ENDREP»;  => this loop has no count, no `BRK` and no `RET`
+I2F.«SAT» R, R;  => `I2F` does not take `.SAT`
+«I2F_SSAT» R, R;  => `I2F` does not take `.SSAT`
+PK2H.«CC» R, R;  => `PK2H` does not take `.CC`
+PK4B.«SAT» R, R;  => `PK4B` does not take `.SAT`
+TXQ.«S» R, R, texture[0], 2D;  => `TXQ` does not take `.S`
+«TEXH» R, R, texture[0], 2D;  => `TEX` does not take the suffix `H`
+MUL.S24.«HI» R, R, R;  => `.HI` is a second modifier of its kind
+SHORT TEMP S; PK2H «S», R;  => `S` is `SHORT`, and packed numbers need 32 bits
+SHORT TEMP S; UP4B R, «S.x»;  => `S` is `SHORT`, and packed numbers need 32 bits
+SWZ R, «-R», x, y, z, w;  => the operand of `SWZ` takes no swizzle, sign or bars
+SWZ R, «fragment.color.wzyx», x, y, z, w;  => the operand of `SWZ` takes no swizzle, sign or bars
+SWZ R, R, «x», g, 0, 1;  => the selectors are all of `xyzw` or all of `rgba`
+TXF R, R, texture[0], «CUBE»;  => `TXF` takes no cube map and no shadow target
+TEX R, R, texture[0], 2D, (1, 1, «1»);  => this target takes no offset along this axis
+TEX R, R, texture[0], 2D; TEX R, R, texture[0], «1D»;  => `texture[0]` was used with another target
+IF «(NE)»; ENDIF;  => this test takes no parentheses
+REP; BRK «NE»; ENDREP;  => expected a test in parentheses, such as `(NE.x)`
+REP 2; REP 2; REP 2; REP 2; «REP» 2;  => more than 4 nested `REP` blocks need `OPTION TP_deep_nesting;`
+ATTRIB «v[] = {fragment.attrib[1], fragment.attrib[3]}»;  => its bindings must be consecutive members of one array
+ATTRIB «v[] = {fragment.position}»;  => its bindings must be consecutive members of one array
+PARAM p[] = {program.local[0], program.local[0]}; MOV R, p[«R.x»];  => `program.local[0]` is bound twice in arrays with relative addressing
+PARAM p[] = {program.env[1..2]}; PARAM q[] = {program.env[2]}; ADD R, p[R.x], q[«R.x»];  => `program.env[2]` is bound twice in arrays with relative addressing
+PARAM p = 1, «q = 2»;  => `PARAM` declares one variable
+BUFFER a = program.buffer[0][0]; BUFFER4 b = «program.buffer[0][1]»;  => `BUFFER` and `BUFFER4` cannot share a binding point
+FLAT «CENTROID» ATTRIB v = fragment.color;  => `CENTROID` does not fit this declaration
+CENTROID ATTRIB v = «fragment.fogcoord»;  => this attribute takes no interpolation modifier
+FLAT ATTRIB a = fragment.color; ATTRIB b = «fragment.color.secondary»;  => this attribute was declared with another interpolation
+MOV «result.color[0]», R;  => `result.color[0]` needs `OPTION ARB_draw_buffers;`
 CAL «nowhere»;  => there is no label `nowhere`";
 
 #[test]
@@ -54,9 +82,26 @@ fn other_languages_and_options_are_refused_by_name() {
         ("!!NVvp4.0 OPTION ARB_position_invariant; END", "`ARB_position_invariant`"),
         ("!!NVvp4.0 KIL NE; END", "`KIL`"),
         ("!!NVvp4.0 TEMP R;", "`END`"),
+        ("!!NVvp4.0 ADD result.position, vertex.normal, vertex.attrib[2]; END", "conventional"),
+        (
+            "!!NVfp4.0 OPTION ARB_precision_hint_fastest; OPTION ARB_precision_hint_nicest; END",
+            "hint",
+        ),
     ] {
         let message = Program::assemble(text).expect_err(text).message;
         assert!(message.contains(name), "{text}: {message}");
+    }
+}
+
+#[test]
+fn blocks_nest_as_deep_as_is_guaranteed_and_deeper_by_an_option() {
+    for (open, close, limit) in [("IF NE;", "ENDIF;", 48), ("REP 2;", "ENDREP;", 4)] {
+        let assembles = |option: &str, depth| {
+            let body = open.repeat(depth) + &close.repeat(depth);
+            Program::assemble(&format!("!!NVvp4.0 {option} {body} END")).is_ok()
+        };
+        assert!(assembles("", limit) && !assembles("", limit + 1));
+        assert!(assembles("OPTION TP_deep_nesting;", limit + 1));
     }
 }
 
