@@ -3,6 +3,8 @@
 #
 #   sudo examples/slurm-loopback.sh tilepipe sweep PLAN.ron -o DIR --on slurm
 #
+# Words such as MaxArraySize=10 before the command are added to the cluster's slurm.conf.
+#
 # It needs root, and Debian's slurm-wlm, munge and iproute2. The cluster has a key and a
 # configuration of its own, in namespaces whose only network is the loopback interface, so it
 # neither sees nor disturbs a real one.
@@ -10,7 +12,7 @@ set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
 if [ $# -eq 0 ]; then
-    echo "usage: $0 COMMAND..." >&2
+    echo "usage: $0 [SETTING=VALUE]... COMMAND..." >&2
     exit 2
 fi
 if [ $$ -ne 1 ]; then
@@ -23,8 +25,9 @@ ip link set lo up
 ip address add 127.0.0.2/8 dev lo
 
 state=$(mktemp -d)
-trap 'rm -rf "$state"' EXIT
-chmod 755 "$state"
+# Unlike a plain folder, this can be removed while the daemons still write to it.
+mount -t tmpfs -o mode=755 slurm "$state"
+trap 'umount --lazy "$state" && rmdir "$state"' EXIT
 mkdir "$state/controller" "$state/node"
 
 export SLURM_CONF="$state/slurm.conf"
@@ -51,6 +54,11 @@ SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=16
 PartitionName=all Nodes=localhost Default=YES
 EOF
+# A path to the command may hold a `=` too, but only after a `/`.
+while expr "${1-}" : '[A-Za-z]*=' >/dev/null; do
+    echo "$1" >>"$SLURM_CONF"
+    shift
+done
 
 mungekey --create --keyfile "$state/munge.key"
 munged --force --key-file "$state/munge.key" --socket "$state/munge.socket" \
