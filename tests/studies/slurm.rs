@@ -1,43 +1,19 @@
 //! `tilepipe sweep --on slurm`, against a real Slurm on the loopback interface.
 
-use std::env;
-use std::process::Command;
+mod clusters;
+mod files;
+mod limits;
+mod site;
+mod waiting;
 
-use crate::bench::{Bench, wait_until};
+use crate::bench::wait_until;
 use crate::sweep::{HUNDRED_POINTS, end, start};
-
-/// Set in the copy of a test that runs beside the private cluster.
-const INSIDE: &str = "TILEPIPE_TEST_IN_SLURM";
-
-/// Runs `body` in a copy of the current test, which `examples/slurm-loopback.sh` starts.
-fn beside_slurm(body: impl FnOnce(&Bench)) {
-    if env::var_os(INSIDE).is_some() {
-        return body(&Bench::new());
-    }
-    let mut script =
-        Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/slurm-loopback.sh"));
-    script.arg(env::current_exe().unwrap()).args(["--ignored", "--exact"]);
-    let output =
-        script.arg(std::thread::current().name().unwrap()).env(INSIDE, "1").output().unwrap();
-    let [results, messages] =
-        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && results.contains(" 1 passed"), "{results}{messages}");
-}
-
-fn slurm(command: &str) -> String {
-    let output = Command::new("sh").args(["-c", command]).output().unwrap();
-    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
-
-fn queued_tasks() -> usize {
-    slurm("squeue --noheader --array").lines().count()
-}
+use site::{beside_slurm, queued_tasks, slurm};
 
 #[test]
 #[ignore = "needs root, and the Debian packages slurm-wlm, munge and iproute2"]
 fn a_disturbed_sweep_on_slurm_gives_the_table_of_a_local_one() {
-    beside_slurm(|bench| {
+    beside_slurm(&[], |bench| {
         bench.write("plan.ron", HUNDRED_POINTS);
         bench.expect(0, "sweep plan.ron -o local");
         let words = "sweep plan.ron -o cluster --on slurm";
@@ -69,7 +45,7 @@ fn a_disturbed_sweep_on_slurm_gives_the_table_of_a_local_one() {
 #[test]
 #[ignore = "needs root, and the Debian packages slurm-wlm, munge and iproute2"]
 fn ctrl_c_cancels_and_failures_are_reported() {
-    beside_slurm(|bench| {
+    beside_slurm(&[], |bench| {
         let words = "sweep plan.ron -o out --on slurm";
         let plan =
             |options| format!(r#"(captures: ["scene.tpc", "text.tpc"], slurm: [{options}])"#);

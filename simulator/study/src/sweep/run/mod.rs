@@ -5,7 +5,8 @@ mod job;
 mod local;
 mod slurm;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -14,10 +15,11 @@ pub(super) use job::Job;
 pub(super) use local::run as locally;
 pub(super) use slurm::run as on_slurm;
 
-/// Collects failures, and shows a bar if standard error is a terminal.
+/// Collects failures, gives warnings, and shows a bar if standard error is a terminal.
 pub(super) struct Progress {
     bar: ProgressBar,
     failures: BTreeMap<String, String>,
+    warnings: BTreeSet<String>,
 }
 
 impl Progress {
@@ -29,7 +31,7 @@ impl Progress {
             .with_finish(ProgressFinish::AndClear);
         bar.tick();
         bar.reset_eta();
-        Self { bar, failures: BTreeMap::new() }
+        Self { bar, failures: BTreeMap::new(), warnings: BTreeSet::new() }
     }
 
     /// Why each job that failed did, by its key.
@@ -43,5 +45,14 @@ impl Progress {
             self.bar.set_message(format!("({} failed)", self.failures.len()));
         }
         self.bar.inc(1);
+    }
+
+    /// Says each thing once.
+    fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            // A closed standard error is no reason to give up.
+            let _ = self.bar.suspend(|| writeln!(io::stderr(), "tilepipe: warning: {warning}"));
+            self.warnings.insert(warning);
+        }
     }
 }

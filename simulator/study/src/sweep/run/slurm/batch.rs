@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,23 +23,27 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Within Slurm's default `MaxArraySize`.
-    pub const MAX_TASKS: usize = 1000;
-
     pub fn write(folder: &Path, tilepipe: &Path, jobs: &[&Job]) -> Result<Self, Error> {
         let keys: String = jobs.iter().flat_map(|job| [job.key(), "\n"]).collect();
-        let name = format!("batch-{:016x}", xxh3_64(keys.as_bytes()));
+        // Slurm remembers ended jobs, so a second attempt at the same points needs another name.
+        let unique = format!("{keys}{:?}", SystemTime::now());
+        let name = format!("batch-{:016x}", xxh3_64(unique.as_bytes()));
         let script = folder.join(format!("{name}.sh"));
         write_atomically(&list_path(folder, &name), |out| out.write_all(keys.as_bytes()))?;
         write_atomically(&script, |out| write_script(tilepipe, jobs, out))?;
         Ok(Self { name, script, tasks: jobs.len() })
     }
 
-    /// The keys of these tasks' points, in the batch of this name.
-    pub fn keys(folder: &Path, name: &str, tasks: Vec<usize>) -> Vec<String> {
+    /// Removes the files of a batch that Slurm has refused.
+    pub fn discard(self) {
+        let _ = fs::remove_file(list_path(&self.script.with_file_name(""), &self.name));
+        let _ = fs::remove_file(self.script);
+    }
+
+    /// The key of each task's point, in the batch of this name.
+    pub fn keys(folder: &Path, name: &str) -> Vec<String> {
         let list = fs::read_to_string(list_path(folder, name)).unwrap_or_default();
-        let keys: Vec<_> = list.lines().collect();
-        tasks.into_iter().filter_map(|task| keys.get(task).map(|&key| key.to_owned())).collect()
+        list.lines().map(str::to_owned).collect()
     }
 }
 
@@ -47,7 +52,9 @@ fn list_path(folder: &Path, name: &str) -> PathBuf {
 }
 
 fn write_script(tilepipe: &Path, jobs: &[&Job], out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in")?;
+    // A lone point may go out as a plain job, which has no index.
+    let index = if jobs.len() == 1 { "0" } else { "$SLURM_ARRAY_TASK_ID" };
+    writeln!(out, "#!/bin/sh\ncase {index} in")?;
     for (task, job) in jobs.iter().enumerate() {
         write!(out, "{task}) set --")?;
         let words = [job.folder.as_os_str(), tilepipe.as_os_str()];
