@@ -41,6 +41,7 @@ pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use link::{link, lower_alone};
 use options::Extensions;
 pub use options::{DesktopState, Extension, Limits, LinkOptions, Options, Version};
+pub use preprocess::join_continued_lines;
 pub use reflect::{Attribute, Linked, Numeric, SamplerKind, Scalar, Uniform, UniformType};
 pub use tilepipe_ir::Stage;
 pub use tilepipe_opt::Options as OptimizerOptions;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use tilepipe_ir::Stage;
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location};
+use crate::preprocess::Joined;
 use crate::syntax::Spelled;
 use crate::tree::Module;
 use crate::{Options, Version, check, dump, limits, preprocess};
@@ -71,7 +72,13 @@ fn analyze(
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Module, Diagnostics> {
-    let preprocessed = preprocess::preprocess(source, options, warnings)?;
+    if source.len() > limits::SOURCE_BYTES {
+        let start = Location { line: 1, column: 1, ..Location::default() };
+        let message = format!("the source is longer than {} bytes", limits::SOURCE_BYTES);
+        return Err(start.error(message).into());
+    }
+    let joined = Joined::new(source);
+    let preprocessed = preprocess::preprocess(&joined, options, warnings)?;
     let spelled = Spelled::new(&preprocessed)?;
     let declarations = spelled.parse()?;
     check::check(&spelled, declarations, stage, preprocessed.dialect, options).map_err(Diagnostics)

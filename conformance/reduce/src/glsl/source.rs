@@ -4,6 +4,8 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 use std::rc::Rc;
 
+use tilepipe_glsl::join_continued_lines;
+
 const LONG_OPERATORS: [&str; 13] =
     ["++", "--", "+=", "-=", "*=", "/=", "==", "!=", "<=", ">=", "&&", "||", "^^"];
 const STATEMENT_WORDS: [&str; 6] = ["if", "for", "while", "return", "else", "do"];
@@ -65,7 +67,7 @@ fn token_length(text: &str) -> usize {
 
 impl Source {
     pub fn parse(text: &str) -> Self {
-        let text = without_comments(text.trim_start_matches('\u{feff}'));
+        let text = without_comments(&join_continued_lines(text.trim_start_matches('\u{feff}')));
         let mut rest = text.trim_start();
         let next = || {
             let (token, after) = rest.split_at(token_length(rest));
@@ -198,6 +200,12 @@ void main() {
                       x+=-1.5e-3- - -y.z*.5;if(!b){return;}else{f(1,2);}}";
         assert_eq!(Source::parse(untidy).to_string(), TIDY);
         assert_eq!(Source::parse(TIDY), Source::parse(untidy));
+    }
+
+    #[test]
+    fn continued_lines_are_joined() {
+        let continued = "#define K \\\r\n2.0 // and \\\n more\nfloat to\\\ntal;";
+        assert_eq!(Source::parse(continued).to_string(), "#define K 2.0\nfloat total;\n");
     }
 
     #[test]

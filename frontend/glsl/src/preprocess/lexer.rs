@@ -1,5 +1,6 @@
 //! Splits a source into preprocessing tokens, a line at a time.
 
+use super::continuation::{Joined, Joint, line_ending};
 use crate::diagnostic::{Location, Result, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,9 +30,14 @@ impl Token<'_> {
     }
 }
 
+/// Reads the joined text, but gives the lines, columns and offsets of the original.
 pub struct Lexer<'s> {
     source: &'s str,
     offset: usize,
+    /// The continuations after `offset`.
+    joints: &'s [Joint],
+    /// The bytes of those before it.
+    removed: usize,
     line_start: usize,
     /// The number of the next line, which `#line` changes.
     pub line: u32,
@@ -39,18 +45,35 @@ pub struct Lexer<'s> {
 }
 
 impl<'s> Lexer<'s> {
-    pub fn new(source: &'s str) -> Self {
+    pub fn new(Joined { text: source, joints }: &'s Joined<'s>) -> Self {
         let offset = if source.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Self { source, offset, line_start: offset, line: 1, file: 0 }
+        Self { source, offset, joints, removed: 0, line_start: offset, line: 1, file: 0 }
     }
 
     pub fn at_end(&self) -> bool {
         self.offset == self.source.len()
     }
 
-    pub fn location(&self) -> Location {
+    pub fn location(&mut self) -> Location {
+        self.pass_joints();
         let column = (self.offset - self.line_start + 1) as u32;
-        Location { file: self.file, line: self.line, column, offset: self.offset as u32 }
+        let offset = (self.offset + self.removed) as u32;
+        Location { file: self.file, line: self.line, column, offset }
+    }
+
+    /// Counts a line for each continuation up to here.
+    fn pass_joints(&mut self) {
+        while let [joint, later @ ..] = self.joints
+            && joint.offset <= self.offset
+        {
+            (self.joints, self.removed) = (later, joint.removed);
+            self.start_line(joint.offset);
+        }
+    }
+
+    fn start_line(&mut self, offset: usize) {
+        self.line = self.line.saturating_add(1);
+        self.line_start = offset;
     }
 
     /// The next token of this line. At the line's end, moves to the next line.
@@ -73,13 +96,10 @@ impl<'s> Lexer<'s> {
     }
 
     fn skip_newline(&mut self) -> bool {
-        self.offset += match self.rest() {
-            [b'\r', b'\n', ..] => 2,
-            [b'\r' | b'\n', ..] => 1,
-            _ => return false,
-        };
-        self.line = self.line.saturating_add(1);
-        self.line_start = self.offset;
+        let Some(len) = line_ending(self.rest()) else { return false };
+        self.pass_joints();
+        self.offset += len;
+        self.start_line(self.offset);
         true
     }
 
@@ -87,10 +107,6 @@ impl<'s> Lexer<'s> {
         loop {
             match self.rest() {
                 [b' ' | b'\t' | b'\x0b' | b'\x0c', ..] => self.offset += 1,
-                [b'\\', b'\r' | b'\n', ..] => {
-                    self.offset += 1;
-                    self.skip_newline();
-                }
                 rest @ [b'/', b'/', ..] => {
                     self.offset += rest.iter().take_while(|c| !matches!(c, b'\r' | b'\n')).count();
                 }

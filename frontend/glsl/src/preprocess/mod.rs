@@ -1,10 +1,12 @@
 //! The preprocessor: from source text to the tokens that the grammar reads.
 
 mod condition;
+mod continuation;
 mod lexer;
 mod macros;
 mod number;
 
+pub use continuation::{Joined, join_continued_lines};
 pub use lexer::{Kind, Token};
 pub use number::{Number, read_number};
 
@@ -30,16 +32,12 @@ pub struct Preprocessed<'s> {
 }
 
 pub fn preprocess<'s>(
-    source: &'s str,
+    source: &'s Joined<'s>,
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Preprocessed<'s>> {
-    let lexer = Lexer::new(source);
-    if source.len() > limits::SOURCE_BYTES {
-        bail!(lexer.location(), "the source is longer than {} bytes", limits::SOURCE_BYTES);
-    }
     let preprocessor = Preprocessor {
-        lexer,
+        lexer: Lexer::new(source),
         es_only: options.es_only,
         macros: Macros::new(options.default_version),
         conditionals: Vec::new(),

@@ -1,5 +1,6 @@
 //! The front end's tests. Those that run shaders are in `conformance/runner/regressions`.
 
+mod continuation;
 mod limits;
 mod snapshot;
 mod spelling;
@@ -12,7 +13,7 @@ use tilepipe_glsl::{
 };
 
 fn main() -> ExitCode {
-    let trials = [snapshot::trials(), limits::trials(), spelling::trials()];
+    let trials = [snapshot::trials(), limits::trials(), spelling::trials(), continuation::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }
 

@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
     let variants = [
         ("crlf", CLEAN.replace('\n', "\r\n")),
         ("cr", CLEAN.replace('\n', "\r")),
+        ("lfcr", CLEAN.replace('\n', "\n\r")),
         ("byte_order_mark", format!("\u{feff}{CLEAN}")),
         ("tabs", CLEAN.replace(' ', "\t")),
         ("non_ascii_comment", CLEAN.replace("one of four", "четыре – 四 /*")),
