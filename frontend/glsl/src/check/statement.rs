@@ -27,9 +27,25 @@ impl<'a> Checker<'a> {
             Rule::default_precision | Rule::invariant_list | Rule::declaration => {
                 return self.declaration_statement(node, out);
             }
+            Rule::expression if self.starts_with_bare_type(&node) => {
+                return self.declaration_statement(self.source.as_declaration(&node)?, out);
+            }
             _ => recurse(|| self.scoped(|this| this.action(node, out))),
         };
         self.recover(result)
+    }
+
+    /// Whether an expression is really a declaration whose first declarator is empty, as in `S;`,
+    /// `S, a;` and `float[2], a;`.
+    fn starts_with_bare_type(&mut self, expression: &Node<'a>) -> bool {
+        let mut parts = expression.clone().into_inner();
+        let mut term = parts.required().into_inner();
+        let first = term.required();
+        term.optional(Rule::subscript);
+        matches!(first.as_rule(), Rule::name | Rule::basic_type)
+            && term.next().is_none()
+            && parts.next().is_none_or(|next| next.as_rule() == Rule::comma)
+            && self.type_named(&first).is_some()
     }
 
     /// A statement whose braces open no scope of their own.

@@ -31,6 +31,8 @@ pub struct Spelled<'a> {
     text: String,
     /// Where each token starts in `text`.
     starts: Vec<u32>,
+    /// The bytes of stack that the parser needs.
+    stack: usize,
 }
 
 impl<'a> Spelled<'a> {
@@ -43,27 +45,42 @@ impl<'a> Spelled<'a> {
             text.push_str(words::spelling(token, &source.dialect)?);
             text.push(' ');
         }
-        Ok(Self { tokens, end: source.end, text, starts })
+        let stack = (nesting::depth(tokens)? + 4) * STACK_PER_LEVEL;
+        Ok(Self { tokens, end: source.end, text, starts, stack })
     }
 
     /// The declarations of the source.
     pub fn parse(&self) -> Result<Nodes<'_>> {
-        let stack = (nesting::depth(self.tokens)? + 4) * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, stack, || {
-            grammar::Grammar::parse(Rule::unit, &self.text).map_err(|error| self.explain(&error))
+        self.parse_from(0, Rule::unit)
+    }
+
+    /// Reads the statement that starts with `node` again, as a `declaration`.
+    pub fn as_declaration(&self, node: &Node<'_>) -> Result<Node<'_>> {
+        Ok(self.parse_from(self.start(node), Rule::declaration)?.required())
+    }
+
+    fn parse_from(&self, start: usize, rule: Rule) -> Result<Nodes<'_>> {
+        stacker::maybe_grow(self.stack, self.stack, || {
+            let nodes = grammar::Grammar::parse(rule, &self.text[start..]);
+            nodes.map_err(|error| self.explain(start, &error))
         })
+    }
+
+    /// Where `node` starts in `text`. Every parse is given a tail of that.
+    fn start(&self, node: &Node<'_>) -> usize {
+        self.text.len() - node.get_input().len() + node.as_span().start()
     }
 
     /// The first token of `node`.
     pub fn token(&self, node: &Node<'_>) -> &'a Token<'a> {
-        &self.tokens[self.position(node.as_span().start())]
+        &self.tokens[self.position(self.start(node))]
     }
 
     fn position(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| (start as usize) < offset)
     }
 
-    fn explain(&self, error: &Error<Rule>) -> Diagnostic {
+    fn explain(&self, start: usize, error: &Error<Rule>) -> Diagnostic {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
         let tried = match &error.variant {
             ErrorVariant::ParsingError { positives, .. } => positives.as_slice(),
@@ -81,7 +98,7 @@ impl<'a> Spelled<'a> {
             (Rule::name, "a name"),
         ];
         let wanted = wanted.iter().find(|(rule, _)| tried.contains(rule));
-        let (location, found) = match self.tokens.get(self.position(offset)) {
+        let (location, found) = match self.tokens.get(self.position(start + offset)) {
             Some(token) => (token.location, format!("`{}`", token.text.escape_debug())),
             None => (self.end, "end of the source".to_owned()),
         };
