@@ -7,12 +7,24 @@ use crate::diagnostic::{Result, bail};
 use crate::preprocess::Token;
 use crate::syntax::{Children, Node, Rule};
 use crate::tree::{Block, Direction, Function, FunctionId, Parameter, Returns, Variable};
-use crate::types::Type;
+use crate::types::{Precision, Type};
 use crate::{Version, limits};
 
 impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, result: Node<'a>, node: Node<'a>) -> Result<()> {
         let (qualifiers, result) = self.qualified_type(result, Subject::Result)?;
+        let is_nested = !self.at_global_scope();
+        // A struct that a parameter's type defines is the function's own.
+        self.scoped(|this| this.function_in_scope(result, qualifiers.precision, node, is_nested))
+    }
+
+    fn function_in_scope(
+        &mut self,
+        result: Type,
+        precision: Option<Precision>,
+        node: Node<'a>,
+        is_nested: bool,
+    ) -> Result<()> {
         let mut parts = node.into_inner();
         let name = self.token(&parts.required());
         let location = name.location;
@@ -27,7 +39,7 @@ impl<'a> Checker<'a> {
             }
         }
         let body = parts.next();
-        if !self.at_global_scope() && (body.is_some() || self.version() != Version::Desktop110) {
+        if is_nested && (body.is_some() || self.version() != Version::Desktop110) {
             bail!(location, "a function cannot be declared within another");
         }
         if body.is_some() && names.len() < parameters.len() && !self.version().is_es() {
@@ -36,7 +48,7 @@ impl<'a> Checker<'a> {
         if name.text == "main" && (result != Type::Void || !parameters.is_empty()) {
             bail!(location, "`main` must be declared as `void main()`");
         }
-        let precision = self.precision(&result, qualifiers.precision, location)?;
+        let precision = self.precision(&result, precision, location)?;
         let function = Function {
             name: name.text.to_owned(),
             location,
@@ -47,12 +59,10 @@ impl<'a> Checker<'a> {
             callees: Vec::new(),
         };
         let id = self.add_function(name, function, body.is_some())?;
-        self.scoped(|this| {
-            for (name, variable) in names {
-                this.declare(name, Symbol::Variable(variable))?;
-            }
-            body.map_or(Ok(()), |body| this.function_body(id, body))
-        })
+        for (name, variable) in names {
+            self.declare(name, Symbol::Variable(variable))?;
+        }
+        body.map_or(Ok(()), |body| self.function_body(id, body))
     }
 
     fn check_result(&self, result: &Type, name: &Token<'a>) -> Result<()> {
