@@ -31,5 +31,5 @@ void main() {
 }
 // fragment
 precision mediump float;
-varying vec3 shade[2];
+invariant varying vec3 shade[2];
 void main() { gl_FragColor = vec4(gl_FrontFacing ? shade[0] : shade[1], gl_PointCoord.x); }

@@ -87,7 +87,7 @@ impl<'a> Checker<'a> {
         let mut variable = Variable {
             precision: self.precision(&ty, qualifiers.precision, name.location)?,
             global: self.at_global_scope(),
-            invariant: qualifiers.invariant,
+            invariant: qualifiers.invariant || self.pragma_makes_invariant(qualifiers.storage),
             centroid: qualifiers.centroid,
             ..Variable::new(name.text, ty, qualifiers.storage)
         };
@@ -109,6 +109,12 @@ impl<'a> Checker<'a> {
             out.push(name.location.line, StatementKind::Declare(variable, value));
         }
         Ok(variable)
+    }
+
+    /// `#pragma STDGL invariant(all)` covers outputs, so not a fragment shader's varyings.
+    fn pragma_makes_invariant(&self, storage: Storage) -> bool {
+        self.module.dialect.invariant_outputs
+            && (self.module.stage, storage) == (Stage::Vertex, Storage::Varying)
     }
 
     fn check_storage(&self, storage: Storage, ty: &Type, location: Location) -> Result<()> {

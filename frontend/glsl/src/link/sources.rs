@@ -78,7 +78,11 @@ impl<'a> Sources<'a> {
     }
 
     pub fn is_invariant(&self, output: &Variable) -> bool {
-        output.invariant || self.modules.iter().any(|module| module.dialect.invariant_outputs)
+        output.invariant || self.has_invariant_pragma()
+    }
+
+    pub fn has_invariant_pragma(&self) -> bool {
+        self.modules.iter().any(|module| module.dialect.invariant_outputs)
     }
 
     /// Two units can give one name to different structs, or disagree on what a signature omits.

@@ -45,9 +45,13 @@ fn check_pair(vertex: &Sources<'_>, output: &Variable, input: &Variable) -> Resu
         );
     } else if input.used && output.writes == 0 && !vertex.is_es() {
         bail!(link, "the varying `{name}` is read but never written");
-    } else if output.invariant != input.invariant
-        && !(input.invariant && vertex.is_invariant(output))
-    {
+    } else if output.invariant && !input.invariant && vertex.has_invariant_pragma() {
+        bail!(
+            link,
+            "the varying `{name}` is `invariant` in only one stage; with `#pragma STDGL \
+             invariant(all)` in the vertex shader, the fragment shader must declare it `invariant`"
+        );
+    } else if output.invariant != input.invariant {
         bail!(link, "the varying `{name}` is `invariant` in only one stage");
     } else if output.centroid != input.centroid {
         bail!(link, "the varying `{name}` is `centroid` in only one stage");

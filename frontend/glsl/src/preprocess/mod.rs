@@ -141,10 +141,7 @@ impl<'s> Preprocessor<'s, '_> {
             "version" => bail!(location, "`#version` must come before everything else"),
             "extension" => self.extension(name, rest)?,
             "line" => self.line(name, rest)?,
-            "pragma" => {
-                let words = rest.iter().map(|token| token.text);
-                self.invariant_outputs |= words.eq(["STDGL", "invariant", "(", "all", ")"]);
-            }
+            "pragma" => self.pragma(name, rest),
             "error" => bail!(location, "#error{}", spell(rest)),
             unknown => bail!(location, "unknown directive `#{unknown}`"),
         }
@@ -192,6 +189,17 @@ impl<'s> Preprocessor<'s, '_> {
         }
         expect_end(name, evaluator.tokens)?;
         Ok(values)
+    }
+
+    fn pragma(&mut self, name: &Token<'s>, rest: &[Token<'s>]) {
+        if !rest.iter().map(|token| token.text).eq(["STDGL", "invariant", "(", "all", ")"]) {
+            return;
+        }
+        if self.macros.version == Version::Desktop110 {
+            self.warnings.push(name.location.warning("GLSL 1.10 has no invariance"));
+        } else {
+            self.invariant_outputs = true;
+        }
     }
 
     fn line(&mut self, name: &Token<'s>, rest: &[Token<'s>]) -> Result<()> {
