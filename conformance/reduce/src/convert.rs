@@ -49,6 +49,7 @@ pub fn to_test(case: &Case, pixel: [u32; 2]) -> Option<TestFile> {
                     .position(|(id, _)| Some(*id) == converter.shadow.bound().program)?;
                 converter.steps.push(Step::Uniform(
                     SELECTOR.into(),
+                    0,
                     format!("uniform int {SELECTOR} {number}"),
                 ));
                 converter.draw(&draw.as_draw(), &programs[number].1);
@@ -85,7 +86,8 @@ fn merged_program(case: &Case) -> Option<([Source; 2], Programs)> {
     for (number, (_, symbols)) in programs.iter_mut().enumerate() {
         symbols.iter_mut().for_each(|symbol| symbol.name = glsl::renamed(&symbol.name, number));
     }
-    Some(([0, 1].map(|stage| glsl::merge(sources.iter().map(|both| &both[stage]))), programs))
+    let merged = [0, 1].map(|stage| glsl::merge(sources.iter().map(|both| &both[stage])));
+    Some((glsl::match_invariance(merged), programs))
 }
 
 #[derive(Default)]
@@ -172,8 +174,10 @@ impl Converter {
                     continue;
                 }
             };
-            self.steps
-                .extend(lines.into_iter().map(|line| Step::Uniform(symbol.name.clone(), line)));
+            let lines = lines.into_iter().zip(0..);
+            self.steps.extend(
+                lines.map(|(line, element)| Step::Uniform(symbol.name.clone(), element, line)),
+            );
         }
         let (mode, corners) = match draw.topology {
             Topology::Points => ("GL_POINTS", 1),

@@ -18,8 +18,8 @@ pub type Vertex = Vec<Vec4>;
 pub enum Step {
     /// A line that needs no further thought.
     Command(String),
-    /// A line that sets this uniform, or an element of it. It is left out if that is not active.
-    Uniform(String, String),
+    /// A line that sets this element of this uniform. It is left out if that is not active.
+    Uniform(String, u32, String),
     Viewport(Viewport),
     Scissor(Rect),
     Texture(Rc<Texture>),
@@ -55,12 +55,8 @@ impl TestFile {
         let mut vertices = Vec::new();
         for step in &self.steps {
             match step {
-                Step::Uniform(name, _)
-                    if linked.uniforms.iter().all(|active| active.name != *name) =>
-                {
-                    Ok(())
-                }
-                Step::Command(line) | Step::Uniform(_, line) => writeln!(commands, "{line}"),
+                Step::Uniform(name, element, _) if !is_active(&linked, name, *element) => Ok(()),
+                Step::Command(line) | Step::Uniform(.., line) => writeln!(commands, "{line}"),
                 Step::Texture(texture) => write!(commands, "{texture}"),
                 Step::Viewport(view) => {
                     let (left, bottom) = (i64::from(view.x) - x, i64::from(view.y) - y);
@@ -70,6 +66,7 @@ impl TestFile {
                     let (left, bottom) = (i64::from(rect.x) - x, i64::from(rect.y) - y);
                     writeln!(commands, "gl Scissor {left} {bottom} {} {}", rect.width, rect.height)
                 }
+                Step::Draw(_, primitives) if primitives.is_empty() => Ok(()),
                 Step::Draw(mode, primitives) => {
                     let first = vertices.len();
                     vertices.extend(primitives.iter().flat_map(|primitive| primitive.iter()));
@@ -114,6 +111,10 @@ pub fn probe([x, y]: [u32; 2], color: [f32; 4]) -> String {
         "probe rgba {x} {y} {}\n",
         color.map(|channel| float((channel * 1e3).round() / 1e3)).join(" ")
     )
+}
+
+fn is_active(linked: &Linked, name: &str, element: u32) -> bool {
+    linked.uniforms.iter().any(|it| it.name == name && element < it.array_len.unwrap_or(1))
 }
 
 fn link(vertex: &str, fragment: &str) -> Option<Linked> {

@@ -50,11 +50,41 @@ pub fn merge<'a>(sources: impl Iterator<Item = &'a Source>) -> Source {
     Source([first, rest, main.0].concat())
 }
 
+/// One shader's `#pragma STDGL invariant(all)` covers all that are merged with it, so every varying
+/// of the merged fragment shader must then be invariant too.
+pub fn match_invariance([vertex, fragment]: [Source; 2]) -> [Source; 2] {
+    if !vertex.0.iter().any(|token| token.starts_with('#') && token.contains("STDGL")) {
+        return [vertex, fragment];
+    }
+    let mut tokens = Vec::new();
+    for (place, token) in fragment.0.iter().enumerate() {
+        if &**token == "varying" && fragment.at(place.wrapping_sub(1)) != "invariant" {
+            tokens.push("invariant".into());
+        }
+        tokens.push(token.clone());
+    }
+    [vertex, Source(tokens)]
+}
+
 #[cfg(test)]
 mod tests {
-    use tilepipe_glsl::{Options, Stage, compile};
+    use tilepipe_glsl::{LinkOptions, Options, Stage, compile, link};
 
     use super::*;
+
+    #[test]
+    fn an_invariant_program_merges_with_another() {
+        let plain = "varying lowp float k; void main() {}";
+        let [vertex, fragment] =
+            match_invariance(["#pragma STDGL invariant(all)\n", "invariant "].map(|prefix| {
+                merge([Source::parse(&format!("{prefix}{plain}")), Source::parse(plain)].iter())
+            }));
+        let units =
+            [(vertex, Stage::Vertex), (fragment, Stage::Fragment)].map(|(source, stage)| {
+                compile(&source.to_string(), stage, &Options::default()).unwrap()
+            });
+        link(&units.each_ref(), &LinkOptions::default()).unwrap();
+    }
 
     #[test]
     fn a_shader_merges_with_itself() {
