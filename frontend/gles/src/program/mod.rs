@@ -169,9 +169,10 @@ impl Context {
         lengths: In<i32>,
     ) -> Result {
         let strings = strings.take(unsigned(count)?).enumerate();
-        let parts: Vec<_> =
-            strings.map(|(i, it)| it.string(lengths.get(i).unwrap_or(-1))).collect();
-        self.shared.programs.lock().shader(name)?.source = Some(parts.concat().into());
+        let parts = strings.map(|(i, it)| it.string(lengths.get(i).unwrap_or(-1)));
+        // Programs often count the terminator in a length. As in Mesa, the source ends at a NUL.
+        let source = parts.flatten().copied().take_while(|&byte| byte != 0).collect();
+        self.shared.programs.lock().shader(name)?.source = Some(source);
         Ok(())
     }
 

@@ -11,5 +11,6 @@ mod memory;
 mod objects;
 mod pointers;
 mod random;
+mod sources;
 mod spy;
 mod textures;
