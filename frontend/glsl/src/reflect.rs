@@ -147,7 +147,8 @@ pub struct Linked {
     pub fragment_source: String,
     /// The active attributes.
     pub attributes: Vec<Attribute>,
-    /// The active uniforms, samplers included.
+    /// The active uniforms, samplers included. The shaders may read a `SAMP` register that none of
+    /// them has, but nothing depends on what they find there.
     pub uniforms: Vec<Uniform>,
     /// The whole `CONST` file as it starts: zeros and uniform initialisers.
     pub constants: Vec<Vec4>,

@@ -76,6 +76,11 @@ impl Context {
         let values = executable.values.lock();
         executable.check_units(&values)?;
         for (slot, (&target, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
+            // Code that was not optimised may still sample it, so it must not be left stale.
+            let Some(target) = target else {
+                gpu.bind(Binding::Sampler(slot as u8, None));
+                continue;
+            };
             let kind = match target {
                 TextureTarget::D2 | TextureTarget::Shadow2D => TextureKind::D2,
                 TextureTarget::D3 => TextureKind::D3,

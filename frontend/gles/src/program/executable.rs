@@ -49,8 +49,8 @@ pub(crate) struct Executable {
     locations: FxHashMap<String, usize>,
     /// The attribute locations that the vertex shader reads.
     pub inputs: Vec<u8>,
-    /// By `SAMP` register.
-    pub samplers: Vec<TextureTarget>,
+    /// By `SAMP` register; `None` for a sampler that is not active.
+    pub samplers: Vec<Option<TextureTarget>>,
     depth_range: [Option<u32>; 3],
     pub values: Mutex<Values>,
 }
@@ -115,6 +115,12 @@ impl Executable {
             locations.insert(uniform.name.clone(), slots.len());
             slots.extend(slots_of(uniform));
         }
+        let mut samplers = vec![None; program.fragment.samplers.len()];
+        for slot in &slots {
+            if let UniformType::Sampler(kind) = slot.ty {
+                samplers[slot.register as usize] = Some(kind.target());
+            }
+        }
         let inputs = program.vertex.inputs.iter().filter_map(|port| match port.semantic {
             Semantic::Generic(location) => Some(location as u8),
             _ => None,
@@ -124,7 +130,7 @@ impl Executable {
             _lease: lease,
             depth_range: DEPTH_RANGE.map(|name| Some(slots[*locations.get(name)?].register)),
             inputs: inputs.collect(),
-            samplers: program.fragment.samplers.clone(),
+            samplers,
             values: Mutex::new(Values { constants, changed: true, units: [0; MAX_SAMPLERS] }),
             attributes,
             uniforms,
@@ -155,11 +161,12 @@ impl Executable {
         }
     }
 
-    /// Fails if samplers of different types read one texture unit.
+    /// Fails if active samplers of different types read one texture unit.
     pub fn check_units(&self, values: &Values) -> Result {
         let mut targets = [None; UNITS];
-        let mut agrees =
-            |(&target, unit)| *targets[usize::from(unit)].get_or_insert(target) == target;
+        let mut agrees = |(&target, unit): (&Option<_>, u8)| {
+            target.is_none_or(|target| *targets[usize::from(unit)].get_or_insert(target) == target)
+        };
         invalid_operation("samplers of different types read one texture unit")
             .unless(self.samplers.iter().zip(values.units).all(&mut agrees))
     }

@@ -11,6 +11,7 @@ mod memory;
 mod objects;
 mod pointers;
 mod random;
+mod samplers;
 mod sources;
 mod spy;
 mod textures;

@@ -5,6 +5,7 @@ mod desktop;
 mod globals;
 mod packing;
 mod ports;
+mod samplers;
 mod sources;
 mod uniforms;
 mod varyings;
@@ -52,6 +53,7 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
     let mut fragment = Lowered::new(&fragment, &mut uniforms)?;
     let attributes = attributes::place(&mut vertex, &options.attribute_bindings)?;
     varyings::connect(&mut vertex, &mut fragment, &mut uniforms, options.desktop)?;
+    uniforms.activate_initialized(vertex.sources.limits())?;
     let (unoptimized_vertex, unoptimized_fragment) =
         (vertex.finish(&uniforms)?, fragment.finish(&uniforms)?);
     let (vertex, fragment) =
@@ -60,7 +62,7 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         let units = units.iter().filter(|unit| unit.stage() == stage);
         units.map(|unit| unit.source()).collect::<Vec<_>>().join("\n")
     };
-    Ok(Linked {
+    let mut linked = Linked {
         vertex,
         fragment,
         unoptimized_vertex,
@@ -70,7 +72,9 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         attributes,
         uniforms: uniforms.reflect(),
         constants: uniforms.constants,
-    })
+    };
+    samplers::drop_unread(&mut linked, &options.optimizer);
+    Ok(linked)
 }
 
 /// Lowers one unit without its partner and without optimisation. Every varying that the code

@@ -1,5 +1,6 @@
 //! The `CONST` and `SAMP` files, which both stages share. A uniform is active, and has registers,
-//! once the lowering of either stage reaches it.
+//! once the lowering of either stage reaches it. A sampler may turn out to be
+//! [unread](super::samplers) later.
 
 use tilepipe_ir::{TextureTarget, Vec4};
 
@@ -8,7 +9,7 @@ use super::globals::Globals;
 use crate::diagnostic::{Result, bail};
 use crate::tree::{Initializer, Storage, Variable};
 use crate::types::{Extent, Type};
-use crate::{Uniform, UniformType, Unit};
+use crate::{Limits, Uniform, UniformType, Unit};
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
@@ -60,9 +61,21 @@ impl Uniforms {
         }
         let first = match self.usage[position].first {
             Some(first) => first,
-            None => self.allocate(position, user)?,
+            None => self.allocate(position, user.limits())?,
         };
         Ok((first, self.declared.variables[position].ty.extent()))
+    }
+
+    /// As in Mesa, a uniform with an initialiser is active even if no code reaches it.
+    pub fn activate_initialized(&mut self, limits: Limits) -> Result<()> {
+        for position in 0..self.usage.len() {
+            if self.usage[position].first.is_none()
+                && self.declared.variables[position].initializer != Initializer::None
+            {
+                self.allocate(position, limits)?;
+            }
+        }
+        Ok(())
     }
 
     fn count(&mut self, position: usize, user: &Sources<'_>) -> Result<()> {
@@ -78,8 +91,8 @@ impl Uniforms {
         Ok(())
     }
 
-    fn allocate(&mut self, position: usize, user: &Sources<'_>) -> Result<Extent> {
-        let (variable, limits) = (&self.declared.variables[position], user.limits());
+    fn allocate(&mut self, position: usize, limits: Limits) -> Result<Extent> {
+        let variable = &self.declared.variables[position];
         let first =
             Extent { registers: self.constants.len() as u32, samplers: self.samplers.len() as u32 };
         let end = first.plus(variable.ty.extent());
