@@ -165,6 +165,9 @@ impl Context {
         let component = ComponentType::from_gl(component)?;
         let format = VertexFormat { component, count: size as u8, normalized };
         let (stride, buffer) = (unsigned(stride)?, self.arrays.array_buffer.clone());
+        attribute_index(index)?;
+        invalid_operation("a vertex array object cannot point into the application's memory")
+            .unless(self.arrays.bound == 0 || buffer.is_some() || pointer.address() == 0)?;
         let array = self.edit_array(index)?;
         *array = AttributeArray { enabled: array.enabled, buffer, pointer, format, stride };
         Ok(())

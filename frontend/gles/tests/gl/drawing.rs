@@ -122,3 +122,28 @@ fn multisampled_pixels_are_resolved_when_read() {
     draw_quad();
     assert_eq!((integer(gl::SAMPLES), pixel(3, 3)), (4, [50, 0, 0, 50]));
 }
+
+#[test]
+fn a_vertex_array_object_takes_client_indices_but_no_client_array() {
+    let _client = Client::new();
+    use_fragment(FLAT);
+    set_color(RED);
+    glBindVertexArrayOES(generate(glGenVertexArraysOES));
+    new_buffer(gl::ARRAY_BUFFER, &QUAD);
+    glVertexAttribPointer(0, 2, gl::FLOAT, 0, 0, offset(0));
+    glEnableVertexAttribArray(0);
+    glBindBuffer(gl::ARRAY_BUFFER, 0);
+    for pointer in [input(&QUAD), offset(4)] {
+        glVertexAttribPointer(0, 1, gl::BYTE, 0, 0, pointer);
+        assert_eq!(glGetError(), gl::INVALID_OPERATION);
+    }
+    glDrawElements(gl::TRIANGLE_STRIP, 4, gl::UNSIGNED_BYTE, input(&[0u8, 1, 2, 3]));
+    assert_eq!([pixel(0, 0), pixel(7, 7)], [RED; 2]);
+
+    // A null pointer detaches the buffer.
+    glVertexAttribPointer(0, 2, gl::FLOAT, 0, 0, offset(0));
+    assert_eq!(
+        answer(|out| glGetVertexAttribiv(0, gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING, out)),
+        0
+    );
+}
