@@ -6,7 +6,7 @@ use tilepipe_pipe::{MAX_ATTRIBUTES, MAX_COLOR_TARGETS, TextureKind};
 use crate::{
     Context,
     abi::Out,
-    error::{BAD_PARAMETER, Result},
+    error::{BAD_PARAMETER, Result, invalid_operation},
     framebuffer::color_bits,
     gl,
     names::Shared,
@@ -197,6 +197,11 @@ impl Context {
     }
 
     fn query(&mut self, name: u32) -> Result<Value> {
+        if matches!(name, gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE)
+        {
+            invalid_operation("the framebuffer is incomplete, or has no colour to read")
+                .unless(self.framebuffers.read_surface().is_ok())?;
+        }
         (self.is_enabled(name).ok().map(Value::from))
             .or_else(|| self.query_binding(name))
             .or_else(|| self.query_state(name))

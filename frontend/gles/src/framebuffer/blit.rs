@@ -37,6 +37,20 @@ fn edges(rect: Rect) -> [i64; 4] {
 }
 
 impl Corners {
+    /// Takes the rectangles as the command names them: both may be reversed along an axis.
+    fn new(from: [i32; 4], to: [i32; 4]) -> Result<Self> {
+        let mut corners = Self { from: from.map(i64::from), to: to.map(i64::from) };
+        for (start, end) in [(0, 2), (1, 3)] {
+            invalid_operation("a blit can neither scale nor flip")
+                .unless(corners.shift(start) == corners.shift(end))?;
+            if from[start] > from[end] {
+                corners.from.swap(start, end);
+                corners.to.swap(start, end);
+            }
+        }
+        Ok(corners)
+    }
+
     fn shift(self, edge: usize) -> i64 {
         self.to[edge] - self.from[edge]
     }
@@ -53,24 +67,20 @@ impl Corners {
 }
 
 impl Transfer<'_> {
-    fn check(&self, corners: Corners) -> Result {
+    fn check(&self, corners: Corners, writable: Rect) -> Result {
         let (from, to) = (self.from, self.to);
         let has_depth_or_stencil = from.format().depth_bits() > 0 || from.format().has_stencil();
-        let is_whole = [corners.from, corners.to] == [from.rect(), to.rect()].map(edges);
-        invalid_operation("the source and the destination are one image")
-            .unless(from.image() != to.image())?;
+        let is_whole = [corners.from, corners.to] == [from.rect(), to.rect()].map(edges)
+            && writable == to.rect();
+        invalid_operation("the source and the destination differ in format")
+            .unless(from.format() == to.format())?;
         invalid_operation("the destination is multisampled").unless(!to.is_multisampled())?;
-        invalid_operation("depth and stencil are copied whole, in one format and with one sample")
-            .unless(
-                !has_depth_or_stencil
-                    || is_whole && from.format() == to.format() && !from.is_multisampled(),
-            )
+        invalid_operation("depth and stencil are copied whole, and with one sample")
+            .unless(!has_depth_or_stencil || is_whole && !from.is_multisampled())
     }
 
-    fn run(&self, gpu: &mut Gpu, rect: Rect, origin @ [x, y]: [u32; 2]) {
-        let Some(part) = &self.part else {
-            return gpu.pipe.copy_texture(self.to.image(), origin, self.from.image(), rect);
-        };
+    fn run(&self, gpu: &mut Gpu, rect: Rect, origin @ [x, y]: [u32; 2]) -> Result {
+        let Some(part) = &self.part else { return gpu.copy(self.to, origin, self.from, rect) };
         let written = Rect { x, y, ..rect };
         let [new, mut merged] = [(self.from, rect), (self.to, written)].map(|(surface, rect)| {
             let mut texels = vec![[0; 4]; rect.area()];
@@ -81,6 +91,7 @@ impl Transfer<'_> {
             merged[part.clone()].copy_from_slice(&new[part.clone()]);
         }
         gpu.pipe.write_texture(self.to.image(), written, merged.as_flattened());
+        Ok(())
     }
 }
 
@@ -99,15 +110,11 @@ impl Context {
         mask: u32,
         filter: u32,
     ) -> Result {
-        let from = [from_left, from_bottom, from_right, from_top].map(i64::from);
-        let corners = Corners { from, to: [to_left, to_bottom, to_right, to_top].map(i64::from) };
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
         invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
         invalid_enum("the filter is not GL_NEAREST").unless(filter == gl::NEAREST)?;
-        invalid_operation("a blit can neither scale nor flip").unless(
-            (0..2).all(|i| corners.shift(i) == corners.shift(i + 2) && from[i] <= from[i + 2]),
-        )?;
-        self.blit(corners, mask)
+        let from = [from_left, from_bottom, from_right, from_top];
+        self.blit(Corners::new(from, [to_left, to_bottom, to_right, to_top])?, mask)
     }
 
     fn blit(&self, corners: Corners, mask: u32) -> Result {
@@ -126,12 +133,13 @@ impl Context {
                 Some(Transfer { from, to, part: (to.format() == Format::Z24S8).then_some(part) })
             })
             .collect();
-        transfers.iter().try_for_each(|transfer| transfer.check(corners))?;
+        let scissor = self.state.pipe_scissor();
+        let writable = |to: &Surface| scissor.map_or(to.rect(), |it| it.intersect(to.rect()));
+        transfers.iter().try_for_each(|transfer| transfer.check(corners, writable(transfer.to)))?;
         for transfer in &transfers {
-            let whole = transfer.to.rect();
-            let writable = self.state.pipe_scissor().map_or(whole, |it| it.intersect(whole));
-            if let Some((rect, origin)) = corners.clip(transfer.from.rect(), writable) {
-                transfer.run(&mut gpu, rect, origin);
+            if let Some((rect, origin)) = corners.clip(transfer.from.rect(), writable(transfer.to))
+            {
+                transfer.run(&mut gpu, rect, origin)?;
                 gpu.note_drawing();
                 self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
             }

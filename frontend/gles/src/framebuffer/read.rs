@@ -53,8 +53,15 @@ impl Context {
         }
         let mut gpu = self.device.lock()?;
         let source = self.framebuffers.read_surface()?;
+        // `EXT_read_format_bgra` makes these known types, though no image has them.
+        let is_reversed = matches!(
+            data_type,
+            gl::UNSIGNED_SHORT_4_4_4_4_REV_EXT | gl::UNSIGNED_SHORT_1_5_5_5_REV_EXT
+        );
         invalid_operation("pixels are read as GL_RGBA or GL_BGRA_EXT, with GL_UNSIGNED_BYTE")
-            .unless(ClientFormat::new(format, data_type)?.texel.stored == Format::Rgba8)?;
+            .unless(
+                !is_reversed && ClientFormat::new(format, data_type)?.texel.stored == Format::Rgba8,
+            )?;
         let Some((rect, skipped)) = readable_part(&source, [x, y, width, height]) else {
             return Ok(());
         };

@@ -48,21 +48,30 @@ fn copy(
     else {
         return Ok(());
     };
-    let to = surface.slice(region.origin[2]).image();
+    let to = surface.slice(region.origin[2]);
     let origin @ [x, y] = [0, 1].map(|axis| region.origin[axis] + skipped[axis]);
     if matches!(image.format.base, gl::ALPHA | gl::LUMINANCE_ALPHA) {
         // A driver's copy cannot move alpha to another channel.
         let channels = source_channels(image.format);
         let pixels = gpu.read_rgba(source, rect)?;
         let stored = pixels.iter().flat_map(|pixel| channels.iter().map(|&channel| pixel[channel]));
-        gpu.pipe.write_texture(to, Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
-    } else if to == source.image() {
-        let apart = gpu.converted(source, rect, source.format())?;
-        gpu.pipe.copy_texture(to, origin, apart.image(), apart.rect());
-    } else {
-        gpu.pipe.copy_texture(to, origin, source.image(), rect);
+        gpu.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
+        return Ok(());
     }
-    Ok(())
+    gpu.copy(&to, origin, source, rect)
+}
+
+impl Gpu {
+    /// Copies `rect` of `from` to `origin` in `to`, which may be the same image.
+    pub fn copy(&mut self, to: &Surface, origin: [u32; 2], from: &Surface, rect: Rect) -> Result {
+        if to.image() == from.image() {
+            let apart = self.converted(from, rect, from.format())?;
+            self.pipe.copy_texture(to.image(), origin, apart.image(), apart.rect());
+        } else {
+            self.pipe.copy_texture(to.image(), origin, from.image(), rect);
+        }
+        Ok(())
+    }
 }
 
 impl Context {
@@ -79,8 +88,9 @@ impl Context {
     ) -> Result {
         let target = target_2d(target)?;
         let (key, region) = self.new_image(target, level, [width, height, 1], border)?;
-        let internal = unsize(internal_format).filter(|&(base, _)| base != gl::BGRA_EXT);
-        let (base, _) = internal.ok_or(invalid_enum("unknown internal format"))?;
+        let (base, _) = unsize(internal_format).ok_or(invalid_enum("unknown internal format"))?;
+        invalid_enum("a copy cannot make a BGRA or a depth image")
+            .unless(!matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL_OES))?;
         let format = ClientFormat::new(base, gl::UNSIGNED_BYTE)?.texel;
         let mut gpu = self.device.lock()?;
         let source = self.framebuffers.read_surface()?;

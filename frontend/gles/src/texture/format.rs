@@ -163,6 +163,19 @@ impl ClientFormat {
     }
 }
 
+/// Depths of 32 bits as `Z16`, or depths of 16 bits as `Z24x8`. A driver's copy converts only colour.
+pub(super) fn convert_depths(depths: &[u8], to: Format) -> Vec<u8> {
+    /// What 1 in 16 bits is in 32.
+    const STEP: u64 = (u32::MAX / u16::MAX as u32) as u64;
+    if to == Format::Z16 {
+        let narrow = |&wide| ((u64::from(u32::from_ne_bytes(wide)) + STEP / 2) / STEP) as u16;
+        depths.as_chunks().0.iter().map(narrow).flat_map(u16::to_le_bytes).collect()
+    } else {
+        let widen = |&narrow| (u64::from(u16::from_ne_bytes(narrow)) * STEP) as u32;
+        depths.as_chunks().0.iter().map(widen).flat_map(u32::to_le_bytes).collect()
+    }
+}
+
 pub(crate) fn swap_red_and_blue([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
     [blue, green, red, alpha]
 }

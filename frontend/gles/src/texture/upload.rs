@@ -3,7 +3,12 @@
 
 use tilepipe_pipe::{Rect, TextureDesc, TextureKind};
 
-use super::{ClientFormat, ImageKey, format::unsize, object::TextureImage, target_2d, target_3d};
+use super::{
+    ClientFormat, ImageKey,
+    format::{convert_depths, unsize},
+    object::TextureImage,
+    target_2d, target_3d,
+};
 use crate::{
     Context,
     abi::In,
@@ -83,6 +88,8 @@ impl Context {
             let to = surface.slice(region.origin[2] + slice).image();
             if client.texel == image.format {
                 gpu.pipe.write_texture(to, rect, &data);
+            } else if image.format.is_depth() {
+                gpu.pipe.write_texture(to, rect, &convert_depths(&data, image.format.stored));
             } else {
                 let given = TextureDesc::flat(client.texel.stored, width, height);
                 let given = gpu.create_texture(given)?;
@@ -129,9 +136,8 @@ impl Context {
         let client = ClientFormat::new(format, data_type)?;
         let mut gpu = self.device.lock()?;
         let image = self.existing_image(target.0, key, region)?;
-        let convertible = format == image.format.base && !client.texel.is_depth();
         invalid_operation("the pixels are not in the image's format")
-            .unless(convertible || client.texel == image.format)?;
+            .unless(format == image.format.base)?;
         self.upload(&mut gpu, &image, region, client, pixels)
     }
 

@@ -58,17 +58,118 @@ fn a_blit_is_clipped_to_both_images_and_the_scissor() {
     assert_eq!([row(5), row(6)], [[CLEAR; 4], [CLEAR, GREEN, GREEN, CLEAR]]);
 }
 
+/// The error that a blit gives.
+fn blit([a, b, c, d]: [i32; 4], [e, f, g, h]: [i32; 4], mask: u32) -> u32 {
+    glBlitFramebufferANGLE(a, b, c, d, e, f, g, h, mask, gl::NEAREST);
+    glGetError()
+}
+
+/// Binds a new framebuffer of the surface's size, with one renderbuffer at each of `points`.
+fn draw_into_renderbuffer(format: u32, points: &[u32]) {
+    draw_into(0);
+    let renderbuffer = generate(glGenRenderbuffers);
+    glBindRenderbuffer(gl::RENDERBUFFER, renderbuffer);
+    glRenderbufferStorage(gl::RENDERBUFFER, format, SIDE, SIDE);
+    for &point in points {
+        glFramebufferRenderbuffer(gl::FRAMEBUFFER, point, gl::RENDERBUFFER, renderbuffer);
+    }
+}
+
+const WHOLE: [i32; 4] = [0, 0, SIDE, SIDE];
+const DEPTH_AND_STENCIL: &[u32] = &[gl::DEPTH_ATTACHMENT, gl::STENCIL_ATTACHMENT];
+
+#[test]
+fn a_blit_may_reverse_both_rectangles_but_not_one() {
+    let _client = Client::new();
+    let texture = new_texture(2, CLEAR);
+    let texels = [RED, GREEN, BLUE, BLACK];
+    glTexSubImage2D(gl::TEXTURE_2D, 0, 0, 0, 2, 2, gl::RGBA, gl::UNSIGNED_BYTE, input(&texels));
+    let sources = [[0, 0, 2, 2], [2, 0, 0, 2], [0, 2, 2, 0], [2, 2, 0, 0]];
+    for from in sources {
+        for to in sources {
+            draw_into(texture);
+            glBindFramebuffer(gl::DRAW_FRAMEBUFFER_ANGLE, 0);
+            clear_to(CLEAR);
+            let error = blit(from, to.map(|edge| edge + 3), gl::COLOR_BUFFER_BIT);
+            glBindFramebuffer(gl::FRAMEBUFFER, 0);
+            let found = [pixel(3, 3), pixel(4, 3), pixel(3, 4), pixel(4, 4)];
+            let expected = match from == to {
+                true => (gl::NO_ERROR, texels),
+                false => (gl::INVALID_OPERATION, [CLEAR; 4]),
+            };
+            assert_eq!((error, found), expected, "{from:?} to {to:?}");
+        }
+    }
+}
+
+#[test]
+fn a_blit_may_stay_within_one_image() {
+    let _client = Client::new();
+    glEnable(gl::SCISSOR_TEST);
+    glScissor(0, 0, 2, 2);
+    clear_to(RED);
+    glDisable(gl::SCISSOR_TEST);
+    assert_eq!(blit([0, 0, 3, 3], [4, 4, 7, 7], gl::COLOR_BUFFER_BIT), gl::NO_ERROR);
+    assert_eq!([3, 4, 5, 6].map(|at| pixel(at, at)), [CLEAR, RED, RED, CLEAR]);
+}
+
+#[test]
+fn a_blit_converts_no_format() {
+    let _client = Client::new();
+    for (format, point, mask, error) in [
+        (gl::RGBA8_OES, gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT, gl::NO_ERROR),
+        (gl::RGB565, gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT, gl::INVALID_OPERATION),
+        (gl::RGB565, gl::COLOR_ATTACHMENT0, gl::DEPTH_BUFFER_BIT, gl::NO_ERROR),
+        (gl::DEPTH_COMPONENT16, gl::DEPTH_ATTACHMENT, gl::DEPTH_BUFFER_BIT, gl::INVALID_OPERATION),
+    ] {
+        draw_into_renderbuffer(format, &[point]);
+        glBindFramebuffer(gl::DRAW_FRAMEBUFFER_ANGLE, 0);
+        assert_eq!(blit(WHOLE, WHOLE, mask), error, "format {format:#x}, mask {mask:#x}");
+    }
+}
+
+#[test]
+fn a_blit_of_depth_or_stencil_is_whole_even_after_the_scissor() {
+    let _client = Client::new();
+    draw_into_renderbuffer(gl::DEPTH24_STENCIL8_OES, DEPTH_AND_STENCIL);
+    glBindFramebuffer(gl::DRAW_FRAMEBUFFER_ANGLE, 0);
+    glEnable(gl::SCISSOR_TEST);
+    for (rect, scissor_side, error) in [
+        (WHOLE, SIDE + 1, gl::NO_ERROR),
+        ([SIDE, SIDE, 0, 0], SIDE, gl::NO_ERROR),
+        (WHOLE, SIDE - 1, gl::INVALID_OPERATION),
+        ([1, 0, SIDE, SIDE], SIDE, gl::INVALID_OPERATION),
+    ] {
+        glScissor(0, 0, scissor_side, scissor_side);
+        let errors = [gl::DEPTH_BUFFER_BIT, gl::STENCIL_BUFFER_BIT].map(|it| blit(rect, rect, it));
+        assert_eq!(errors, [error; 2], "{rect:?} within {scissor_side}");
+    }
+}
+
+#[test]
+fn only_a_framebuffer_with_colour_has_a_format_for_reading() {
+    let _client = Client::new();
+    let ask = || {
+        [gl::IMPLEMENTATION_COLOR_READ_FORMAT, gl::IMPLEMENTATION_COLOR_READ_TYPE]
+            .map(|name| (integer(name) as u32, glGetError()))
+    };
+    draw_into(0);
+    assert_eq!(ask(), [(0, gl::INVALID_OPERATION); 2]);
+    draw_into_renderbuffer(gl::DEPTH_COMPONENT16, &[gl::DEPTH_ATTACHMENT]);
+    assert_eq!(ask(), [(0, gl::INVALID_OPERATION); 2]);
+    glBindFramebuffer(gl::READ_FRAMEBUFFER_ANGLE, 0);
+    assert_eq!(ask(), [(gl::RGBA, gl::NO_ERROR), (gl::UNSIGNED_BYTE, gl::NO_ERROR)]);
+    for data_type in [gl::UNSIGNED_SHORT_4_4_4_4_REV_EXT, gl::UNSIGNED_SHORT_1_5_5_5_REV_EXT] {
+        glReadPixels(0, 0, 1, 1, gl::BGRA_EXT, data_type, output(&mut [0u16]));
+        assert_eq!(glGetError(), gl::INVALID_OPERATION);
+    }
+}
+
 #[test]
 fn a_blit_of_depth_leaves_packed_stencil_alone() {
     let _client = Client::new();
     use_fragment(FLAT);
-    draw_into(0);
-    let packed = generate(glGenRenderbuffers);
-    glBindRenderbuffer(gl::RENDERBUFFER, packed);
-    glRenderbufferStorage(gl::RENDERBUFFER, gl::DEPTH24_STENCIL8_OES, SIDE, SIDE);
-    for point in [gl::DEPTH_ATTACHMENT, gl::STENCIL_ATTACHMENT] {
-        glFramebufferRenderbuffer(gl::FRAMEBUFFER, point, gl::RENDERBUFFER, packed);
-    }
+    draw_into_renderbuffer(gl::DEPTH24_STENCIL8_OES, DEPTH_AND_STENCIL);
     glClearStencil(7);
     glClear(gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT);
     glBindFramebuffer(gl::DRAW_FRAMEBUFFER_ANGLE, 0);

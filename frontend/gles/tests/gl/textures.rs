@@ -120,3 +120,51 @@ fn a_compressed_image_has_no_mipmaps_even_if_it_is_empty() {
     glGenerateMipmap(gl::TEXTURE_2D);
     assert_eq!(glGetError(), gl::INVALID_OPERATION);
 }
+
+#[test]
+fn a_depth_image_takes_either_type_in_a_sub_image() {
+    let _client = Client::new();
+    // Shows the low byte of 16 bits too.
+    use_fragment(
+        "uniform highp sampler2D image; varying mediump vec2 uv;
+        void main() {
+            highp float bits = floor(texture2D(image, uv).x * 65535.0 + 0.5);
+            gl_FragColor = vec4(floor(bits / 256.0), mod(bits, 256.0), 0, 255) / 255.0;
+        }",
+    );
+    new_texture(1, CLEAR);
+    let (target, depth) = (gl::TEXTURE_2D, gl::DEPTH_COMPONENT);
+    for stored in [gl::UNSIGNED_SHORT, gl::UNSIGNED_INT] {
+        let cases: [(u32, &[u8], [u8; 2]); 5] = [
+            (gl::UNSIGNED_SHORT, &0x1234u16.to_ne_bytes(), [0x12, 0x34]),
+            (gl::UNSIGNED_SHORT, &u16::MAX.to_ne_bytes(), [255; 2]),
+            (gl::UNSIGNED_INT, &0x5678_5678u32.to_ne_bytes(), [0x56, 0x78]),
+            (gl::UNSIGNED_INT, &0x0001_f000u32.to_ne_bytes(), [0, 2]),
+            (gl::UNSIGNED_INT, &u32::MAX.to_ne_bytes(), [255; 2]),
+        ];
+        for (given, texel, [high, low]) in cases {
+            glTexImage2D(target, 0, depth as i32, 2, 1, 0, depth, stored, input(&[0u32; 2]));
+            glTexSubImage2D(target, 0, 1, 0, 1, 1, depth, given, input(texel));
+            let found = [sampled(), pixel(SIDE - 1, 0)];
+            assert_eq!(found, [BLACK, [high, low, 0, 255]], "{texel:x?} into {stored:#x}");
+        }
+    }
+}
+
+#[test]
+fn depth_is_neither_copied_nor_mixed_with_colour() {
+    let _client = Client::new();
+    let (target, depth, short) = (gl::TEXTURE_2D, gl::DEPTH_COMPONENT, gl::UNSIGNED_SHORT);
+    new_texture(1, CLEAR);
+    glTexSubImage2D(target, 0, 0, 0, 1, 1, depth, short, input(&RED));
+    assert_eq!(glGetError(), gl::INVALID_OPERATION);
+    glTexImage2D(target, 0, depth as i32, 1, 1, 0, depth, short, offset(0));
+    glTexSubImage2D(target, 0, 0, 0, 1, 1, gl::RGBA, gl::UNSIGNED_BYTE, input(&RED));
+    assert_eq!(glGetError(), gl::INVALID_OPERATION);
+    glCopyTexSubImage2D(target, 0, 0, 0, 0, 0, 1, 1);
+    assert_eq!(glGetError(), gl::INVALID_OPERATION);
+    for format in [depth, gl::DEPTH_COMPONENT16, gl::DEPTH_STENCIL_OES] {
+        glCopyTexImage2D(target, 0, format, 0, 0, 1, 1, 0);
+        assert_eq!(glGetError(), gl::INVALID_ENUM, "{format:#x}");
+    }
+}
