@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use glow::{HasContext, PixelPackData, PixelUnpackData};
+use glow::{HasContext, PixelPackData, PixelUnpackData, UniformLocation};
 pub use glow::{Program, Shader};
 use tilepipe_gles::{Device, Offscreen, SurfaceFormat, get_proc_address};
 use tilepipe_ir::Stage;
@@ -166,14 +166,20 @@ impl Gl {
         all.map(|it| (it.name.trim_end_matches("[0]").to_owned(), it.size)).collect()
     }
 
+    pub fn uniform(&self, program: Program, name: &str) -> Option<UniformLocation> {
+        if name.contains('\0') {
+            return None;
+        }
+        // SAFETY: see the module's documentation.
+        unsafe { self.context.get_uniform_location(program, name) }
+    }
+
     /// Sets a uniform of the program in use, if it is active.
     pub fn set_uniform(&self, program: Program, name: &str, value: &Value) {
-        let gl = &self.context;
+        let Some(location) = self.uniform(program, name) else { return };
+        let (gl, at) = (&self.context, Some(&location));
         // SAFETY: see the module's documentation; glow counts the elements from the slice's length.
         unsafe {
-            let location = (!name.contains('\0')).then(|| gl.get_uniform_location(program, name));
-            let at @ Some(_) = location.flatten() else { return };
-            let at = at.as_ref();
             match value {
                 Value::Ints(values) => match values.len() {
                     1 => gl.uniform_1_i32_slice(at, values),

@@ -48,10 +48,18 @@ impl FixedState {
                 self.compiled.flat_colors = model == "flat"
             }
             ["clip", "plane", plane, ref equation @ ..] => {
+                let plane = one_of_eight(plane, "clip plane")?;
                 self.vectors.insert(format!("gl_ClipPlane[{plane}]"), floats(equation)?);
             }
             ["light", light, name, "float", ref values @ ..] => {
-                let field = name.trim_start_matches("GL_").to_lowercase();
+                let light = one_of_eight(light, "light")?;
+                let field = match name {
+                    "GL_AMBIENT" => "ambient",
+                    "GL_DIFFUSE" => "diffuse",
+                    "GL_SPECULAR" => "specular",
+                    "GL_POSITION" => "position",
+                    _ => return Err(format!("`{name}` is not a supported property of a light")),
+                };
                 self.vectors.insert(format!("gl_LightSource[{light}].{field}"), floats(values)?);
             }
             [verb @ ("enable" | "disable"), name] => return Ok(self.switch(name, verb == "enable")),
@@ -115,6 +123,10 @@ impl FixedState {
                 .map(Value::vector)
         }
     }
+}
+
+fn one_of_eight(word: &str, what: &str) -> Result<u8> {
+    word.parse().ok().filter(|&index| index < 8).ok_or_else(|| format!("there is no {what} {word}"))
 }
 
 /// What OpenGL starts a built-in uniform with, where that is not zero.

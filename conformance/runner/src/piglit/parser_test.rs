@@ -23,13 +23,17 @@ impl<'a> Config<'a> {
         let (section, _) = section.split_once("[end config]").ok_or("[end config] is missing")?;
         let mut config = Self::default();
         for (key, value) in section.lines().filter_map(|line| line.split_once(':')) {
-            *match key.trim_start_matches(['/', '*', ' ', '\t']).trim_end() {
+            let key = key.trim_start_matches(['/', '*', ' ', '\t']).trim_end();
+            let setting = match key {
                 "expect_result" => &mut config.expect_result,
                 "glsl_version" => &mut config.glsl_version,
                 "require_extensions" => &mut config.require_extensions,
                 "check_link" => &mut config.check_link,
                 other => return Err(format!("[config] has no key `{other}`")),
-            } = value.trim();
+            };
+            if !std::mem::replace(setting, value.trim()).is_empty() {
+                return Err(format!("[config] has `{key}` twice"));
+            }
         }
         if !matches!(config.expect_result, "pass" | "fail") || config.glsl_version.is_empty() {
             return Err("[config] needs `expect_result: pass` or `fail`, and `glsl_version`".into());
@@ -56,7 +60,7 @@ pub fn run(text: &str, stage: Stage, device: &Arc<Device>) -> Result<Outcome> {
             return Ok(Outcome::Skip(format!("requires {word}")));
         }
     }
-    let links = config.check_link == "true";
+    let links = config.check_link.eq_ignore_ascii_case("true");
     match (build(&gl, text, stage, language, links), config.expect_result) {
         (Ok(()), "fail") if links => Err("the shader links, but should not".into()),
         (Ok(()), "fail") => Err("the shader compiles, but should not".into()),

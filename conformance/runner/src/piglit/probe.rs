@@ -33,7 +33,9 @@ impl Prober {
             }
             ["probe", "depth", ref rest @ ..] => return probe_depth(gl, rest),
             // piglit only warns of a mismatch.
-            ["probe", "warn", ..] => return Ok(()),
+            ["probe", "warn", "all", "rgba", ref color @ ..] => {
+                return floats::<4>(color).map(drop);
+            }
             ["probe", "all", channels, ref color @ ..] => ([0, 0, width, height], channels, color),
             ["probe", "rect", channels, ref rest @ ..] => (integers(rest)?, channels, &rest[4..]),
             ["probe", channels, ref rest @ ..] => {

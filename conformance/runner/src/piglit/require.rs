@@ -71,6 +71,9 @@ impl<'a> Requirements<'a> {
                 let name = word.trim_start_matches('!');
                 Some(Need::Extension { name, present: name == word })
             }
+            [first, ..] if first.starts_with("GL") => {
+                return Err(format!("`{}` is not a comparison like `GLSL >= 1.10`", line.text));
+            }
             _ => None,
         })
     }

@@ -2,6 +2,7 @@
 
 use tilepipe_gles::desktop;
 use tilepipe_glsl::{DesktopState, Version};
+use tilepipe_ir::hint::suggest;
 
 use super::fixed_state::FixedState;
 use super::probe::Prober;
@@ -15,6 +16,8 @@ use crate::value::{Value, floats, integers, numeric_type};
 /// Where `draw rect` puts its corners and its texture coordinates.
 const RECT_LOCATIONS: [(&str, u32); 4] =
     [("piglit_vertex", 0), ("piglit_texcoord", 1), ("gl_Vertex", 0), ("gl_MultiTexCoord0", 1)];
+
+const NOT_ACTIVE: &str = "it is not declared, or no code uses it";
 
 pub struct Script<'a> {
     gl: &'a Gl,
@@ -38,15 +41,20 @@ impl<'a> Script<'a> {
     pub fn new(gl: &'a Gl, sections: &Sections<'a>, language: Version) -> Result<Self> {
         let shaders = sections.shaders.iter().map(|source| compile(gl, source, language));
         let shaders = shaders.collect::<Result<Vec<_>>>()?;
+        let program = link(gl, &shaders, language);
+        let vertex_data = VertexData::parse(&sections.vertex_data)?;
+        if let Ok(program) = program {
+            vertex_data.check_names(gl, program)?;
+        }
         Ok(Self {
             gl,
             language,
-            program: link(gl, &shaders, language),
+            program,
             shaders,
             linked_with: require::initial_state(),
             link_error_expected: false,
             uniforms: Vec::new(),
-            vertex_data: VertexData::parse(&sections.vertex_data)?,
+            vertex_data,
             fixed: FixedState::default(),
             prober: Prober::default(),
             clear_mask: 0,
@@ -67,7 +75,8 @@ impl<'a> Script<'a> {
             self.prober.forget_pixels();
         }
         match *words {
-            [] | ["hint", ..] => {}
+            [] => {}
+            ["hint", target, mode, ..] => check_hint(target, mode)?,
             ["link", "success"] => drop(self.program()?),
             ["link", "error"] if self.program.is_ok() => return Err("the program links".into()),
             ["link", "error"] => self.link_error_expected = true,
@@ -80,6 +89,9 @@ impl<'a> Script<'a> {
             ["draw", "rect", ref rest @ ..] => self.draw_rect(rest)?,
             ["draw", "arrays", mode, ref range @ ..] => {
                 let ([first, count], program) = (integers(range)?, self.prepare_draw()?);
+                if count < 1 {
+                    return Err("a draw needs at least one vertex".into());
+                }
                 let arrays = self.vertex_data.arrays(gl, program, first.saturating_add(count))?;
                 gl.draw(&arrays, raw::enumerant(mode)?, first, count)?;
             }
@@ -89,7 +101,11 @@ impl<'a> Script<'a> {
                 texture::set_parameter(gl, target, name, value)?
             }
             ["gl", function, ref arguments @ ..] => raw::call(gl, function, arguments)?,
-            _ if self.fixed.execute(words, gl.size)? => {}
+            _ if self.fixed.execute(words, gl.size)? => {
+                if self.language.is_es() {
+                    return Err(format!("OpenGL ES has no `{}`", words.join(" ")));
+                }
+            }
             ["enable", capability] => gl.enable(raw::enumerant(capability)?),
             ["disable", capability] => gl.disable(raw::enumerant(capability)?),
             _ => return Err(format!("`{}` is not a supported command", words.join(" "))),
@@ -97,9 +113,16 @@ impl<'a> Script<'a> {
         gl.check_error()
     }
 
-    /// As in piglit, a uniform that is not active is no error.
     fn set_uniform(&mut self, name: &'a str, value: Value) -> Result {
-        self.gl.set_uniform(self.program()?, name, &value);
+        let program = self.program()?;
+        if name.starts_with("gl_") {
+            return Err(format!("`{name}` is built in, so `uniform` cannot set it"));
+        } else if self.gl.uniform(program, name).is_none() {
+            let active = self.gl.uniforms(program);
+            let hint = suggest(name, active.iter().map(|(name, _)| name.as_str()), NOT_ACTIVE);
+            return Err(format!("the program has no active uniform `{name}`; {hint}"));
+        }
+        self.gl.set_uniform(program, name, &value);
         self.uniforms.push((name, value));
         Ok(())
     }
@@ -129,8 +152,8 @@ impl<'a> Script<'a> {
             self.linked_with = self.fixed.compiled;
             desktop::enable(self.linked_with);
             self.program = link(self.gl, &self.shaders, self.language);
-            for (name, value) in std::mem::take(&mut self.uniforms) {
-                self.set_uniform(name, value)?;
+            for (name, value) in &self.uniforms {
+                self.gl.set_uniform(self.program()?, name, value);
             }
         }
         let program = self.program()?;
@@ -153,6 +176,21 @@ impl<'a> Script<'a> {
         }
         self.prepare_draw()?;
         self.gl.draw(&arrays, glow::TRIANGLE_STRIP, 0, 4)
+    }
+}
+
+/// No hint changes a pixel, so only its spelling matters.
+fn check_hint(target: &str, mode: &str) -> Result {
+    const TARGETS: [&str; 4] = [
+        "GL_FRAGMENT_SHADER_DERIVATIVE_HINT",
+        "GL_LINE_SMOOTH_HINT",
+        "GL_POLYGON_SMOOTH_HINT",
+        "GL_TEXTURE_COMPRESSION_HINT",
+    ];
+    if TARGETS.contains(&target) && matches!(mode, "GL_FASTEST" | "GL_NICEST" | "GL_DONT_CARE") {
+        Ok(())
+    } else {
+        Err(format!("`{target} {mode}` is not a hint"))
     }
 }
 

@@ -32,7 +32,10 @@ pub fn create(gl: &Gl, words: &[&str]) -> Result {
         ("data", _) => upload_data(gl, rest),
         ("rgbw", "1D") => upload_colors(gl, TEXTURE_2D, 0, [4, 1, 1], &COLORS[..4]),
         ("rgbw", "3D") => upload_colors(gl, TEXTURE_3D, 0, [2, 2, 2], &COLORS),
-        ("rgbw", _) => quadrants(gl, 0, integers(rest)?, &COLORS),
+        ("rgbw", _) => match rest.get(2) {
+            None | Some(&("GL_RGBA" | "GL_RGBA8")) => quadrants(gl, 0, integers(rest)?, &COLORS),
+            Some(format) => Err(format!("`{format}` is not a supported format of `texture rgbw`")),
+        },
         ("checkerboard", _) => {
             let [level, width, height] = integers(rest)?;
             let colors = floats::<8>(&rest[3..])?.map(|channel| (channel * 255.0).round() as u8);

@@ -42,7 +42,7 @@ fn commands() {
         ("gl DepthFunc GL_BLEND", "GL_INVALID_ENUM"),
         ("texture data 0 GL_TEXTURE_2D 0 2 2 1 GL_RGBA GL_FLOAT 00", "image is not 1 bytes"),
         ("texture rgbw 0 (100000, 100000)", "between 1 and 4096"),
-        ("draw arrays GL_POINTS 0 2\n[vertex data]\na/float/1\n0", "needs 2 vertices"),
+        ("draw arrays GL_POINTS 0 2\n[vertex data]\ngl_Vertex/float/1\n0", "needs 2 vertices"),
         ("[vertex data]\na/float/2\n0", "line 9: `a` lacks a value"),
         ("[geometry shader]", "line 7: the section `[geometry shader]` is not supported"),
         ("[vertex shader]\nvoid main() { a; }", "line 7: this shader does not compile:\n0:1(15)"),
@@ -51,6 +51,60 @@ fn commands() {
         fails("a.shader_test", &green(commands), reason);
     }
     fails("a.shader_test", "", "no [require] section");
+}
+
+#[test]
+fn what_would_have_no_effect() {
+    for (commands, reason) in [
+        ("uniform vec4 gl_Fog.color 1 1 1 1", "`gl_Fog.color` is built in"),
+        ("draw arrays GL_POINTS 0 0", "a draw needs at least one vertex"),
+        ("hint GL_FOG GL_NICEST", "`GL_FOG GL_NICEST` is not a hint"),
+        ("probe warn all rgba 0 1", "expected 4 values, found 2"),
+        ("clip plane 8 0 0 0 1", "there is no clip plane 8"),
+        ("light 8 GL_DIFFUSE float 1 1 1 1", "there is no light 8"),
+        ("light 0 GL_DIFUSE float 1 1 1 1", "`GL_DIFUSE` is not a supported property"),
+        ("texture rgbw 0 (2, 2) GL_R8", "`GL_R8` is not a supported format"),
+        (
+            "[vertex data]\ncolour/float/1\n0",
+            "line 8: the program has no active attribute `colour`",
+        ),
+        ("[vertex data]\n0/float/4/4", "is not a column"),
+        ("[vertex data]\n0/int/2", "is for an integer attribute"),
+        ("[vertex data]\n0/ubyte/vec2\n255 256", "line 9: 256 does not fit"),
+        ("[require]\nGLSL 1.20", "line 8: `GLSL 1.20` is not a comparison"),
+    ] {
+        fails("a.shader_test", &green(commands), reason);
+    }
+}
+
+/// An OpenGL ES file with uniforms, whose commands start on line 10.
+fn with_uniforms(commands: &str) -> String {
+    format!(
+        "[require]\nGL ES >= 2.0\nGLSL ES >= 1.00\n[vertex shader passthrough]\n[fragment shader]
+        precision mediump float; struct Light {{ float power; }};
+        uniform Light light; uniform float level, unused, pair[2];
+        void main() {{ gl_FragColor = vec4(light.power, level, pair[0], pair[1]); }}\n[test]\n{commands}"
+    )
+}
+
+#[test]
+fn a_uniform_must_be_active() {
+    let set = |name| with_uniforms(&format!("uniform float {name} 1"));
+    for name in ["level", "light.power", "pair", "pair[1]"] {
+        assert_eq!(run_file("a.shader_test", set(name)), [Outcome::Pass]);
+    }
+    for name in ["missing", "unused", "light", "light.size", "pair[2]", "level[0]", "0"] {
+        let reason = format!("line 10: the program has no active uniform `{name}`");
+        fails("a.shader_test", &set(name), &reason);
+    }
+    fails("a.shader_test", &set("levle"), "did you mean `level`?");
+}
+
+#[test]
+fn desktop_state_needs_desktop_glsl() {
+    for command in ["ortho", "color 1 1 1 1", "shade model flat", "enable GL_CLIP_PLANE0"] {
+        fails("a.shader_test", &with_uniforms(command), &format!("OpenGL ES has no `{command}`"));
+    }
 }
 
 #[test]
@@ -79,6 +133,8 @@ fn parser_tests() {
     fails("a.frag", &file(passes, "float a;"), "0:5(7): error: `float` has no precision");
     fails("a.vert", &file(&format!("{passes}, check_link: true"), "float a;"), "no `main`");
     fails("a.frag", &file("expect_result: fail, glsl_version: 1.10", "float a;"), "should not");
+    fails("a.vert", &file(&format!("{passes}, check_link: True"), "float a;"), "no `main`");
+    fails("a.vert", &file(&format!("{passes}, expect_result: fail"), ""), "`expect_result` twice");
     fails("a.frag", &file("expect: pass", ""), "no key `expect`");
     skips("a.frag", &file("expect_result: pass, glsl_version: 3.30", ""), "requires GLSL 3.30");
     skips("a.frag", &file(&format!("{passes}, require_extensions: GL_X"), ""), "requires GL_X");

@@ -1,6 +1,7 @@
 //! The runner, on the reference device.
 
 mod failures;
+mod manual;
 mod pool;
 mod regressions;
 
