@@ -28,7 +28,7 @@ pub struct CompilerOptions {
     /// 0 turns every optimisation off
     #[arg(short = 'O', long, value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=3))]
     pub opt_level: Option<u8>,
-    /// The passes to run, with commas; `-NAME` drops one, and `list` prints them all
+    /// The passes to run, with commas; `-NAME` drops one, `+NAME` adds one, and `list` prints them all
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, conflicts_with = "opt_level")]
     pub passes: Option<tilepipe_opt::Options>,
 }

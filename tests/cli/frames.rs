@@ -121,6 +121,20 @@ fn a_run_that_owes_files_fails_without_the_driver() {
 }
 
 #[test]
+fn a_long_loop_of_texture_reads_is_timed_in_little_memory() {
+    // Each of 256 fragments reads 100,000 texels, each far from the last.
+    let shader = "shader 'uniform sampler2D image; void main() { highp vec2 at = gl_FragCoord.xy; \
+        for (int i = 0; i < 100000; i++) at = fract(at.yx * 37.3 + texture2D(image, at).x); \
+        gl_FragColor = at.xyxy; }'";
+    let (user, program) = (User::new(), format!("client texture 1024 {shader} draw 1"));
+    user.runs(
+        0,
+        &format!("ulimit -d 120000; tilepipe run --threads 1 --stats s.json -- {program}"),
+    );
+    assert_eq!(user.stats("s.json")["frames"][0]["instructions"]["texture"], 800_000);
+}
+
+#[test]
 fn an_abandoned_draw_fails_the_run_the_replay_and_the_point() {
     let user = User::new();
     let endless = "shader 'void main() { mediump float x = gl_FragCoord.x; \

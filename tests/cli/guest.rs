@@ -94,3 +94,12 @@ fn the_driver_is_unpacked_where_it_can_be_loaded() {
     assert_eq!(user.runs(0, &mounted("tilepipe run -- client draw 1 pixel")).out, "0 51 102\n");
     user.runs(1, &mounted("tilepipe env")).says("is mounted `noexec`");
 }
+
+#[test]
+#[ignore = "needs the Debian packages xvfb and libx11-6"]
+fn the_end_of_the_x_server_is_reported() {
+    let script = "mkfifo number; Xvfb -displayfd 3 -nolisten tcp 3>number & \
+        DISPLAY=:$(cat number) tilepipe run --device jit -- env --default-signal=PIPE \
+        client window pictures 2 swap system \"kill $!; sleep 1\" pictures 5 swap";
+    User::new().runs(1, script).says("X connection");
+}

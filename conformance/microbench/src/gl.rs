@@ -78,7 +78,9 @@ calls! {
     /// Links and binds a program. Its vertex shader has the attribute `position`.
     fn program(gl, vertex: &str, fragment: &str) {
         let program = gl.create_program().expect("a name is free");
-        let fragment = format!("precision highp float;\n{fragment}");
+        let directive = fragment.lines().next().filter(|line| line.starts_with('#'));
+        let (directive, code) = fragment.split_at(directive.map_or(0, str::len));
+        let fragment = format!("{directive}\nprecision highp float;\n{code}");
         for (stage, text) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, &fragment)] {
             let shader = gl.create_shader(stage).expect("a name is free");
             gl.shader_source(shader, text);

@@ -1,6 +1,6 @@
 //! Small arithmetic with one result for every input, each a single vector instruction.
 
-pub use tilepipe_ir::math::{max, min};
+pub use tilepipe_ir::math::{greater as max, lesser as min};
 
 /// Clamps; NaN becomes `low`.
 #[inline(always)]

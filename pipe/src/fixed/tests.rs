@@ -176,6 +176,29 @@ fn sampling_wraps_and_mixes_texels_and_levels() {
 }
 
 #[test]
+fn a_nearest_filter_takes_texel_n_at_n_over_the_size() {
+    for size in [3, 7, 200, 240, 255] {
+        let desc = TextureDesc::flat(Format::R8, size, 1);
+        let texel = |wrap, s| {
+            let nearest = Filter::Nearest;
+            let sampler =
+                Sampler { wrap: [wrap; 3], min: nearest, mag: nearest, ..Sampler::default() };
+            let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+            let fetch = |_, [x, ..]: [u32; 3]| [x as u8];
+            u32::from(to_unorm8(sample(&desc, &view, [s, 0.5, 0.0], Lod::Explicit(0.0), fetch)[0]))
+        };
+        for n in 0..size {
+            let edge = n as f32 / size as f32;
+            for s in [edge, edge - 1e-7, edge + 3.0, edge - 1.0] {
+                assert_eq!(texel(Wrap::Repeat, s), n, "{s} of {size}");
+            }
+            assert_eq!(texel(Wrap::ClampToEdge, edge + 0.99 / size as f32), n);
+        }
+        assert_eq!(texel(Wrap::ClampToEdge, 1.0), size - 1);
+    }
+}
+
+#[test]
 fn a_linear_magnifier_holds_for_half_a_level_before_a_nearest_mipmap_filter() {
     let desc = TextureDesc { levels: 2, ..TextureDesc::flat(Format::R8, 2, 1) };
     let levels: [&[u8]; 2] = [&[0, 200], &[50]];

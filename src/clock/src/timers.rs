@@ -124,7 +124,10 @@ impl Timer {
     }
 
     fn reach(&self) {
-        Some(self.deadline.load(Relaxed)).filter(|&deadline| deadline != DISARMED).map(time::reach);
+        match self.deadline.load(Relaxed) {
+            DISARMED => {}
+            deadline => time::reach(deadline),
+        }
     }
 
     /// Moves on by so many expiries.

@@ -26,6 +26,9 @@ static void *sleep_for_ever(void *unused) {
 }
 
 static void *tick_for_ever(void *file) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (write(*(int *)file, "", 1) == 1) usleep(1000);
     return NULL;
 }

@@ -46,6 +46,26 @@ void open_context(void) {
     CALL(void, glEnableVertexAttribArray, (int), 0);
 }
 
+// Draws into an X window from here on.
+static void open_window(void) {
+    open_context();
+    void *xlib = dlopen("libX11.so.6", RTLD_NOW), *config;
+    void *server = ((void *(*)(char *))dlsym(xlib, "XOpenDisplay"))(NULL);
+    long root = ((long (*)(void *))dlsym(xlib, "XDefaultRootWindow"))(server);
+    long window = ((long (*)(void *, long, int, int, int, int, int, long, long))dlsym(
+        xlib, "XCreateSimpleWindow"))(server, root, 0, 0, 16, 16, 0, 0, 0);
+    const int es2[] = {0x3098, 2, 0x3038};
+    int count;
+    display = CALL(void *, eglGetDisplay, (void *), server);
+    CALL(unsigned, eglInitialize, (void *, int *, int *), display, NULL, NULL);
+    CALL(unsigned, eglChooseConfig, (void *, const int *, void **, int, int *), display,
+         (int[]){0x3040, 4, 0x3024, 8, 0x3038}, &config, 1, &count);
+    surface = CALL(void *, eglCreateWindowSurface, (void *, void *, long, int *), display, config, window, NULL);
+    void *context =
+        CALL(void *, eglCreateContext, (void *, void *, void *, const int *), display, config, NULL, es2);
+    if (!CALL(unsigned, eglMakeCurrent, (void *, void *, void *, void *), display, surface, surface, context)) exit(43);
+}
+
 long long nanos(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -111,6 +131,16 @@ int main(int count, char **words) {
         } else if (!strcmp(step, "shader")) {
             open_context();
             use_fragment_shader(words[++at]);
+        } else if (!strcmp(step, "texture")) {
+            int side = atoi(words[++at]);
+            open_context();
+            CALL(void, glTexImage2D, (int, int, int, int, int, int, int, int, void *), 0xde1, 0, 0x1908,
+                 side, side, 0, 0x1908, 0x1401, NULL);
+            CALL(void, glTexParameteri, (int, int, int), 0xde1, 0x2801, 0x2601);
+        } else if (!strcmp(step, "window")) {
+            open_window();
+        } else if (!strcmp(step, "system")) {
+            if (system(words[++at])) return 42;
         } else if (!strcmp(step, "time")) {
             printf("%lld\n", nanos(CLOCK_MONOTONIC) / 1000);
         } else if (at + 1 < count && (clock_step(step, words[at + 1]) || habit_step(step, words[at + 1]))) {

@@ -11,7 +11,7 @@ pub(crate) const WORDS: &[(&str, &str)] = &[
     ("noavx2", "use the portable kernels and Cranelift's own code generator"),
     ("cranelift", "use Cranelift's own code generator in place of the AVX2 one"),
     ("plainjit", "render on the jit device with the plain fixed-function definitions, in order"),
-    ("plainsim", "simulate with the plain fixed-function definitions, not the batch kernels"),
+    ("plainsim", "simulate without the batch kernels, and keep no trace of control flow"),
     ("gl-errors", "print each GL and EGL error, with its command and reason"),
     ("noglvnd", "load the driver in place of libEGL and libGLESv2, not as a libglvnd vendor"),
     ("noshm", "send pictures to the X server down the socket, not through shared memory"),

@@ -52,13 +52,13 @@ fn horner<const N: usize>(coefficients: [f32; N], x: f32) -> f32 {
 
 /// `a < b ? a : b`, so `b` if either is NaN.
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
+pub fn lesser(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
 /// `a > b ? a : b`, so `b` if either is NaN.
 #[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
+pub fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 

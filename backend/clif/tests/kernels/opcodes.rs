@@ -4,7 +4,7 @@ use std::array;
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-use tilepipe_clif::{Kernel, LANES, NoTextures, Options, Row, Scratch, Uniforms};
+use tilepipe_clif::LANES;
 use tilepipe_ir::{Opcode, Shape, ValidShader, ValueType};
 use tilepipe_random::{FLOATS, INTEGERS};
 

@@ -68,8 +68,40 @@ impl Host for World<'_> {
     }
 }
 
+/// The same program with one more member at each end of its arrays. The simulator clamps an index
+/// by itself, which would hide one that the text does not clamp.
+fn with_guard_members(text: &str) -> String {
+    let bound: Vec<_> = text.lines().filter(|line| line.starts_with("ATTRIB array")).collect();
+    let guarded = |line: &str| {
+        if line.starts_with("PARAM table") {
+            return line.replace('{', "{7, ").replace('}', ", 7}");
+        }
+        let widen = |piece: &str| {
+            let Some((before, subscript)) =
+                piece.strip_suffix(']').and_then(|it| it.split_once('['))
+            else {
+                return piece.to_owned();
+            };
+            let name = before.rsplit([' ', '-', '|']).next().unwrap();
+            let is_bound = bound.iter().any(|line| line.contains(&format!(" {name}[")));
+            if is_bound || !(name.starts_with("array") || name.starts_with("table")) {
+                return piece.to_owned();
+            }
+            let step = if line.starts_with("TEMP") { 2 } else { 1 };
+            let (index, offset) = subscript.split_at(subscript.rfind(' ').map_or(0, |at| at + 1));
+            match offset.parse::<u32>() {
+                Ok(offset) => format!("{before}[{index}{}]", offset + step),
+                Err(_) => format!("{before}[{subscript} + 1]"),
+            }
+        };
+        line.split_inclusive(']').map(widen).collect()
+    };
+    text.lines().map(guarded).collect::<Vec<_>>().join("\n")
+}
+
 pub fn assemble(listing: &Listing) -> Program {
-    let text = &listing.text;
+    Program::assemble(&listing.text).unwrap_or_else(|error| panic!("{error}\n{}", listing.text));
+    let text = &with_guard_members(&listing.text);
     let program = Program::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(program.info().len(), listing.instructions as usize, "{text}");
     assert!(program.registers() <= listing.registers, "{text}");

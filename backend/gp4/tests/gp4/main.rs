@@ -2,4 +2,5 @@
 
 mod arrays;
 mod execute;
+mod limits;
 mod properties;

@@ -1,5 +1,7 @@
 //! A short run of the fuzzer, and proof that it can fail.
 
+mod gp4_types;
+
 use std::env;
 use std::process::Command;
 use std::sync::Arc;

@@ -74,6 +74,9 @@ fn parts_sum_to_their_totals_and_every_counter_moves() {
             total += &frame.counters;
         }
     }
+    let endless = crate::frame("", 4, scenes::endless).frames.remove(0);
+    assert_sums(&endless, &crate::gpu(""));
+    total += &endless.counters;
     let still: Vec<_> = total.iter().filter(|&(_, count)| count == 0).collect();
     assert_eq!(still, []);
 }
@@ -98,6 +101,19 @@ fn statistics_are_the_same_bytes_on_any_host() {
             let other = file(options);
             assert!(other == expected, "`{settings}` on {threads} threads, plain: {plain}");
         }
+    }
+}
+
+#[test]
+fn warps_that_are_run_again_for_their_timing_count_the_same() {
+    for settings in GPUS {
+        let [kept, run_again] = [false, true].map(|plain| {
+            let mut options = options(settings);
+            options.plain = plain;
+            run(options, [40, 24], scenes::loops).frames
+        });
+        assert!(kept == run_again, "`{settings}`");
+        kept.iter().for_each(|frame| assert_sums(frame, &crate::gpu(settings)));
     }
 }
 

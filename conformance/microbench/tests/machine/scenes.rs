@@ -97,3 +97,32 @@ pub fn everything(gl: &Gl) {
         gl.swap();
     }
 }
+
+pub fn endless(gl: &Gl) {
+    let main = "void main() { gl_FragColor = at; while (at.w > 0.0) gl_FragColor += at; }";
+    gl.program(VERTEX, &format!("varying vec4 at; {main}"));
+    gl.cover(0.0);
+}
+
+/// Loops in both stages, a few of them too long for a trace, that read textures and the target.
+pub fn loops(gl: &Gl) {
+    const VERTEX: &str = "attribute vec4 position; varying vec4 at; uniform sampler2D image;
+        void main() {
+            at = gl_Position = position;
+            for (float x = position.x; x < 1.0; x += 0.4) gl_Position.y += texture2D(image, vec2(x)).x / 64.0;
+        }";
+    const FRAGMENT: &str = "#extension GL_EXT_shader_framebuffer_fetch : require
+        varying vec4 at; uniform sampler2D image;
+        void main() {
+            vec4 value = gl_LastFragData[0];
+            float step = at.x > 0.8 && at.y > 0.8 ? 0.001 : 0.3;
+            for (float x = value.x; x < 1.5; x += step) value = texture2D(image, value.xy + at.xy);
+            gl_FragColor = value;
+        }";
+    gl.texture(32, glow::LINEAR_MIPMAP_LINEAR, &noise);
+    gl.program(VERTEX, FRAGMENT);
+    gl.clear();
+    scatter(gl, 60, 8);
+    gl.cover(0.0);
+    gl.swap();
+}

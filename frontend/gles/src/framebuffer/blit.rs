@@ -36,6 +36,11 @@ fn edges(rect: Rect) -> [i64; 4] {
     [x, y, x + width, y + height]
 }
 
+/// A window often lacks the alpha of what is blitted to it, and other drivers let that pass.
+fn with_alpha(format: Format) -> Format {
+    if format == Format::Rgbx8 { Format::Rgba8 } else { format }
+}
+
 impl Corners {
     /// Takes the rectangles as the command names them: both may be reversed along an axis.
     fn new(from: [i32; 4], to: [i32; 4]) -> Result<Self> {
@@ -73,7 +78,7 @@ impl Transfer<'_> {
         let is_whole = [corners.from, corners.to] == [from.rect(), to.rect()].map(edges)
             && writable == to.rect();
         invalid_operation("the source and the destination differ in format")
-            .unless(from.format() == to.format())?;
+            .unless(with_alpha(from.format()) == with_alpha(to.format()))?;
         invalid_operation("the destination is multisampled").unless(!to.is_multisampled())?;
         invalid_operation("depth and stencil are copied whole, and with one sample")
             .unless(!has_depth_or_stencil || is_whole && !from.is_multisampled())

@@ -118,6 +118,7 @@ fn a_blit_converts_no_format() {
     let _client = Client::new();
     for (format, point, mask, error) in [
         (gl::RGBA8_OES, gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT, gl::NO_ERROR),
+        (gl::RGB8_OES, gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT, gl::NO_ERROR),
         (gl::RGB565, gl::COLOR_ATTACHMENT0, gl::COLOR_BUFFER_BIT, gl::INVALID_OPERATION),
         (gl::RGB565, gl::COLOR_ATTACHMENT0, gl::DEPTH_BUFFER_BIT, gl::NO_ERROR),
         (gl::DEPTH_COMPONENT16, gl::DEPTH_ATTACHMENT, gl::DEPTH_BUFFER_BIT, gl::INVALID_OPERATION),

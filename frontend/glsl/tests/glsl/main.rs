@@ -1,5 +1,6 @@
 //! The front end's tests. Those that run shaders are in `conformance/runner/regressions`.
 
+mod built_ins;
 mod continuation;
 mod limits;
 mod snapshot;
@@ -13,7 +14,13 @@ use tilepipe_glsl::{
 };
 
 fn main() -> ExitCode {
-    let trials = [snapshot::trials(), limits::trials(), spelling::trials(), continuation::trials()];
+    let trials = [
+        snapshot::trials(),
+        limits::trials(),
+        spelling::trials(),
+        continuation::trials(),
+        built_ins::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }
 

@@ -40,8 +40,8 @@ unsafe fn polled(files: *mut pollfd, count: nfds_t) -> impl FnOnce(usize) {
 
 unsafe fn selected(files: *mut fd_set, count: c_int) -> impl FnOnce(usize) {
     move |_| {
-        // SAFETY: the set holds `count` files.
         timers::note_ready(|file| {
+            // SAFETY: the set holds `count` files.
             !files.is_null() && file < count && unsafe { libc::FD_ISSET(file, files) }
         });
     }

@@ -41,7 +41,12 @@ fn special_floats_follow_the_rules() {
     let (nan, inf) = (f32::NAN, f32::INFINITY);
     for (opcode, a, b, expected) in [
         (Min, nan, 1.0, 1.0),
-        (Min, 1.0, nan, nan),
+        (Min, 1.0, nan, 1.0),
+        (Max, 0.0, nan, 0.0),
+        (Max, nan, nan, nan),
+        (Frc, -1e-9, 0.0, 1f32.next_down()),
+        (Frc, inf, 0.0, nan),
+        (Sqrt, 49.0, 0.0, 7.0),
         (Max, -0.0, 0.0, 0.0),
         (Max, 0.0, -0.0, -0.0),
         (Sge, nan, 0.0, 0.0),
@@ -57,6 +62,10 @@ fn special_floats_follow_the_rules() {
         (Lg2, -1.0, 0.0, nan),
         (Lg2, inf, 0.0, inf),
         (Pow, 0.0, 8.0, 0.0),
+        (Pow, 0.0, 0.0, 1.0),
+        (Pow, 1.0, inf, 1.0),
+        (Pow, -0.5, 3.0, -0.125),
+        (Pow, -0.5, 16.0, nan),
         (Sin, inf, 0.0, nan),
     ] {
         let result = eval::scalar(opcode, [a, b, 0.0].map(f32::to_bits)).unwrap();
