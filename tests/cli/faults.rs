@@ -11,7 +11,7 @@ const JIT_DEVICE: &str = "The jit device stands alone";
 
 /// A fault, a scene that shows it, who stands alone, and what the diagnosis points at.
 const CASES: &[(&str, &str, &str, &[&str])] = &[
-    ("gp4-swizzle", "fractal", GP4, &["GLSL line 9 ", " ADD"]),
+    ("gp4-swizzle", "fractal", GP4, &["GLSL line 9 ", " MAD"]),
     ("gp4-write-mask", "fractal", GP4, &["GLSL line 9 ", "It overwrites"]),
     ("gp4-register-clash", "fractal", GP4, &["It overwrites"]),
     ("gp4-unordered-compare", "fractal", GP4, &["GLSL line 11 ", " SEQ"]),

@@ -116,7 +116,7 @@ static void wait_for_signals(const char *way, long long deadline, long long left
     }
     sigprocmask(SIG_BLOCK, &alarms, NULL);
     WAY("sigtimedwait") sigtimedwait(&alarms, NULL, SPEC(left));
-    WAY("setitimer") setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, *VAL(left)}, NULL), sigwaitinfo(&alarms, NULL);
+    WAY("setitimer") setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, *VAL(left + 999)}, NULL), sigwaitinfo(&alarms, NULL);
     WAY("timer") {
         timer_create(CLOCK_MONOTONIC, NULL, &timer);
         timer_settime(timer, TIMER_ABSTIME, &(struct itimerspec){{0, 0}, *SPEC(deadline)}, NULL);

@@ -74,9 +74,9 @@ pub const PASSES: &[Pass] = passes! {
     "algebra", Repeated(algebra::exact), Everything, "applies the rules that hold for all bits";
     "fast-algebra", Repeated(algebra::inexact), Meaning, "applies the rules that change a rounding or two";
     "bold-algebra", Repeated(algebra::bold), Algebra, "applies the other rules that hold for real numbers";
-    "gvn", Repeated(gvn::run), Everything, "reuses values that were computed before";
     "dead-stores", Repeated(dead_stores::run), Everything, "removes the stores to arrays that no load can see";
     "dce", Repeated(dce::run), Everything, "removes dead code, component by component";
+    "gvn", Repeated(gvn::run), Everything, "reuses values that were computed before";
     "factor-selects", Repeated(factor_selects::run), Everything, "moves an operation from both sides of a select to after it";
     "licm", Repeated(licm::run), Everything, "moves invariant work out of loops";
     "unroll", Repeated(unroll::run), Bits, "unrolls short loops with a known count";
