@@ -57,7 +57,13 @@ pub fn run(code: &mut Code) {
             && instruction.shape() != Shape::Flow
         {
             let splits = instruction.is_move();
+            // A lane with several sinks is repeated, and so are its reads.
+            let sources = |it: &Instruction| -> SmallVec<[Var; 12]> {
+                it.terms().filter_map(|term| term.place.var()).collect()
+            };
+            sources(&instruction).iter().for_each(|var| reads[var.index()] -= 1);
             redirect(&mut instruction, &sinks, &mut done);
+            sources(&instruction).iter().for_each(|var| reads[var.index()] += 1);
             if splits {
                 // One lane each, so that each can be forwarded further.
                 for lane in 1..instruction.results.len() {

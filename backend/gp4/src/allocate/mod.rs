@@ -19,6 +19,8 @@ use crate::code::{Bank, Code, Instruction, Opcode, Place, Var};
 /// The groups of some code, and what is known of each.
 struct Graph {
     groups: Groups,
+    /// For each variable, its group before coalescing: those that must share a register.
+    ties: Vec<usize>,
     /// The groups that need a home, in the order of their first definitions.
     order: Vec<usize>,
     /// How often each group is accessed, by the guess that a loop runs eight times.
@@ -32,7 +34,7 @@ pub fn run(code: &mut Code, limit: u32) {
     if !colouring.left_over.is_empty() {
         colouring = graph.colour_by_worth(limit);
         let unsplit = code.var_count();
-        let mut is_split = split::clusters(code, &graph.groups, &colouring.left_over);
+        let mut is_split = split::clusters(code, &graph, &colouring.left_over);
         for splits_indices in [false, true] {
             if splits_indices && colouring.left_over.iter().any(|&group| graph.holds_index[group]) {
                 split::indices(code);
@@ -53,6 +55,7 @@ impl Graph {
     fn new(code: &Code, first_piece: usize) -> Self {
         let weights = weights(&code.instructions);
         let mut groups = Groups::new(code, liveness::analyse(code));
+        let ties = (0..code.var_count() as u32).map(|var| groups.group(Var(var))).collect();
         coalesce::run(code, &weights, first_piece, &mut groups);
         let mut accesses = vec![0; code.var_count()];
         let mut holds_index = vec![false; code.var_count()];
@@ -79,7 +82,7 @@ impl Graph {
                 .filter_map(|web| groups.webs[web.index()].ranges.start())
                 .min()
         });
-        Self { groups, order, accesses, holds_index }
+        Self { groups, ties, order, accesses, holds_index }
     }
 
     /// The better of two orders: by time, and the widest groups first.

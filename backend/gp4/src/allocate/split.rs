@@ -8,15 +8,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::groups::Groups;
-use crate::code::{Code, Instruction, Place, Shape, Type, Var};
+use super::Graph;
+use crate::code::{Code, Instruction, Opcode, Place, Shape, Type, Var};
 
 /// How far apart the reads of one piece may be, and how many make it worth a move.
 const GAP: usize = 6;
 const LEAST_READS: usize = 3;
 
 /// Gives a piece to each cluster of reads of the groups in `cold`. Says whether there was any.
-pub fn clusters(code: &mut Code, groups: &Groups, cold: &[usize]) -> bool {
+pub fn clusters(code: &mut Code, graph: &Graph, cold: &[usize]) -> bool {
+    let groups = &graph.groups;
     let mut is_cold = vec![false; groups.members.len()];
     cold.iter().for_each(|&group| is_cold[group] = true);
     let mut finished = Vec::<(usize, Vec<usize>)>::new();
@@ -44,11 +45,9 @@ pub fn clusters(code: &mut Code, groups: &Groups, cold: &[usize]) -> bool {
     finished.extend(open);
     finished.retain(|(_, readers)| readers.len() >= LEAST_READS);
     finished.sort_unstable();
-    let loads = finished.iter().filter_map(|(group, readers)| {
-        Some((
-            readers[0],
-            load(code, readers, |var| var.index() < is_cold.len() && groups.group(var) == *group)?,
-        ))
+    let loads = finished.iter().flat_map(|(group, readers)| {
+        let is_member = |var: Var| var.index() < is_cold.len() && groups.group(var) == *group;
+        load(code, readers, &graph.ties, is_member).into_iter().map(|load| (readers[0], load))
     });
     let loads: Vec<_> = loads.collect();
     let any = !loads.is_empty();
@@ -56,8 +55,13 @@ pub fn clusters(code: &mut Code, groups: &Groups, cold: &[usize]) -> bool {
     any
 }
 
-/// Points `readers` at new variables in place of the `chosen` ones, and returns the move to those.
-fn load(code: &mut Code, readers: &[usize], chosen: impl Fn(Var) -> bool) -> Option<Instruction> {
+/// Points `readers` at new variables in place of the `chosen` ones, and returns the moves to those.
+fn load(
+    code: &mut Code,
+    readers: &[usize],
+    ties: &[usize],
+    chosen: impl Fn(Var) -> bool,
+) -> Vec<Instruction> {
     // One move has one type; variables of the other are read where they are.
     let data_type = code.instructions[readers[0]].source_type();
     let mut readers = readers.to_vec();
@@ -65,10 +69,10 @@ fn load(code: &mut Code, readers: &[usize], chosen: impl Fn(Var) -> bool) -> Opt
     let terms = readers.iter().flat_map(|&at| code.instructions[at].terms());
     let mut vars: Vec<_> =
         terms.filter_map(|term| term.place.var()).filter(|&var| chosen(var)).collect();
-    vars.sort_unstable();
+    vars.sort_unstable_by_key(|&var| (ties[var.index()], var));
     vars.dedup();
     if vars.len() > 4 {
-        return None;
+        return Vec::new();
     }
     let pieces: Vec<_> = vars.iter().map(|_| Place::Var(code.new_mutable_var())).collect();
     for &at in &readers {
@@ -77,10 +81,14 @@ fn load(code: &mut Code, readers: &[usize], chosen: impl Fn(Var) -> bool) -> Opt
             term.place = lane.map_or(term.place, |lane| pieces[lane]);
         }
     }
-    let mut load = Instruction::mov(data_type, pieces[0], vars[0].into());
-    load.results = pieces.into_iter().map(Into::into).collect();
-    load.sources[0] = vars.into_iter().map(Into::into).collect();
-    Some(load.with_lines(&code.instructions[readers[0]].lines))
+    // An operand must be one register, and coalescing may not bring these together again.
+    let lanes: Vec<_> = vars.into_iter().zip(pieces).collect();
+    let load = |lanes: &[(Var, Place)]| Instruction {
+        results: lanes.iter().map(|&(_, piece)| piece.into()).collect(),
+        sources: vec![lanes.iter().map(|&(var, _)| var.into()).collect()],
+        ..Instruction::new(Opcode::Mov, data_type).with_lines(&code.instructions[readers[0]].lines)
+    };
+    lanes.chunk_by(|(a, _), (b, _)| ties[a.index()] == ties[b.index()]).map(load).collect()
 }
 
 /// Inserts each instruction before the position that it comes with.

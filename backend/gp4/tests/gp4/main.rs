@@ -3,4 +3,5 @@
 mod arrays;
 mod execute;
 mod limits;
+mod outputs;
 mod properties;

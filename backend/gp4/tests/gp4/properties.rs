@@ -39,3 +39,10 @@ fn four_registers_are_enough() {
     options.registers = MIN_REGISTERS;
     assert_all_occur(compiled(2 << 20, options), &["spill["]);
 }
+
+/// This shader splits variables that share a register only by coalescing.
+#[test]
+fn splitting_ties_no_more_variables_than_fit_a_register() {
+    let (seed, passes) = (2_098_177, tilepipe_opt::Options::default());
+    check(&shader(seed, Stage::Fragment, Flavour::Any), &Options::new(passes, MIN_REGISTERS), seed);
+}
