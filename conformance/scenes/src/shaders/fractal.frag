@@ -6,7 +6,7 @@ void main() {
     vec2 z = point, last = point;
     float steps = 0.0;
     for (int i = 0; i < 40; i++) {
-        vec2 next = z.x * z + (z.y * vec2(-z.y, z.x) + seed.xy);
+        vec2 next = vec2(z.x * z.x - z.y * z.y, 2.0 * z.x * z.y) + seed.xy;
         // An orbit that has escaped overflows to infinity and then to NaN, which fails too.
         if (64.0 >= dot(z, z)) {
             steps += 1.0;

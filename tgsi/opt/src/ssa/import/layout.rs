@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use tilepipe_ir::{Array, File, Indirect, Instruction, Opcode, Shader};
+use tilepipe_ir::{Array, Dst, File, Indirect, Instruction, Opcode, Shader};
 
 /// One component of a `TEMP`, `OUT` or `ADDR` register.
 pub(super) type Variable = usize;
@@ -102,10 +102,14 @@ impl<'a> Layout<'a> {
             if instruction.opcode == Opcode::Cal {
                 self.written(self.inside(self.subroutines[instruction.callee as usize]), visit);
             }
-            if let Some(dst) = instruction.dst {
+            if let Some(dst) = instruction.dst.filter(|dst| !self.is_in_memory(dst)) {
                 dst.mask.components().for_each(|c| visit(self.variable(dst.file, dst.index, c)));
             }
         }
+    }
+
+    fn is_in_memory(&self, dst: &Dst) -> bool {
+        dst.file == File::Temp && array_holding(&self.memory, dst.index).is_some()
     }
 
     fn match_blocks(&mut self) {
