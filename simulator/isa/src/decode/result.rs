@@ -13,7 +13,7 @@ use crate::opcode::Type;
 type Write = (Slot, Slot);
 
 impl Decoder<'_> {
-    /// Returns where the result can be seen afterwards.
+    /// Returns where the result can be seen afterwards: the old value, where a test keeps that.
     pub(super) fn compute_and_store(
         &mut self,
         code: &Instruction,
@@ -30,7 +30,9 @@ impl Decoder<'_> {
             let guard = code.test.map(|test| self.test(test, component));
             (values[component], guards[component]) = (Some(value), guard);
             if let Some(slot) = self.destination(place, component, guard.is_some()) {
-                writes.push(self.guarded(slot, value, guard));
+                let (slot, kept) = self.guarded(slot, value, guard);
+                writes.push((slot, kept));
+                values[component] = Some(kept);
             }
             if let Some(register) = code.mnemonic.update {
                 let flags = self.flags(code, component, value);

@@ -50,6 +50,18 @@ fn an_observer_sees_each_result() {
 }
 
 #[test]
+fn an_observer_sees_the_value_that_a_failed_test_keeps() {
+    let text = "!!NVvp4.0 TEMP R; MOV.CC R.xy, {3, 0}; ADD R.xy (NE), R, 1;
+        MOV result.position, R; END";
+    let (program, mut batch) = (Program::assemble(text).unwrap(), Batch::new());
+    let mut seen = Vec::new();
+    batch.bind(&program, &[]);
+    let mut observer = |_, _, result: &[[f32; 64]; 4]| seen.push([result[0][0], result[1][0]]);
+    batch.run_observed(&program, 1, &mut Unplugged, &mut observer).unwrap();
+    assert_eq!(seen, [[3., 0.], [4., 0.], [4., 0.]]);
+}
+
+#[test]
 fn state_assembles_but_is_named_as_unfed() {
     let text = "!!NVvp4.0 PARAM m[5] = {state.matrix.mvp.transpose, state.light[1].half}; END";
     let program = Program::assemble(text).unwrap();
