@@ -11,13 +11,13 @@ const JIT_DEVICE: &str = "The jit device stands alone";
 
 /// A fault, a scene that shows it, who stands alone, and what the diagnosis points at.
 const CASES: &[(&str, &str, &str, &[&str])] = &[
-    ("gp4-swizzle", "fractal", GP4, &["GLSL line 9 ", " MAD"]),
+    ("gp4-swizzle", "fractal", GP4, &["GLSL line 9 ", " ADD"]),
     ("gp4-write-mask", "fractal", GP4, &["GLSL line 9 ", "It overwrites"]),
     ("gp4-register-clash", "fractal", GP4, &["It overwrites"]),
     ("gp4-unordered-compare", "fractal", GP4, &["GLSL line 11 ", " SEQ"]),
     ("gp4-lost-negate", "fractal", GP4, &["in the vertex shader", "GLSL line 6 ", "-CONST"]),
     ("gp4-lost-saturate", "fractal", GP4, &["GLSL line 18 ", "_SAT"]),
-    ("jit-unfused-mad", "fractal", JIT, &[" MAD"]),
+    ("jit-unfused-mad", "overdraw", JIT, &["GLSL line 8 ", " MAD"]),
     ("jit-rsq-estimate", "fractal", JIT, &["GLSL line 18 ", " RSQ"]),
     ("jit-floor-truncates", "fractal", JIT, &["GLSL line 18 ", " FRC"]),
     ("jit-swapped-min-max", "fractal", JIT, &["GLSL line 17 ", " MAX"]),
