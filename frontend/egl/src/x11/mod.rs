@@ -8,7 +8,7 @@ use std::{error::Error as StdError, mem, sync::Arc};
 
 use canvas::Canvas;
 use parking_lot::Mutex;
-use socket::Link;
+use socket::{Address, Link};
 use x11rb::{
     connection::Connection,
     protocol::xproto::{
@@ -39,7 +39,7 @@ fn bgra_visuals(setup: &Setup, screen: &Screen) -> Vec<u32> {
 
 /// One screen of an X server.
 pub(crate) struct Server {
-    name: Option<String>,
+    address: Address,
     xlib: Option<XlibDisplay>,
     /// `None` in a forked child, until it needs one of its own.
     connection: Option<Arc<Link>>,
@@ -50,13 +50,13 @@ pub(crate) struct Server {
 impl Server {
     /// Connects to the application's server, or else to the one that `DISPLAY` names.
     pub fn connect(xlib: Option<XlibDisplay>, screen: Option<usize>) -> Fallible<Self> {
-        let name = xlib.map(XlibDisplay::name).transpose()?;
-        let (connection, default_screen) = socket::connect(name.as_deref())?;
+        let address = xlib.map(XlibDisplay::address).transpose()?.unwrap_or_default();
+        let (connection, default_screen) = address.connect()?;
         let setup = connection.setup();
         let screen = setup.roots.get(screen.unwrap_or(default_screen));
         let visuals = bgra_visuals(setup, screen.ok_or("it has no such screen")?);
         visuals.first().ok_or("its screen has no 24-bit colour")?;
-        Ok(Self { name, xlib, connection: Some(Arc::new(connection)), visuals })
+        Ok(Self { address, xlib, connection: Some(Arc::new(connection)), visuals })
     }
 
     /// The visual that windows should have.
@@ -71,7 +71,7 @@ impl Server {
     fn connection(&mut self) -> Fallible<Arc<Link>> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
-            None => Arc::new(socket::connect(self.name.as_deref())?.0),
+            None => Arc::new(self.address.connect()?.0),
         };
         Ok(self.connection.insert(connection).clone())
     }

@@ -2,7 +2,10 @@
 
 use std::{
     io::{self, IoSlice},
-    os::{fd::AsFd, unix::net::UnixStream},
+    os::{
+        fd::AsFd,
+        unix::net::{SocketAddr, UnixStream},
+    },
 };
 
 use tilepipe_guest::without_sigpipe;
@@ -49,15 +52,35 @@ impl Stream for Socket {
     }
 }
 
-/// Connects to the server with this name, or else to `DISPLAY`, and gives its default screen too.
-pub(super) fn connect(name: Option<&str>) -> Fallible<(Link, usize)> {
-    let display = parse_display(name)?;
-    let mut opened = Err(io::ErrorKind::AddrNotAvailable.into());
-    for address in display.connect_instruction() {
-        opened = opened.or_else(|_| DefaultStream::connect(&address));
+/// Where a server is.
+#[derive(Default)]
+pub(super) struct Address {
+    /// As in `:0`; without one, `DISPLAY` gives it.
+    pub name: Option<String>,
+    /// The socket that the application reached it by, if that has no file. A container that shares
+    /// the host's network may have no other.
+    pub abstract_socket: Option<SocketAddr>,
+}
+
+impl Address {
+    /// Connects to the server, and gives its default screen too.
+    pub fn connect(&self) -> Fallible<(Link, usize)> {
+        let display = parse_display(self.name.as_deref())?;
+        let mut opened = match &self.abstract_socket {
+            Some(socket) => {
+                UnixStream::connect_addr(socket).and_then(DefaultStream::from_unix_stream)
+            }
+            None => Err(io::ErrorKind::AddrNotAvailable.into()),
+        };
+        for address in display.connect_instruction() {
+            opened = opened.or_else(|_| DefaultStream::connect(&address));
+        }
+        let (stream, (family, address)) = opened?;
+        let key = get_auth(family, &address, display.display).ok().flatten();
+        let ((method, secret), screen) = (key.unwrap_or_default(), display.screen.into());
+        Ok((
+            Link::connect_to_stream_with_auth_info(Socket(stream), screen, method, secret)?,
+            screen,
+        ))
     }
-    let (stream, (family, address)) = opened?;
-    let key = get_auth(family, &address, display.display).ok().flatten();
-    let ((method, secret), screen) = (key.unwrap_or_default(), display.screen.into());
-    Ok((Link::connect_to_stream_with_auth_info(Socket(stream), screen, method, secret)?, screen))
 }

@@ -3,13 +3,14 @@
 
 use std::{
     ffi::{CStr, c_char, c_int, c_ulong},
+    os::{fd::BorrowedFd, linux::net::SocketAddrExt, unix::net::UnixStream},
     sync::LazyLock,
 };
 
 use libloading::Library;
 use tilepipe_guest::{call_program, without_sigpipe};
 
-use super::Fallible;
+use super::{Fallible, socket::Address};
 
 /// A `Display *`, which the application promises to keep open while EGL uses it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub(crate) struct XlibDisplay(usize);
 
 struct Functions {
     display_string: extern "C" fn(usize) -> *const c_char,
+    connection_number: extern "C" fn(usize) -> c_int,
     flush: extern "C" fn(usize) -> c_int,
     sync: extern "C" fn(usize, c_int) -> c_int,
     next_request: extern "C" fn(usize) -> c_ulong,
@@ -31,6 +33,7 @@ fn functions() -> Fallible<&'static Functions> {
         let library = Library::new("libX11.so.6")?;
         Ok(Functions {
             display_string: *library.get(b"XDisplayString")?,
+            connection_number: *library.get(b"XConnectionNumber")?,
             flush: *library.get(b"XFlush")?,
             sync: *library.get(b"XSync")?,
             next_request: *library.get(b"XNextRequest")?,
@@ -47,11 +50,17 @@ impl XlibDisplay {
         (address != 0).then_some(Self(address))
     }
 
-    /// The name of its server, as in `:0`.
-    pub(super) fn name(self) -> Fallible<String> {
-        let name = (functions()?.display_string)(self.0);
-        // SAFETY: EGL's caller keeps the display open, and that owns the string.
-        Ok(unsafe { CStr::from_ptr(name) }.to_str()?.to_owned())
+    /// Where its server is.
+    pub(super) fn address(self) -> Fallible<Address> {
+        let xlib = functions()?;
+        let (name, socket) = ((xlib.display_string)(self.0), (xlib.connection_number)(self.0));
+        // SAFETY: EGL's caller keeps the display open, and that owns the string and the socket.
+        let (name, socket) = unsafe { (CStr::from_ptr(name), BorrowedFd::borrow_raw(socket)) };
+        let peer = UnixStream::from(socket.try_clone_to_owned()?).peer_addr().ok();
+        Ok(Address {
+            name: Some(name.to_str()?.to_owned()),
+            abstract_socket: peer.filter(|peer| peer.as_abstract_name().is_some()),
+        })
     }
 
     /// Returns when the server has done all that the application has asked. Our own requests go

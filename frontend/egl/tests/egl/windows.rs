@@ -41,7 +41,7 @@ impl Drop for Xvfb {
     }
 }
 
-/// The name of a socket that passes bytes to the server `name`, but no file descriptors.
+/// The name of an abstract socket that passes bytes to the server `name`, but no file descriptors.
 fn forwarded(name: &str) -> String {
     let path = |name: &str| format!("/tmp/.X11-unix/X{}", &name[1..]);
     let listen = |name: String| {
