@@ -6,9 +6,9 @@ mod local;
 mod slurm;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use tilepipe_guest::say;
 
 pub(super) use input::{Input, hash_file};
 pub(super) use job::Job;
@@ -50,8 +50,7 @@ impl Progress {
     /// Says each thing once.
     fn warn(&mut self, warning: String) {
         if !self.warnings.contains(&warning) {
-            // A closed standard error is no reason to give up.
-            let _ = self.bar.suspend(|| writeln!(io::stderr(), "tilepipe: warning: {warning}"));
+            self.bar.suspend(|| say(format_args!("tilepipe: warning: {warning}")));
             self.warnings.insert(warning);
         }
     }

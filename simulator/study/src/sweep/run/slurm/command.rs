@@ -5,6 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Output, Stdio};
 
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use crate::Error;
 
 /// A name for `--clusters`, or `None` for the cluster of this machine.
@@ -45,8 +47,8 @@ pub(super) fn try_once(sbatch: &mut Command) -> Result<Output, Error> {
         while pipe.read_until(b'\n', &mut stderr)? > 0 {
             // It now sleeps for a second. The whole group goes, since sites wrap it in scripts.
             if stderr.ends_with(b"sleeping and retrying\n") {
-                let kill = format!("kill -s KILL -- -{}", child.id());
-                detached("sh").args(["-c", &kill]).output()?;
+                // It may have ended by itself meanwhile.
+                let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
             }
         }
         Ok(Output { stderr, ..child.wait_with_output()? })
