@@ -25,14 +25,14 @@ pub struct Mode {
 }
 
 impl Mode {
-    pub fn new(gpu: &Description, timed: bool, kernels: Kernels) -> Self {
+    pub fn new(gpu: &Description, timed: bool, kernels: Kernels, reruns_all: bool) -> Self {
         /// Bounds the host's memory where no parameter buffer does.
         const UNBUFFERED_BYTES: u64 = 32 << 20;
         let is_tiled = gpu.architecture != Architecture::Imr;
         let mut mode = Self {
             timed,
             kernels,
-            reruns_all: false,
+            reruns_all,
             architecture: gpu.architecture,
             tile_size: gpu.tile_size,
             tile_order: gpu.tile_order,

@@ -33,13 +33,16 @@ impl Description {
 
     /// The first rule that figures within their bounds break, and their keys.
     pub(super) fn conflict(&self) -> Option<(Vec<String>, Fault)> {
-        self.bad_shape().or_else(|| self.deadlock()).or_else(|| self.too_large(MOST_TAG_BYTES))
+        self.bad_shape().or_else(|| self.deadlock()).or_else(|| {
+            let excess = format!("and the limit is {} MiB", MOST_TAG_BYTES >> 20);
+            self.too_large(|bytes| bytes <= MOST_TAG_BYTES, &excess)
+        })
     }
 
     /// Refuses caches that this process has no memory for.
     pub(crate) fn check_room(&self) -> Result<(), DescriptionError> {
-        let bytes = self.tag_bytes().iter().map(|&(_, bytes)| bytes).sum();
-        let refusal = self.too_large(0).filter(|_| !Headroom::default().allows(bytes));
+        let has_room = |bytes| Headroom::default().allows(bytes);
+        let refusal = self.too_large(has_room, "more than this process may have");
         refusal.map_or(Ok(()), |(_, fault)| Err(fault.into()))
     }
 
@@ -55,24 +58,23 @@ impl Description {
         ]
     }
 
-    fn tag_bytes(&self) -> [(&'static str, u64); 6] {
-        self.caches().map(|(name, cache, count)| {
+    /// Refuses caches whose tags take more bytes than `allows` does, which `excess` explains.
+    fn too_large(
+        &self,
+        allows: impl FnOnce(u64) -> bool,
+        excess: &str,
+    ) -> Option<(Vec<String>, Fault)> {
+        let sizes = self.caches().map(|(name, cache, count)| {
             let lines = u64::from(count) * u64::from(cache.kib * 1024 / self.line_bytes);
             (name, lines * TAG_BYTES as u64)
-        })
-    }
-
-    fn too_large(&self, limit: u64) -> Option<(Vec<String>, Fault)> {
-        let sizes = self.tag_bytes();
+        });
         let bytes: u64 = sizes.iter().map(|&(_, bytes)| bytes).sum();
-        let (largest, _) =
-            sizes.iter().max_by_key(|&&(_, bytes)| bytes).filter(|_| bytes > limit)?;
-        let available = match limit {
-            0 => "more than this process may have".to_owned(),
-            _ => format!("and the limit is {} MiB", limit >> 20),
-        };
+        if allows(bytes) {
+            return None;
+        }
+        let (largest, _) = sizes.iter().max_by_key(|&&(_, bytes)| bytes)?;
         let why = format!(
-            "their tags would take {} MiB, {available}; lower `{largest}.kib`, or raise `line_bytes`",
+            "their tags would take {} MiB, {excess}; lower `{largest}.kib`, or raise `line_bytes`",
             bytes >> 20,
         );
         let keys = vec![format!("{largest}.kib"), "line_bytes".to_owned()];

@@ -23,8 +23,7 @@ impl Gpu {
     pub(super) fn begin_pass(&mut self, targets: &Targets) {
         self.end_pass();
         self.start_timing();
-        let mode = Mode::new(&self.description, self.is_timed, self.kernels);
-        let mode = Mode { reruns_all: self.is_plain, ..mode };
+        let mode = Mode::new(&self.description, self.is_timed, self.kernels, self.is_plain);
         let mut account = 0;
         if let Some(ledger) = self.timing.as_mut().map(|timing| timing.ledger()) {
             let tile_size = (!mode.is_immediate()).then_some(mode.tile_size);
