@@ -40,8 +40,7 @@ impl Selector<'_> {
             for component in port.mask.components() {
                 let value = program.output(output as usize)[component];
                 let to = Place::Fixed(Bank::Output(output), component as u8);
-                let read_as = self.outputs.get(4 * output as usize + component);
-                let data_type = read_as.copied().unwrap_or(Type::Float);
+                let data_type = self.cover.types.of_output(4 * output as usize + component);
                 self.copy((to, data_type), value, &[program[value].origin.line]);
             }
         }

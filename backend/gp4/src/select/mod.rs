@@ -22,8 +22,6 @@ use crate::code::{Code, Instruction, Type, Var};
 struct Selector<'a> {
     program: &'a Program,
     cover: Cover<'a>,
-    /// The types that the outputs are read as, by component, where they may not be floats.
-    outputs: &'a [Type],
     /// Its instructions are in reverse order.
     code: Code,
     /// The instructions of the present node, in forward order.
@@ -45,7 +43,6 @@ pub fn run(program: &Program, outputs: &[Type]) -> Code {
     let mut selector = Selector {
         program,
         cover: Cover::new(program, Types::new(program, outputs)),
-        outputs,
         code: Code::default(),
         pending: Vec::new(),
         wanted: vec![[None; Form::COUNT]; program.value_count()],

@@ -12,6 +12,7 @@ use crate::code::Type;
 /// Sets of values that flow into each other. A literal is in none: it has the type of each use.
 pub struct Types<'a> {
     program: &'a Program,
+    outputs: &'a [Type],
     parents: Vec<usize>,
     /// The type of each set, at its root.
     known: Vec<Option<Type>>,
@@ -29,17 +30,22 @@ struct Phis<'a> {
 
 impl<'a> Types<'a> {
     /// `outputs` has the type that each component of each output is read as; the rest are floats.
-    pub fn new(program: &'a Program, outputs: &[Type]) -> Self {
+    pub fn new(program: &'a Program, outputs: &'a [Type]) -> Self {
         let count = program.value_count();
         let known = program.values().map(|value| made_as(program[value].op)).collect();
-        let mut types =
-            Self { program, parents: (0..count).collect(), known, guessed: vec![None; count] };
+        let mut types = Self {
+            program,
+            outputs,
+            parents: (0..count).collect(),
+            known,
+            guessed: vec![None; count],
+        };
         for routine in &program.subroutines {
             types.block(&routine.body, Phis::default());
         }
         types.block(&program.body, Phis::default());
         for (position, &value) in program.body.exit.values.iter().enumerate() {
-            types.read_as(value, outputs.get(position).copied().unwrap_or(Type::Float));
+            types.read_as(value, types.of_output(position));
         }
         types.through_arrays();
         (0..count).for_each(|index| types.parents[index] = types.root(index));
@@ -56,6 +62,11 @@ impl<'a> Types<'a> {
     /// The type of what a store writes, or of any other value that is no literal.
     pub fn carried(&self, value: Value) -> Type {
         self.of(value).unwrap_or(Type::Float)
+    }
+
+    /// The type that an output is read as, by its place among the components of all.
+    pub fn of_output(&self, position: usize) -> Type {
+        self.outputs.get(position).copied().unwrap_or(Type::Float)
     }
 
     fn block(&mut self, block: &Block, phis: Phis) {
