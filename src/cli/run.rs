@@ -92,11 +92,12 @@ fn conclude(
             128 + signal as u8
         }
     };
-    let skips_frames = options.output.frames.as_ref().is_some_and(|frames| frames.0.start > 0);
+    let frames = options.output.frames.as_ref().map(|frames| &frames.0);
+    let skips_frames = frames.is_some_and(|frames| frames.start > 0);
     if own_status == 0 && skips_frames && folder.is_claimed() && !verdict.has_reached_frames() {
         verdict.fail(format_args!("`{name}` ended before the first of `--frames`"));
-    } else if let Some(frames) = options.output.frames.as_ref().filter(|_| verdict.is_cut_short()) {
-        say(format_args!("tilepipe: warning: `--frames {frames}` was cut short: `{name}` ended"));
+    } else if let Some(frames) = frames.filter(|_| verdict.is_cut_short()) {
+        say(format_args!("tilepipe: warning: `--frames {frames:?}` was cut short: `{name}` ended"));
     }
     if verdict.differs() {
         say(format_args!("tilepipe: the exit status is {DISAGREE} because jit and sim differ"));

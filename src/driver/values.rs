@@ -1,6 +1,5 @@
 //! The values that options take.
 
-use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 use std::str::FromStr;
 
@@ -32,12 +31,6 @@ impl FromStr for Frames {
             return Err("the range is empty: `A..B` holds the frames from A up to B-1".into());
         }
         Ok(Self(start..end))
-    }
-}
-
-impl Display for Frames {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        write!(out, "{:?}", self.0)
     }
 }
 

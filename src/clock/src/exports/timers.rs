@@ -9,11 +9,10 @@ use crate::kernel::{SECOND, from_timespec, from_timeval, to_timespec};
 use crate::time;
 use crate::timers::{self, Name, Timer};
 
-/// Notes a timer that `arm` sets to expire after `delay`, or stops if that is 0.
-fn start<T>(name: Name, delay: u64, interval: u64, arm: impl FnOnce() -> T) -> T {
+/// Notes a timer that is about to be set to expire after `delay`, or stopped if that is 0.
+fn note_start(name: Name, delay: u64, interval: u64) {
     let deadline = (delay > 0).then(|| time::now().saturating_add(delay));
     Timer::find_or_add(name).inspect(|timer| timer.set(deadline, delay, interval));
-    arm()
 }
 
 /// Sets a timer through `arm`, which takes a setting that counts from now.
@@ -29,7 +28,8 @@ fn set(
         return arm(setting);
     };
     if !is_absolute || value == 0 {
-        return start(name, value, interval, || arm(setting));
+        note_start(name, value, interval);
+        return arm(setting);
     }
     let deadline = time::since_start(value);
     let delay = deadline.saturating_sub(time::now()).max(1);
@@ -95,15 +95,18 @@ replace! {
     };
     fn setitimer(which: c_int, new: *const itimerval, old: Object) -> c_int = |real| {
         let setting = new.as_ref().filter(|_| which == libc::ITIMER_REAL);
-        match setting.and_then(|new| from_timeval(&new.it_value).zip(from_timeval(&new.it_interval))) {
-            Some((delay, interval)) => start(Name::Alarm, delay, interval, || real(which, new, old)),
-            None => real(which, new, old),
+        let times = setting.and_then(|new| from_timeval(&new.it_value).zip(from_timeval(&new.it_interval)));
+        if let Some((delay, interval)) = times {
+            note_start(Name::Alarm, delay, interval);
         }
+        real(which, new, old)
     };
     fn alarm(seconds: c_uint) -> c_uint = |real| {
-        start(Name::Alarm, u64::from(seconds) * SECOND, 0, || real(seconds))
+        note_start(Name::Alarm, u64::from(seconds) * SECOND, 0);
+        real(seconds)
     };
     fn ualarm(micros: c_uint, interval: c_uint) -> c_uint = |real| {
-        start(Name::Alarm, u64::from(micros) * 1000, u64::from(interval) * 1000, || real(micros, interval))
+        note_start(Name::Alarm, u64::from(micros) * 1000, u64::from(interval) * 1000);
+        real(micros, interval)
     };
 }
