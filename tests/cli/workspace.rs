@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::user::{CHECKOUT, User};
 
-/// What each crate below the conformance tools may use. Every crate may use `ir` and `guest`.
+/// What each crate below the conformance tools may use. Every crate may use `ir`, `guest` and `text`.
 const ALLOWED: &[(&str, &[&str])] = &[
     ("ir", &[]),
     ("opt", &[]),
@@ -16,17 +16,19 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("glsl", &["opt"]),
     ("gles", &["glsl", "pipe"]),
     ("egl", &["gles", "pipe"]),
-    ("clif", &["opt"]),
+    ("simd", &["pipe"]),
+    ("clif", &["opt", "simd"]),
     ("gp4", &["opt"]),
-    ("host", &["pipe", "clif", "opt"]),
+    ("host", &["pipe", "clif", "opt", "simd"]),
     ("sim", &["pipe", "gp4", "gpu", "opt"]),
     ("capture", &["pipe"]),
-    ("isa", &[]),
-    ("gpu", &["isa", "pipe"]),
+    ("isa", &["simd"]),
+    ("gpu", &["isa", "pipe", "simd"]),
     ("study", &["gpu"]),
     ("clock", &[]),
     ("embed", &[]),
     ("guest", &[]),
+    ("text", &[]),
 ];
 
 fn packages() -> Vec<Value> {
@@ -79,7 +81,7 @@ fn crates_use_only_what_their_layer_allows() {
             .filter_map(|(used, _)| used.strip_prefix("tilepipe-"));
         for used in ours {
             assert!(
-                ["ir", "guest"].contains(&used) || allowed.contains(&used),
+                ["ir", "guest", "text"].contains(&used) || allowed.contains(&used),
                 "{name} must not depend on tilepipe-{used}"
             );
         }

@@ -1,0 +1,1 @@
+//! One SIMD layer for the `jit` device and the simulator.

@@ -1,0 +1,1 @@
+//! Reads what people write, and helps with their slips.
