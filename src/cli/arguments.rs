@@ -2,8 +2,6 @@
 
 use std::ffi::OsString;
 
-use tilepipe_ir::fault::Fault;
-
 /// Turns `--set a=1 b=2` into `--set a=1 --set b=2`, and leaves a path after them alone.
 pub fn spread_settings(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let is_setting = |argument: &OsString| {
@@ -33,7 +31,7 @@ pub fn requested_list(arguments: &[OsString]) -> Option<String> {
             || ours.iter().any(|argument| **argument == *format!("{flag}=list"))
     };
     if asks("--inject-fault") {
-        return Some(Fault::ALL.iter().flat_map(|&(_, name, _)| [name, "\n"]).collect());
+        return Some(tilepipe::driver::faults().flat_map(|fault| [fault.name, "\n"]).collect());
     }
     asks("--passes").then(tilepipe_opt::Options::list)
 }

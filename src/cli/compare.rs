@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use tilepipe_ir::decode_text;
+use tilepipe_text::decode_text;
 
 use super::compile::{STATS_FORMAT, Stats};
 use super::status;

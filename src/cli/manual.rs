@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let command = args.command.map_or(Ok(&root), |name| {
                 root.find_subcommand(&name).ok_or_else(|| {
                     let known = root.get_subcommands().map(Command::get_name);
-                    let hint = tilepipe_ir::hint::suggest(&name, known, "see `tilepipe --help`");
+                    let hint = tilepipe_text::hint::suggest(&name, known, "see `tilepipe --help`");
                     anyhow::anyhow!("there is no command `{name}`; {hint}")
                 })
             })?;

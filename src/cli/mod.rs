@@ -86,7 +86,7 @@ pub fn main() -> ExitCode {
         Some(list) => status::print(list).map(|()| ExitCode::SUCCESS),
         None => {
             let Cli { command } = Cli::parse_from(arguments);
-            tilepipe_ir::debug::explain();
+            tilepipe_guest::debug::explain();
             command.run()
         }
     };

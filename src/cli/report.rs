@@ -47,7 +47,7 @@ pub fn run(Args { stats, other, output }: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read_run(path: &Path, name: &str) -> anyhow::Result<Run> {
-    let text = tilepipe_ir::decode_text(&std::fs::read(path)?);
+    let text = tilepipe_text::decode_text(&std::fs::read(path)?);
     Ok(Run::from_stats(name, Stats::from_json(text.as_bytes())?))
 }
 

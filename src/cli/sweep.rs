@@ -84,7 +84,7 @@ pub fn run(Args { plan, output, on, jobs }: Args) -> anyhow::Result<ExitCode> {
 fn read_text(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(4 * Plan::MAX_BYTES as u64).read_to_end(&mut bytes)?;
-    Ok(tilepipe_ir::decode_text(&bytes))
+    Ok(tilepipe_text::decode_text(&bytes))
 }
 
 fn check_option(option: &str, value: &str) -> Result<(), String> {

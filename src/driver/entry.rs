@@ -71,7 +71,7 @@ fn open_session(folder: Option<RunFolder>) -> anyhow::Result<Session> {
         anyhow!("a TILEPIPE_ variable is wrong: {reason}")
     })?;
     if folder.is_none() {
-        tilepipe_ir::debug::explain();
+        tilepipe_guest::debug::explain();
     }
     for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
         if let Some(meant) = meant_variable(&name) {

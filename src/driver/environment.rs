@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use tilepipe_ir::hint;
+use tilepipe_text::hint;
 
 use super::Options;
 
@@ -109,7 +109,7 @@ mod tests {
         let lookup = |name: &str| sent.variables.iter().find(|(n, _)| n == name).unwrap().1.clone();
 
         assert_eq!(lookup("TILEPIPE_SET").unwrap(), "cores=2;tile_size=32");
-        assert_eq!(lookup(tilepipe_ir::fault::VARIABLE).unwrap(), "gp4-swizzle");
+        assert_eq!(lookup(tilepipe_guest::fault::VARIABLE).unwrap(), "gp4-swizzle");
         assert_eq!(lookup("TILEPIPE_BRIEF"), None);
         let received = Options::from_variables(lookup).unwrap();
         assert_eq!(format!("{received:?}"), format!("{:?}", sent.options));

@@ -31,6 +31,7 @@ pub use overwrite::ensure_distinct;
 pub use session::{Client, Session};
 pub use size_limit::survive_size_limit;
 pub use tilepipe_guest::say;
+pub use values::faults;
 pub use values::{Clock, Frames};
 pub use verdict::{DISAGREE, RunFolder, Verdict};
 

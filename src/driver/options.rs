@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use tilepipe_gpu::{Description, DescriptionError};
-use tilepipe_ir::fault::Fault;
+use tilepipe_guest::fault::Fault;
 
 use super::values::{Clock, Frames, fault_parser};
 
@@ -84,10 +84,9 @@ impl BackendOptions {
     /// The arguments that give another command the same back ends.
     pub fn arguments(&self) -> Vec<String> {
         let Self { inject_fault, gpu: GpuOptions { gpu, set }, compiler, threads: _ } = self;
-        let fault = Fault::ALL.iter().find(|(fault, ..)| Some(*fault) == *inject_fault);
         let passes = Some(compiler.resolve()).filter(|passes| *passes != Default::default());
         let options = [
-            ("--inject-fault", fault.map(|&(_, name, _)| name.to_owned())),
+            ("--inject-fault", inject_fault.map(|fault| fault.name.to_owned())),
             ("--passes", passes.map(|passes| passes.to_string())),
             ("--gpu", Some(gpu.clone()).filter(|gpu| gpu != "default")),
         ];

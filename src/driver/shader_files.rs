@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use tilepipe_gpu::stats::Role;
-use tilepipe_ir::{Stage, decode_text};
+use tilepipe_ir::Stage;
 use tilepipe_pipe::ProgramId;
 use tilepipe_study::write_atomically;
+use tilepipe_text::decode_text;
 use xxhash_rust::xxh3::xxh3_64;
 
 const COMPILED: &str = "compiled";

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tilepipe_ir::fault::Fault;
+use tilepipe_guest::fault::Fault;
 
 /// A range of frames that is not empty: `A..B`, `A..=B`, `A..`, `..B` or `N`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,9 +55,16 @@ impl FromStr for Clock {
     }
 }
 
+/// Every back end's faults.
+pub fn faults() -> impl Iterator<Item = Fault> {
+    let lists =
+        [tilepipe_gp4::FAULTS, tilepipe_clif::FAULTS, tilepipe_host::FAULTS, tilepipe_gpu::FAULTS];
+    lists.into_iter().flatten().copied()
+}
+
 pub(super) fn fault_parser() -> impl TypedValueParser<Value = Fault> {
-    PossibleValuesParser::new(Fault::ALL.iter().map(|&(_, name, _)| name))
-        .try_map(|name| Fault::named(&name).ok_or("no such fault"))
+    PossibleValuesParser::new(faults().map(|fault| fault.name))
+        .try_map(|name| faults().find(|fault| fault.name == name).ok_or("no such fault"))
 }
 
 #[cfg(test)]

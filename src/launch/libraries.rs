@@ -114,7 +114,9 @@ fn has_glvnd() -> bool {
                 .is_ok_and(|library| library.get::<*const ()>(b"__glDispatchInit").is_ok())
         }
     };
-    !tilepipe_ir::debug::enabled("noglvnd") && is_glvnd("libEGL.so.1") && is_glvnd("libGLESv2.so.2")
+    !tilepipe_guest::debug::enabled("noglvnd")
+        && is_glvnd("libEGL.so.1")
+        && is_glvnd("libGLESv2.so.2")
 }
 
 fn unpack(cache: &Path) -> anyhow::Result<PathBuf> {

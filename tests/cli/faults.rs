@@ -1,6 +1,6 @@
 //! Each injected fault is caught, blamed on the right thing, and reduced.
 
-use tilepipe_ir::fault::Fault;
+use tilepipe_guest::fault::Fault;
 
 use crate::user::User;
 
@@ -35,7 +35,9 @@ fn the_list_names_every_fault_and_each_has_a_case() {
         CASES.iter().map(|case| case.0).collect::<Vec<_>>()
     );
     let page = include_str!("../../docs/cross-check.md");
-    for (_, name, effect) in Fault::ALL {
+    let lists =
+        [tilepipe_gp4::FAULTS, tilepipe_clif::FAULTS, tilepipe_host::FAULTS, tilepipe_gpu::FAULTS];
+    for Fault { name, effect } in lists.concat() {
         assert!(
             page.contains(&format!("| `{name}` | {effect} |")),
             "docs/cross-check.md lacks {name}"

@@ -14,9 +14,9 @@ use tilepipe_ir::{MAX_LOOP_ITERATIONS, Runaway, Vec4};
 
 use crate::dialect::LOOP_LIMIT_STATUS;
 use crate::executable::Executable;
-use crate::service::{LodKind, Memory, RowAt, Task};
+use crate::service::{Memory, RowAt, Task};
 use crate::translate::Interface;
-use crate::{LaneMask, Lod, Row, Sample, Scratch, Taps, Textures, Uniforms};
+use crate::{LaneMask, Row, Sample, Scratch, Taps, Textures, Uniforms};
 
 type Entry<B> = unsafe extern "C" fn(*mut Row, *mut Row, *const Vec4, *const Vec4, *mut B) -> u32;
 
@@ -147,18 +147,27 @@ impl<'a, T: Textures> Bound<'a, T> {
         let row = |at| unsafe { &*address(at) };
         let active = service.mask.map_or(lanes, |mask| row(mask).to_mask());
         let result = address(service.result).cast::<[Row; 4]>();
+        let argument = |index: u8| row(service.args[usize::from(index)]).floats();
         match service.task {
-            Task::Sample { sampler, lod, components } => {
-                let (coords, lod) = lod.split_arguments(&service.args, row);
+            Task::Sample { sampler, coords: [s, t, r, q], reference, lod, components } => {
+                let request = Sample {
+                    sampler,
+                    coords: [argument(s), argument(t), argument(r), argument(q)],
+                    reference: reference.map(argument),
+                    lod: lod.map(argument),
+                    offset: [0; 3],
+                    active: active.into(),
+                    components,
+                };
                 // SAFETY: it has also checked that the result's rows are apart from the others.
                 let texels = unsafe { &mut *result };
-                self.textures.sample(&Sample { sampler, coords, lod, active, components }, texels);
+                self.textures.sample(&request, texels);
             }
             Task::Taps { sampler, lod, columns, ref taps } => {
                 let rows: SmallVec<[_; 2 * Taps::MOST]> =
-                    service.args.iter().map(|&at| row(at)).collect();
+                    service.args.iter().map(|&at| row(at).floats()).collect();
                 let coords = rows.split_at(columns).into();
-                let lod = if let LodKind::Zero = lod { Lod::Zero } else { Lod::Implicit };
+                let lod = lod.map(argument);
                 // SAFETY: as for one sample.
                 let texels = unsafe { slice::from_raw_parts_mut(result, taps.len()) };
                 self.textures.sample_taps(&Taps { sampler, coords, taps, lod, active }, texels);

@@ -1,6 +1,7 @@
 //! A compiled shader, with its per-draw preamble.
 
-use tilepipe_ir::{Runaway, ValidShader, Vec4, debug};
+use tilepipe_guest::debug;
+use tilepipe_ir::{Runaway, ValidShader, Vec4};
 
 use crate::executable::{Executable, Extent, MachineCode};
 use crate::translate::{self, Translation};

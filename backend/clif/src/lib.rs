@@ -39,4 +39,5 @@ pub use batch::{Input, LANES, LaneMask, Layout, Row};
 pub use bound::Bound;
 pub use kernel::{CompileError, Generator, Kernel, Options, Scratch, Uniforms};
 pub use listing::{Listing, listing};
-pub use texture::{Lod, NoTextures, Sample, Tap, Taps, Textures};
+pub use texture::{NoTextures, Sample, Tap, Taps, Textures};
+pub use translate::faults::FAULTS;

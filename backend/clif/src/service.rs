@@ -2,10 +2,10 @@
 
 use std::array;
 
-use tilepipe_ir::{Opcode, Vec4, WriteMask, eval};
+use tilepipe_ir::{Lod, Opcode, Vec4, WriteMask, eval};
 
 use crate::executable::Extent;
-use crate::{LANES, LaneMask, Lod, Row, Tap};
+use crate::{LANES, LaneMask, Row, Tap};
 
 /// A row that a service reads or writes.
 #[derive(Clone, Copy, Debug)]
@@ -14,42 +14,19 @@ pub enum RowAt {
     Batch(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum LodKind {
-    Zero,
-    Implicit,
-    Bias,
-    Explicit,
-    Gradients,
-}
-
-impl LodKind {
-    /// The coordinates and the level of detail among a sample's arguments.
-    #[inline(always)]
-    pub fn split_arguments<'a>(
-        self,
-        args: &[RowAt],
-        row: impl Fn(RowAt) -> &'a Row,
-    ) -> ([&'a Row; 3], Lod<'a>) {
-        let vector = |at: usize| [row(args[at]), row(args[at + 1]), row(args[at + 2])];
-        let lod = match self {
-            Self::Implicit => Lod::Implicit,
-            Self::Zero => Lod::Zero,
-            Self::Bias => Lod::Bias(row(args[3])),
-            Self::Explicit => Lod::Explicit(row(args[3])),
-            Self::Gradients => Lod::Gradients(vector(3), vector(6)),
-        };
-        (vector(0), lod)
-    }
-}
-
 /// The work of a service. Indices have been clamped.
 #[derive(Debug)]
 pub enum Task {
-    /// Takes three coordinates, then a bias, a level or both gradients.
-    Sample { sampler: u32, lod: LodKind, components: WriteMask },
+    /// Each number but the sampler's is that of an argument.
+    Sample {
+        sampler: u32,
+        coords: [u8; 4],
+        reference: Option<u8>,
+        lod: Lod<u8>,
+        components: WriteMask,
+    },
     /// Takes so many `columns`, then the second coordinates.
-    Taps { sampler: u32, lod: LodKind, columns: usize, taps: Vec<Tap> },
+    Taps { sampler: u32, lod: Lod<u8>, columns: usize, taps: Vec<Tap> },
     /// Differences between the lanes of a quad that are `step` apart.
     Derivative { step: usize },
     /// An opcode of one or two sources, in so many lanes.

@@ -1,13 +1,12 @@
 //! How a kernel asks its caller for texels.
 
-use tilepipe_ir::WriteMask;
+use tilepipe_ir::{Lod, WriteMask};
 
-use crate::{LaneMask, Row};
+use crate::{LANES, LaneMask, Row};
 
 /// The renderer's samplers.
 pub trait Textures {
-    /// Samples for a whole batch, and writes floats to `texels`. Inactive lanes of the request
-    /// hold any bits; their results, and components that are not asked for, may be anything.
+    /// Samples for a whole batch.
     fn sample(&mut self, request: &Sample<'_>, texels: &mut [Row; 4]);
 
     /// Does the same for each tap.
@@ -29,19 +28,7 @@ impl<T: Textures + ?Sized> Textures for &mut T {
 }
 
 /// One texture instruction of one batch.
-#[derive(Clone, Copy, Debug)]
-pub struct Sample<'a> {
-    /// The `SAMP` register.
-    pub sampler: u32,
-    /// The coordinates, as floats, after any projection. Two-dimensional targets use two.
-    pub coords: [&'a Row; 3],
-    /// Where the level of detail comes from.
-    pub lod: Lod<'a>,
-    /// The lanes that execute the instruction.
-    pub active: LaneMask,
-    /// The components of the result that are used.
-    pub components: WriteMask,
-}
+pub type Sample<'a> = tilepipe_ir::Sample<'a, LANES>;
 
 /// Several `TEX` instructions on one 2D texture, which may share coordinates.
 #[derive(Clone, Copy, Debug)]
@@ -49,11 +36,11 @@ pub struct Taps<'a> {
     /// The `SAMP` register.
     pub sampler: u32,
     /// The distinct coordinates along each axis.
-    pub coords: [&'a [&'a Row]; 2],
+    pub coords: [&'a [&'a [f32; LANES]]; 2],
     /// At most [`Taps::MOST`].
     pub taps: &'a [Tap],
     /// Zero or implicit.
-    pub lod: Lod<'a>,
+    pub lod: Lod<&'a [f32; LANES]>,
     /// The lanes that execute the instructions.
     pub active: LaneMask,
 }
@@ -76,24 +63,12 @@ impl<'a> Taps<'a> {
     pub fn sample(&self, tap: &Tap) -> Sample<'a> {
         let [s, t] = [self.coords[0][tap.coords[0]], self.coords[1][tap.coords[1]]];
         let Self { sampler, lod, active, .. } = *self;
-        Sample { sampler, coords: [s, t, t], lod, active, components: tap.components }
+        Sample {
+            active: active.into(),
+            components: tap.components,
+            ..Sample::new(sampler, [s, t], lod)
+        }
     }
-}
-
-/// Where a sample's level of detail comes from.
-#[derive(Clone, Copy, Debug)]
-pub enum Lod<'a> {
-    /// It is zero, as in a vertex shader's `TEX`.
-    Zero,
-    /// From the differences of the coordinates within each quad. A quad with an inactive lane
-    /// takes level zero, and no bias.
-    Implicit,
-    /// The same, plus this bias.
-    Bias(&'a Row),
-    /// It is given.
-    Explicit(&'a Row),
-    /// From the coordinates' given derivatives along window x and y.
-    Gradients([&'a Row; 3], [&'a Row; 3]),
 }
 
 /// For kernels that sample nothing; every texel is zero.

@@ -1,22 +1,31 @@
 //! The back end's deliberate faults, which `--inject-fault` asks for.
 
-use tilepipe_ir::fault::Fault;
+use tilepipe_guest::fault::Fault;
 use tilepipe_ir::{Stage, WriteMask};
 
 use crate::code::{Code, Instruction, Opcode, Place, Shape, Term, Type, Var, same_register};
 
+tilepipe_guest::faults! {
+    SWIZZLE "gp4-swizzle" "A fragment program's first swizzled arithmetic source reads the wrong component"
+    WRITE_MASK "gp4-write-mask" "A partial write in a fragment program loses its mask and overwrites a live component"
+    REGISTER_CLASH "gp4-register-clash" "Two live values of a fragment program share a register"
+    UNORDERED_COMPARE "gp4-unordered-compare" "`a >= b` is emitted as `!(a < b)`, which differs for NaN"
+    LOST_NEGATE "gp4-lost-negate" "A vertex program's first negated source loses its sign"
+    LOST_SATURATE "gp4-lost-saturate" "A fragment program's first saturation is dropped"
+}
+
 pub fn inject(code: &mut Code, stage: Stage) {
     let code = &mut code.instructions;
-    if Fault::Gp4UnorderedCompare.injected() {
+    if UNORDERED_COMPARE.injected() {
         unordered_compare(code);
     }
     type Damage = fn(&mut [Instruction]) -> Option<()>;
     let faults: [(Fault, Stage, Damage); 5] = [
-        (Fault::Gp4Swizzle, Stage::Fragment, wrong_swizzle),
-        (Fault::Gp4WriteMask, Stage::Fragment, lost_write_mask),
-        (Fault::Gp4RegisterClash, Stage::Fragment, register_clash),
-        (Fault::Gp4LostNegate, Stage::Vertex, lost_negate),
-        (Fault::Gp4LostSaturate, Stage::Fragment, lost_saturate),
+        (SWIZZLE, Stage::Fragment, wrong_swizzle),
+        (WRITE_MASK, Stage::Fragment, lost_write_mask),
+        (REGISTER_CLASH, Stage::Fragment, register_clash),
+        (LOST_NEGATE, Stage::Vertex, lost_negate),
+        (LOST_SATURATE, Stage::Fragment, lost_saturate),
     ];
     for (fault, only_in, damage) in faults {
         if stage == only_in && fault.injected() {

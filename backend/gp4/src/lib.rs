@@ -39,6 +39,7 @@ mod selects;
 mod varying_arrays;
 mod vectorize;
 
+pub use faults::FAULTS;
 use tilepipe_ir::ValidShader;
 use tilepipe_opt::ssa::{Op, Program};
 

@@ -24,6 +24,7 @@
 
 mod batch;
 mod context;
+mod faults;
 mod geometry;
 mod memory;
 mod pool;
@@ -44,8 +45,10 @@ mod transfer;
 mod worker;
 
 use tilepipe_clif::Generator;
+use tilepipe_guest::debug;
 use tilepipe_pipe::Error;
-use tilepipe_pipe::ir::debug;
+
+pub use faults::FAULTS;
 
 /// How the device works. No choice changes a pixel.
 #[derive(Clone, Debug)]

@@ -21,6 +21,11 @@ pub fn load<V: Lanes>(row: &Row, group: usize) -> V {
 }
 
 #[inline(always)]
+pub fn load_floats<V: Lanes>(row: &[f32; LANES], group: usize) -> V {
+    V::new(bytemuck::cast(row.as_chunks::<8>().0[group]))
+}
+
+#[inline(always)]
 pub fn store<V: Lanes>(row: &mut Row, group: usize, value: V) {
     row.0.as_chunks_mut().0[group] = value.lanes();
 }

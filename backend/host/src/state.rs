@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tilepipe_pipe::fixed::Setup;
-use tilepipe_pipe::ir::fault::Fault;
 use tilepipe_pipe::{BoundState, CompareFunc, MAX_COLOR_TARGETS};
 
 use crate::program::Program;
@@ -85,7 +84,7 @@ impl DrawState {
         } else {
             Shading::Ordered
         };
-        if is_opaque && Fault::JitStaleDepth.injected() {
+        if is_opaque && crate::faults::STALE_DEPTH.injected() {
             tests.writes_depth = false;
         }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::{Detail, Frame, Listing, Role};
+use tilepipe_guest::debug;
 use tilepipe_pipe::ProgramId;
-use tilepipe_pipe::ir::debug;
 
 /// Receives results as they are made, on the thread that calls the context.
 pub trait Observer: Send + Sync {

@@ -50,7 +50,7 @@ impl Shader {
 
 fn text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(tilepipe_ir::decode_text(&bytes))
+    Ok(tilepipe_text::decode_text(&bytes))
 }
 
 fn distinct(mut shaders: Vec<Shader>, place: &Path) -> Result<Vec<Shader>> {

@@ -1,8 +1,8 @@
 //! The RON files that users write.
 
 use tilepipe_gpu::Description;
-use tilepipe_ir::decode_text;
 use tilepipe_study::sweep::Plan;
+use tilepipe_text::decode_text;
 
 use crate::Verdict;
 

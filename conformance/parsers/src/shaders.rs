@@ -1,8 +1,9 @@
 //! The shader languages.
 
 use tilepipe_glsl::{LinkOptions, Options, Stage, compile, link, lower_alone};
-use tilepipe_ir::{Shader, ValidShader, decode_text};
+use tilepipe_ir::{Shader, ValidShader};
 use tilepipe_isa::{Batch, Program, Unplugged};
+use tilepipe_text::decode_text;
 
 use crate::Verdict;
 

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use tilepipe_ir::{Environment, Lod, Quad, Stage, Vec4};
+use tilepipe_ir::{Environment, Quad, Sample, Stage, Vec4};
 use tilepipe_pipe::{BoundState, fixed};
 
 use crate::texture::Textures;
@@ -43,27 +43,21 @@ impl Surroundings<'_> {
         let view = self.state.samplers[sampler as usize].as_ref();
         view.map_or([0; 3], |view| self.textures.get(view.texture).desc.level_size(0))
     }
-}
 
-impl Environment for Surroundings<'_> {
-    fn sample(&mut self, sampler: u32, coords: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]> {
-        let Some(view) = &self.state.samplers[sampler as usize] else {
-            return [[0.0, 0.0, 0.0, 1.0]; 4];
+    /// Answers one lane of a request.
+    pub fn texel<const N: usize>(&self, request: &Sample<'_, N>, lane: usize) -> Vec4 {
+        let Some(view) = &self.state.samplers[request.sampler as usize] else {
+            return [0, 0, 0, 1f32.to_bits()];
         };
         let frozen = self.frozen.and_then(|frozen| frozen.0.get(&view.texture));
         let texture = frozen.unwrap_or_else(|| self.textures.get(view.texture));
-        array::from_fn(|lane| {
-            let lod = match *lod {
-                Lod::Implicit(bias) => fixed::Lod::of_quad(*coords, bias[lane]),
-                Lod::Explicit(level) => fixed::Lod::Explicit(level[lane]),
-                Lod::Gradients(gradients) => {
-                    let [dx, dy] = gradients[lane];
-                    fixed::Lod::Gradients { dx, dy, bias: 0.0 }
-                }
-            };
-            let fetch = |level, at| texture.pixels(level, at, 1);
-            fixed::sample(&texture.desc, view, coords[lane], lod, fetch)
-        })
+        fixed::sample(&texture.desc, view, request, lane, |level, at| texture.pixels(level, at, 1))
+    }
+}
+
+impl Environment for Surroundings<'_> {
+    fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {
+        array::from_fn(|lane| self.texel(request, lane))
     }
 
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4] {

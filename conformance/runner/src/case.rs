@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tilepipe_gles::Device;
-use tilepipe_ir::{Stage, decode_text};
+use tilepipe_ir::Stage;
+use tilepipe_text::decode_text;
 use walkdir::WalkDir;
 
 use crate::outcome::{Outcome, Result};

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tilepipe_pipe::ir::debug;
+use tilepipe_guest::debug;
 
 use crate::{
     Context,

@@ -1,5 +1,7 @@
 //! The level of detail, in 256ths of a level.
 
+use tilepipe_ir::{Lod, Sample};
+
 use super::number::{clamp, max, min, round};
 
 /// The largest bias or explicit level that is told apart, in levels.
@@ -9,43 +11,33 @@ pub const MAX_FOOTPRINT: f32 = 1e30;
 /// `log2(1 + f)` is close to `f + f * (1 - f) * LOG2_BOW / 256`.
 pub const LOG2_BOW: i32 = 89;
 
-/// Where a sample's level of detail comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lod {
-    /// This level; a vertex shader's `TEX` is level 0, and its `TXB` the bias.
-    Explicit(f32),
-    /// The footprint of a pixel.
-    Gradients {
-        /// The change of the coordinate per column.
-        dx: [f32; 3],
-        /// The change of the coordinate per row.
-        dy: [f32; 3],
-        /// In levels.
-        bias: f32,
-    },
-}
-
-impl Lod {
-    /// The implicit level of detail in a quad, from the coordinates (after any projection) of its
-    /// lanes `(0, 0)`, `(1, 0)`, `(0, 1)` and `(1, 1)`. All four lanes have the same gradients.
-    #[inline]
-    pub fn of_quad([first, right, above, _]: [[f32; 3]; 4], bias: f32) -> Self {
-        let from_first = |to: [f32; 3]| [to[0] - first[0], to[1] - first[1], to[2] - first[2]];
-        Self::Gradients { dx: from_first(right), dy: from_first(above), bias }
-    }
-
-    /// In 256ths of a level. `to_texels` turns a gradient into texels of level 0.
-    #[inline(always)]
-    pub(super) fn fixed(self, to_texels: impl Fn([f32; 3]) -> [f32; 3]) -> i32 {
-        let fixed = |levels: f32| round(clamp(levels, -MAX_LOD, MAX_LOD) * 256.0);
-        match self {
-            Self::Explicit(level) => fixed(level),
-            Self::Gradients { dx, dy, bias } => {
-                let squared = |[u, v, w]: [f32; 3]| u * u + v * v + w * w;
-                let footprint = max(squared(to_texels(dx)), squared(to_texels(dy)));
-                half_log2(min(footprint, MAX_FOOTPRINT)) + fixed(bias)
-            }
-        }
+/// One lane's level of detail. `to_texels` turns a gradient into texels of level 0.
+///
+/// All four lanes of a quad have the same implicit gradients: those from its first lane.
+#[inline(always)]
+pub(super) fn of_lane<const N: usize>(
+    request: &Sample<'_, N>,
+    lane: usize,
+    to_texels: impl Fn([f32; 3]) -> [f32; 3],
+) -> i32 {
+    let fixed = |levels: f32| round(clamp(levels, -MAX_LOD, MAX_LOD) * 256.0);
+    let of_gradients = |across, up| {
+        let squared = |[u, v, w]: [f32; 3]| u * u + v * v + w * w;
+        half_log2(min(max(squared(to_texels(across)), squared(to_texels(up))), MAX_FOOTPRINT))
+    };
+    let of_quad = || {
+        let first = lane & !3;
+        let change = |step: usize| {
+            [0, 1, 2].map(|axis| request.coords[axis][first + step] - request.coords[axis][first])
+        };
+        of_gradients(change(1), change(2))
+    };
+    match request.lod_of(lane) {
+        Lod::Zero => 0,
+        Lod::Implicit => of_quad(),
+        Lod::Bias(bias) => of_quad() + fixed(bias),
+        Lod::Explicit(level) => fixed(level),
+        Lod::Gradients(across, up) => of_gradients(across, up),
     }
 }
 

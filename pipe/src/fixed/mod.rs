@@ -9,7 +9,7 @@
 //! | Coverage | [`Triangle::edges`], [`coverage`], [`Rasterizer::shaded_mask`](crate::Rasterizer::shaded_mask) |
 //! | Interpolation | [`Planes::fragment`], [`Fragment::input`], [`Planes::depth_at`] |
 //! | Depth and stencil | [`DepthStencil::test`](crate::DepthStencil::test) |
-//! | Sampling | [`sample`], [`Lod`], [`downsample`] |
+//! | Sampling | [`sample`], [`downsample`] |
 //! | Blending | [`Blend::write`](crate::Blend::write) |
 //! | Formats | [`Format::unpack`](crate::Format::unpack) and its neighbours, [`copy_pixel`] |
 //!
@@ -46,7 +46,7 @@ mod vertex;
 pub use clip::MIN_W;
 pub use filter::{WEIGHT_BITS, downsample};
 pub use interpolate::{Fragment, Plane, Planes};
-pub use lod::{LOG2_BOW, Lod, MAX_FOOTPRINT, MAX_LOD};
+pub use lod::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
 pub use number::{from_unorm8, to_unorm8};
 pub use raster::{Edge, SUBPIXEL_BITS, Triangle, coverage, sample_positions};
 pub use sample::sample;

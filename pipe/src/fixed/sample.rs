@@ -1,28 +1,30 @@
 //! Texture sampling: the face, the levels and the filter.
 
+use tilepipe_ir::{Sample, Vec4};
+
 use super::filter::{self, Filtered, Span, Unorm15};
-use super::lod::Lod;
+use super::lod;
 use super::number::clamp;
 use crate::{Channel, Filter, Format, Sampler, SamplerView, TextureDesc, TextureKind};
 
-/// Samples a texture.
+/// Answers one lane of a request.
 ///
-/// `coordinate` has been projected already; its `z` is the reference of a shadow comparison.
 /// `fetch(level, [x, y, layer])` returns bytes that start with that texel, and is called once for
 /// each texel that the filter reads.
 #[inline]
-pub fn sample<Bytes: AsRef<[u8]>>(
+pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     desc: &TextureDesc,
     view: &SamplerView,
-    coordinate: [f32; 3],
-    lod: Lod,
+    request: &Sample<'_, N>,
+    lane: usize,
     mut fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
-) -> [f32; 4] {
-    let lookup = Lookup::new(desc, &view.sampler, coordinate, lod);
+) -> Vec4 {
+    let lookup = Lookup::new(desc, &view.sampler, request, lane);
+    let reference = request.reference.map_or(0.0, |references| clamp(references[lane], 0.0, 1.0));
     let color = match (desc.format, view.sampler.compare) {
         (format, Some(compare)) if format.depth_bits() != 0 => lookup.filter(|level, at| {
             let depth = format.unpack(fetch(level, at).as_ref())[0];
-            let passed = compare.passes(clamp(coordinate[2], 0.0, 1.0), depth);
+            let passed = compare.passes(reference, depth);
             [if passed { 1.0 } else { 0.0 }, 0.0, 0.0, 1.0]
         }),
         (format, _) if format.is_unorm8() => lookup
@@ -31,9 +33,9 @@ pub fn sample<Bytes: AsRef<[u8]>>(
         (format, _) => lookup.filter(|level, at| format.unpack(fetch(level, at).as_ref())),
     };
     view.swizzle.map(|channel| match channel {
-        Channel::Zero => 0.0,
-        Channel::One => 1.0,
-        channel => color[channel as usize],
+        Channel::Zero => 0,
+        Channel::One => 1f32.to_bits(),
+        channel => color[channel as usize].to_bits(),
     })
 }
 
@@ -70,8 +72,9 @@ impl Sampler {
 struct Lookup<'a> {
     desc: &'a TextureDesc,
     sampler: &'a Sampler,
-    /// Within [0, 1].
+    /// On the face, and not yet wrapped.
     coordinate: [f32; 3],
+    offset: [i8; 3],
     face: u32,
     /// In 256ths of a level.
     lod: i32,
@@ -79,22 +82,31 @@ struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     #[inline(always)]
-    fn new(desc: &'a TextureDesc, sampler: &'a Sampler, coordinate: [f32; 3], lod: Lod) -> Self {
+    fn new<const N: usize>(
+        desc: &'a TextureDesc,
+        sampler: &'a Sampler,
+        request: &Sample<'_, N>,
+        lane: usize,
+    ) -> Self {
+        let [s, t, r, _] = request.coords_of(lane);
+        let coordinate = [s, t, r];
         let face = (desc.kind == TextureKind::Cube).then(|| Face::towards(coordinate));
         let to_texels = |gradient| {
             let [u, v, w] = face.map_or(gradient, |face| face.gradient(gradient));
             let w = if desc.kind == TextureKind::D3 { w * desc.layers as f32 } else { 0.0 };
             [u * desc.width as f32, v * desc.height as f32, w]
         };
-        let [s, t, r] = face.map_or(coordinate, Face::coordinate);
-        let [wrap_s, wrap_t, wrap_r] = sampler.wrap;
-        let r = if desc.kind == TextureKind::D3 { filter::wrapped(r, wrap_r) } else { 0.0 };
         Self {
             desc,
             sampler,
-            coordinate: [filter::wrapped(s, wrap_s), filter::wrapped(t, wrap_t), r],
+            coordinate: face.map_or(coordinate, Face::coordinate),
+            offset: request.offset,
             face: face.map_or(0, |face| face.index),
-            lod: if sampler.needs_lod(desc.levels) { lod.fixed(to_texels) } else { 0 },
+            lod: if sampler.needs_lod(desc.levels) {
+                lod::of_lane(request, lane, to_texels)
+            } else {
+                0
+            },
         }
     }
 
@@ -126,7 +138,12 @@ impl<'a> Lookup<'a> {
     ) -> T {
         let size = self.desc.level_size(level);
         let span = |axis: usize| {
-            Span::new(self.coordinate[axis], size[axis], self.sampler.wrap[axis], filter)
+            let wrap = self.sampler.wrap[axis];
+            let coordinate = match self.offset[axis] {
+                0 => self.coordinate[axis],
+                offset => self.coordinate[axis] + f32::from(offset) / size[axis] as f32,
+            };
+            Span::new(filter::wrapped(coordinate, wrap), size[axis], wrap, filter)
         };
         let layers =
             if self.desc.kind == TextureKind::D3 { span(2) } else { Span::single(self.face) };

@@ -6,6 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tilepipe_ir::Interpolation;
 
+use tilepipe_ir::{Lod, Sample};
+
 use super::*;
 use crate::*;
 
@@ -156,6 +158,31 @@ fn the_level_of_detail_is_within_a_hundredth_of_a_level() {
     }
 }
 
+/// The red of a sample in the middle row, `offset` texels to the right of `s`.
+fn red_at<Bytes: AsRef<[u8]>>(
+    desc: &TextureDesc,
+    view: &SamplerView,
+    s: f32,
+    lod: f32,
+    offset: i8,
+    fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
+) -> u8 {
+    let (s, lod) = ([s], [lod]);
+    let request = Sample::new(0, [&s, &[0.5]], Lod::Explicit(&lod));
+    let texel = sample(desc, view, &Sample { offset: [offset, 0, 0], ..request }, 0, fetch);
+    to_unorm8(f32::from_bits(texel[0]))
+}
+
+#[test]
+fn an_offset_counts_texels_of_the_level_that_is_read() {
+    let desc = TextureDesc { levels: 2, ..TextureDesc::flat(Format::R8, 8, 1) };
+    let sampler = Sampler { mip: Some(Filter::Nearest), ..Sampler::default() };
+    let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+    let column = |lod, offset| red_at(&desc, &view, 0.3, lod, offset, |_, [x, ..]| [x as u8]);
+    assert_eq!([0, 1, -3].map(|offset| column(0.0, offset)), [2, 3, 7]);
+    assert_eq!([0, 1, -3].map(|offset| column(1.0, offset)), [1, 2, 2]);
+}
+
 #[test]
 fn sampling_wraps_and_mixes_texels_and_levels() {
     let desc = TextureDesc { levels: 2, ..TextureDesc::flat(Format::R8, 2, 1) };
@@ -166,7 +193,7 @@ fn sampling_wraps_and_mixes_texels_and_levels() {
             Sampler { wrap: [wrap; 3], min: linear, mag: linear, mip: Some(linear), compare: None };
         let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
         let fetch = |level: u8, [x, ..]: [u32; 3]| &levels[usize::from(level)][x as usize..];
-        to_unorm8(sample(&desc, &view, [s, 0.5, 0.0], Lod::Explicit(lod), fetch)[0])
+        red_at(&desc, &view, s, lod, 0, fetch)
     };
     assert_eq!(red(Wrap::ClampToEdge, 7.0, 0.0), 255);
     assert_eq!(red(Wrap::Repeat, -0.875, 0.0), 64);
@@ -185,7 +212,7 @@ fn a_nearest_filter_takes_texel_n_at_n_over_the_size() {
                 Sampler { wrap: [wrap; 3], min: nearest, mag: nearest, ..Sampler::default() };
             let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
             let fetch = |_, [x, ..]: [u32; 3]| [x as u8];
-            u32::from(to_unorm8(sample(&desc, &view, [s, 0.5, 0.0], Lod::Explicit(0.0), fetch)[0]))
+            u32::from(red_at(&desc, &view, s, 0.0, 0, fetch))
         };
         for n in 0..size {
             let edge = n as f32 / size as f32;
@@ -207,7 +234,7 @@ fn a_linear_magnifier_holds_for_half_a_level_before_a_nearest_mipmap_filter() {
             Sampler { min: Filter::Nearest, mag: Filter::Linear, mip, ..Sampler::default() };
         let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
         let fetch = |level: u8, [x, ..]: [u32; 3]| &levels[usize::from(level)][x as usize..];
-        to_unorm8(sample(&desc, &view, [0.375, 0.5, 0.0], Lod::Explicit(lod), fetch)[0])
+        red_at(&desc, &view, 0.375, lod, 0, fetch)
     };
     assert_eq!([0.25, 0.5, 0.6].map(|lod| red(Some(Filter::Linear), lod)), [50, 50, 30]);
     assert_eq!([0.0, 0.25].map(|lod| red(None, lod)), [50, 0]);

@@ -27,6 +27,7 @@
 mod command;
 mod datapath;
 pub mod description;
+mod faults;
 mod machine;
 mod memory;
 mod policy;
@@ -37,6 +38,7 @@ mod trace;
 
 pub use command::{Attribute, Command, Draw, Indices, Targets};
 pub use description::{Description, DescriptionError};
+pub use faults::FAULTS;
 pub use machine::{Gpu, Host, Use};
 pub use memory::{Block, Surface, Texture};
 pub use program::{Program, ProgramError, ProgramText, StageText};

@@ -1,36 +1,9 @@
 //! What a running program asks of the machine around it, and tells it.
 
-use tilepipe_ir::TextureTarget;
-
-use crate::{LANES, Lanes, Mask, Register};
-
-/// Where a sample's level of detail comes from.
-#[derive(Clone, Copy, Debug)]
-pub enum Lod<'a> {
-    /// From the coordinates' differences in each quad; 0 if the mask lacks a lane of the quad.
-    Implicit,
-    /// The same plus a bias, which an incomplete quad goes without.
-    Bias(&'a Lanes),
-    /// Given.
-    Explicit(&'a Lanes),
-    /// From these changes along window x and y.
-    Gradients(&'a Register, &'a Register),
-}
+use crate::{LANES, Mask, Register};
 
 /// One texture instruction's request.
-#[derive(Clone, Copy, Debug)]
-pub struct Sample<'a> {
-    /// The texture image unit.
-    pub unit: u32,
-    /// The kind of texture.
-    pub target: TextureTarget,
-    /// Normalised and already projected. Components that the target does not use hold anything.
-    pub coords: &'a Register,
-    /// The level of detail.
-    pub lod: Lod<'a>,
-    /// The lanes that ask.
-    pub mask: Mask,
-}
+pub type Sample<'a> = tilepipe_ir::Sample<'a, LANES>;
 
 /// The units that a core is wired to. Lanes outside a mask may be given any value.
 pub trait Host {

@@ -31,10 +31,10 @@ mod program;
 
 pub use error::{Error, Fault};
 pub use execute::Batch;
-pub use host::{Host, Lod, Sample, Unplugged};
+pub use host::{Host, Sample, Unplugged};
 pub use info::{Info, Pipe};
 pub use program::Program;
-pub use tilepipe_ir::{Interpolation, Port, Semantic, Stage, TextureTarget, Vec4, WriteMask};
+pub use tilepipe_ir::{Interpolation, Lod, Port, Semantic, Stage, TextureTarget, Vec4, WriteMask};
 
 /// How many invocations run together. Lanes `4q` to `4q + 3` are a quad, row by row.
 pub const LANES: usize = 64;

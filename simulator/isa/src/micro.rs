@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use tilepipe_ir::{TextureTarget, WriteMask};
+use tilepipe_ir::{Lod, TextureTarget, WriteMask};
 
 use crate::instruction::Constant;
 
@@ -48,14 +48,6 @@ pub struct Micro {
     pub operands: [Slot; 3],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LodSource {
-    Implicit,
-    Bias,
-    Explicit,
-    Gradients,
-}
-
 /// An array access: `index + offset`, clamped to `table`.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
@@ -70,7 +62,8 @@ pub enum External {
     Sample {
         unit: u32,
         target: TextureTarget,
-        lod: LodSource,
+        lod: Lod<Slot>,
+        offset: [i8; 3],
     },
     /// Puts the base level's size into [`TEXEL`], as integers.
     TextureSize {

@@ -23,7 +23,7 @@ pub fn error_at(
     column: usize,
     message: &str,
 ) -> anyhow::Error {
-    let offset = start + tilepipe_ir::hint::offset(&file.text[start..], line, column);
+    let offset = start + tilepipe_text::hint::offset(&file.text[start..], line, column);
     anyhow::Error::msg(quote(file, Level::ERROR, offset, message))
 }
 

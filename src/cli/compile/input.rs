@@ -6,7 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use tilepipe_ir::{Stage, decode_text};
+use tilepipe_ir::Stage;
+use tilepipe_text::decode_text;
 
 /// Far more than any of the three parsers takes.
 const MOST_BYTES: u64 = 128 << 20;

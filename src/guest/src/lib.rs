@@ -2,7 +2,10 @@
 //!
 //! The program owns the process: its floating-point mode, its stacks, its signals, its clocks and
 //! its limits. None of them may reach our results, and our work must leave them as they were.
+//! What the process does choose for us, it says in two variables: see [`debug`] and [`fault`].
 
+pub mod debug;
+pub mod fault;
 mod float_mode;
 mod memory;
 mod signals;

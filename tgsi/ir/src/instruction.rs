@@ -20,6 +20,14 @@ pub enum TextureTarget {
 
 impl TextureTarget {
     pub(crate) const ALL: [Self; 4] = [Self::D2, Self::D3, Self::Cube, Self::Shadow2D];
+
+    /// The component of the coordinate operand that holds the depth reference, if there is one.
+    pub const fn reference_axis(self) -> Option<usize> {
+        match self {
+            Self::D2 | Self::D3 | Self::Cube => None,
+            Self::Shadow2D => Some(2),
+        }
+    }
 }
 
 /// An operation and its operands. All sources are read before the destination is written.

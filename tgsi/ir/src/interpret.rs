@@ -3,28 +3,17 @@
 use std::array;
 
 use crate::{
-    File, Indirect, Instruction, MAX_LOOP_ITERATIONS, Opcode, Semantic, Shape, Src, Stage,
-    ValidShader, Vec4, eval, math,
+    File, Indirect, Instruction, Lod, MAX_LOOP_ITERATIONS, Opcode, Sample, Semantic, Shape, Src,
+    Stage, ValidShader, Vec4, eval, math,
 };
 
 /// One value for each lane of a 2×2 quad: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1).
 pub type Quad<T> = [T; 4];
 
-/// How a sample's level of detail is found.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lod {
-    /// From the differences between the quad's coordinates, plus each lane's bias.
-    Implicit(Quad<f32>),
-    /// It is given.
-    Explicit(Quad<f32>),
-    /// From each lane's gradients along window x and y.
-    Gradients(Quad<[[f32; 3]; 2]>),
-}
-
 /// What lies outside a shader.
 pub trait Environment {
-    /// Samples a texture for a quad. A coordinate that the target lacks holds any value.
-    fn sample(&mut self, sampler: u32, coords: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]>;
+    /// Samples a texture for a quad.
+    fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4>;
     /// The colour that a target holds under a lane.
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4];
     /// Sees each result as it is written, with the swizzled and modified sources that made it.
@@ -155,7 +144,7 @@ impl Interpreter {
                 bits(derivative(code.opcode, floats().map(|s| s[0])))
             }
             Shape::Derivative => Quad::default(),
-            Shape::Texture => bits(sample(code, floats(), whole_quad, environment)),
+            Shape::Texture => sample(&self.shader, code, floats(), active, environment),
             Shape::FramebufferFetch => {
                 match self.shader.outputs[code.src[0].index as usize].semantic {
                     Semantic::Color(target) => {
@@ -246,23 +235,29 @@ fn derivative(opcode: Opcode, values: Quad<[f32; 4]>) -> Quad<[f32; 4]> {
 }
 
 fn sample(
+    shader: &ValidShader,
     code: &Instruction,
     sources: Quad<[[f32; 4]; 3]>,
-    whole_quad: bool,
+    active: u8,
     environment: &mut dyn Environment,
-) -> Quad<[f32; 4]> {
-    let xyz = |[x, y, z, _]: [f32; 4]| [x, y, z];
-    let w = sources.map(|lane| lane[0][3]);
-    let coords = sources.map(|[at, ..]| match code.opcode {
-        Opcode::Txp => xyz(at).map(|c| c * math::rcp(at[3])),
-        _ => xyz(at),
-    });
+) -> Quad<Vec4> {
+    let [mut at, across, up]: [[Quad<f32>; 4]; 3] =
+        array::from_fn(|source| array::from_fn(|axis| sources.map(|lane| lane[source][axis])));
+    let w = at[3];
+    if code.opcode == Opcode::Txp {
+        at = at.map(|axis| array::from_fn(|lane| axis[lane] * math::rcp(w[lane])));
+    }
     let lod = match code.opcode {
-        Opcode::Txl => Lod::Explicit(w),
-        Opcode::Txd => Lod::Gradients(sources.map(|[_, ddx, ddy]| [xyz(ddx), xyz(ddy)])),
-        _ if !whole_quad => Lod::Explicit([0.0; 4]),
-        Opcode::Txb => Lod::Implicit(w),
-        _ => Lod::Implicit([0.0; 4]),
+        Opcode::Txl => Lod::Explicit(&w),
+        Opcode::Txd => {
+            Lod::Gradients([&across[0], &across[1], &across[2]], [&up[0], &up[1], &up[2]])
+        }
+        _ if shader.stage != Stage::Fragment => Lod::Zero,
+        Opcode::Txb => Lod::Bias(&w),
+        _ => Lod::Implicit,
     };
-    environment.sample(code.sampler().unwrap_or_default(), &coords, &lod)
+    let sampler = code.sampler().unwrap_or_default();
+    let reference = shader.samplers[sampler as usize].reference_axis().map(|axis| &at[axis]);
+    let request = Sample::new(sampler, at.each_ref(), lod);
+    environment.sample(&Sample { reference, active: active.into(), ..request })
 }

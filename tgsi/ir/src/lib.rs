@@ -15,18 +15,13 @@
 #![forbid(unsafe_code)]
 
 mod builder;
-#[doc(hidden)]
-pub mod debug;
-mod decode;
 pub mod eval;
-pub mod fault;
-#[doc(hidden)]
-pub mod hint;
 mod instruction;
 mod interpret;
 pub mod math;
 mod opcode;
 mod register;
+mod sample;
 mod scan;
 mod shader;
 mod text;
@@ -34,11 +29,11 @@ mod tokens;
 mod validate;
 
 pub use builder::Builder;
-pub use decode::decode_text;
 pub use instruction::{Instruction, TextureTarget};
-pub use interpret::{Environment, Interpreter, Lod, Quad, Runaway};
+pub use interpret::{Environment, Interpreter, Quad, Runaway};
 pub use opcode::{Opcode, OpcodeInfo, Shape, ValueType};
 pub use register::{Dst, File, Indirect, Src, Swizzle, WriteMask};
+pub use sample::{Lod, Sample};
 pub use shader::{Array, Interpolation, Port, Semantic, Shader, Stage, SystemValue};
 pub use text::ParseError;
 pub use tokens::TokenError;

@@ -90,7 +90,10 @@ fn position(name: &str) -> Result<usize, UnknownPass> {
     let names = || PASSES.iter().map(|pass| pass.name);
     names().position(|known| known == name).ok_or_else(|| {
         let all = format!("the passes are {}", names().collect::<Vec<_>>().join(", "));
-        UnknownPass { name: name.to_owned(), hint: tilepipe_ir::hint::suggest(name, names(), &all) }
+        UnknownPass {
+            name: name.to_owned(),
+            hint: tilepipe_text::hint::suggest(name, names(), &all),
+        }
     })
 }
 

@@ -1,8 +1,6 @@
 //! Runs a list of passes, with the verifier and the debug printout between them.
 
-use std::io::Write;
-
-use tilepipe_ir::debug;
+use tilepipe_guest::debug;
 
 use crate::Options;
 use crate::analysis::Dependences;
@@ -102,9 +100,7 @@ pub fn inspect(program: &Program, after: &str) {
     let printing = debug::enabled("passes");
     if printing {
         let stage = format!("{:?}", program.interface.stage).to_lowercase();
-        let text = format!("; {stage} shader after {after}\n{program}\n");
-        // There is nowhere left to report a failure of standard error.
-        let _ = std::io::stderr().write_all(text.as_bytes());
+        tilepipe_guest::say(format!("; {stage} shader after {after}\n{program}"));
     }
     if (printing || cfg!(debug_assertions))
         && let Err(error) = program.verify()

@@ -2,7 +2,7 @@
 
 mod arithmetic;
 mod builder;
-mod faults;
+pub mod faults;
 mod flow;
 mod frame;
 mod primitives;

@@ -6,12 +6,12 @@
 //!
 //! The renderer then works on each coordinate once, however many samples share it.
 
-use tilepipe_ir::{Opcode, Stage};
+use tilepipe_ir::{Lod, Opcode, Stage};
 use tilepipe_opt::ssa::{Node, Op, Value};
 
 use super::Translator;
 use super::builder::{Cell, Operand, Place};
-use crate::service::{LodKind, Task};
+use crate::service::Task;
 use crate::{Tap, Taps};
 
 /// How many nodes ahead further samples are looked for.
@@ -80,7 +80,7 @@ impl Translator<'_> {
         };
         let taps = samples.iter().map(tap).collect();
         let is_vertex = self.program.interface.stage == Stage::Vertex;
-        let lod = self.note_lod(sampler, if is_vertex { LodKind::Zero } else { LodKind::Implicit });
+        let lod = self.note_lod(sampler, if is_vertex { Lod::Zero } else { Lod::Implicit });
         self.builder.set_line(self.program[samples[0]].origin.line);
         let task = Task::Taps { sampler, lod, columns: distinct[0].len(), taps };
         let Operand::Cell(Cell { place: Place::Variable(texels, _), wide }) =

@@ -1,14 +1,14 @@
 //! The nodes that are not control flow: arithmetic, textures, arrays and discards.
 
 use smallvec::SmallVec;
-use tilepipe_ir::{Opcode, Stage, Vec4};
+use tilepipe_ir::{Lod, Opcode, Stage, Vec4};
 use tilepipe_opt::ssa::{Element, Op, Value};
 
 use super::builder::{Cell, Operand, Place};
 use super::primitives::FALSE;
 use super::{Reserved, Translator};
 use crate::dialect::{Base, ROW_BYTES};
-use crate::service::{LodKind, Service, Task};
+use crate::service::{Service, Task};
 use crate::{Input, LANES};
 
 impl Translator<'_> {
@@ -66,25 +66,31 @@ impl Translator<'_> {
             let scale = self.builder.rcp(args.remove(dimensions));
             args.iter_mut().for_each(|coord| *coord = self.builder.fmul(*coord, scale));
         }
+        // A vector with fewer components repeats its last.
+        let argument =
+            |vector: usize, axis: usize| (vector * dimensions + axis.min(dimensions - 1)) as u8;
+        let gradient = |vector| [0, 1, 2].map(|axis| argument(vector, axis));
         let lod = match opcode {
-            Opcode::Txl => LodKind::Explicit,
-            Opcode::Txd => LodKind::Gradients,
-            _ if self.program.interface.stage == Stage::Vertex => LodKind::Zero,
-            Opcode::Txb => LodKind::Bias,
-            _ => LodKind::Implicit,
+            Opcode::Txl => Lod::Explicit(argument(1, 0)),
+            Opcode::Txd => Lod::Gradients(gradient(1), gradient(2)),
+            _ if self.program.interface.stage == Stage::Vertex => Lod::Zero,
+            Opcode::Txb => Lod::Bias(argument(1, 0)),
+            _ => Lod::Implicit,
         };
-        let lod = self.note_lod(sampler, lod);
-        let vectors = if opcode == Opcode::Txd { 3 } else { 1 };
-        for end in (1..=vectors).rev().map(|vector| vector * dimensions) {
-            args.splice(end..end, std::iter::repeat_n(args[end - 1], 3 - dimensions));
-        }
-        let components = self.components[value.index()];
-        self.call(Task::Sample { sampler, lod, components }, &args, true)
+        let target = self.program.interface.samplers[sampler as usize];
+        let task = Task::Sample {
+            sampler,
+            coords: [0, 1, 2, 3].map(|axis| argument(0, axis)),
+            reference: target.reference_axis().map(|axis| argument(0, axis)),
+            lod: self.note_lod(sampler, lod),
+            components: self.components[value.index()],
+        };
+        self.call(task, &args, true)
     }
 
-    pub(super) fn note_lod(&mut self, sampler: u32, lod: LodKind) -> LodKind {
+    pub(super) fn note_lod(&mut self, sampler: u32, lod: Lod<u8>) -> Lod<u8> {
         let implicit = &mut self.layout.implicit_lod_samplers;
-        if matches!(lod, LodKind::Implicit | LodKind::Bias) && !implicit.contains(&sampler) {
+        if lod.needs_quads() && !implicit.contains(&sampler) {
             implicit.push(sampler);
         }
         lod

@@ -3,11 +3,10 @@
 use std::array;
 
 use tilepipe_clif::{
-    Generator, Input, Kernel, LANES, LaneMask, Lod, Options, Row, Sample, Scratch, Textures,
-    Uniforms,
+    Generator, Input, Kernel, LANES, LaneMask, Options, Row, Sample, Scratch, Textures, Uniforms,
 };
 use tilepipe_ir::{
-    Environment, Interpreter, Quad, Runaway, TextureTarget, ValidShader, Vec4, math,
+    Environment, Interpreter, Lod, Quad, Runaway, TextureTarget, ValidShader, Vec4, math,
 };
 
 /// What one batch reads.
@@ -124,33 +123,30 @@ struct World<'a> {
     first: usize,
 }
 
-impl Environment for World<'_> {
-    fn sample(
-        &mut self,
-        sampler: u32,
-        coords: &Quad<[f32; 3]>,
-        lod: &tilepipe_ir::Lod,
-    ) -> Quad<[f32; 4]> {
+impl World<'_> {
+    fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> [u32; 4] {
+        let sampler = request.sampler;
         let count = if self.shader.samplers[sampler as usize] == TextureTarget::D2 { 2 } else { 3 };
-        array::from_fn(|lane| {
-            let detail = match lod {
-                tilepipe_ir::Lod::Implicit(bias) => {
-                    [&[bias[lane]], &coords[lane ^ 3][..count]].concat()
-                }
-                tilepipe_ir::Lod::Explicit(level) => vec![level[lane]],
-                tilepipe_ir::Lod::Gradients(all) => {
-                    [&all[lane][0][..count], &all[lane][1][..count]].concat()
-                }
-            };
-            let bits = coords[lane][..count]
-                .iter()
-                .chain(&detail)
-                .map(|x| if x.is_nan() { 1 } else { x.to_bits() });
-            let hash = bits.fold(sampler, |hash, bits| {
-                (hash ^ bits).wrapping_mul(0x9e37_79b1).rotate_left(13)
-            });
-            hash.to_le_bytes().map(|byte| f32::from(byte) / 64.0 - 2.0)
-        })
+        let of_quad = |bias| [&[bias], &request.coords_of(lane ^ 3)[..count]].concat();
+        let detail = match request.lod_of(lane) {
+            Lod::Zero => vec![0.0],
+            Lod::Implicit => of_quad(0.0),
+            Lod::Bias(bias) => of_quad(bias),
+            Lod::Explicit(level) => vec![level],
+            Lod::Gradients(across, up) => [&across[..count], &up[..count]].concat(),
+        };
+        let reference = request.reference.map(|references| references[lane]);
+        let seen = request.coords_of(lane).into_iter().take(count).chain(detail).chain(reference);
+        let bits = seen.map(|x| if x.is_nan() { 1 } else { x.to_bits() });
+        let hash = bits
+            .fold(sampler, |hash, bits| (hash ^ bits).wrapping_mul(0x9e37_79b1).rotate_left(13));
+        hash.to_le_bytes().map(|byte| (f32::from(byte) / 64.0 - 2.0).to_bits())
+    }
+}
+
+impl Environment for World<'_> {
+    fn sample(&mut self, request: &tilepipe_ir::Sample<'_, 4>) -> Quad<[u32; 4]> {
+        array::from_fn(|lane| self.texel(request, lane))
     }
 
     fn framebuffer(&mut self, _: u16, lane: usize) -> [f32; 4] {
@@ -160,26 +156,9 @@ impl Environment for World<'_> {
 
 impl Textures for World<'_> {
     fn sample(&mut self, request: &Sample<'_>, texels: &mut [Row; 4]) {
-        use tilepipe_ir::Lod::{Explicit, Gradients, Implicit};
-        for first in (0..LANES).step_by(4) {
-            let quad = |row: &Row| array::from_fn(|lane| row.floats()[first + lane]);
-            let vector = |rows: [&Row; 3], lane: usize| rows.map(|row| row.floats()[first + lane]);
-            let whole = request.active >> first & 0xf == 0xf;
-            let lod = match request.lod {
-                Lod::Implicit if whole => Implicit([0.0; 4]),
-                Lod::Bias(bias) if whole => Implicit(quad(bias)),
-                Lod::Zero | Lod::Implicit | Lod::Bias(_) => Explicit([0.0; 4]),
-                Lod::Explicit(level) => Explicit(quad(level)),
-                Lod::Gradients(x, y) => {
-                    Gradients(array::from_fn(|lane| [vector(x, lane), vector(y, lane)]))
-                }
-            };
-            let coords = array::from_fn(|lane| vector(request.coords, lane));
-            let colours = Environment::sample(self, request.sampler, &coords, &lod);
-            for lane in (0..4).filter(|lane| request.active >> (first + lane) & 1 != 0) {
-                for component in request.components.components() {
-                    texels[component].floats_mut()[first + lane] = colours[lane][component];
-                }
+        for lane in request.lanes() {
+            for component in request.components.components() {
+                texels[component].0[lane] = self.texel(request, lane)[component];
             }
         }
     }

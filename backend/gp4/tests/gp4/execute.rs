@@ -13,10 +13,19 @@ use tilepipe_random::{Flavour, Operands};
 struct World<'a>(&'a [TextureTarget]);
 
 impl World<'_> {
-    fn texel(&self, unit: u32, coordinates: [f32; 3], detail: f32) -> [f32; 4] {
-        let [x, y, z] = coordinates;
-        let z = if self.0[unit as usize] == TextureTarget::D2 { 0.0 } else { z };
-        [x - y, y + detail, x * 0.5 + z, unit as f32 + detail]
+    fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> [f32; 4] {
+        let of_quad = request.coords[0][1] - request.coords[1][2];
+        let detail = match request.lod_of(lane) {
+            Lod::Zero => 0.0,
+            Lod::Implicit => of_quad + 0.0,
+            Lod::Bias(bias) => of_quad + bias,
+            Lod::Explicit(level) => level,
+            Lod::Gradients(across, up) => across[1] - up[0],
+        };
+        let [x, y, z, _] = request.coords_of(lane);
+        let z = if self.0[request.sampler as usize] == TextureTarget::D2 { 0.0 } else { z };
+        let z = request.reference.map_or(z, |references| references[lane] + 1.0);
+        [x - y, y + detail, x * 0.5 + z, request.sampler as f32 + detail]
     }
 }
 
@@ -25,15 +34,8 @@ fn colour(target: u16, lane: usize) -> [f32; 4] {
 }
 
 impl Environment for World<'_> {
-    fn sample(&mut self, sampler: u32, coords: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]> {
-        array::from_fn(|lane| {
-            let detail = match lod {
-                Lod::Implicit(bias) => coords[1][0] - coords[2][1] + bias[lane],
-                Lod::Explicit(level) => level[lane],
-                Lod::Gradients(both) => both[lane][0][1] - both[lane][1][0],
-            };
-            self.texel(sampler, coords[lane], detail)
-        })
+    fn sample(&mut self, request: &tilepipe_ir::Sample<'_, 4>) -> Quad<Vec4> {
+        array::from_fn(|lane| self.texel(request, lane).map(f32::to_bits))
     }
 
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4] {
@@ -43,16 +45,8 @@ impl Environment for World<'_> {
 
 impl Host for World<'_> {
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
-        let coords = sample.coords;
         for lane in 0..4 {
-            let detail = match sample.lod {
-                tilepipe_isa::Lod::Explicit(level) => level[lane],
-                tilepipe_isa::Lod::Gradients(across, down) => across[1][lane] - down[0][lane],
-                _ if sample.mask != 0xf => 0.0,
-                tilepipe_isa::Lod::Implicit => coords[0][1] - coords[1][2] + 0.0,
-                tilepipe_isa::Lod::Bias(bias) => coords[0][1] - coords[1][2] + bias[lane],
-            };
-            let texel = self.texel(sample.unit, array::from_fn(|axis| coords[axis][lane]), detail);
+            let texel = self.texel(sample, lane);
             out.iter_mut().zip(texel).for_each(|(lanes, value)| lanes[lane] = value);
         }
     }

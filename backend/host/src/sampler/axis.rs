@@ -1,12 +1,12 @@
 //! One coordinate of a whole batch, as texels of one level.
 
-use tilepipe_clif::Row;
+use tilepipe_clif::LANES;
 use tilepipe_pipe::fixed::WEIGHT_BITS;
 use tilepipe_pipe::{Filter, Wrap};
 
 use super::level::Span;
 use super::place;
-use crate::shader::{GROUPS, load};
+use crate::shader::{GROUPS, load_floats};
 use crate::simd::{Lanes, each};
 
 const TEXEL: f32 = (1 << WEIGHT_BITS) as f32;
@@ -26,8 +26,8 @@ pub struct Axis<V> {
 impl<V: Lanes> Axis<V> {
     /// `None` if a sample crosses the seam of a repeating texture.
     #[inline(always)]
-    pub fn new(coords: &Row, size: u32, wrap: Wrap, filter: Filter) -> Option<Self> {
-        let given = each!(group < 4, load::<V>(coords, group));
+    pub fn new(coords: &[f32; LANES], size: u32, wrap: Wrap, filter: Filter) -> Option<Self> {
+        let given = each!(group < 4, load_floats::<V>(coords, group));
         let folded = match wrap {
             Wrap::ClampToEdge => given,
             Wrap::Repeat => each!(group < 4, place::fraction(given[group])),

@@ -7,7 +7,7 @@ use super::color::{self, Color, Source};
 use super::level::{Level, Span};
 use super::place::Place;
 use super::{Unit, lod};
-use crate::shader::{GROUPS, load};
+use crate::shader::{GROUPS, load_floats};
 use crate::simd::{Lanes, each};
 use crate::texel;
 
@@ -23,13 +23,17 @@ pub fn sample<V: Lanes, C: Color<V>>(
 ) {
     let mut colors = [C::zero(); GROUPS];
     for (group, color) in colors.iter_mut().enumerate() {
-        let active = request.active >> (8 * group) & 0xff;
+        let active = (request.active >> (8 * group) & 0xff) as u32;
         if active == 0 {
             continue;
         }
-        let coords: [V; 3] = each!(axis < 3, load(request.coords[axis], group));
+        let coords: [V; 3] = each!(axis < 3, load_floats(request.coords[axis], group));
         let place = Place::new(kind, unit.view.sampler.wrap, coords);
-        let lookup = Lookup { unit, kind, place, reference: coords[2], active };
+        let reference = match request.reference {
+            Some(references) => load_floats(references, group),
+            None => V::zero(),
+        };
+        let lookup = Lookup { unit, kind, place, reference, active };
         *color = match filter {
             Some(filter) => lookup.within(&Level::base(&unit.texture), Filters::All(filter)),
             None => {

@@ -6,8 +6,9 @@
 use std::sync::atomic::AtomicU32;
 
 use smallvec::SmallVec;
-use tilepipe_clif::{Lod, Row, Sample, Taps};
+use tilepipe_clif::{LANES, Row, Sample, Taps};
 use tilepipe_pipe::Filter;
+use tilepipe_pipe::ir::Lod;
 
 use super::axis::Axis;
 use super::color::{self, Bytes, Color};
@@ -114,7 +115,7 @@ impl<'a> Image<'a> {
     }
 
     #[inline(always)]
-    fn axis<V: Lanes>(&self, axis: usize, coords: &Row) -> Option<Axis<V>> {
+    fn axis<V: Lanes>(&self, axis: usize, coords: &[f32; LANES]) -> Option<Axis<V>> {
         Axis::new(coords, self.size[axis], self.unit.view.sampler.wrap[axis], self.filter)
     }
 

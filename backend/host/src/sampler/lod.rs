@@ -1,11 +1,12 @@
 //! The levels of detail of samples, in 256ths of a level.
 
-use tilepipe_clif::{Lod, Sample};
+use tilepipe_clif::Sample;
 use tilepipe_pipe::fixed::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
+use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::{TextureDesc, TextureKind};
 
 use super::place::Place;
-use crate::shader::{GROUPS, load};
+use crate::shader::{GROUPS, load_floats};
 use crate::simd::{Lanes, each};
 
 /// For one group of a request's lanes, of which `active` run.
@@ -18,10 +19,12 @@ pub fn of_group<V: Lanes>(
 ) -> V {
     let [dx, dy] = match request.lod {
         Lod::Zero => return V::zero(),
-        Lod::Explicit(level) => return fixed(load(level, group)),
-        Lod::Gradients(dx, dy) => each!(i < 2, each!(axis < 3, load([dx, dy][i][axis], group))),
+        Lod::Explicit(level) => return fixed(load_floats(level, group)),
+        Lod::Gradients(dx, dy) => {
+            each!(i < 2, each!(axis < 3, load_floats([dx, dy][i][axis], group)))
+        }
         Lod::Implicit | Lod::Bias(_) => {
-            let coords: [V; 3] = each!(axis < 3, load(request.coords[axis], group));
+            let coords: [V; 3] = each!(axis < 3, load_floats(request.coords[axis], group));
             let change = each!(axis < 3, coords[axis].fsub(coords[axis].within_quads::<0>()));
             [
                 each!(axis < 3, change[axis].within_quads::<0b01_01_01_01>()),
@@ -35,7 +38,7 @@ pub fn of_group<V: Lanes>(
     let whole_quads = (V::splat(active) & quads).equals(quads);
     match request.lod {
         Lod::Implicit => lod & whole_quads,
-        Lod::Bias(bias) => (lod + fixed(load(bias, group))) & whole_quads,
+        Lod::Bias(bias) => (lod + fixed(load_floats(bias, group))) & whole_quads,
         _ => lod,
     }
 }
@@ -44,14 +47,16 @@ pub fn of_group<V: Lanes>(
 /// for each of those that has an active lane.
 #[inline(always)]
 pub fn of_quads<V: Lanes>(desc: &TextureDesc, request: &Sample<'_>) -> (V, u32) {
-    let [s, t] =
-        each!(axis < 2, V::transpose_halves(each!(group < 4, load(request.coords[axis], group))));
+    let [s, t] = each!(
+        axis < 2,
+        V::transpose_halves(each!(group < 4, load_floats(request.coords[axis], group)))
+    );
     let [across, up] = each!(step < 2, {
         let [u, v] = [s[step + 1].fsub(s[0]), t[step + 1].fsub(t[0])];
         scaled_square(u, desc.width).fadd(scaled_square(v, desc.height))
     });
     let quads = V::new(each!(lane < 8, 0xf << (lane % 4 * 8 + lane / 4 * 4)));
-    let active = V::splat(request.active) & quads;
+    let active = V::splat(request.active as u32) & quads;
     (of_footprint(across.fmax(up)) & active.equals(quads), active.equals(V::zero()).not().bits())
 }
 

@@ -107,6 +107,7 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
             return;
         };
         let done = match unit.path {
+            _ if request.offset != [0; 3] => return plain::sample(unit, request, texels),
             _ if !V::NATIVE => None,
             Path::FlatBytes(filter) => kernel!(V, flat::base::<V>(unit, filter, request, texels)),
             Path::MipmappedBytes => kernel!(V, flat::mipmapped::<V>(unit, request, texels)),

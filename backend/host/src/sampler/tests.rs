@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use tilepipe_clif::{LANES, Lod, Row, Sample, Tap, Taps, Textures};
+use tilepipe_clif::{Row, Sample, Tap, Taps, Textures};
+use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::ir::WriteMask;
 use tilepipe_pipe::{
     Channel, CompareFunc, Filter, Format, Sampler, SamplerView, TextureDesc, TextureId,
@@ -95,25 +96,25 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
     let (view, desc, style) = (view(random), texture.desc, random.random_range(0..5));
     let rows: [Row; 9] =
         from_fn(|index| row(random, style, index % 3, desc.level_size(0)[index % 3]));
-    let vector = |first: usize| [&rows[first], &rows[first + 1], &rows[first + 2]];
+    let rows = rows.each_ref().map(Row::floats);
+    let vector = |first: usize| [rows[first], rows[first + 1], rows[first + 2]];
     let gradients = Lod::Gradients(vector(3), vector(6));
-    let lods = [Lod::Zero, Lod::Implicit, Lod::Bias(&rows[3]), Lod::Explicit(&rows[3]), gradients];
+    let lods = [Lod::Zero, Lod::Implicit, Lod::Bias(rows[3]), Lod::Explicit(rows[3]), gradients];
     let [some, others]: [u32; 2] = random.random();
     let request = Sample {
-        sampler: 0,
-        coords: vector(0),
-        lod: pick(random, &lods),
-        active: pick(random, &[!0, !0, some | others, some & others, 0x0f00]),
+        reference: Some(rows[2]),
+        active: pick(random, &[!0, !0, some | others, some & others, 0x0f00]).into(),
         components: WriteMask(random.random_range(1..16)),
+        ..Sample::new(0, vector(0), pick(random, &lods))
     };
     let taps =
         [[0, 0], [1, 0], [1, 1]].map(|coords| Tap { coords, components: request.components });
     let together = Taps {
         sampler: 0,
-        coords: [&[&rows[0], &rows[3]], &[&rows[1], &rows[4]]],
+        coords: [&[rows[0], rows[3]], &[rows[1], rows[4]]],
         taps: &taps,
         lod: pick(random, &lods[..2]),
-        active: request.active,
+        active: request.active as u32,
     };
     let [plain, fast] = [false, true].map(|fast_paths| {
         let mut texels = [[Row::default(); 4]; 4];
@@ -124,7 +125,7 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
         }
         texels
     });
-    for lane in (0..LANES).filter(|lane| request.active >> lane & 1 != 0) {
+    for lane in request.lanes() {
         for row in (0..16).filter(|row| request.components.0 >> (row % 4) & 1 != 0) {
             let [wanted, got] = [&plain, &fast].map(|all| all.as_flattened()[row].floats()[lane]);
             assert!(

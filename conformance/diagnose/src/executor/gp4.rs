@@ -1,11 +1,11 @@
 //! A shader as NV_gpu_program4, on the simulator's core.
 
 use tilepipe_gpu::stats::Role;
-use tilepipe_ir::{Environment, Lod, Stage, ValidShader, Vec4};
+use tilepipe_ir::{Environment, Stage, ValidShader, Vec4};
 use tilepipe_isa::{Batch, Host, Mask, Program, Register, Sample};
 use tilepipe_pipe::{Error, ProgramId};
 
-use super::{Job, Outcome, gradients, implicit, quad};
+use super::{Job, Outcome};
 use crate::Backends;
 
 /// One instruction that had a result.
@@ -112,20 +112,10 @@ fn scatter(values: [[f32; 4]; 4], register: &mut Register) {
     }
 }
 
-fn xyz([x, y, z, _]: &Register) -> [&[f32]; 3] {
-    [x, y, z]
-}
-
 impl Host for Job<'_> {
     fn sample(&mut self, request: &Sample, out: &mut Register) {
-        use tilepipe_isa::Lod::{Bias, Explicit, Gradients, Implicit};
-        let lod = match request.lod {
-            Implicit => implicit(request.mask, [0.0; 4]),
-            Bias(bias) => implicit(request.mask, quad(bias)),
-            Explicit(level) => Lod::Explicit(quad(level)),
-            Gradients(along_x, along_y) => gradients(xyz(along_x), xyz(along_y)),
-        };
-        scatter(Job::sample(self, request.unit, xyz(request.coords), &lod), out);
+        let texel = |lane| self.surroundings.texel(request, lane).map(f32::from_bits);
+        scatter(std::array::from_fn(texel), out);
     }
 
     fn texture_size(&mut self, unit: u32) -> [u32; 3] {

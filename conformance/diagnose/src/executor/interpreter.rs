@@ -1,6 +1,6 @@
 //! The TGSI interpreter, with a trace.
 
-use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Vec4};
+use tilepipe_ir::{Environment, Interpreter, Quad, Sample, Vec4};
 use tilepipe_reference::Surroundings;
 
 use super::{Job, Outcome};
@@ -20,8 +20,8 @@ struct Tracer<'a> {
 }
 
 impl Environment for Tracer<'_> {
-    fn sample(&mut self, sampler: u32, coords: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]> {
-        self.surroundings.sample(sampler, coords, lod)
+    fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {
+        self.surroundings.sample(request)
     }
 
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4] {

@@ -1,10 +1,10 @@
 //! The JIT's code for a shader.
 
 use tilepipe_clif::{Input, Kernel, Options, Row, Sample, Scratch, Textures, Uniforms};
-use tilepipe_ir::{Environment, Lod, Semantic, ValidShader, Vec4};
+use tilepipe_ir::{Environment, Semantic, ValidShader, Vec4};
 use tilepipe_pipe::Error;
 
-use super::{Job, Outcome, gradients, implicit, quad};
+use super::{Job, Outcome};
 use crate::Backends;
 
 pub struct Jit(Kernel);
@@ -61,23 +61,11 @@ fn input_value(job: &Job<'_>, input: Input, lane: usize) -> u32 {
     }
 }
 
-fn floats(rows: [&Row; 3]) -> [&[f32]; 3] {
-    rows.map(|row| &row.floats()[..])
-}
-
 impl Textures for Job<'_> {
     fn sample(&mut self, request: &Sample<'_>, texels: &mut [Row; 4]) {
-        use tilepipe_clif::Lod::{Bias, Explicit, Gradients, Implicit, Zero};
-        let lod = match request.lod {
-            Zero => Lod::Explicit([0.0; 4]),
-            Implicit => implicit(request.active.into(), [0.0; 4]),
-            Bias(bias) => implicit(request.active.into(), quad(bias.floats())),
-            Explicit(level) => Lod::Explicit(quad(level.floats())),
-            Gradients(along_x, along_y) => gradients(floats(along_x), floats(along_y)),
-        };
-        let colors = Job::sample(self, request.sampler, floats(request.coords), &lod);
-        for (channel, row) in texels.iter_mut().enumerate() {
-            row.floats_mut()[..4].copy_from_slice(&colors.map(|color| color[channel]));
+        for lane in request.lanes() {
+            let texel = self.surroundings.texel(request, lane);
+            texels.iter_mut().zip(texel).for_each(|(row, channel)| row.0[lane] = channel);
         }
     }
 }

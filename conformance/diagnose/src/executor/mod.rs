@@ -4,9 +4,7 @@ mod gp4;
 mod interpreter;
 mod jit;
 
-use std::array;
-
-use tilepipe_ir::{Environment, Lod, Quad, ValidShader, Vec4};
+use tilepipe_ir::{ValidShader, Vec4};
 use tilepipe_reference::{Invocation, Surroundings};
 
 pub use gp4::{Gp4, Issued};
@@ -63,30 +61,4 @@ impl Job<'_> {
     fn mask(&self) -> u8 {
         if self.shader.needs_quads() { 0xf } else { 1 << self.invocation.lane() }
     }
-
-    /// Samples for the first quad of a batch, from rows of lanes, one row a component.
-    fn sample(&self, sampler: u32, coords: [&[f32]; 3], lod: &Lod) -> Quad<[f32; 4]> {
-        let mut surroundings = self.surroundings;
-        surroundings.sample(sampler, &across(coords), lod)
-    }
-}
-
-/// The first quad of a row of lanes.
-fn quad(row: &[f32]) -> Quad<f32> {
-    array::from_fn(|lane| row[lane])
-}
-
-/// Each lane of the first quad, with its value from each row.
-fn across(rows: [&[f32]; 3]) -> Quad<[f32; 3]> {
-    array::from_fn(|lane| rows.map(|row| row[lane]))
-}
-
-/// The level of detail of a sample that takes derivatives in the lanes of `mask`.
-fn implicit(mask: u64, bias: Quad<f32>) -> Lod {
-    if mask & 0xf == 0xf { Lod::Implicit(bias) } else { Lod::Explicit([0.0; 4]) }
-}
-
-fn gradients(along_x: [&[f32]; 3], along_y: [&[f32]; 3]) -> Lod {
-    let (along_x, along_y) = (across(along_x), across(along_y));
-    Lod::Gradients(array::from_fn(|lane| [along_x[lane], along_y[lane]]))
 }

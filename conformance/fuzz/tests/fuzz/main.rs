@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use tilepipe_diagnose::Backends;
 use tilepipe_fuzz::{Case, Executor, Llvmpipe, Problem};
-use tilepipe_pipe::ir::fault;
+use tilepipe_guest::fault;
 
 fn backends() -> Backends {
     let mut backends = Backends::default();

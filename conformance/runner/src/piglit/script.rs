@@ -2,7 +2,7 @@
 
 use tilepipe_gles::desktop;
 use tilepipe_glsl::{DesktopState, Version};
-use tilepipe_ir::hint::suggest;
+use tilepipe_text::hint::suggest;
 
 use super::fixed_state::FixedState;
 use super::probe::Prober;

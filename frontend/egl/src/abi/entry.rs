@@ -7,7 +7,7 @@ use std::{
 };
 
 use tilepipe_gles::abi::warn;
-use tilepipe_pipe::ir::debug;
+use tilepipe_guest::debug;
 
 use super::{In, Out};
 use crate::{

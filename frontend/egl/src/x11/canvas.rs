@@ -5,7 +5,7 @@ use std::{fs::File, sync::Arc};
 
 use memmap2::MmapMut;
 use rustix::fs::{MemfdFlags, memfd_create};
-use tilepipe_pipe::ir::debug;
+use tilepipe_guest::debug;
 use x11rb::{
     connection::RequestConnection,
     protocol::{

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tilepipe_glsl::{self as glsl, DesktopState, Limits, LinkOptions, Stage, Unit, Version};
-use tilepipe_pipe::{Caps, ProgramId, ir::decode_text};
+use tilepipe_pipe::{Caps, ProgramId};
+use tilepipe_text::decode_text;
 
 use super::Executable;
 use crate::{

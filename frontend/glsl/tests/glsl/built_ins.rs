@@ -2,7 +2,7 @@
 
 use libtest_mimic::Trial;
 use tilepipe_glsl::{OptimizerOptions, Stage, compile, lower_alone};
-use tilepipe_ir::{Environment, Interpreter, Lod, Quad};
+use tilepipe_ir::{Environment, Interpreter, Quad, Sample};
 
 use crate::{any_language, trial};
 
@@ -57,7 +57,7 @@ fn evaluate(call: &str, numbers: [f32; 3], variables: u32, options: &OptimizerOp
 struct Nothing;
 
 impl Environment for Nothing {
-    fn sample(&mut self, _: u32, _: &Quad<[f32; 3]>, _: &Lod) -> Quad<[f32; 4]> {
+    fn sample(&mut self, _: &Sample<'_, 4>) -> Quad<[u32; 4]> {
         unreachable!("no call samples")
     }
 

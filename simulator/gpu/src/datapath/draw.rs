@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use tilepipe_isa::{Semantic, Stage, Vec4};
 use tilepipe_pipe::fixed::Setup;
-use tilepipe_pipe::ir::fault::Fault;
 use tilepipe_pipe::{Blend, CompareFunc, DepthStencil, MAX_COLOR_TARGETS};
 
 use super::executor::{Allowance, Executor};
@@ -161,7 +160,7 @@ impl DrawState {
             fragment.shader.code.fetches_color() || (0..colors.len()).any(is_bound_twice);
         let mut blend = draw.blend;
         for equation in blend.equations.iter_mut().flatten() {
-            if Fault::GpuBlendOrder.injected() {
+            if crate::faults::BLEND_ORDER.injected() {
                 std::mem::swap(&mut equation.src, &mut equation.dst);
             }
         }

@@ -160,18 +160,18 @@ impl Host for Recorder<'_> {
     }
 
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
-        let Some(texture) = self.around.texture(sample.unit) else {
+        let Some(texture) = self.around.texture(sample.sampler) else {
             *out = [0.0, 0.0, 0.0, 1.0].map(|channel| [channel; LANES]);
             return;
         };
         let footprint = self.costs.map(|_| &mut *self.footprint);
         let bytes = match self.around.texels {
             Texels::Live(memory) => memory.bytes(texture.texture.block),
-            Texels::Kept(units) => &units[sample.unit as usize],
+            Texels::Kept(units) => &units[sample.sampler as usize],
         };
         texture.sample(bytes, sample, out, footprint, self.around.mode.kernels);
         let Mode { warp_size, kernels, .. } = self.around.mode;
-        for (warp, _) in self.warps_in(if self.costs.is_some() { sample.mask } else { 0 }) {
+        for (warp, _) in self.warps_in(if self.costs.is_some() { sample.active } else { 0 }) {
             let lanes = first_lanes(warp_size) << (warp * warp_size);
             let words = &mut self.accesses[warp];
             let before = words.len();

@@ -1,7 +1,6 @@
 //! Hidden-surface removal: remembers, for each sample, the last opaque triangle that passed.
 
 use bit_iter::BitIter;
-use tilepipe_pipe::ir::fault::Fault;
 
 use super::fragments::{QUAD_SAMPLES, Quad};
 use super::plane::{Layout, STAMP};
@@ -24,7 +23,7 @@ impl TagBuffer {
         self.occupied.clear();
         self.occupied.resize(layout.pixels / STAMP, 0);
         (self.samples, self.is_empty) = (layout.samples, true);
-        self.keeps_stale_tags = Fault::GpuStaleTag.injected();
+        self.keeps_stale_tags = crate::faults::STALE_TAG.injected();
     }
 
     #[inline(always)]

@@ -3,8 +3,7 @@
 //! To the caches an image is a grid of near-square blocks, each one line.
 
 use bit_iter::BitIter;
-use tilepipe_isa::{self as isa, LANES, Mask, Register, Sample, TextureTarget};
-use tilepipe_pipe::ir::fault::Fault;
+use tilepipe_isa::{LANES, Mask, Register, Sample};
 use tilepipe_pipe::{Filter, SamplerView, TextureKind, fixed};
 
 use super::vector::Kernels;
@@ -94,7 +93,7 @@ impl BoundTexture {
         let mut levels: Vec<_> = (0..desc.levels).map(level).collect();
         let first = memory.place(texture.block, lines);
         levels.iter_mut().for_each(|level| level.first_line += first);
-        if Fault::GpuNearestFilter.injected() {
+        if crate::faults::NEAREST_FILTER.injected() {
             (view.sampler.min, view.sampler.mag) = (Filter::Nearest, Filter::Nearest);
         }
         Self { texture, view, levels, line_shape }
@@ -114,23 +113,9 @@ impl BoundTexture {
         }
         if let Some(footprint) = &mut footprint {
             let is_solid = desc.kind == TextureKind::D3;
-            footprint.start(if is_solid { MOST_TEXELS } else { MOST_TEXELS / 2 }, sample.mask);
+            footprint.start(if is_solid { MOST_TEXELS } else { MOST_TEXELS / 2 }, sample.active);
         }
-        let is_flat = sample.target == TextureTarget::D2;
-        let vector = |from: &Register, lane: usize| {
-            [from[0][lane], from[1][lane], if is_flat { 0.0 } else { from[2][lane] }]
-        };
-        for lane in BitIter::from(sample.mask) {
-            let quad = || std::array::from_fn(|at| vector(sample.coords, lane & !3 | at));
-            let lod = match sample.lod {
-                isa::Lod::Explicit(levels) => fixed::Lod::Explicit(levels[lane]),
-                isa::Lod::Gradients(dx, dy) => {
-                    fixed::Lod::Gradients { dx: vector(dx, lane), dy: vector(dy, lane), bias: 0.0 }
-                }
-                _ if sample.mask >> (lane & !3) & 0xf != 0xf => fixed::Lod::Explicit(0.0),
-                isa::Lod::Implicit => fixed::Lod::of_quad(quad(), 0.0),
-                isa::Lod::Bias(bias) => fixed::Lod::of_quad(quad(), bias[lane]),
-            };
+        for lane in BitIter::from(sample.active) {
             let (mut lines, mut texels) = ([0; MOST_TEXELS], 0);
             let (mut samples, mut image) = (0, None);
             let fetch = |number: u8, [x, y, layer]: [u32; 3]| {
@@ -145,9 +130,9 @@ impl BoundTexture {
                 let texel = (layer as usize * height + y as usize) * width + x as usize;
                 &bytes[level.offset + texel * desc.format.bytes()..]
             };
-            let color = fixed::sample(desc, &self.view, vector(sample.coords, lane), lod, fetch);
+            let color = fixed::sample(desc, &self.view, sample, lane, fetch);
             for (channel, value) in out.iter_mut().zip(color) {
-                channel[lane] = value;
+                channel[lane] = f32::from_bits(value);
             }
             if let Some(footprint) = &mut footprint {
                 for (to, &line) in footprint.lines.iter_mut().zip(&lines[..texels]) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use tilepipe_pipe::ir::hint;
+use tilepipe_text::hint;
 
 /// What is wrong with a description. It prints the offending line, without a leading `error:`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

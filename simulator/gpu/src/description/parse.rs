@@ -4,7 +4,8 @@ use std::{fmt, path::Path};
 
 use ron::value::RawValue;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use tilepipe_pipe::ir::{decode_text, hint};
+use tilepipe_text::decode_text;
+use tilepipe_text::hint;
 
 use super::error::{Fault, Source};
 use super::{Description, DescriptionError, PRESETS, Provenance, VERSION, figure::join};

@@ -1,10 +1,10 @@
 //! Texture instructions, all brought down to the host's one kind of sample.
 
-use tilepipe_ir::{Stage, TextureTarget, WriteMask};
+use tilepipe_ir::{Lod, Stage, TextureTarget, WriteMask};
 
 use super::Decoder;
 use crate::instruction::{Instruction, TextureAccess};
-use crate::micro::{External, Kind, LodSource, Slot, TEXEL, TEXTURE_OPERANDS};
+use crate::micro::{External, Kind, Slot, TEXEL, TEXTURE_OPERANDS};
 use crate::opcode::Opcode;
 
 impl Decoder<'_> {
@@ -17,10 +17,7 @@ impl Decoder<'_> {
         let TextureAccess { unit, target, .. } = access;
         let opcode = code.mnemonic.opcode;
         self.interface.textures.push((unit, target));
-        if matches!(opcode, Opcode::Txq | Opcode::Txf)
-            || access.in_texels
-            || access.offset != [0; 3]
-        {
+        if matches!(opcode, Opcode::Txq | Opcode::Txf) || access.in_texels {
             self.external(External::TextureSize { unit });
         }
         if opcode == Opcode::Txq {
@@ -42,8 +39,9 @@ impl Decoder<'_> {
             self.push(Kind::Mov, TEXTURE_OPERANDS + at as Slot, [value], false);
         }
         let lod = self.level_of_detail(code, access, dimensions);
-        self.interface.needs_quads |= matches!(lod, LodSource::Implicit | LodSource::Bias);
-        self.external(External::Sample { unit, target, lod });
+        self.interface.needs_quads |= lod.needs_quads();
+        let offset = if opcode == Opcode::Txf { [0; 3] } else { access.offset };
+        self.external(External::Sample { unit, target, lod, offset });
         [0, 1, 2, 3].map(|at| TEXEL + at)
     }
 
@@ -57,7 +55,7 @@ impl Decoder<'_> {
         scale.map_or(value, |scale| self.op(Kind::Mul, [value, scale]))
     }
 
-    /// A normalised coordinate. An offset counts texels of the base level, except in `TXF`.
+    /// A normalised coordinate. That of `TXF` has its offset in it.
     fn coordinate(
         &mut self,
         code: &Instruction,
@@ -66,21 +64,14 @@ impl Decoder<'_> {
         scale: Option<Slot>,
     ) -> Slot {
         let value = self.projected(code, at, scale);
-        let offset = f32::from(access.offset[at]);
         if code.mnemonic.opcode == Opcode::Txf {
+            let offset = f32::from(access.offset[at]);
             let terms = [self.emit(Kind::I2f, [value]), self.float(offset + 0.5)];
             let (centre, level) = (self.emit(Kind::Add, terms), self.operand(code, 0, 3));
             let size = self.level_size(at, level);
             return self.per_size(centre, size);
         }
-        let size = TEXEL + at as Slot;
-        let value = if access.in_texels { self.per_size(value, size) } else { value };
-        if offset == 0.0 {
-            return value;
-        }
-        let offset = self.float(offset);
-        let terms = [value, self.per_size(offset, size)];
-        self.emit(Kind::Add, terms)
+        if access.in_texels { self.per_size(value, TEXEL + at as Slot) } else { value }
     }
 
     fn per_size(&mut self, texels: Slot, size: Slot) -> Slot {
@@ -93,23 +84,25 @@ impl Decoder<'_> {
         code: &Instruction,
         access: TextureAccess,
         dimensions: usize,
-    ) -> LodSource {
+    ) -> Lod<Slot> {
+        const LEVEL: Slot = TEXTURE_OPERANDS + 3;
         let has_quads = self.assembly.stage == Stage::Fragment;
         let (source, value) = match code.mnemonic.opcode {
             Opcode::Txd => {
                 self.gradients(code, access, dimensions);
-                return LodSource::Gradients;
+                let vector = |first| [0, 1, 2].map(|axis| TEXTURE_OPERANDS + first + axis);
+                return Lod::Gradients(vector(4), vector(8));
             }
-            Opcode::Txb if has_quads => (LodSource::Bias, self.operand(code, 0, 3)),
-            Opcode::Txl => (LodSource::Explicit, self.operand(code, 0, 3)),
+            Opcode::Txb if has_quads => (Lod::Bias(LEVEL), self.operand(code, 0, 3)),
+            Opcode::Txl => (Lod::Explicit(LEVEL), self.operand(code, 0, 3)),
             Opcode::Txf => {
                 let level = self.operand(code, 0, 3);
-                (LodSource::Explicit, self.emit(Kind::I2f, [level]))
+                (Lod::Explicit(LEVEL), self.emit(Kind::I2f, [level]))
             }
-            _ if has_quads => return LodSource::Implicit,
-            _ => (LodSource::Explicit, self.float(0.0)),
+            _ if has_quads => return Lod::Implicit,
+            _ => return Lod::Zero,
         };
-        self.push(Kind::Mov, TEXTURE_OPERANDS + 3, [value], false);
+        self.push(Kind::Mov, LEVEL, [value], false);
         source
     }
 

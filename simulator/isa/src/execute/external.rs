@@ -3,8 +3,8 @@
 use bit_iter::BitIter;
 use tilepipe_ir::Vec4;
 
-use crate::micro::{Access, Code, External, LodSource, Slot, TEXEL, Table};
-use crate::{Host, LANES, Lanes, Lod, Mask, Register, Sample};
+use crate::micro::{Access, Code, External, Slot, TEXEL, TEXTURE_OPERANDS, Table};
+use crate::{Host, LANES, Lanes, Mask, Register, Sample};
 
 /// What an external step works on.
 pub struct Context<'a> {
@@ -22,18 +22,14 @@ pub fn register(slots: &mut [Lanes], first: Slot) -> &mut Register {
 impl Context<'_> {
     pub fn perform(&mut self, external: External, mask: Mask) {
         match external {
-            External::Sample { unit, target, lod } => {
+            External::Sample { unit, target, lod, offset } => {
                 let (operands, texel) = self.slots.split_at_mut(TEXEL as usize);
-                let [coords, across, down] = operands.as_chunks().0 else {
-                    unreachable!("three registers lie before the texel");
-                };
-                let lod = match lod {
-                    LodSource::Implicit => Lod::Implicit,
-                    LodSource::Bias => Lod::Bias(&coords[3]),
-                    LodSource::Explicit => Lod::Explicit(&coords[3]),
-                    LodSource::Gradients => Lod::Gradients(across, down),
-                };
-                self.host.sample(&Sample { unit, target, coords, lod, mask }, register(texel, 0));
+                let operand = |slot: Slot| &operands[slot as usize];
+                let coords = [0, 1, 2, 3].map(|axis| operand(TEXTURE_OPERANDS + axis));
+                let reference = target.reference_axis().map(|axis| coords[axis]);
+                let request = Sample::new(unit, coords, lod.map(operand));
+                let request = Sample { reference, offset, active: mask, ..request };
+                self.host.sample(&request, register(texel, 0));
             }
             External::TextureSize { unit } => {
                 let [width, height, depth] = self.host.texture_size(unit);

@@ -59,7 +59,7 @@ impl Storage {
 impl Batch {
     /// A batch that uses the processor's vector instructions, unless `TILEPIPE_DEBUG=noavx2`.
     pub fn new() -> Self {
-        Self { portable: tilepipe_ir::debug::enabled("noavx2"), ..Self::default() }
+        Self { portable: tilepipe_guest::debug::enabled("noavx2"), ..Self::default() }
     }
 
     /// A batch that uses none but the compiler's baseline. It gives the same bits.

@@ -48,7 +48,7 @@ fn endless_programs_are_stopped() {
     assert_eq!(run(&format!("{doubling} f40: RET; main: CAL f0;")), Err(Fault::Runaway));
 }
 
-/// Answers a sample with its coordinates, and keeps a log.
+/// Answers a sample with its coordinates plus 100 for each texel of offset, and keeps a log.
 #[derive(Default)]
 pub struct Recorder {
     pub issued: Vec<(u32, Mask)>,
@@ -56,12 +56,14 @@ pub struct Recorder {
 
 impl Host for Recorder {
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
-        out[..2].copy_from_slice(&sample.coords[..2]);
-        out[2] = [sample.unit as f32; 64];
+        [out[0], out[1]] = [0, 1]
+            .map(|axis| sample.coords[axis].map(|at| at + f32::from(sample.offset[axis]) * 100.0));
+        out[2] = [sample.sampler as f32; 64];
         out[3] = match sample.lod {
+            tilepipe_isa::Lod::Zero => [0.; 64],
             tilepipe_isa::Lod::Implicit => [-1.; 64],
             tilepipe_isa::Lod::Bias(lod) | tilepipe_isa::Lod::Explicit(lod) => *lod,
-            tilepipe_isa::Lod::Gradients(_, down) => down[1],
+            tilepipe_isa::Lod::Gradients(_, down) => *down[1],
         };
     }
 
@@ -94,7 +96,7 @@ fn texture_requests() {
         ("TXP R, {1, 2, 0, 4}, texture, 2D;", [0.25, 0.5, 0., -1.]),
         ("TXB R, {1, 2, 0, 4}, texture, 1D;", [1., 0.5, 0., 4.]),
         ("TXL R, {4, 2, 0, 3}, texture, RECT;", [0.25, 0.25, 0., 3.]),
-        ("TXD R, {0, 0}, {1, 2}, {3, 4}, texture, 2D, (4, -2);", [0.25, -0.25, 0., 4.]),
+        ("TXD R, {0, 0}, {1, 2}, {3, 4}, texture, 2D, (4, -2);", [400., -200., 0., 4.]),
         ("TXF R, {1, 0, 0, 2}, texture, 2D;", [0.375, 0.25, 0., 2.]),
         ("TXQ T, 1, texture, 2D; I2F R.xyz, T;", [8., 4., 1., 0.]),
     ];

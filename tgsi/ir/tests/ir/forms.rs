@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tilepipe_ir::{Shader, TokenError, ValidShader, decode_text};
+use tilepipe_ir::{Shader, TokenError, ValidShader};
+use tilepipe_text::decode_text;
 
 const TEXT: &str = include_str!("every_form.tgsi");
 

@@ -1,11 +1,11 @@
-use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Runaway};
+use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Runaway, Sample, Vec4};
 
 /// A texture whose red channel says whether the level of detail was implicit.
 struct Probe;
 
 impl Environment for Probe {
-    fn sample(&mut self, _: u32, _: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]> {
-        [[if matches!(lod, Lod::Implicit(_)) { 7.0 } else { 3.0 }; 4]; 4]
+    fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {
+        [[if request.lod_of(0) == Lod::Implicit { 7f32 } else { 3.0 }.to_bits(); 4]; 4]
     }
 
     fn framebuffer(&mut self, _: u16, lane: usize) -> [f32; 4] {

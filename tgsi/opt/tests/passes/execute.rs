@@ -3,7 +3,7 @@
 use std::array;
 use std::collections::BTreeMap;
 
-use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Semantic, ValidShader, Vec4};
+use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Sample, Semantic, ValidShader, Vec4};
 use tilepipe_random::{Flavour, Operands};
 
 /// The value of each input or output in a quad.
@@ -34,14 +34,17 @@ impl Inputs {
 struct Textures;
 
 impl Environment for Textures {
-    fn sample(&mut self, sampler: u32, coords: &Quad<[f32; 3]>, lod: &Lod) -> Quad<[f32; 4]> {
+    fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {
+        let [s, t, ..] = request.coords;
         array::from_fn(|lane| {
-            let level = match lod {
-                Lod::Implicit(bias) => bias[lane] + coords[1][0] - coords[2][1],
-                Lod::Explicit(level) => level[lane],
-                Lod::Gradients(gradients) => gradients[lane][0][0] - gradients[lane][1][1],
+            let level = match request.lod_of(lane) {
+                Lod::Zero => 0.0,
+                Lod::Implicit => 0.0 + s[1] - t[2],
+                Lod::Bias(bias) => bias + s[1] - t[2],
+                Lod::Explicit(level) => level,
+                Lod::Gradients(across, up) => across[0] - up[1],
             };
-            [coords[lane][1], level, coords[lane][0] + sampler as f32, level + 1.0]
+            [t[lane], level, s[lane] + request.sampler as f32, level + 1.0].map(f32::to_bits)
         })
     }
 

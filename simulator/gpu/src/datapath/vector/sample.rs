@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
-use tilepipe_isa::{Lanes, Lod, Register, Sample, TextureTarget};
+use tilepipe_isa::{Lanes, Lod, Register, Sample};
 use tilepipe_pipe::fixed::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
 use tilepipe_pipe::{Channel, Filter, Format, TextureKind, Wrap};
 
@@ -69,12 +69,13 @@ fn level_of_detail(request: &Sample, group: usize, active: Ints, size: [u32; 3])
         ))
     };
     let bias = match request.lod {
+        Lod::Zero => return int(0),
         Lod::Explicit(levels) => return fixed(levels),
         Lod::Bias(bias) => fixed(bias),
         _ => int(0),
     };
     let squares = |axis: usize| {
-        let values = eight(&request.coords[axis], group);
+        let values = eight(request.coords[axis], group);
         let change = _mm256_sub_ps(values, _mm256_permute_ps::<0>(values));
         let texels = _mm256_mul_ps(change, float(size[axis] as f32));
         _mm256_mul_ps(texels, texels)
@@ -274,18 +275,18 @@ impl<const DEPTH: bool> Source<'_, DEPTH> {
         if let Some(read) = &mut read {
             read.start(
                 if mip == Some(Filter::Linear) { 2 * corners } else { corners },
-                request.mask,
+                request.active,
             );
         }
         let (base, lane_bits) =
             (Levels::all(&levels[0]), _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128));
         for (group, mask) in
-            request.mask.to_le_bytes().into_iter().enumerate().filter(|it| it.1 != 0)
+            request.active.to_le_bytes().into_iter().enumerate().filter(|it| it.1 != 0)
         {
             let active =
                 _mm256_cmpeq_epi32(_mm256_and_si256(int(mask.into()), lane_bits), lane_bits);
             let coordinate =
-                |axis: usize| wrapped(eight(&request.coords[axis], group), sampler.wrap[axis]);
+                |axis: usize| wrapped(eight(request.coords[axis], group), sampler.wrap[axis]);
             let at = [coordinate(0), coordinate(1)];
             let lod = match sampler.needs_lod(texture.desc.levels) {
                 true => level_of_detail(request, group, active, levels[0].size),
@@ -347,7 +348,8 @@ pub fn run(
     read: Option<&mut Footprint>,
 ) -> bool {
     let desc = &texture.texture.desc;
-    let is_flat = desc.kind == TextureKind::D2 && request.target == TextureTarget::D2;
+    let is_flat =
+        desc.kind == TextureKind::D2 && request.reference.is_none() && request.offset == [0; 3];
     let is_addressable =
         (4..1 << 31).contains(&bytes.len()) && desc.width.max(desc.height) < 1 << 15;
     if !is_flat || !is_addressable || matches!(request.lod, Lod::Gradients(..)) {

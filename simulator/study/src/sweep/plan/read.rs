@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use tilepipe_gpu::Description;
-use tilepipe_ir::hint;
+use tilepipe_text::hint;
 
 use super::syntax::{self, Raw, Source, text_of};
 use super::{Axis, Capture, CheckOption, Dimension, Origin, Plan, Plot, Setting};

@@ -10,7 +10,7 @@ use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use tilepipe_ir::hint;
+use tilepipe_text::hint;
 
 use crate::Error;
 

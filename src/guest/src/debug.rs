@@ -1,11 +1,10 @@
 //! The `TILEPIPE_DEBUG` variable: comma-separated words that switch on diagnostics or switch off
 //! fast paths.
 
-use std::io::Write;
 use std::sync::LazyLock;
 
 /// Every word, with its meaning.
-pub(crate) const WORDS: &[(&str, &str)] = &[
+const WORDS: &[(&str, &str)] = &[
     ("help", "list these words"),
     ("passes", "print the IR after each optimisation pass"),
     ("noavx2", "use the portable kernels and Cranelift's own code generator"),
@@ -38,6 +37,5 @@ pub fn explain() {
     for (word, meaning) in WORDS {
         text += &format!("  {word:<14} {meaning}\n");
     }
-    // There is nowhere left to report a failure of standard error.
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    crate::say(text.trim_end());
 }
