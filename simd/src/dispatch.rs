@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tilepipe_pipe::ir::debug;
+use tilepipe_guest::debug;
 
 use crate::Lanes;
 #[cfg(target_arch = "x86_64")]
