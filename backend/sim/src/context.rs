@@ -1,7 +1,7 @@
 //! The context: resources in the machine's memory, and frames.
 
 use rustc_hash::FxHashMap;
-use tilepipe_gpu::{Block, Command, Gpu, Host, Surface, Texture, Use};
+use tilepipe_gpu::{Block, Command, Gpu, LoadedProgram, RunOptions, Surface, Texture, Use};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
     self as pipe, Binding, BoundState, BufferId, Clear, Draw, Error, Image, Program, ProgramId,
@@ -21,14 +21,14 @@ pub struct Context {
     pub constants: Vec<Vec4>,
     pub buffers: FxHashMap<BufferId, Block>,
     pub textures: FxHashMap<TextureId, Texture>,
-    pub programs: FxHashMap<ProgramId, tilepipe_gpu::Program>,
+    pub programs: FxHashMap<ProgramId, LoadedProgram>,
 }
 
 impl Context {
     pub fn new(options: Options) -> Result<Self, Error> {
-        let mut host = Host::default();
-        (host.detail, host.threads, host.plain) = (options.detail, options.threads, options.plain);
-        let gpu = Gpu::new(&options.gpu, host);
+        let mut run = RunOptions::default();
+        (run.detail, run.threads, run.plain) = (options.detail, options.threads, options.plain);
+        let gpu = Gpu::new(&options.gpu, run);
         let mut gpu = gpu.map_err(|error| Error::Device(error.to_string()))?;
         gpu.set_timed(options.frames.contains(&0));
         Ok(Self {

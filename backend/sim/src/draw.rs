@@ -69,7 +69,7 @@ impl Context {
     /// A texture that the framebuffer draws into is sampled from a copy, made before the draw.
     fn sampled_textures(
         &mut self,
-        program: &gpu::Program,
+        program: &gpu::LoadedProgram,
         temporaries: &mut Vec<Block>,
     ) -> Textures {
         let mut textures: Textures = [None; _];
@@ -93,7 +93,7 @@ impl Context {
 
     fn attributes(
         &mut self,
-        program: &gpu::Program,
+        program: &gpu::LoadedProgram,
         draw: &Draw<'_>,
         temporaries: &mut Vec<Block>,
     ) -> [gpu::Attribute; MAX_ATTRIBUTES] {

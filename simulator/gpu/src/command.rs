@@ -6,7 +6,7 @@ use tilepipe_pipe::{
     SamplerView, Topology, VertexFormat, Viewport,
 };
 
-use crate::{Block, Program, Surface, Texture};
+use crate::{Block, LoadedProgram, Surface, Texture};
 
 /// One entry of the command stream.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +87,7 @@ pub enum Indices {
 #[derive(Clone, Copy, Debug)]
 pub struct Draw<'a> {
     /// The shaders.
-    pub program: &'a Program,
+    pub program: &'a LoadedProgram,
     /// The `program.local` values that no preamble makes. Those past the end are zero.
     pub parameters: &'a [Vec4],
     /// How vertices form primitives.

@@ -5,10 +5,10 @@
 //!
 //! ```
 //! use tilepipe_gpu::stats::Counter;
-//! use tilepipe_gpu::{Command, Description, Gpu, Host, Targets, Texture};
+//! use tilepipe_gpu::{Command, Description, Gpu, RunOptions, Targets, Texture};
 //! use tilepipe_pipe::{Clear, Format, TextureDesc};
 //!
-//! let mut gpu = Gpu::new(&Description::default(), Host::default())?;
+//! let mut gpu = Gpu::new(&Description::default(), RunOptions::default())?;
 //! let desc = TextureDesc::flat(Format::Rgba8, 64, 64);
 //! let block = gpu.allocate(Texture::bytes(&desc)).ok_or("no room")?;
 //! let image = Texture { block, desc }.surface(0, 0);
@@ -39,6 +39,6 @@ mod trace;
 pub use command::{Attribute, Command, Draw, Indices, Targets};
 pub use description::{Description, DescriptionError};
 pub use faults::FAULTS;
-pub use machine::{Gpu, Host, Use};
+pub use machine::{Gpu, RunOptions, Use};
 pub use memory::{Block, Surface, Texture};
-pub use program::{Program, ProgramError, ProgramText, StageText};
+pub use program::{LoadedProgram, ProgramError, ProgramText, StageText};

@@ -117,16 +117,16 @@ pub(crate) struct Linked {
 
 /// A program that [`Gpu::load`](crate::Gpu::load) has assembled.
 #[derive(Clone, Debug)]
-pub struct Program(pub(crate) Arc<Linked>);
+pub struct LoadedProgram(pub(crate) Arc<Linked>);
 
-impl Program {
+impl LoadedProgram {
     pub(crate) fn load(text: &ProgramText, gpu: &Description) -> Result<Self, ProgramError> {
         let shader =
             |source: &str, role| Shader::load(source, text.number, role, gpu).map(Arc::new);
         let stage = |stage: &StageText, before, main| {
             Ok(LoadedStage {
                 main: shader(&stage.main, main)?,
-                preamble: stage.preamble.as_deref().map(|it| shader(it, before)).transpose()?,
+                preamble: stage.preamble.as_deref().map(|text| shader(text, before)).transpose()?,
                 first_computed: stage.first_computed,
             })
         };
@@ -134,7 +134,7 @@ impl Program {
         let fragment = stage(&text.fragment, Role::FragmentPreamble, Role::Fragment)?;
         let position = text.position.as_ref().filter(|_| gpu.bins_positions());
         let position =
-            position.map(|it| stage(it, Role::PositionPreamble, Role::Position)).transpose()?;
+            position.map(|text| stage(text, Role::PositionPreamble, Role::Position)).transpose()?;
         let varyings = link(&vertex.main, &fragment.main);
         let signature = crate::datapath::signature(&(&text.fragment.main, text.number));
         Ok(Self(Arc::new(Linked { vertex, position, fragment, varyings, signature })))

@@ -1,6 +1,7 @@
 //! What the datapath did, as the timed units replay it.
 //!
 //! Nothing here depends on time, so pixels cannot, and host threads may make it in any order.
+//! `docs/simulator.md` has a glossary of its terms.
 
 use std::num::NonZero;
 use std::ops::Range;
@@ -49,6 +50,10 @@ impl Span {
 
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
     }
 }
 
@@ -155,8 +160,11 @@ pub struct Binning {
     pub corners: u32,
     pub culled: u32,
     pub clipped: u32,
-    /// Tile list entries; in `Imr`, triangles handed to the rasteriser.
+    /// Of tile lists.
     pub entries: u32,
+    /// The triangles that go straight to the rasteriser.
+    pub handed_on: u32,
+    /// Of the parameter buffer.
     pub bytes: u32,
 }
 
@@ -191,8 +199,8 @@ pub struct Coverage {
     pub rasterized: u16,
     pub rejected: u16,
     pub depth_only: u16,
-    /// Those put in the tag buffer.
-    pub tagged: u16,
+    /// Those held back, in case later ones hide them.
+    pub held: u16,
 }
 
 /// What became of a fragment warp's results.
@@ -202,10 +210,19 @@ pub struct Results {
     pub discarded: u8,
     pub written: u8,
     pub blended: bool,
-    /// Whether its fragments came out of the tag buffer.
-    pub tagged: bool,
-    /// `Imr`'s colour lines.
+    /// Whether its fragments were held back first.
+    pub was_held: bool,
+    /// What it writes through the colour cache.
     pub lines: Span,
+}
+
+/// Where the rasteriser gets a triangle.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    /// From these lines of the parameter buffer.
+    Parameters(Span),
+    /// Straight from the tiler.
+    Tiler,
 }
 
 /// The unit of work in a raster phase.
@@ -221,13 +238,14 @@ pub enum Step {
         warp: Warp,
         lines: Span,
     },
-    /// Rasterises part of a triangle; `first` sets it up too. The lines are its parameters, or in
-    /// `Imr` its depths.
+    /// Rasterises one square of a triangle.
     Raster {
         account: Account,
-        first: bool,
+        /// The triangle's first square has one, and sets it up.
+        source: Option<Source>,
         coverage: Coverage,
-        lines: Span,
+        /// The lines that it takes through the depth cache.
+        depths: Span,
     },
     /// Writes so many pixels without shading: a clear or a transfer.
     Fill {
@@ -245,7 +263,7 @@ pub enum Step {
     Skip {
         signature: Stream,
     },
-    /// `Imr` empties its caches.
+    /// Empties the depth and colour caches, and writes back those that are named.
     Flush {
         depth: bool,
         color: bool,

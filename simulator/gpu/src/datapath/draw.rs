@@ -128,7 +128,7 @@ impl DrawState {
         let vertex = bind(&program.vertex);
         let position = program.position.as_ref().filter(|_| render.mode.timed).map(&mut bind);
         state.fragment = bind(&program.fragment);
-        if render.mode.skips_tiles {
+        if render.mode.design.skips_tiles() {
             state.signature = super::elimination::of_draw(&state, memory);
         }
         (state, Front { vertex, position, sources, preambles })

@@ -16,7 +16,8 @@ pub fn signature(value: &impl Hash) -> u64 {
 }
 
 pub fn of_draw(draw: &DrawState, memory: &Memory) -> u64 {
-    let textures = draw.fragment_textures().map(|it| (memory.version(it.texture.block), it.view));
+    let textures =
+        draw.fragment_textures().map(|bound| (memory.version(bound.texture.block), bound.view));
     let rasterizer = draw.setup.rasterizer;
     signature(&(
         (draw.program.signature, &draw.fragment.parameters, textures.collect::<Vec<_>>()),
@@ -42,7 +43,7 @@ pub fn of_tile(render: &Render, tile: u32) -> u64 {
                 let planes = [shape.planes.depth, shape.planes.inverse_w];
                 let planes = planes.iter().flat_map(|plane| [plane.base, plane.dx, plane.dy]);
                 let varyings = visible.corners.iter().flat_map(|&corner| group.varyings(corner));
-                planes.chain(varyings.copied()).for_each(|it| hasher.write_u32(it.to_bits()));
+                planes.chain(varyings.copied()).for_each(|value| hasher.write_u32(value.to_bits()));
             }
         }
     }
@@ -56,7 +57,7 @@ pub struct Signatures(HashMap<Surface, Vec<u64>>);
 impl Signatures {
     fn key(render: &Render) -> Option<Surface> {
         let first = render.attachments.iter().flatten().next();
-        first.filter(|_| render.mode.skips_tiles).map(|it| it.surface)
+        first.filter(|_| render.mode.design.skips_tiles()).map(|attachment| attachment.surface)
     }
 
     /// Those of a render's target; none if it has had none, or if they are not in use.

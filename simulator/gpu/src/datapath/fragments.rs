@@ -4,6 +4,7 @@ use bit_iter::BitIter;
 use tilepipe_isa::{LANES, Mask, Register, Semantic};
 use tilepipe_pipe::fixed;
 
+use super::architecture::Dataflow;
 use super::draw::{DrawState, Order};
 use super::executor::Allowance;
 use super::plane::STAMP;
@@ -12,7 +13,7 @@ use super::recorder::{FetchColor, first_lanes};
 use super::render::DEPTH;
 use super::tile::Tile;
 use super::{blend, interpolator};
-use crate::trace::{Results, Span, Step};
+use crate::trace::{Results, Step};
 
 /// The samples of a stamp's first quad.
 pub const QUAD_SAMPLES: Samples = 0x000f_000f_000f_000f;
@@ -46,11 +47,14 @@ fn lanes_of(quads: &[Quad]) -> Mask {
 
 impl Tile<'_, '_> {
     /// Shades the opaque fragments that are still visible, draw by draw.
-    pub fn flush_tags(&mut self) {
+    pub fn flush_hider(&mut self) {
+        if !self.hider.holds_any() {
+            return;
+        }
         let mut quads = std::mem::take(self.resolved);
         self.render.mode.kernels.widen(
             #[inline(always)]
-            || self.tags.drain(&self.planes.layout, &mut quads),
+            || self.hider.release(&self.planes.layout, &mut quads),
         );
         let list = self.list;
         let serial = |quad: &Quad| list[quad.entry as usize].0.draw.fragment.serial;
@@ -83,7 +87,7 @@ impl Tile<'_, '_> {
     }
 
     /// Shades one batch of one draw.
-    fn shade(&mut self, quads: &mut [Quad], tagged: bool) {
+    fn shade(&mut self, quads: &mut [Quad], was_held: bool) {
         let draw = &*self.list[quads[0].entry as usize].0.draw;
         let (bound, code) = (&draw.fragment, &draw.fragment.shader.code);
         self.executor.bind(bound);
@@ -117,16 +121,23 @@ impl Tile<'_, '_> {
                 );
             }
         }
-        if draw.mode.timed {
-            self.record(quads, draw, tagged, [mask, covered, covered & !alive, written]);
+        if let Some(dataflow) = self.dataflow {
+            self.record(
+                dataflow,
+                quads,
+                draw,
+                was_held,
+                [mask, covered, covered & !alive, written],
+            );
         }
     }
 
     /// The samples of a shaded quad that pass the depth and stencil tests.
     fn test_late(&mut self, quad: &Quad, first_lane: usize, draw: &DrawState) -> Samples {
         let (layout, shader) = (self.planes.layout, &draw.fragment.shader);
-        let [depths, colors] = [Semantic::Position, Semantic::Color(0)]
-            .map(|semantic| shader.output(semantic).map(|it| self.executor.batch.output(it)));
+        let [depths, colors] = [Semantic::Position, Semantic::Color(0)].map(|semantic| {
+            shader.output(semantic).map(|output| self.executor.batch.output(output))
+        });
         let planes = &self.list[quad.entry as usize].1.triangle.planes;
         let mut passed = 0;
         for bit in BitIter::from(quad.samples) {
@@ -142,39 +153,32 @@ impl Tile<'_, '_> {
                     && self.planes.test(&draw.depth_stencil, planes.front, depth, at);
             passed |= u64::from(passes) << bit;
         }
-        if draw.is_opaque && self.defers {
-            self.tags.remove(quad, passed);
+        if draw.is_opaque {
+            self.hider.cover(quad, passed);
         }
         passed
     }
 
     /// Adds a batch's warps to the trace. The masks are the lanes that ran, were covered, were
     /// discarded and were written.
-    fn record(&mut self, quads: &[Quad], draw: &DrawState, tagged: bool, masks: [Mask; 4]) {
+    fn record(
+        &mut self,
+        dataflow: &dyn Dataflow,
+        quads: &[Quad],
+        draw: &DrawState,
+        was_held: bool,
+        masks: [Mask; 4],
+    ) {
         let (size, lanes) = (draw.mode.warp_size, (masks[0], 4 * quads.len()));
         let warps = self.executor.warps(&draw.fragment, draw, lanes, &mut self.piece.scripts);
         for (number, (warp, quads)) in warps.into_iter().zip(quads.chunks(size / 4)).enumerate() {
             let [_, shaded, discarded, written] =
                 masks.map(|mask| (mask >> (number * size) & first_lanes(size)).count_ones() as u8);
-            let lines = if draw.mode.is_immediate() {
-                self.color_lines(quads, draw)
-            } else {
-                Span::default()
-            };
+            let lines = dataflow.color_lines(self, draw, quads);
             let blended =
                 draw.blend.equations.is_some() || draw.fragment.shader.code.fetches_color();
-            let results = Results { shaded, discarded, written, blended, tagged, lines };
+            let results = Results { shaded, discarded, written, blended, was_held, lines };
             self.piece.steps.push(Step::Shade(warp, results));
         }
-    }
-
-    fn color_lines(&mut self, quads: &[Quad], draw: &DrawState) -> Span {
-        let start = self.piece.scripts.words.len();
-        for place in (0..draw.colors.len()).filter(|&place| draw.colors[place].is_some()) {
-            for quad in quads.iter().filter(|quad| quad.samples != 0) {
-                self.touch_pixels(place, quad.index..quad.index + 4, start, 0);
-            }
-        }
-        self.piece.scripts.words_since(start)
     }
 }

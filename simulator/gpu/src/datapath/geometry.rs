@@ -79,7 +79,7 @@ impl Shaded {
             scripts: Scripts::default(),
         };
         let [position, size] =
-            [Semantic::Position, Semantic::PointSize].map(|it| bound.shader.output(it));
+            [Semantic::Position, Semantic::PointSize].map(|semantic| bound.shader.output(semantic));
         executor.bind(bound);
         for (first, vertices) in (0..).step_by(LANES).zip(vertices.chunks(LANES)) {
             let (range, mask) = (first..first + vertices.len(), first_lanes(vertices.len()));
@@ -89,12 +89,12 @@ impl Shaded {
                 let lanes = (mask, vertices.len());
                 shaded.warps.extend(executor.warps(bound, draw, lanes, &mut shaded.scripts));
             }
-            if let Some([x, y, z, w]) = position.map(|it| executor.batch.output(it)) {
+            if let Some([x, y, z, w]) = position.map(|output| executor.batch.output(output)) {
                 for (to, lane) in shaded.positions[range.clone()].iter_mut().zip(0..LANES) {
                     *to = [x[lane], y[lane], z[lane], w[lane]];
                 }
             }
-            if let Some([sizes, ..]) = size.map(|it| executor.batch.output(it)) {
+            if let Some([sizes, ..]) = size.map(|output| executor.batch.output(output)) {
                 shaded.sizes[range].copy_from_slice(&sizes[..vertices.len()]);
             }
             for (place, varying) in varyings.iter().enumerate() {
@@ -156,8 +156,9 @@ impl Group {
         let size = if draw.mode.timed { draw.mode.warp_size } else { cache.vertices.len() };
         let (mut parts, mut done) = (Vec::new(), 0);
         for (number, vertices) in cache.vertices.chunks(size).enumerate() {
-            let is_shaded =
-                |it: &&[u16; 3]| it.iter().all(|&at| usize::from(at) < (number + 1) * size);
+            let is_shaded = |corners: &&[u16; 3]| {
+                corners.iter().all(|&at| usize::from(at) < (number + 1) * size)
+            };
             let count = cache.corners[done..].iter().take_while(is_shaded).count();
             let binned = positions.as_ref().unwrap_or(&whole);
             let corners = &cache.corners[done..][..count];
@@ -237,8 +238,9 @@ impl Assembler {
             if triangles.len() == before {
                 binning.culled += 1;
             } else if draw.mode.timed {
-                binning.clipped +=
-                    u32::from(positions.iter().any(|&it| draw.setup.needs_clipping(it)));
+                binning.clipped += u32::from(
+                    positions.iter().any(|&position| draw.setup.needs_clipping(position)),
+                );
             }
         }
         binning

@@ -2,6 +2,7 @@
 //!
 //! Every value comes from `tilepipe_pipe::fixed` or from running gp4 text.
 
+mod architecture;
 mod blend;
 mod draw;
 mod elimination;
@@ -25,6 +26,7 @@ mod vector;
 mod vertex_fetch;
 mod workers;
 
+pub use architecture::{Design, Schedule};
 pub use draw::DrawState;
 pub use elimination::{Signatures, signature};
 pub use geometry::{GROUP_PRIMITIVES, Group, Slice};

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use tilepipe_pipe::{Clear, Format, MAX_COLOR_TARGETS, Rect};
+use tilepipe_pipe::{Clear, MAX_COLOR_TARGETS, Rect};
 
+use super::architecture::Schedule;
 use super::draw::DrawState;
 use super::elimination::Signatures;
 use super::geometry::Group;
@@ -50,7 +51,7 @@ pub struct Attachment {
     pub is_loaded: bool,
     pub is_changed: bool,
     pub is_discarded: bool,
-    /// Its parts that were cleared before any other use: bit 0 for depth, bit 1 for stencil.
+    /// Its parts that were cleared before any other use: 1 for colour or depth, 2 for stencil.
     cleared: u8,
 }
 
@@ -66,11 +67,9 @@ impl Attachment {
     }
 
     fn parts(&self) -> u8 {
-        match self.surface.format() {
-            Format::Z24S8 => 3,
-            Format::S8 => 2,
-            _ => 1,
-        }
+        let format = self.surface.format();
+        let is_stencil_alone = format.has_stencil() && format.depth_bits() == 0;
+        u8::from(!is_stencil_alone) | u8::from(format.has_stencil()) << 1
     }
 
     /// Whether its tiles start from memory.
@@ -108,12 +107,14 @@ pub const LIST_LINES: u32 = 33;
 
 impl Render {
     pub fn new(targets: &Targets, mode: Mode, account: Account, memory: &mut Memory) -> Self {
-        let [columns, rows] = [targets.width, targets.height].map(|it| it.div_ceil(mode.tile_size));
+        let [columns, rows] =
+            [targets.width, targets.height].map(|size| size.div_ceil(mode.design.tile_size()));
 
         let surfaces = targets.surfaces();
         let attachments = std::array::from_fn(|place| {
             let surface = surfaces[place].filter(|_| targets.place_of(place) == Some(place))?;
-            let padded = [targets.width, targets.height].map(|it| it.next_multiple_of(4) as usize);
+            let padded =
+                [targets.width, targets.height].map(|size| size.next_multiple_of(4) as usize);
             Some(Attachment {
                 surface,
                 class: if place < DEPTH { Class::Color } else { Class::Depth },
@@ -145,7 +146,11 @@ impl Render {
     }
 
     pub fn samples(&self) -> u8 {
-        self.attachments.iter().flatten().next().map_or(1, |it| it.surface.texture.desc.samples)
+        self.attachments
+            .iter()
+            .flatten()
+            .next()
+            .map_or(1, |first| first.surface.texture.desc.samples)
     }
 
     /// Which attachment holds the stencil values.
@@ -155,7 +160,7 @@ impl Render {
 
     #[inline]
     pub fn tile_rect(&self, tile: u32) -> Rect {
-        let size = self.mode.tile_size;
+        let size = self.mode.design.tile_size();
         let (x, y) = (tile % self.columns * size, tile / self.columns * size);
         let Targets { width, height, .. } = self.targets;
         Rect { x, y, width: size.min(width - x), height: size.min(height - y) }
@@ -166,7 +171,10 @@ impl Render {
     }
 
     pub fn draws_into(&self, block: Block) -> bool {
-        self.attachments.iter().flatten().any(|it| it.surface.texture.block == block)
+        self.attachments
+            .iter()
+            .flatten()
+            .any(|attachment| attachment.surface.texture.block == block)
     }
 
     /// Its draws that have visible triangles.
@@ -175,7 +183,7 @@ impl Render {
     }
 
     pub(super) fn note_draw(&mut self, draw: &DrawState) {
-        self.sampled.extend(draw.fragment_textures().map(|it| it.texture.block));
+        self.sampled.extend(draw.fragment_textures().map(|bound| bound.texture.block));
         let fetches = draw.fragment.shader.code.fetches_color();
         let colors = draw.colors.map(|output| (output.is_some() || fetches, output.is_some()));
         let stencil =
@@ -199,7 +207,7 @@ impl Render {
         let depth = (DEPTH, 1, clear.depth.is_some(), true);
         let stencil = self
             .stencil_place()
-            .map(|it| (it, 2, clear.stencil_mask != 0, clear.stencil_mask == 0xff));
+            .map(|place| (place, 2, clear.stencil_mask != 0, clear.stencil_mask == 0xff));
         for (place, part, is_used, is_unmasked) in colors.chain([depth]).chain(stencil) {
             match self.attachments[place].as_mut().filter(|_| is_used) {
                 Some(attachment) if is_whole && is_unmasked => {
@@ -228,20 +236,24 @@ impl Render {
         tiles.sort_by_cached_key(|tile| walk.rank(tile % self.columns, tile / self.columns));
 
         let previous = signatures.take(self);
-        let stride = (STRIDE_PIXELS / self.mode.tile_size.pow(2)).max(2 * workers.threads() as u32);
+        let stride =
+            (STRIDE_PIXELS / self.mode.design.tile_size().pow(2)).max(2 * workers.threads() as u32);
         let mut pieces = Vec::new();
         for tiles in tiles.chunks(stride as usize) {
-            let finished = if self.mode.is_immediate() {
-                let mut spill = |piece| sink(vec![piece]);
-                vec![workers.with(|it| Tile::render(self, 0, memory, it, None, Some(&mut spill)))]
-            } else {
-                let render = |&tile: &u32, scratch: &mut _| {
-                    let signature = previous.get(tile as usize).copied();
-                    Tile::render(self, tile, memory, scratch, signature, None)
+            let finished =
+                if self.mode.design.schedule == Schedule::Streamed {
+                    let mut spill = |piece| sink(vec![piece]);
+                    vec![workers.with(|scratch| {
+                        Tile::render(self, 0, memory, scratch, None, Some(&mut spill))
+                    })]
+                } else {
+                    let render = |&tile: &u32, scratch: &mut _| {
+                        let signature = previous.get(tile as usize).copied();
+                        Tile::render(self, tile, memory, scratch, signature, None)
+                    };
+                    let earlier = std::mem::take(&mut pieces);
+                    workers.map(tiles, render, || sink(earlier))
                 };
-                let earlier = std::mem::take(&mut pieces);
-                workers.map(tiles, render, || sink(earlier))
-            };
             for (&tile, Finished { piece, stores, signature }) in tiles.iter().zip(finished) {
                 for (surface, bytes) in stores {
                     write_rect(memory, surface, self.tile_rect(tile), &bytes);
@@ -251,7 +263,7 @@ impl Render {
             }
         }
         sink(pieces);
-        for discarded in self.attachments.iter().flatten().filter(|it| it.is_discarded) {
+        for discarded in self.attachments.iter().flatten().filter(|image| image.is_discarded) {
             memory.bytes_mut(discarded.surface.texture.block)[discarded.surface.range()].fill(0);
         }
     }

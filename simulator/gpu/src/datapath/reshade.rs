@@ -36,7 +36,9 @@ pub fn next_warp(list: &[Listed], piece: &mut Piece) -> usize {
     for run in &from.scripts.runs[model.runs.range()] {
         scripts.runs.push(run.scaled(model.lanes, lanes));
         let code = &instructions[run.start as usize..run.end as usize];
-        for _ in 0..code.iter().filter(|it| it.uses_memory).count() * usize::from(run.times) {
+        for _ in 0..code.iter().filter(|instruction| instruction.uses_memory).count()
+            * usize::from(run.times)
+        {
             let (own, rest) = words.split_at(1 + (words[0] % (1 << SAMPLES_SHIFT)) as usize);
             scripts.words.extend_from_slice(own);
             words = rest;
@@ -50,7 +52,7 @@ pub fn next_warp(list: &[Listed], piece: &mut Piece) -> usize {
             scripts.touch(start, line);
         }
     }
-    let recipe = from.scripts.recipe(&model).and_then(|it| scripts.add_recipe(it.clone()));
+    let recipe = from.scripts.recipe(&model).and_then(|recipe| scripts.add_recipe(recipe.clone()));
     let warp = Warp { runs, accesses, recipe, lanes, invocations: lanes, ..model };
     piece.steps.push(Step::Reshade { warp, lines: scripts.words_since(start) });
     served

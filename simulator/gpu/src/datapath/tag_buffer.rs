@@ -13,7 +13,6 @@ pub struct TagBuffer {
     /// For each stamp, the samples that have a tag.
     occupied: Vec<Samples>,
     samples: usize,
-    is_empty: bool,
     keeps_stale_tags: bool,
 }
 
@@ -22,7 +21,7 @@ impl TagBuffer {
         self.tags.resize(layout.pixels / STAMP * layout.samples, [0; STAMP]);
         self.occupied.clear();
         self.occupied.resize(layout.pixels / STAMP, 0);
-        (self.samples, self.is_empty) = (layout.samples, true);
+        self.samples = layout.samples;
         self.keeps_stale_tags = crate::faults::STALE_TAG.injected();
     }
 
@@ -37,24 +36,17 @@ impl TagBuffer {
             written >>= STAMP;
         }
         self.occupied[number] |= stamp.passed;
-        self.is_empty = false;
     }
 
     /// Forgets the tags under a quad's samples, which a later fragment has replaced.
     #[inline]
     pub fn remove(&mut self, quad: &Quad, samples: Samples) {
-        if !self.is_empty {
-            self.occupied[quad.index as usize / STAMP] &=
-                !(samples << (quad.index as usize % STAMP));
-        }
+        self.occupied[quad.index as usize / STAMP] &= !(samples << (quad.index as usize % STAMP));
     }
 
     /// Empties it into quads, each of one triangle.
     #[inline(always)]
     pub fn drain(&mut self, layout: &Layout, quads: &mut Vec<Quad>) {
-        if std::mem::replace(&mut self.is_empty, true) {
-            return;
-        }
         let rows = self.occupied.chunks_exact_mut(layout.columns as usize);
         let mut stamps = self.tags.chunks_exact(self.samples).enumerate();
         for (y, row) in (layout.rect.y..).step_by(4).zip(rows) {
@@ -67,7 +59,7 @@ impl TagBuffer {
                     let entry = tags[first / STAMP][first % STAMP];
                     let same = tags.iter().rev().fold(0, |same, tags| {
                         let equal = |at: usize| u32::from(tags[at] == entry) << at;
-                        same << STAMP | u64::from((0..STAMP).fold(0, |it, at| it | equal(at)))
+                        same << STAMP | u64::from((0..STAMP).fold(0, |bits, at| bits | equal(at)))
                     });
                     let stamp = Stamp { index, corner, covered: 0, passed: left & same };
                     split(&stamp, entry, |quad| quads.push(quad));

@@ -1,24 +1,21 @@
-//! Renders one tile from its list. `Imr` is one tile as large as the target.
-
-use std::ops::Range;
+//! Renders one tile from its list.
 
 use tilepipe_pipe::{Clear, Rect};
 
+use super::architecture::{Dataflow, Hider, Hiding};
 use super::draw::{DrawState, Order};
 use super::executor::Executor;
 use super::fragments::{BATCH_QUADS, Quad};
 use super::geometry::{Group, Visible};
-use super::plane::{Planes, STAMP};
+use super::plane::Planes;
 use super::rasterizer::{self, Stamp, pixels_of};
-use super::render::{Attachment, DEPTH, LIST_LINES, Render};
-use super::tag_buffer::{self, TagBuffer};
-use super::tiler::{ENTRY_BYTES, Entry};
+use super::render::{ATTACHMENTS, Attachment, LIST_LINES, Render};
+use super::tiler::Entry;
 use super::workers::Scratch;
-use super::{elimination, reshade};
+use super::{elimination, reshade, tag_buffer};
 use crate::Surface;
-use crate::description::Architecture;
 use crate::memory::Memory;
-use crate::trace::{Class, Coverage, Line, Piece, Span, Step, Stream, WRITE};
+use crate::trace::{Class, Coverage, Piece, Source, Step, Stream};
 
 /// A triangle is rasterised in squares of this many pixels a side.
 pub const SQUARE: u32 = 32;
@@ -40,7 +37,7 @@ pub struct Finished {
 pub struct Lists {
     /// Quads of the present draw that have yet to be shaded.
     pub waiting: Vec<Quad>,
-    /// Quads from the tag buffer.
+    /// Quads that the hider has released.
     pub resolved: Vec<Quad>,
     stamps: Vec<Stamp>,
     piece: Piece,
@@ -48,17 +45,20 @@ pub struct Lists {
 
 pub struct Tile<'a, 's> {
     pub render: &'a Render,
+    /// Its place among the render's lists.
+    pub number: u32,
     pub memory: &'a Memory,
     pub list: &'a [Listed<'a>],
     pub has_one_draw: bool,
-    /// Whether opaque fragments go to the tag buffer.
-    pub defers: bool,
+    /// None if no trace is made.
+    pub dataflow: Option<&'static dyn Dataflow>,
     pub planes: &'a mut Planes,
-    pub tags: &'a mut TagBuffer,
+    pub hider: &'a mut Hider,
     pub executor: &'a mut Executor,
     pub waiting: &'a mut Vec<Quad>,
     pub resolved: &'a mut Vec<Quad>,
-    stamps: &'a mut Vec<Stamp>,
+    /// Those of the square that was last rasterised.
+    pub stamps: &'a mut Vec<Stamp>,
     pub piece: &'a mut Piece,
     spill: Option<&'s mut dyn FnMut(Piece)>,
 }
@@ -85,12 +85,13 @@ impl<'s> Tile<'_, 's> {
         let Lists { waiting, resolved, stamps, piece } = &mut scratch.lists;
         let mut tile = Tile {
             render,
+            number,
             memory,
             list: &list,
             has_one_draw: list.first().map(serial) == list.last().map(serial),
-            defers: render.mode.architecture == Architecture::Tbdr && !list.is_empty(),
+            dataflow: render.mode.timed.then_some(render.mode.design.dataflow),
             planes: &mut scratch.planes,
-            tags: &mut scratch.tags,
+            hider: &mut scratch.hider,
             executor: &mut scratch.executor,
             waiting,
             resolved,
@@ -98,48 +99,42 @@ impl<'s> Tile<'_, 's> {
             piece,
             spill,
         };
-        tile.open(number);
-        tile.walk(number);
-        tile.close(number, previous)
+        tile.open();
+        tile.walk();
+        tile.close(previous)
     }
 
-    fn emit(&mut self, steps: impl IntoIterator<Item = Step>) {
-        if self.render.mode.timed {
-            self.piece.steps.extend(steps);
-        }
-    }
-
-    /// The lines of a rectangle of an image. The tiles of a row follow each other.
-    fn stream(&self, attachment: &Attachment, rect: Rect) -> impl Iterator<Item = Stream> + use<> {
+    /// Loads or stores a rectangle of an image. The lines of a row's tiles follow each other.
+    pub fn stream(&mut self, attachment: &Attachment, rect: Rect, step: fn(Stream) -> Step) {
         let before = rect.y as usize * self.render.targets.width as usize
             + rect.x as usize * rect.height as usize;
         let [first, lines] = [before, rect.area()]
-            .map(|it| self.memory.lines(it * attachment.surface.pixel_bytes()));
-        Stream { class: attachment.class, first: attachment.first_line + first, lines }.bursts()
+            .map(|pixels| self.memory.lines(pixels * attachment.surface.pixel_bytes()));
+        let stream =
+            Stream { class: attachment.class, first: attachment.first_line + first, lines };
+        self.piece.steps.extend(stream.bursts().map(step));
     }
 
-    fn open(&mut self, number: u32) {
-        let (render, rect) = (self.render, self.render.tile_rect(number));
-        self.planes.open(render, rect, self.memory);
-        if self.defers {
-            self.tags.open(&self.planes.layout);
-        }
-        if !render.mode.is_immediate() {
-            self.emit([Step::Begin { tile: number }]);
-            for attachment in render.attachments.iter().flatten().filter(|it| it.needs_contents()) {
-                self.emit(self.stream(attachment, rect).map(Step::Load));
-            }
+    fn open(&mut self) {
+        let render = self.render;
+        self.planes.open(render, render.tile_rect(self.number), self.memory);
+        // Clears alone leave nothing to hide.
+        let hiding =
+            if self.list.is_empty() { Hiding::EarlyTest } else { render.mode.design.hiding };
+        self.hider.open(hiding, &self.planes.layout);
+        if let Some(dataflow) = self.dataflow {
+            dataflow.open(self);
         }
     }
 
-    fn walk(&mut self, number: u32) {
+    fn walk(&mut self) {
         let (render, list) = (self.render, self.list);
         let mut present: Option<&DrawState> = None;
         let (mut place, mut reshaded) = (0, 0);
-        for (position, &entry) in (0..).zip(&render.lists[number as usize]) {
+        for (position, &entry) in (0..).zip(&render.lists[self.number as usize]) {
             let draw = matches!(entry, Entry::Triangle { .. }).then(|| &*list[place].0.draw);
             if let Some(ended) =
-                present.filter(|&it| draw.is_none_or(|next| !std::ptr::eq(it, next)))
+                present.filter(|&present| draw.is_none_or(|next| !std::ptr::eq(present, next)))
             {
                 self.end_draw(ended);
             }
@@ -153,72 +148,38 @@ impl<'s> Tile<'_, 's> {
                     if place >= reshaded && list[place].0.reshading.is_some() {
                         reshaded = place + reshade::next_warp(&list[place..], self.piece);
                     }
-                    let lines = self.parameter_lines(list[place].0, triangle, number, position);
-                    self.triangle(place, lines);
+                    let source = self
+                        .dataflow
+                        .map(|dataflow| dataflow.source(self, list[place].0, triangle, position));
+                    self.triangle(place, source);
                     place += 1;
                 }
             }
         }
         self.flush_quads(true);
-        self.flush_deferred();
-    }
-
-    fn flush_deferred(&mut self) {
-        if self.defers {
-            self.flush_tags();
-        }
+        self.flush_hider();
     }
 
     fn end_draw(&mut self, draw: &DrawState) {
         self.flush_quads(true);
         let writes = draw.depth_use().1 || draw.depth_stencil.stencil.is_some();
-        if matches!(draw.order, Order::LateTest { .. }) && writes {
-            self.emit([Step::Feedback]);
+        if draw.mode.timed && matches!(draw.order, Order::LateTest { .. }) && writes {
+            self.piece.steps.push(Step::Feedback);
         }
     }
 
-    /// A tile starts out cleared at no cost; a later clear is drawn.
     fn clear(&mut self, clear: &Clear, rect: Rect, is_first: bool) {
         if clear.color_mask != 0 {
-            self.flush_deferred();
+            self.flush_hider();
         }
         self.planes.clear(clear, rect);
-        if self.render.mode.is_immediate() {
-            let stencil = self.render.stencil_place().filter(|_| clear.stencil_mask != 0);
-            for (place, attachment) in self.render.attachments.iter().enumerate() {
-                let is_cleared = Some(place) == stencil
-                    || place < DEPTH && clear.color_mask != 0
-                    || place == DEPTH && clear.depth.is_some();
-                if let Some(attachment) = attachment.filter(|_| is_cleared) {
-                    self.emit(self.stream(&attachment, rect).map(Step::Store));
-                }
-            }
-        } else if !is_first {
-            self.emit([Step::Fill { pixels: rect.area() as u32 }]);
+        if let Some(dataflow) = self.dataflow {
+            dataflow.clear(self, clear, rect, is_first);
         }
     }
 
-    /// The lines of a list entry and its triangle.
-    fn parameter_lines(&mut self, group: &Group, triangle: u16, tile: u32, position: u32) -> Span {
-        let (scripts, shift) = (&mut self.piece.scripts, self.memory.line_shift);
-        let start = scripts.words.len();
-        if self.render.mode.timed && !self.render.mode.is_immediate() {
-            let [before, line] = [position.wrapping_sub(1), position]
-                .map(|it| it.wrapping_mul(ENTRY_BYTES) >> shift);
-            // The lists of other tiles lie in between, so a long one goes on in another block.
-            let block = line / LIST_LINES * self.render.lists.len() as u32 + tile;
-            let address = self.render.first_list_line + block * LIST_LINES + line % LIST_LINES;
-            if line != before || self.piece.steps.len() < 2 {
-                scripts.words.push(address);
-            }
-            for lines in group.lines_of(triangle, shift) {
-                lines.for_each(|line| scripts.touch(start, line));
-            }
-        }
-        scripts.words_since(start)
-    }
-
-    fn triangle(&mut self, place: usize, parameters: Span) {
+    /// There is a `source` if a trace is made.
+    fn triangle(&mut self, place: usize, mut source: Option<Source>) {
         let (group, visible) = self.list[place];
         let (draw, triangle) = (&*group.draw, &visible.triangle);
         let bounds = triangle.bounds.intersect(self.planes.layout.rect);
@@ -226,17 +187,16 @@ impl<'s> Tile<'_, 's> {
         let starts = |start: u32, len: u32, origin: u32| {
             (start - (start - origin) % SQUARE..start + len).step_by(SQUARE as usize)
         };
-        let mut parameters = Some(parameters);
         for y in starts(bounds.y, bounds.height, origin.y) {
             for x in starts(bounds.x, bounds.width, origin.x) {
                 let rect = bounds.intersect(Rect { x, y, width: SQUARE, height: SQUARE });
                 self.stamps.clear();
                 rasterizer::rasterize(triangle, rect, draw, self.planes, self.stamps);
-                if parameters.is_some() || !self.stamps.is_empty() {
-                    let parameters = parameters.take();
+                if source.is_some() || !self.stamps.is_empty() {
+                    let source = source.take();
                     draw.mode.kernels.widen(
                         #[inline(always)]
-                        || self.take_stamps(draw, place as u32, parameters),
+                        || self.take_stamps(draw, place as u32, source),
                     );
                 }
             }
@@ -246,30 +206,21 @@ impl<'s> Tile<'_, 's> {
         }
     }
 
-    /// Sends the stamps of one square on their way. The first square has the `parameters`.
+    /// Sends the stamps of one square on their way. The first square has the `source`.
     #[inline(always)]
-    fn take_stamps(&mut self, draw: &DrawState, entry: u32, parameters: Option<Span>) {
-        let is_tagged = self.defers && draw.is_opaque && draw.order == Order::EarlyTest;
-        if draw.mode.timed {
-            let coverage = coverage(self.stamps, draw.order, is_tagged);
-            let lines = if draw.mode.is_immediate() {
-                self.depth_lines(draw)
-            } else {
-                parameters.unwrap_or_default()
-            };
-            let (account, first) = (draw.account, parameters.is_some());
-            self.piece.steps.push(Step::Raster { account, first, coverage, lines });
+    fn take_stamps(&mut self, draw: &DrawState, entry: u32, source: Option<Source>) {
+        let is_held = self.hider.hold(draw, self.stamps, entry);
+        if let Some(dataflow) = self.dataflow {
+            let coverage = coverage(self.stamps, draw.order, is_held);
+            let depths = dataflow.depth_lines(self, draw);
+            self.piece.steps.push(Step::Raster { account: draw.account, source, coverage, depths });
         }
-        if is_tagged {
-            for stamp in self.stamps.iter() {
-                self.tags.write(stamp, entry);
-            }
-        } else if draw.order != Order::DepthOnly {
+        if !is_held && draw.order != Order::DepthOnly {
             for stamp in self.stamps.iter() {
                 tag_buffer::split(stamp, entry, |quad| self.waiting.push(quad));
             }
             if !draw.is_opaque && !self.waiting.is_empty() {
-                self.flush_deferred();
+                self.flush_hider();
             }
             if self.waiting.len() >= BATCH_QUADS {
                 self.flush_quads(false);
@@ -280,71 +231,39 @@ impl<'s> Tile<'_, 's> {
         }
     }
 
-    /// Adds the lines that hold some pixels of an attachment to the list that began at `start`.
-    pub fn touch_pixels(&mut self, place: usize, pixels: Range<u32>, start: usize, flags: u32) {
-        let Some(attachment) = &self.render.attachments[place] else { return };
-        let [first, end] =
-            [pixels.start, pixels.end].map(|it| it as usize * attachment.surface.pixel_bytes());
-        for line in (first >> self.memory.line_shift) as Line..self.memory.lines(end) {
-            self.piece.scripts.touch(start, (attachment.first_line + line) | flags);
-        }
-    }
-
-    fn depth_lines(&mut self, draw: &DrawState) -> Span {
-        let start = self.piece.scripts.words.len();
-        let (reads, writes) = draw.depth_use();
-        let stencil = self.render.stencil_place().filter(|_| draw.depth_stencil.stencil.is_some());
-        let depth = (reads && stencil != Some(DEPTH)).then_some(DEPTH);
-        for place in depth.into_iter().chain(stencil) {
-            for at in 0..self.stamps.len() {
-                let Stamp { index, passed, .. } = self.stamps[at];
-                let flags = if writes && passed != 0 || Some(place) == stencil { WRITE } else { 0 };
-                self.touch_pixels(place, index..index + STAMP as u32, start, flags);
-            }
-        }
-        self.piece.scripts.words_since(start)
-    }
-
-    fn close(mut self, number: u32, previous: Option<u64>) -> Finished {
+    fn close(mut self, previous: Option<u64>) -> Finished {
         let (render, layout) = (self.render, self.planes.layout);
-        let mode = render.mode;
-        let (mut stores, mut writes_skipped) = (Vec::new(), 0);
+        let design = render.mode.design;
+        let (mut stores, mut unchanged) = (Vec::new(), [false; ATTACHMENTS]);
         for (place, attachment) in render.attachments.iter().enumerate() {
             let Some(attachment) = attachment.filter(Attachment::is_stored) else { continue };
             let (surface, rows) = (attachment.surface, self.planes.planes[place].rows(&layout));
-            let is_same = (mode.skips_writes || mode.skips_tiles) && {
+            unchanged[place] = (design.skips_writes() || design.skips_tiles()) && {
                 let block = self.memory.bytes(surface.texture.block);
                 let new = rows.chunks_exact(rows.len() / layout.rect.height as usize);
                 surface.rows(layout.rect).map(|row| &block[row]).eq(new)
             };
-            if is_same && mode.skips_writes && place < DEPTH {
-                writes_skipped += 1;
-            } else if !mode.is_immediate() {
-                self.emit(self.stream(&attachment, layout.rect).map(Step::Store));
-            }
-            stores.extend((!is_same).then_some((surface, rows)));
+            stores.extend((!unchanged[place]).then_some((surface, rows)));
         }
-        let is_kept = |it: &[Option<Attachment>]| it.iter().flatten().any(Attachment::is_stored);
-        let (colors, depths) = render.attachments.split_at(DEPTH);
-        self.emit([match mode.is_immediate() {
-            true => Step::Flush { depth: is_kept(depths), color: is_kept(colors) },
-            false => Step::End { writes_skipped },
-        }]);
+        if let Some(dataflow) = self.dataflow {
+            dataflow.close(&mut self, unchanged);
+        }
 
-        let signature = if mode.skips_tiles { elimination::of_tile(render, number) } else { 0 };
+        let signature =
+            if design.skips_tiles() { elimination::of_tile(render, self.number) } else { 0 };
         // The tile is rendered all the same, so that a false match cannot change a pixel.
-        if mode.timed && previous == Some(signature) && stores.is_empty() {
-            let first = render.first_list_line + number * LIST_LINES;
+        if render.mode.timed && previous == Some(signature) && stores.is_empty() {
+            let first = render.first_list_line + self.number * LIST_LINES;
             let signature = Stream { class: Class::Parameters, first, lines: 1 };
             self.piece.clear();
-            self.emit([Step::Skip { signature }]);
+            self.piece.steps.push(Step::Skip { signature });
         }
         Finished { piece: self.piece.take(), stores, signature }
     }
 }
 
 #[inline(always)]
-fn coverage(stamps: &[Stamp], order: Order, is_tagged: bool) -> Coverage {
+fn coverage(stamps: &[Stamp], order: Order, is_held: bool) -> Coverage {
     let (mut quads, mut rasterized, mut passed) = (0, 0, 0);
     for stamp in stamps {
         let pixels = pixels_of(stamp.covered);
@@ -358,6 +277,6 @@ fn coverage(stamps: &[Stamp], order: Order, is_tagged: bool) -> Coverage {
         rasterized,
         rejected: rasterized - passed,
         depth_only: if order == Order::DepthOnly { passed } else { 0 },
-        tagged: if is_tagged { passed } else { 0 },
+        held: if is_held { passed } else { 0 },
     }
 }

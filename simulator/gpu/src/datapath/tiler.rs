@@ -47,7 +47,7 @@ impl Group {
         let size = self.vertex_bytes();
         let lines = |byte: u32, len: u32| {
             let [first, last] =
-                [byte, byte + len - 1].map(|it| self.first_line + (it >> line_shift));
+                [byte, byte + len - 1].map(|offset| self.first_line + (offset >> line_shift));
             first..last + 1
         };
         let record = self.kept_vertices() * size + u32::from(triangle) * PRIMITIVE_BYTES;
@@ -71,7 +71,7 @@ impl Render {
     /// The columns and rows of tiles that a rectangle touches.
     #[inline]
     fn tiles_under(&self, rect: Rect) -> [Range<u32>; 2] {
-        let size = self.mode.tile_size;
+        let size = self.mode.design.tile_size();
         let span = |start: u32, len: u32| start / size..(start + len - 1) / size + 1;
         [span(rect.x, rect.width), span(rect.y, rect.height)]
     }
@@ -83,7 +83,9 @@ impl Render {
         let edges = (columns.len() > 1 && rows.len() > 1).then(|| triangle.edges());
         for row in rows {
             for tile in columns.clone().map(|column| row * self.columns + column) {
-                if edges.is_none_or(|it| !it.iter().any(|it| it.excludes(self.tile_rect(tile)))) {
+                if edges.is_none_or(|edges| {
+                    !edges.iter().any(|edge| edge.excludes(self.tile_rect(tile)))
+                }) {
                     visit(tile);
                 }
             }
@@ -108,7 +110,7 @@ impl Render {
         self.for_tiles_of(shape, |tile| tiles.push(tile));
         let entries = tiles.len() as u32;
         bytes += ENTRY_BYTES * entries;
-        if self.bytes + u64::from(bytes) > self.mode.capacity && !self.groups.is_empty() {
+        if self.bytes + u64::from(bytes) > self.mode.design.capacity() && !self.groups.is_empty() {
             return None;
         }
         if is_new_draw {
@@ -143,7 +145,7 @@ impl Render {
     pub fn is_full(&self) -> bool {
         /// Each clear costs the host an entry in every list.
         const MOST_CLEARS: usize = 1 << 12;
-        let is_over = self.bytes + u64::from(CLEAR_BYTES) > self.mode.capacity;
+        let is_over = self.bytes + u64::from(CLEAR_BYTES) > self.mode.design.capacity();
         is_over || self.clears.len() >= MOST_CLEARS
     }
 }

@@ -23,7 +23,7 @@ impl Sources {
     pub fn new(draw: &Draw<'_>, memory: &mut Memory, kernels: Kernels) -> Self {
         let mut place = |block: Block| memory.place(block, memory.lines(memory.bytes(block).len()));
         let mut attributes = [(Attribute::Constant([0, 0, 0, 1f32.to_bits()]), 0); _];
-        for location in draw.program.attributes().filter(|&it| it < MAX_ATTRIBUTES) {
+        for location in draw.program.attributes().filter(|&location| location < MAX_ATTRIBUTES) {
             attributes[location] = match draw.attributes[location] {
                 array @ Attribute::Array { block, .. } => (array, place(block)),
                 constant => (constant, 0),
@@ -53,7 +53,9 @@ impl Sources {
         for (input, port) in program.inputs().iter().enumerate() {
             let register = batch.input_mut(input);
             match self.attribute(port.semantic).0 {
-                Attribute::Constant(value) => *register = value.map(|it| [f32::from_bits(it); _]),
+                Attribute::Constant(value) => {
+                    *register = value.map(|bits| [f32::from_bits(bits); _])
+                }
                 Attribute::Array { block, offset, stride, format, first_vertex } => {
                     let bytes = memory.bytes(block);
                     let start = |vertex: &u32| {

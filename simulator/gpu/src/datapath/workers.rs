@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tilepipe_guest::without_signals;
 
+use super::architecture::Hider;
 use super::executor::Executor;
 use super::plane::Planes;
-use super::tag_buffer::TagBuffer;
 use super::tile::Lists;
 use super::vertex_fetch::VertexCache;
 
@@ -18,7 +18,7 @@ pub struct Scratch {
     pub executor: Executor,
     pub vertex_cache: VertexCache,
     pub planes: Planes,
-    pub tags: TagBuffer,
+    pub hider: Hider,
     pub lists: Lists,
 }
 

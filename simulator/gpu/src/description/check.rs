@@ -3,7 +3,8 @@
 use tilepipe_guest::Headroom;
 
 use super::error::Fault;
-use super::{Architecture, Cache, Description, DescriptionError, figure::Figure};
+use super::{Cache, Description, DescriptionError, figure::Figure};
+use crate::datapath::Design;
 use crate::timing::TAG_BYTES;
 
 /// The compiler needs this many registers to spill through.
@@ -116,8 +117,7 @@ impl Description {
             );
             return refuse(&["core.register_file_kib", "core.warp_size"], why);
         }
-        let is_tiled = self.architecture != Architecture::Imr;
-        if is_tiled && self.parameter_buffer_kib < SMALLEST_PARAMETER_BUFFER_KIB {
+        if Design::new(self).capacity() < u64::from(SMALLEST_PARAMETER_BUFFER_KIB) << 10 {
             let why = format!(
                 "`parameter_buffer_kib` must be {SMALLEST_PARAMETER_BUFFER_KIB} or more, \
                  to hold one triangle with every varying"

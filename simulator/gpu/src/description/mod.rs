@@ -23,6 +23,8 @@ use serde::{Deserialize, Serialize};
 pub use error::DescriptionError;
 use figure::{Figure, Node, choice, figures};
 
+use crate::datapath::Design;
+
 /// The version of the RON format.
 const VERSION: u32 = 1;
 
@@ -362,7 +364,7 @@ impl Description {
 
     /// Whether its tiler takes positions from a shader of their own.
     pub fn bins_positions(&self) -> bool {
-        self.position_only_binning && self.architecture != Architecture::Imr
+        Design::new(self).tiling.is_some_and(|tiling| tiling.bins_positions)
     }
 
     /// The predicted time of a frame of `cycles`, in microseconds, with the window system's cost.

@@ -14,7 +14,8 @@ use crate::stats::{Detail, Frame, Picture};
 use crate::timing::Timing;
 use crate::trace::Account;
 use crate::{
-    Block, Command, Description, DescriptionError, Program, ProgramError, ProgramText, Surface,
+    Block, Command, Description, DescriptionError, LoadedProgram, ProgramError, ProgramText,
+    Surface,
 };
 
 /// What unfinished work does with a block.
@@ -31,7 +32,7 @@ pub enum Use {
 /// How the simulation is run. No pixel and no count depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Host {
+pub struct RunOptions {
     /// What is kept beyond each frame's and pass's counters.
     pub detail: Detail,
     /// How many threads; 0 takes one for each processor.
@@ -70,16 +71,16 @@ pub struct Gpu {
 
 impl Gpu {
     /// A machine with empty memory, whose first frame is timed.
-    pub fn new(description: &Description, host: Host) -> Result<Self, DescriptionError> {
+    pub fn new(description: &Description, options: RunOptions) -> Result<Self, DescriptionError> {
         description.validate()?;
         description.check_room()?;
         Ok(Self {
             description: description.clone(),
-            detail: host.detail,
+            detail: options.detail,
             memory: Memory::new(description.line_bytes),
-            workers: Workers::new(host.threads),
-            kernels: Kernels::new(!host.plain),
-            is_plain: host.plain,
+            workers: Workers::new(options.threads),
+            kernels: Kernels::new(!options.plain),
+            is_plain: options.plain,
             signatures: Signatures::default(),
             is_timed: true,
             timing: None,
@@ -100,8 +101,8 @@ impl Gpu {
     }
 
     /// Assembles and links a program.
-    pub fn load(&self, text: &ProgramText) -> Result<Program, ProgramError> {
-        Program::load(text, &self.description)
+    pub fn load(&self, text: &ProgramText) -> Result<LoadedProgram, ProgramError> {
+        LoadedProgram::load(text, &self.description)
     }
 
     /// A block of zeros, if there is room.
@@ -196,7 +197,7 @@ impl Gpu {
             let is_shown = |picture| surface == picture || copies.contains(&[surface, picture]);
             timing.ledger().pass_mut(account).shown |= picture.is_some_and(is_shown);
         }
-        let picture = picture.filter(|_| self.detail.picture).map(|it| self.picture(it));
+        let picture = picture.filter(|_| self.detail.picture).map(|surface| self.picture(surface));
         Some(Frame { picture, ..timing.close(&self.description) })
     }
 

@@ -26,7 +26,7 @@ impl Gpu {
         let mode = Mode::new(&self.description, self.is_timed, self.kernels, self.is_plain);
         let mut account = 0;
         if let Some(ledger) = self.timing.as_mut().map(|timing| timing.ledger()) {
-            let tile_size = (!mode.is_immediate()).then_some(mode.tile_size);
+            let tile_size = mode.design.tiling.map(|tiling| tiling.tile_size);
             account = ledger.open_pass([targets.width, targets.height], tile_size);
             ledger.add(account, Counter::Passes, 1u64);
             if self.drawn.last().is_none_or(|&(last, _)| last != account) {
@@ -55,10 +55,12 @@ impl Gpu {
 
     /// The parameter buffer is not free again until its render has ended.
     fn render_partially(&mut self) {
-        let Some(&Render { mode, account, .. }) = self.open.as_ref().map(|it| &it.render) else {
+        let Some(&Render { mode, account, .. }) = self.open.as_ref().map(|open| &open.render)
+        else {
             return;
         };
-        self.count(account, Counter::PartialRenders, !mode.is_immediate());
+        // Without a parameter buffer it was the host that ran out of room.
+        self.count(account, Counter::PartialRenders, mode.design.tiling.is_some());
         self.restart_render();
         self.finish_pending();
     }
@@ -71,8 +73,8 @@ impl Gpu {
 
     fn push(&mut self, account: Account, work: GeometryWork, binning: Binning) {
         if let Some(open) = self.open.as_mut().filter(|open| open.render.mode.timed) {
-            let bytes = if open.render.mode.is_immediate() { 0 } else { binning.bytes };
-            open.packets.push(Packet { account, work, binning: Binning { bytes, ..binning } });
+            let binning = open.render.mode.design.dataflow.tiler_work(binning);
+            open.packets.push(Packet { account, work, binning });
         }
     }
 
@@ -93,7 +95,9 @@ impl Gpu {
 
     pub(super) fn discard(&mut self, surface: Surface) {
         let attachments = self.open.iter_mut().flat_map(|open| &mut open.render.attachments);
-        if let Some(attachment) = attachments.flatten().find(|it| it.surface == surface) {
+        if let Some(attachment) =
+            attachments.flatten().find(|attachment| attachment.surface == surface)
+        {
             attachment.is_discarded = true;
             return;
         }
@@ -165,7 +169,7 @@ impl Gpu {
     /// Vertex shaders and preambles cannot sample what the previous pass has yet to draw.
     fn wait_for_geometry_inputs(&mut self, draw: &Draw<'_>) {
         let program = &draw.program.0;
-        let preamble = program.fragment.preamble.iter().flat_map(|it| it.code.textures());
+        let preamble = program.fragment.preamble.iter().flat_map(|shader| shader.code.textures());
         let mut units = program.vertex.units().chain(preamble.map(|&(unit, _)| unit as usize));
         let is_unfinished = |unit: usize| {
             let texture = draw.textures.get(unit).copied().flatten();

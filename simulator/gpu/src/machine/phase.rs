@@ -4,9 +4,9 @@ use tilepipe_pipe::Rect;
 
 use super::Gpu;
 use super::pass::OpenPass;
-use crate::datapath::{Render, transfer};
+use crate::datapath::{Render, Schedule, transfer};
 use crate::stats::Counter;
-use crate::timing::{Geometry, MOST_PASSES, Raster};
+use crate::timing::{Geometry, MOST_PASSES};
 use crate::trace::{Account, Piece};
 use crate::{Block, Surface, Texture};
 
@@ -31,25 +31,29 @@ impl Gpu {
     pub(super) fn pending_writes(&self, block: Block) -> bool {
         self.pending.as_ref().is_some_and(|pending| {
             pending.written == Some(block)
-                || pending.render().is_some_and(|it| it.draws_into(block))
+                || pending.render().is_some_and(|render| render.draws_into(block))
         })
     }
 
-    /// Times a closed render's geometry, and leaves its raster phase pending.
+    /// Times a closed render's geometry, and runs its raster phase or leaves that pending.
     pub(super) fn run_geometry(&mut self, OpenPass { render, packets }: OpenPass) {
         let (account, mode) = (render.account, render.mode);
         let geometry = Some(Geometry { pass: account, packets });
         let pending = Some(Pending { account, render: Some(render), written: None, pieces: None });
-        if mode.is_immediate() {
-            self.finish_pending();
-            self.pending = pending;
-            self.run_phase(geometry);
-        } else {
-            if !self.description.overlap_passes {
+        match mode.design.schedule {
+            Schedule::Streamed => {
                 self.finish_pending();
+                self.run_beside(geometry, pending);
             }
-            let earlier = std::mem::replace(&mut self.pending, pending);
-            self.run_beside(geometry, earlier);
+            Schedule::Overlapped => {
+                let earlier = std::mem::replace(&mut self.pending, pending);
+                self.run_beside(geometry, earlier);
+            }
+            Schedule::Serial => {
+                self.finish_pending();
+                self.pending = pending;
+                self.run_beside(geometry, None);
+            }
         }
     }
 
@@ -68,25 +72,17 @@ impl Gpu {
     }
 
     pub(super) fn finish_pending(&mut self) {
-        if self.pending.is_some() {
-            self.run_phase(None);
+        if let Some(pending) = self.pending.take() {
+            self.run_beside(None, Some(pending));
         }
-    }
-
-    fn run_phase(&mut self, geometry: Option<Geometry>) {
-        let pending = self.pending.take();
-        self.run_beside(geometry, pending);
     }
 
     fn run_beside(&mut self, geometry: Option<Geometry>, mut raster: Option<Pending>) {
         let Self { timing, memory, workers, signatures, .. } = self;
         if let Some(timing) = timing {
-            let has_work = |it: &&Pending| it.render().is_none_or(|render| !render.is_empty());
-            let raster = raster.as_ref().filter(has_work).map(|pending| Raster {
-                pass: pending.account,
-                immediate: pending.render().is_some_and(|render| render.mode.is_immediate()),
-            });
-            timing.begin(geometry, raster);
+            let has_work =
+                |pending: &&Pending| pending.render().is_none_or(|render| !render.is_empty());
+            timing.begin(geometry, raster.as_ref().filter(has_work).map(|pending| pending.account));
         }
         let mut feed = |pieces| {
             if let Some(timing) = timing {

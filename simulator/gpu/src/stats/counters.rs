@@ -150,11 +150,6 @@ counters! {
 }
 
 impl Counter {
-    /// The counter with this dotted key.
-    pub fn from_key(key: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|counter| counter.key() == key)
-    }
-
     /// The counters directly or indirectly under a dotted `group`, such as `dram.read`, without
     /// the group's total.
     pub fn group(group: &str) -> impl Iterator<Item = Self> {

@@ -1,4 +1,4 @@
-//! Writes fragments in order: to tile memory, or in `Imr` through the colour cache.
+//! Writes fragments in order: to tile memory, or through the colour cache.
 
 use super::cache::{Access, Backing, Cache};
 use super::links::{Links, Output, Unit};
@@ -40,7 +40,8 @@ impl Unit for Blend {
                 links.warps_ended -= 1;
                 if let Some(scripts) = scripts {
                     let access = if results.blended { Access::Modify } else { Access::Write };
-                    let lines = scripts.words[results.lines.range()].iter().map(|&it| (it, access));
+                    let lines =
+                        scripts.words[results.lines.range()].iter().map(|&line| (line, access));
                     done = self.color_cache.access(now, lines, Class::Color, owner, backing);
                 }
                 let written = u64::from(results.written);

@@ -178,7 +178,10 @@ fn access_l2(
 ) -> Cycle {
     let start = port.book(dram.now, arrival).start;
     let access = if request.write { Access::Write } else { Access::Read };
-    tags.look_up(start, request, access, ledger, |at, it, ledger| dram.access(at, it, ledger)).0
+    tags.look_up(start, request, access, ledger, |at, request, ledger| {
+        dram.access(at, request, ledger)
+    })
+    .0
 }
 
 /// A first-level cache, which belongs to one unit.

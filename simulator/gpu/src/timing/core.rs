@@ -37,9 +37,9 @@ impl Next {
     fn new((instruction, due): (Option<&Instruction>, Due), earliest: Due, slot: u8) -> Self {
         Self {
             due: due.max(earliest),
-            pipe: instruction.map_or(Pipe::Flow, |it| it.pipe),
+            pipe: instruction.map_or(Pipe::Flow, |instruction| instruction.pipe),
             ends: instruction.is_none(),
-            is_external: instruction.is_none_or(|it| it.uses_memory),
+            is_external: instruction.is_none_or(|instruction| instruction.uses_memory),
             slot,
         }
     }
@@ -205,7 +205,7 @@ impl Core {
         if instruction.uses_memory {
             let owner = warp.owner;
             let (samples, words) = warp.accesses();
-            let (arrays, texels) = words.split_at(words.partition_point(|it| it & ARRAY != 0));
+            let (arrays, texels) = words.split_at(words.partition_point(|word| word & ARRAY != 0));
             let place = u32::from(self.number) * 64 + u32::from(next.slot);
             for &word in arrays {
                 let offset = place.wrapping_mul(costs.array_lines).wrapping_add(word);

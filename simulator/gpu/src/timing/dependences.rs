@@ -35,8 +35,9 @@ pub fn find(code: &[Info], registers: usize) -> Dependences {
     let (mut writers, mut reads) = (HashMap::new(), Vec::new());
     for (position, info) in (0..).zip(code) {
         let operands = components(&info.reads, &info.read_masks).into_iter();
-        let entries: BTreeSet<_> =
-            operands.map(|it| writers.get(&it).copied().unwrap_or(it)).collect();
+        let entries: BTreeSet<_> = operands
+            .map(|component| writers.get(&component).copied().unwrap_or(component))
+            .collect();
         reads.push(Vec::from_iter(entries));
         let results = components(&info.writes, &info.write_masks);
         writers.extend(results.into_iter().map(|component| (component, own_entry(position))));
@@ -44,7 +45,8 @@ pub fn find(code: &[Info], registers: usize) -> Dependences {
             writers.clear();
         }
     }
-    let is_read: BTreeSet<_> = reads.iter().flatten().copied().filter(|&it| it >= first).collect();
+    let is_read: BTreeSet<_> =
+        reads.iter().flatten().copied().filter(|&entry| entry >= first).collect();
     let filled = |info: &Info| {
         let mut results = components(&info.writes, &info.write_masks);
         results.retain(|component| is_read.contains(component));

@@ -39,7 +39,7 @@ pub struct Launch {
 /// What the blend unit takes, in the order of the raster phase.
 #[derive(Debug)]
 pub enum Output {
-    /// The scripts are there in `Imr` alone.
+    /// The scripts are there if the results have lines.
     Fragments(Results, Option<Arc<Scripts>>),
     Fill {
         pixels: u32,
@@ -65,7 +65,7 @@ pub struct Links {
     pub decoded: Queue<Packet>,
     /// From vertex fetch, by way of the cores, to the tiler.
     pub shaded: Queue<(Account, Binning)>,
-    /// In `Imr`, how many triangles the tiler hands straight to the raster phase.
+    /// How many triangles the tiler hands straight to the raster phase.
     pub set_up: Queue<u32>,
     /// How many of those parameter fetch has yet to take.
     pub triangles_waiting: u32,
@@ -80,8 +80,6 @@ pub struct Links {
 
     /// The account of the pass in its raster phase.
     pub pass: Account,
-    /// Whether that phase is `Imr`'s.
-    pub immediate: bool,
     /// The raster phase's input.
     pub pieces: VecDeque<(Vec<Step>, Arc<Scripts>)>,
     /// From parameter fetch to the rasteriser. The scripts are there if the step still needs them.

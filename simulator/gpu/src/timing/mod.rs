@@ -45,14 +45,6 @@ pub struct Geometry {
     pub packets: Vec<Packet>,
 }
 
-/// The raster work of a phase, whose pieces follow.
-#[derive(Clone, Copy)]
-pub struct Raster {
-    pub pass: Account,
-    /// Whether it takes its triangles straight from the same phase's geometry.
-    pub immediate: bool,
-}
-
 /// The timed units, during one frame.
 pub struct Timing {
     now: Cycle,
@@ -121,7 +113,7 @@ impl Timing {
     fn close_profiles(&mut self, gpu: &Description, is_over: impl Fn(&mut Profile) -> bool) {
         let (profiles, by_line) =
             (&mut self.shader_array.profiles, self.backing.ledger.detail.shaders);
-        let ran = profiles.extract_if(.., is_over).filter(|it| by_line && it.warps != 0);
+        let ran = profiles.extract_if(.., is_over).filter(|profile| by_line && profile.warps != 0);
         self.closed_profiles.extend(ran.map(|profile| profile.close(gpu)));
         if profiles.len() != self.shader_numbers.len() {
             let addresses = profiles.iter().map(|profile| Arc::as_ptr(&profile.shader).addr());
@@ -129,18 +121,18 @@ impl Timing {
         }
     }
 
-    /// Starts a phase. Earlier ones have written memory past the caches, so those start empty.
-    pub fn begin(&mut self, geometry: Option<Geometry>, raster: Option<Raster>) {
+    /// Starts a phase, with the pass whose raster work it will be fed. Earlier phases have written
+    /// memory past the caches, so those start empty.
+    pub fn begin(&mut self, geometry: Option<Geometry>, raster: Option<Account>) {
         self.vertex_fetch.cache.invalidate();
         self.parameter_fetch.cache.invalidate();
         self.shader_array.texture_units.iter_mut().for_each(|unit| unit.cache.invalidate());
         self.backing.flush(self.now, Default::default(), |_| false);
         self.phase_start = self.now;
-        self.phase = [geometry.as_ref().map(|it| it.pass), raster.map(|it| it.pass)];
+        self.phase = [geometry.as_ref().map(|work| work.pass), raster];
         (self.links.geometry_done, self.links.raster_done) = (self.now, self.now);
-        self.links.packets = geometry.map(|it| it.packets).unwrap_or_default().into();
-        self.links.immediate = raster.is_some_and(|it| it.immediate);
-        if let Some(Raster { pass, .. }) = raster {
+        self.links.packets = geometry.map(|work| work.packets).unwrap_or_default().into();
+        if let Some(pass) = raster {
             let start = self.command_processor.start_render(self.now, pass, &mut self.backing);
             (self.links.pass, self.links.raster_done) = (pass, start);
             (self.parameter_fetch.start, self.write_back.previous_end) = (start, self.now);

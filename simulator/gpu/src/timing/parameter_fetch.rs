@@ -9,7 +9,7 @@ use super::links::{Launch, Links, Ticket, Unit};
 use super::port::{Cycle, NEVER};
 use crate::Description;
 use crate::stats::{Counter, Track};
-use crate::trace::{Class, Step};
+use crate::trace::{Class, Source, Step};
 
 /// Bounds the steps that wait for the rasteriser, however few triangles they hold.
 const MOST_STEPS: usize = 1 << 14;
@@ -21,7 +21,7 @@ pub struct ParameterFetch {
     /// The next step of the first piece.
     position: usize,
     tile: Option<u32>,
-    /// In `Imr`, triangles that have been taken from the tiler's queue and not yet passed on.
+    /// Triangles that have been taken from the tiler's queue and not yet passed on.
     triangles_in_hand: u32,
     /// It does nothing before this.
     pub start: Cycle,
@@ -58,8 +58,10 @@ impl Unit for ParameterFetch {
             _ if links.fetched.len() >= MOST_STEPS => NEVER,
             Step::Begin { .. } => links.tile_buffers.ready_at(),
             Step::Load(_) | Step::Skip { .. } => self.loader.free_at(),
-            Step::Raster { first: true, .. } if links.triangles_fetched >= self.prefetch => NEVER,
-            Step::Raster { first: true, .. } if links.immediate && self.triangles_in_hand == 0 => {
+            Step::Raster { source: Some(_), .. } if links.triangles_fetched >= self.prefetch => {
+                NEVER
+            }
+            Step::Raster { source: Some(Source::Tiler), .. } if self.triangles_in_hand == 0 => {
                 links.set_up.ready_at()
             }
             Step::Raster { .. } | Step::Reshade { .. } => self.cache.free_at(),
@@ -82,17 +84,17 @@ impl Unit for ParameterFetch {
             Step::Load(stream) | Step::Skip { signature: stream } => {
                 ready = self.loader.send(now, stream, owner(links.pass), backing);
             }
-            Step::Raster { first, .. } if links.immediate => {
-                kept = Some(Arc::clone(scripts));
-                if first {
-                    links.triangles_fetched += 1;
-                    self.take_triangle(links);
+            Step::Raster { account, source, depths, .. } => {
+                kept = (!depths.is_empty()).then(|| Arc::clone(scripts));
+                links.triangles_fetched += u32::from(source.is_some());
+                match source {
+                    Some(Source::Parameters(lines)) => {
+                        let (lines, owner) = (&scripts.words[lines.range()], owner(account));
+                        ready = self.cache.read(now, lines, Class::Parameters, owner, backing);
+                    }
+                    Some(Source::Tiler) => self.take_triangle(links),
+                    None => {}
                 }
-            }
-            Step::Raster { account, first, lines, .. } => {
-                let lines = &scripts.words[lines.range()];
-                ready = self.cache.read(now, lines, Class::Parameters, owner(account), backing);
-                links.triangles_fetched += u32::from(first);
             }
             Step::Reshade { warp, lines } => {
                 let lines = &scripts.words[lines.range()];

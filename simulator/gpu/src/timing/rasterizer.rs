@@ -34,23 +34,30 @@ impl Rasterizer {
     }
 
     /// Set-up overlaps the previous triangle's quads, so the slower of the two counts.
-    fn rasterize(&mut self, now: Cycle, owner: Owner, first: bool, it: Coverage, to: &mut Backing) {
+    fn rasterize(
+        &mut self,
+        now: Cycle,
+        owner: Owner,
+        first: bool,
+        coverage: Coverage,
+        backing: &mut Backing,
+    ) {
         let setup = if first { self.per_triangle } else { 0 };
-        let duration = setup.max(self.per_quad * u64::from(it.quads));
+        let duration = setup.max(self.per_quad * u64::from(coverage.quads));
         let cycles = self.port.take(now, duration);
         self.tested = self.tested.max(cycles.end);
 
-        let ledger = &mut to.ledger;
+        let ledger = &mut backing.ledger;
         ledger.work(owner.account, (Track::Rasterizer, Counter::RasterizerBusy), cycles, duration);
         let counters = ledger.counters(owner.account);
         counters[Counter::PrimitivesRasterized] += u64::from(first);
-        counters[Counter::FragmentsRasterized] += u64::from(it.rasterized);
-        counters[Counter::FragmentsRejected] += u64::from(it.rejected);
-        counters[Counter::FragmentsDepthOnly] += u64::from(it.depth_only);
-        // Those that come out of the tag buffer again are taken off.
-        counters[Counter::FragmentsHidden] += u64::from(it.tagged);
+        counters[Counter::FragmentsRasterized] += u64::from(coverage.rasterized);
+        counters[Counter::FragmentsRejected] += u64::from(coverage.rejected);
+        counters[Counter::FragmentsDepthOnly] += u64::from(coverage.depth_only);
+        // Those that are shaded after all are taken off.
+        counters[Counter::FragmentsHidden] += u64::from(coverage.held);
         ledger.add_to_tile(owner, |map| &mut map.primitives, first.into());
-        ledger.add_to_tile(owner, |map| &mut map.rasterized, it.rasterized.into());
+        ledger.add_to_tile(owner, |map| &mut map.rasterized, coverage.rasterized.into());
     }
 }
 
@@ -72,12 +79,12 @@ impl Unit for Rasterizer {
             Step::Begin { tile } => return self.tile = Some(tile),
             Step::Load(_) | Step::Reshade { .. } | Step::Feedback => return,
             Step::Skip { .. } => return backing.ledger.add(pass, Counter::TilesSkipped, 1u64),
-            Step::Raster { account, first, coverage, lines } => {
-                let owner = Owner { account, tile };
+            Step::Raster { account, source, coverage, depths } => {
+                let (owner, first) = (Owner { account, tile }, source.is_some());
                 links.triangles_fetched -= u32::from(first);
                 self.rasterize(now, owner, first, coverage, backing);
                 if let Some(scripts) = scripts {
-                    let lines = scripts.words[lines.range()].iter().map(|&word| {
+                    let lines = scripts.words[depths.range()].iter().map(|&word| {
                         let access = if word & WRITE == 0 { Access::Read } else { Access::Modify };
                         (word & !WRITE, access)
                     });
@@ -93,11 +100,12 @@ impl Unit for Rasterizer {
                 let counters = backing.ledger.counters(warp.account);
                 counters[Counter::FragmentsShaded] += u64::from(results.shaded);
                 counters[Counter::FragmentHelpers] += u64::from(warp.invocations - results.shaded);
-                if results.tagged {
+                if results.was_held {
                     counters[Counter::FragmentsHidden] -= u64::from(results.shaded);
                 }
                 backing.ledger.add_to_tile(owner, |map| &mut map.shaded, results.shaded.into());
-                let output = Output::Fragments(results, links.immediate.then(|| scripts.clone()));
+                let kept = (!results.lines.is_empty()).then(|| scripts.clone());
+                let output = Output::Fragments(results, kept);
                 let ticket = Ticket::Fragments(links.outputs.push(NEVER, (owner, output)));
                 links.fragment_launches.push(self.tested, Launch { warp, scripts, tile, ticket });
                 return;

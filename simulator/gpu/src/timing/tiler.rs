@@ -1,5 +1,5 @@
-//! Clips, culls and bins primitives, and writes the parameter buffer. In `Imr` it hands them to
-//! the raster phase instead.
+//! Clips and culls primitives, and bins them into the parameter buffer or hands them to the raster
+//! phase.
 
 use super::cache::Backing;
 use super::dma::Dma;
@@ -20,7 +20,7 @@ pub struct Tiler {
     per_clip: Ticks,
     per_entry: Ticks,
     line_bytes: u64,
-    /// How far it may run ahead of an immediate raster phase.
+    /// How far it may run ahead of a raster phase that it hands triangles to.
     lead: u32,
     written: u64,
 }
@@ -59,16 +59,16 @@ impl Unit for Tiler {
         let (account, binning) = links.shaded.pop();
         let setup = self.per_primitive * u64::from(binning.primitives)
             + self.per_clip * u64::from(binning.clipped);
-        let listing = if links.immediate { 0 } else { self.per_entry * u64::from(binning.entries) };
+        let listing = self.per_entry * u64::from(binning.entries);
         let duration = setup.max(listing);
         let cycles = self.port.take(now, duration);
         let stream = self.append(binning.bytes);
         let written = self.writer.send(now, stream, account.into(), backing);
         self.port.hold(self.writer.free_at());
         links.geometry_done = links.geometry_done.max(written).max(cycles.end);
-        if links.immediate && binning.entries != 0 {
-            links.set_up.push(cycles.end, binning.entries);
-            links.triangles_waiting += binning.entries;
+        if binning.handed_on != 0 {
+            links.set_up.push(cycles.end, binning.handed_on);
+            links.triangles_waiting += binning.handed_on;
         }
 
         let ledger = &mut backing.ledger;

@@ -1,4 +1,4 @@
-//! Descriptions and statistics files. `conformance/microbench` tests the machine.
+//! Descriptions and statistics files. `tilepipe-microbench` tests the machine.
 
 mod description;
 mod manual;

@@ -1,0 +1,76 @@
+//! What keeps a fragment that has passed the depth test from being shaded, if it is covered later.
+
+use crate::datapath::draw::{DrawState, Order};
+use crate::datapath::fragments::Quad;
+use crate::datapath::plane::Layout;
+use crate::datapath::rasterizer::{Samples, Stamp};
+use crate::datapath::tag_buffer::TagBuffer;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Hiding {
+    /// Nothing: it is shaded at once.
+    #[default]
+    EarlyTest,
+    /// An opaque one waits until the tile ends or a blended fragment needs it.
+    TagBuffer,
+}
+
+/// Holds back one tile's fragments. It is no trait object, so that it compiles into the vector
+/// loops that call it.
+#[derive(Default)]
+pub struct Hider {
+    hiding: Hiding,
+    tags: TagBuffer,
+    holds_any: bool,
+}
+
+impl Hider {
+    pub fn open(&mut self, hiding: Hiding, layout: &Layout) {
+        (self.hiding, self.holds_any) = (hiding, false);
+        match hiding {
+            Hiding::EarlyTest => {}
+            Hiding::TagBuffer => self.tags.open(layout),
+        }
+    }
+
+    /// Takes the stamps of the triangle with this place in the tile's list, unless they must go to
+    /// the cores now. Says whether it did.
+    #[inline(always)]
+    pub fn hold(&mut self, draw: &DrawState, stamps: &[Stamp], entry: u32) -> bool {
+        match self.hiding {
+            Hiding::EarlyTest => return false,
+            Hiding::TagBuffer if !draw.is_opaque || draw.order != Order::EarlyTest => return false,
+            Hiding::TagBuffer => {
+                for stamp in stamps {
+                    self.tags.write(stamp, entry);
+                }
+            }
+        }
+        self.holds_any |= !stamps.is_empty();
+        true
+    }
+
+    #[inline]
+    pub fn holds_any(&self) -> bool {
+        self.holds_any
+    }
+
+    /// Drops what it holds under the samples that an opaque fragment has replaced.
+    #[inline]
+    pub fn cover(&mut self, quad: &Quad, samples: Samples) {
+        match self.hiding {
+            Hiding::EarlyTest => {}
+            Hiding::TagBuffer => self.tags.remove(quad, samples),
+        }
+    }
+
+    /// Hands over all that is still visible.
+    #[inline(always)]
+    pub fn release(&mut self, layout: &Layout, quads: &mut Vec<Quad>) {
+        self.holds_any = false;
+        match self.hiding {
+            Hiding::EarlyTest => {}
+            Hiding::TagBuffer => self.tags.drain(layout, quads),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! All that differs between architectures.
+//!
+//! [`Design::new`] is the one place that reads `architecture`. The rest of the datapath asks the
+//! [`Design`], and the timed units see only the steps that its [`Dataflow`] has put in the trace.
+
+mod hiding;
+mod immediate;
+mod tiled;
+
+use std::fmt::Debug;
+
+use tilepipe_pipe::{Clear, Rect};
+
+pub use self::hiding::{Hider, Hiding};
+use self::immediate::Immediate;
+use self::tiled::Tiled;
+use super::draw::DrawState;
+use super::fragments::Quad;
+use super::geometry::Group;
+use super::render::ATTACHMENTS;
+use super::tile::Tile;
+use crate::Description;
+use crate::description::Architecture;
+use crate::trace::{Binning, Source, Span};
+
+/// Bounds the host's memory where no parameter buffer does.
+const UNBUFFERED_BYTES: u64 = 32 << 20;
+
+/// The parts that an architecture is made of.
+#[derive(Clone, Copy, Debug)]
+pub struct Design {
+    pub dataflow: &'static dyn Dataflow,
+    pub hiding: Hiding,
+    pub schedule: Schedule,
+    /// Without one, a single tile holds the largest target.
+    pub tiling: Option<Tiling>,
+}
+
+/// When a render's raster work runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// Beside its own geometry. Its trace has no tiles to cut it, and is timed while it grows.
+    Streamed,
+    /// Beside the next render's geometry.
+    Overlapped,
+    /// After its own geometry, and before the next render's.
+    Serial,
+}
+
+/// Tiles, the parameter buffer, and the techniques that need them.
+#[derive(Clone, Copy, Debug)]
+pub struct Tiling {
+    pub tile_size: u32,
+    pub buffer_bytes: u64,
+    pub bins_positions: bool,
+    pub skips_tiles: bool,
+    pub skips_writes: bool,
+}
+
+impl Design {
+    pub fn new(gpu: &Description) -> Self {
+        match gpu.architecture {
+            Architecture::Tbdr => Self::tiled(gpu, Hiding::TagBuffer),
+            Architecture::Tbr => Self::tiled(gpu, Hiding::EarlyTest),
+            Architecture::Imr => Self {
+                dataflow: &Immediate,
+                hiding: Hiding::EarlyTest,
+                schedule: Schedule::Streamed,
+                tiling: None,
+            },
+        }
+    }
+
+    fn tiled(gpu: &Description, hiding: Hiding) -> Self {
+        let schedule = if gpu.overlap_passes { Schedule::Overlapped } else { Schedule::Serial };
+        let tiling = Tiling {
+            tile_size: gpu.tile_size,
+            buffer_bytes: u64::from(gpu.parameter_buffer_kib) << 10,
+            bins_positions: gpu.position_only_binning,
+            skips_tiles: gpu.rendering_elimination,
+            skips_writes: gpu.transaction_elimination,
+        };
+        Self { dataflow: &Tiled, hiding, schedule, tiling: Some(tiling) }
+    }
+
+    /// For a frame that is only drawn. No pixel depends on the design, so this is the one that the
+    /// host is quickest with, unless later frames need the signatures of the GPU's own tiles.
+    pub fn untimed(gpu: &Description) -> Self {
+        let own = Self::new(gpu);
+        if let Some(tiling @ Tiling { skips_tiles: true, .. }) = own.tiling {
+            return Self { tiling: Some(Tiling { skips_writes: false, ..tiling }), ..own };
+        }
+        let tiling = Tiling {
+            tile_size: 64,
+            buffer_bytes: UNBUFFERED_BYTES,
+            bins_positions: false,
+            skips_tiles: false,
+            skips_writes: false,
+        };
+        Self { tiling: Some(tiling), ..Self::tiled(gpu, Hiding::TagBuffer) }
+    }
+
+    #[inline]
+    pub fn tile_size(&self) -> u32 {
+        self.tiling.map_or(1 << 15, |tiling| tiling.tile_size)
+    }
+
+    /// How many bytes a render may bin.
+    #[inline]
+    pub fn capacity(&self) -> u64 {
+        self.tiling.map_or(UNBUFFERED_BYTES, |tiling| tiling.buffer_bytes)
+    }
+
+    pub fn skips_tiles(&self) -> bool {
+        self.tiling.is_some_and(|tiling| tiling.skips_tiles)
+    }
+
+    pub fn skips_writes(&self) -> bool {
+        self.tiling.is_some_and(|tiling| tiling.skips_writes)
+    }
+}
+
+/// How triangles reach the rasteriser, and where depth and colour are kept.
+///
+/// It says what that costs, by adding to the trace, and never changes a pixel. Only timed frames
+/// call it.
+pub trait Dataflow: Debug + Sync {
+    /// What the tiler does, given what binning has put in the tiles' lists.
+    fn tiler_work(&self, binning: Binning) -> Binning;
+
+    /// A tile begins.
+    fn open(&self, tile: &mut Tile);
+
+    /// `rect` is cleared; with `is_first`, before any triangle of the tile.
+    fn clear(&self, tile: &mut Tile, clear: &Clear, rect: Rect, is_first: bool);
+
+    /// Where a group's triangle comes from, which has this position in the tile's list.
+    fn source(&self, tile: &mut Tile, group: &Group, triangle: u16, position: u32) -> Source;
+
+    /// The lines that testing the tile's present stamps takes through the depth cache.
+    fn depth_lines(&self, tile: &mut Tile, draw: &DrawState) -> Span;
+
+    /// The lines that writing a warp's quads takes through the colour cache.
+    fn color_lines(&self, tile: &mut Tile, draw: &DrawState, quads: &[Quad]) -> Span;
+
+    /// A tile ends. `unchanged` marks the attachments that were found equal to what memory holds.
+    fn close(&self, tile: &mut Tile, unchanged: [bool; ATTACHMENTS]);
+}
