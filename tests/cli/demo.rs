@@ -1,8 +1,9 @@
 //! `tilepipe demo`.
 
-use tilepipe_scenes::SCENES;
-
 use crate::user::User;
+
+const SCENES: [&str; 7] =
+    ["lights", "mipmaps", "texture", "blending", "discard", "overdraw", "fractal"];
 
 #[test]
 fn every_scene_is_identical_and_hidden_layers_are_not_shaded() {
@@ -10,11 +11,10 @@ fn every_scene_is_identical_and_hidden_layers_are_not_shaded() {
     let out = user.runs(0, "tilepipe demo -o out --size 96x64").out;
     assert_eq!(out.matches(" cycles  identical").count(), SCENES.len(), "{out}");
     let report = user.read("out/report.html");
-    for scene in SCENES {
-        assert!(
-            report.contains(scene.description)
-                && user.path(&format!("out/{}.png", scene.name)).exists()
-        );
+    for (name, line) in SCENES.into_iter().zip(out.lines()) {
+        let (_, description) = line.split_once(" identical  ").unwrap();
+        assert!(line.starts_with(name) && !description.is_empty(), "{line}");
+        assert!(report.contains(description) && user.path(&format!("out/{name}.png")).exists());
     }
 
     user.runs(0, "tilepipe replay out/overdraw.tpc --stats s.json");

@@ -29,7 +29,7 @@ pub struct Film {
 
 impl Film {
     pub fn record(tilepipe: &Path, scene: &str, size: &str, folder: &Path) -> Result<Self> {
-        let name = scene.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+        let name = scene.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
         let path = folder.join(format!("{name}-{size}.tpc"));
         if !path.exists() {
             let unfinished = path.with_extension("partial");
@@ -51,7 +51,7 @@ impl Film {
         let calls = Reader::open(&path)?.collect::<Result<Vec<_>, _>>()?;
         let ends_frame = |call: &Call| matches!(call, Call::EndFrame(_));
         let frames = calls.split_inclusive(ends_frame).take(FRAMES).map(<[_]>::to_vec);
-        let frames: Vec<_> = frames.filter(|it| it.last().is_some_and(ends_frame)).collect();
+        let frames: Vec<_> = frames.filter(|calls| calls.last().is_some_and(ends_frame)).collect();
         ensure!(frames.len() > 1, "{} has too few frames", path.display());
         Ok(Self { frames })
     }

@@ -52,7 +52,7 @@ impl Model {
         let cost = |moves: &[f64]| {
             let errors = scenes
                 .iter()
-                .map(|&it| (self.predict(it, moves) / measured[it] - 1.0).hypot(NOISE));
+                .map(|&scene| (self.predict(scene, moves) / measured[scene] - 1.0).hypot(NOISE));
             errors.sum::<f64>() + 0.01 * moves.iter().map(|step| step * step).sum::<f64>()
         };
         let (mut moves, mut stride) = (vec![0.0; self.exponents.len()], reach);
@@ -99,7 +99,7 @@ impl<'a> Fit<'a> {
         let exponents =
             keys.iter().map(|key| (key != OVERHEAD).then(|| exponents_of(key)).transpose());
         let overhead = self.gpu.frame_overhead_us;
-        let times = self.predictions.iter().map(|it| it.time - overhead).collect();
+        let times = self.predictions.iter().map(|guess| guess.time - overhead).collect();
         Ok(Model { times, overhead, exponents: exponents.collect::<Result<_>>()? })
     }
 

@@ -76,7 +76,8 @@ fn main() -> Result<()> {
         gpu.provenance = Description::preset(&device.preset)?.provenance;
         let record = |scene: &String| Film::record(&tilepipe, scene, &device.size, &args.output);
         let films = device.scenes.iter().map(record).collect::<Result<Vec<_>>>()?;
-        let times = |fit: &Fit| -> Vec<_> { fit.predictions.iter().map(|it| it.time).collect() };
+        let times =
+            |fit: &Fit| -> Vec<_> { fit.predictions.iter().map(|guess| guess.time).collect() };
         let mut fit = Fit::new(gpu, &films, &device.times)?;
         for _ in 0..args.refit {
             fit = fit.improve()?;

@@ -19,7 +19,7 @@ pub fn run(tilepipe: &Path, options: &[&dyn AsRef<OsStr>], size: &str, scene: &s
     command.args(["--frame-end", "finish", "-s", size, "-b", &format!("{scene}:nframes=3")]);
     let output = command.output().with_context(|| format!("cannot run {}", tilepipe.display()))?;
     let [printed, messages] =
-        [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     ensure!(
         output.status.success() && printed.contains("tilepipe"),
         "glmark2-es2 did not run on tilepipe; it needs an X display\n{printed}{messages}"

@@ -20,7 +20,7 @@ fn variables(text: &str) -> impl Iterator<Item = Variable<'_>> {
     text.lines().filter_map(|line| {
         let fields: Vec<_> = line.strip_prefix("#var ")?.split(" : ").collect();
         let [declaration, semantic, place, ..] = fields[..] else { return None };
-        let (file, numbers) = place.split_at(place.find(|it: char| it.is_ascii_digit())?);
+        let (file, numbers) = place.split_at(place.find(|letter: char| letter.is_ascii_digit())?);
         let mut numbers = numbers.split([']', ',', ' ']).filter_map(|number| number.parse().ok());
         let (name, first) = (declaration.split(' ').nth(1)?, numbers.next()?);
         Some(Variable { name, semantic, file, first, count: numbers.next().unwrap_or(1) })
@@ -43,12 +43,13 @@ pub fn stage(text: &str, vertex: &str, linked: &Linked) -> Result<String> {
             ("c[", _) => ("program.local[", register(linked, &variable)),
             ("texunit ", _) => ("texture[", register(linked, &variable)),
             ("ATTR", true) if text == vertex => {
-                let attribute = linked.attributes.iter().find(|it| it.name == variable.name);
+                let attribute =
+                    linked.attributes.iter().find(|attribute| attribute.name == variable.name);
                 ("vertex.attrib[", attribute.map(|attribute| attribute.location))
             }
             ("ATTR", true) => {
-                let written =
-                    variables(vertex).find(|it| it.name == variable.name && it.file == "ATTR");
+                let written = variables(vertex)
+                    .find(|output| output.name == variable.name && output.file == "ATTR");
                 ("fragment.attrib[", written.map(|written| written.first))
             }
             _ => continue,

@@ -114,7 +114,8 @@ mod tests {
     #[test]
     fn a_shader_is_too_long_only_past_both_margins() {
         let row = |instructions| Row { name: "", instructions, registers: [1; 2], preamble: 0 };
-        let verdicts = [[5, 3], [6, 3], [110, 100], [111, 100]].map(|it| row(it).is_too_long());
+        let verdicts =
+            [[5, 3], [6, 3], [110, 100], [111, 100]].map(|counts| row(counts).is_too_long());
         assert_eq!(verdicts, [false, true, false, true]);
     }
 

@@ -4,8 +4,9 @@ use tilepipe_gpu::Description;
 use tilepipe_gpu::description::{Architecture, Cache};
 use tilepipe_gpu::stats::{Counter, Counters};
 
+use crate::Finding;
+use crate::job::{self, VERTEX};
 use crate::rates::{frames, growth};
-use crate::{Finding, VERTEX};
 
 /// One pixel follows a ring of texels, each of which holds the coordinates of one in the next
 /// line, with so many fetches in each iteration of its loop.
@@ -31,13 +32,13 @@ fn chase(gpu: &Description, lines: usize, unrolled: usize) -> ([Counters; 2], f6
                  gl_FragColor = value;
              }}"
         );
-        gl.program(VERTEX, &fragment);
-        gl.uniform("count", [(laps * iterations) as f32; 4]);
+        let program = job::program(gl, VERTEX, &fragment);
+        gl.set_vec4(gl.uniform(program, "count"), &[[(laps * iterations) as f32; 4]]);
         if laps == 1 {
-            gl.texture(SIDE, glow::NEAREST, &next);
+            job::texture(gl, SIDE, glow::NEAREST, next);
         }
-        gl.vertices(&[[0.0, 0.0, 0.0, 1.0]], 1);
-        gl.draw(glow::POINTS, 1);
+        job::vertices(gl, &[[0.0, 0.0, 0.0, 1.0]], 1);
+        gl.draw_arrays(glow::POINTS, 0, 1);
     });
     (frames, (iterations * unrolled) as f64)
 }
@@ -83,7 +84,8 @@ fn capacity(
         (2.0 * growth(&frames, misses) >= touched).then_some(touched)
     };
     let (mut fits, mut overflows, mut touched) = (0, 64, f64::NAN);
-    while overflows <= 1 << 14 && overflowing(overflows).inspect(|&it| touched = it).is_none() {
+    while overflows <= 1 << 14 && overflowing(overflows).inspect(|&lines| touched = lines).is_none()
+    {
         (fits, overflows) = (overflows, 4 * overflows);
     }
     while overflows - fits > 1 + fits / 128 {
@@ -104,9 +106,9 @@ fn vertex_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
     frames(gpu, [1, 1], [1, 2], |gl, laps| {
         let step = (gpu.line_bytes as usize / 16).min(15);
         let count = lines * gpu.line_bytes as usize / 16 / step;
-        gl.program(VERTEX, "void main() { gl_FragColor = vec4(1.0); }");
-        gl.vertices(&vec![[0.0, 0.0, 2.0, 1.0]; count * step], step);
-        (0..laps).for_each(|_| gl.draw(glow::POINTS, count));
+        job::program(gl, VERTEX, "void main() { gl_FragColor = vec4(1.0); }");
+        job::vertices(gl, &vec![[0.0, 0.0, 2.0, 1.0]; count * step], step);
+        (0..laps).for_each(|_| gl.draw_arrays(glow::POINTS, 0, count as i32));
     })
 }
 
@@ -115,11 +117,11 @@ fn parameter_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
     const TRIANGLE_BYTES: usize = 3 * 32 + 8;
     frames(gpu, [2 * gpu.tile_size, 1], [1, 2], |gl, tiles| {
         let count = (lines * gpu.line_bytes as usize).div_ceil(TRIANGLE_BYTES);
-        gl.program(VERTEX, "varying vec4 at; void main() { gl_FragColor = at; }");
-        gl.viewport(tiles as u32 * gpu.tile_size, 1);
+        job::program(gl, VERTEX, "varying vec4 at; void main() { gl_FragColor = at; }");
+        gl.viewport(0, 0, tiles as i32 * gpu.tile_size as i32, 1);
         let triangle = [[-1.0, -1.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0], [-1.0, 1.0, 0.0, 1.0]];
-        gl.vertices(&triangle.repeat(count), 1);
-        gl.draw(glow::TRIANGLES, 3 * count);
+        job::vertices(gl, &triangle.repeat(count), 1);
+        gl.draw_arrays(glow::TRIANGLES, 0, 3 * count as i32);
     })
 }
 
@@ -127,9 +129,9 @@ fn parameter_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
 fn target_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
     let height = (lines as u32 * gpu.line_bytes / 16).next_multiple_of(4).min(8192);
     frames(gpu, [4, height], [1, 2], |gl, laps| {
-        gl.program(VERTEX, "varying vec4 at; void main() { gl_FragColor = at; }");
-        gl.set(glow::DEPTH_TEST, true);
-        (0..laps).for_each(|lap| gl.cover(-0.5 * lap as f32));
+        job::program(gl, VERTEX, "varying vec4 at; void main() { gl_FragColor = at; }");
+        gl.enable(glow::DEPTH_TEST);
+        (0..laps).for_each(|lap| job::cover(gl, -0.5 * lap as f32));
     })
 }
 
@@ -150,6 +152,7 @@ pub fn cache_sizes(gpu: &Description) -> Vec<Finding> {
         let cache = (&gpu.parameter_cache, ParameterCacheMisses);
         caches.push(("parameter cache KiB", cache, parameter_laps));
     }
-    let find = |(name, cache, lap): (_, _, Lap)| capacity(name, gpu, cache, |it| lap(gpu, it));
+    let find =
+        |(name, cache, lap): (_, _, Lap)| capacity(name, gpu, cache, |lines| lap(gpu, lines));
     caches.into_iter().map(find).collect()
 }

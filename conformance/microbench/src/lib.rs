@@ -9,14 +9,16 @@
 //! ```
 
 mod caches;
-mod gl;
+pub mod job;
 mod rates;
+mod run;
 
 use std::fmt;
 
-pub use caches::{cache_sizes, fetch_latencies};
-pub use gl::{Gl, Outcome, VERTEX, run};
-pub use rates::{alu_rate, dram_bandwidth, texel_rate, triangle_rate};
+use caches::{cache_sizes, fetch_latencies};
+pub use rates::triangle_rate;
+use rates::{alu_rate, dram_bandwidth, texel_rate};
+pub use run::{Outcome, run};
 use tilepipe_gpu::Description;
 
 /// One figure, as it was measured and as the description has it.

@@ -12,7 +12,8 @@ fn main() -> ExitCode {
         Ok(gpu) => {
             let findings = tilepipe_microbench::measure(&gpu);
             // A reader that has gone needs no message.
-            let _ = findings.iter().try_for_each(|it| writeln!(std::io::stdout(), "{it}"));
+            let _ =
+                findings.iter().try_for_each(|finding| writeln!(std::io::stdout(), "{finding}"));
             ExitCode::SUCCESS
         }
         Err(error) => {

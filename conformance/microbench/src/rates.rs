@@ -1,10 +1,12 @@
 //! Throughputs. Each benchmark draws a job and one twice as large, so that fixed costs cancel.
 
+use tilepipe_client::Gl;
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::{Counter, Counters};
 use tilepipe_sim::Options;
 
-use crate::{Finding, Gl, VERTEX, run};
+use crate::job::{self, VERTEX};
+use crate::{Finding, run};
 
 const SIDE: u32 = 128;
 
@@ -20,7 +22,7 @@ pub fn frames<const N: usize>(
     options.threads = 1;
     let outcome = run(options, surface, |gl| {
         for size in sizes {
-            gl.clear();
+            job::clear(gl);
             draw(gl, size);
             gl.swap();
         }
@@ -40,9 +42,9 @@ fn statement_rate(gpu: &Description, statement: &str) -> f64 {
         let body = statement.repeat(count);
         let declarations = "varying vec4 at; uniform sampler2D image;";
         let main = format!("void main() {{ vec4 value = at; {body} gl_FragColor = value; }}");
-        gl.program(VERTEX, &format!("{declarations} {main}"));
-        gl.texture(2, glow::LINEAR, &|x, y| [200 * x as u8, 100 * y as u8, 0, 0]);
-        gl.cover(0.0);
+        job::program(gl, VERTEX, &format!("{declarations} {main}"));
+        job::texture(gl, 2, glow::LINEAR, |x, y| [200 * x as u8, 100 * y as u8, 0, 0]);
+        job::cover(gl, 0.0);
     });
     f64::from(SIDE * SIDE) * COUNT as f64 / growth(&frames, Counter::Cycles)
 }
@@ -71,10 +73,10 @@ pub fn texel_rate(gpu: &Description) -> Finding {
 pub fn triangle_rate(gpu: &Description) -> Finding {
     const COUNT: usize = 1 << 15;
     let frames = frames(gpu, [8; 2], [COUNT, 2 * COUNT], |gl, count| {
-        gl.program(VERTEX, "void main() { gl_FragColor = vec4(1.0); }");
-        gl.set(glow::CULL_FACE, true);
-        gl.vertices(&[[0.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0]], 1);
-        gl.draw_indexed(&[0, 1, 2].repeat(count));
+        job::program(gl, VERTEX, "void main() { gl_FragColor = vec4(1.0); }");
+        gl.enable(glow::CULL_FACE);
+        job::vertices(gl, &[[0.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [1.0, 0.0, 0.0, 1.0]], 1);
+        job::triangles(gl, &[0, 1, 2].repeat(count));
     });
     Finding {
         name: "triangles a cycle",
@@ -87,8 +89,8 @@ pub fn triangle_rate(gpu: &Description) -> Finding {
 pub fn dram_bandwidth(gpu: &Description) -> Finding {
     const SIDES: [usize; 2] = [256, 512];
     let frames = frames(gpu, [8; 2], SIDES, |gl, side| {
-        gl.texture(side as u32, glow::NEAREST, &|_, _| [0; 4]);
-        gl.into_texture(&|| gl.clear());
+        let texture = job::texture(gl, side as u32, glow::NEAREST, |_, _| [0; 4]);
+        job::into_texture(gl, texture, || job::clear(gl));
     });
     let bytes = 4 * (SIDES[1].pow(2) - SIDES[0].pow(2));
     Finding {

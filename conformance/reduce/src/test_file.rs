@@ -114,7 +114,10 @@ pub fn probe([x, y]: [u32; 2], color: [f32; 4]) -> String {
 }
 
 fn is_active(linked: &Linked, name: &str, element: u32) -> bool {
-    linked.uniforms.iter().any(|it| it.name == name && element < it.array_len.unwrap_or(1))
+    linked
+        .uniforms
+        .iter()
+        .any(|uniform| uniform.name == name && element < uniform.array_len.unwrap_or(1))
 }
 
 fn link(vertex: &str, fragment: &str) -> Option<Linked> {

@@ -27,7 +27,9 @@ pub fn write(
     xml.create_element("testsuites").write_inner_content(|xml| {
         xml.create_element("testsuite")
             .with_attributes(totals.iter().map(|(key, value)| (*key, value.as_str())))
-            .write_inner_content(|xml| records.iter().try_for_each(|it| write_case(xml, suite, it)))
+            .write_inner_content(|xml| {
+                records.iter().try_for_each(|record| write_case(xml, suite, record))
+            })
             .map(drop)
     })?;
     Ok([xml.into_inner(), b"\n".to_vec()].concat())

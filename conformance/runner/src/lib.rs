@@ -24,7 +24,6 @@
 mod case;
 mod child;
 mod deqp;
-mod gl;
 mod junit;
 mod outcome;
 mod piglit;

@@ -1,5 +1,7 @@
 //! GLSL types and numbers as test files spell them.
 
+use glow::Program;
+use tilepipe_client::Gl;
 use tilepipe_glsl::{Numeric, Scalar};
 
 use crate::outcome::Result;
@@ -25,6 +27,15 @@ impl Value {
             Scalar::Float => Self::Floats(ty, words.map(float).collect::<Result<_>>()?),
             _ => Self::Ints(words.map(integer).collect::<Result<_>>()?),
         })
+    }
+
+    /// Gives it to a uniform of the program in use, if that is active.
+    pub fn set(&self, gl: &Gl, program: Program, name: &str) {
+        let location = gl.uniform(program, name);
+        match self {
+            Self::Floats(ty, values) => gl.set_floats(location, [ty.columns, ty.rows], values),
+            Self::Ints(values) => gl.set_ints(location, values.len() as u8, values),
+        }
     }
 
     pub fn to_floats(&self) -> Vec<f32> {

@@ -23,7 +23,8 @@ const ARGUMENTS: [&str; 6] = [
     "--deqp-log-shader-sources=disable",
 ];
 
-struct Program<'a> {
+/// One of dEQP's executables.
+struct Module<'a> {
     options: &'a Options,
     folder: PathBuf,
     file: PathBuf,
@@ -31,20 +32,20 @@ struct Program<'a> {
 
 pub fn run(suite: Suite, options: &Options) -> Result<Tally> {
     let (folder, list) = (suite.folder(options)?, suite.list(options)?);
-    let program = Program { options, file: folder.join(suite.to_string()), folder };
+    let module = Module { options, file: folder.join(suite.to_string()), folder };
     let list =
         fs::read_to_string(list).with_context(|| format!("cannot read {}", list.display()))?;
     let cases = options.select(list.split_whitespace().collect(), |name| name)?;
     let mut tally = Tally::new(suite, cases.len())?;
     let batches: Vec<_> = cases.chunks(BATCH).collect();
-    let run = |(): &mut (), batch: &&[&str]| program.run_batch(batch);
+    let run = |(): &mut (), batch: &&[&str]| module.run_batch(batch);
     in_parallel(&batches, options.jobs, run, |records| {
-        records?.into_iter().try_for_each(|it| tally.add(it))
+        records?.into_iter().try_for_each(|record| tally.add(record))
     })?;
     Ok(tally)
 }
 
-impl Program<'_> {
+impl Module<'_> {
     fn run_batch(&self, batch: &[&str]) -> Result<Vec<Record>> {
         let (mut records, ended) = self.run_process(batch)?;
         if launch::devices_disagree(ended) {
@@ -95,7 +96,7 @@ impl Program<'_> {
                 Err(ended) => break ended,
             };
             if let Some(name) =
-                line.strip_prefix("Test case '").and_then(|it| it.strip_suffix("'.."))
+                line.strip_prefix("Test case '").and_then(|rest| rest.strip_suffix("'.."))
             {
                 (running, start) = (Some(name.to_owned()), Instant::now());
                 printed.clear();

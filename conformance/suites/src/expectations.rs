@@ -60,11 +60,17 @@ impl Expectations {
         let matches = |pattern: &str| {
             pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start))
         };
-        let expected = self.patterns.iter().find(|(pattern, _)| matches(pattern)).map(|it| it.1);
+        let expected = self
+            .patterns
+            .iter()
+            .find(|(pattern, _)| matches(pattern))
+            .map(|&(_, expected)| expected);
         match outcome {
             Outcome::Pass => expected.is_none(),
             Outcome::Fail(_) => expected == Some(Expected::Fail),
-            Outcome::Skip(_) => expected.map_or(self.free_skips, |it| it == Expected::Skip),
+            Outcome::Skip(_) => {
+                expected.map_or(self.free_skips, |expected| expected == Expected::Skip)
+            }
             Outcome::Differ(_) => false,
         }
     }

@@ -1,15 +1,15 @@
 //! Workloads that glmark2 lacks, as OpenGL ES programs that run on any driver.
 
-mod gl;
 mod scenes;
 
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
+use anyhow::{Error, ensure};
 use clap::ValueEnum;
+use tilepipe_client::{Gl, Platform};
 
 use crate::measure::Timing;
-use crate::options::Options;
+use crate::options::{Options, Size};
 use crate::usage::cpu_time;
 
 /// A program of our own.
@@ -41,12 +41,14 @@ pub enum Workload {
 
 /// Draws one frame that does not count, then as many as fit the duration.
 pub fn run(workload: Workload, options: &Options) -> anyhow::Result<Timing> {
-    let gl = gl::Gl::open(options.sizes[0])?;
-    let mut scene = scenes::build(workload, &gl, options.percent)?;
+    let Size(width, height) = options.sizes[0];
+    let gl = Gl::system(Platform::Default, [width.into(), height.into()]).map_err(Error::msg)?;
+    let mut scene = scenes::build(workload, &gl, options.percent).map_err(Error::msg)?;
     let mut frame = |number| {
-        gl.clear();
-        scene(&gl, number)?;
-        gl.finish()
+        gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
+        scene(&gl, number).map_err(Error::msg)?;
+        gl.finish();
+        gl.check_error().map_err(Error::msg)
     };
     frame(0)?;
     let (start, cpu_start) = (Instant::now(), cpu_time());
@@ -57,6 +59,6 @@ pub fn run(workload: Workload, options: &Options) -> anyhow::Result<Timing> {
     }
     let per_frame = |time: Duration| time.as_secs_f64() * 1e3 / f64::from(frames);
     let (wall_ms, cpu_ms) = (per_frame(start.elapsed()), per_frame(cpu_time() - cpu_start));
-    ensure!(gl.pixels().iter().any(|&byte| byte != 0), "the driver drew nothing");
+    ensure!(gl.read_colors().iter().any(|&pixel| pixel != [0; 4]), "the driver drew nothing");
     Ok(Timing { renderer: gl.renderer(), wall_ms, cpu_ms })
 }

@@ -12,7 +12,7 @@ use tilepipe_pipe::{
     Binding, Clear, Format, Framebuffer, Image, ProgramId, TextureDesc, TextureId, Viewport,
 };
 
-pub use self::geometry::{Vertex, quad};
+pub use self::geometry::quad;
 pub use self::textures::{TAME_SIDE, tame_texels};
 use crate::dice::Dice;
 use crate::program::Temper;

@@ -41,7 +41,10 @@ fn parse(line: &str) -> Instruction {
     if !matches!(name, "KIL" | "REP") && mnemonic.contains('.') {
         let result = operands.remove(0).split(" (").next().unwrap();
         let suffix = result.rsplit_once('.').map(|(_, letters)| letters);
-        mask = suffix.filter(|it| it.chars().all(|c| "xyzw".contains(c))).unwrap_or("xyzw").into();
+        mask = suffix
+            .filter(|suffix| suffix.chars().all(|c| "xyzw".contains(c)))
+            .unwrap_or("xyzw")
+            .into();
         if let Some((register, _)) = register(result) {
             let place = |letter| ((register.to_owned(), letter), is_float || name == "I2F");
             code.writes = mask.chars().map(place).collect();
@@ -89,7 +92,7 @@ fn successors(lines: &[&str], code: &[Instruction]) -> Vec<Vec<usize>> {
                 next[at].push(jumps[0] + 1);
                 jumps
                     .iter()
-                    .for_each(|&it| next[it].push(at + usize::from(code[it].name != "CONT")));
+                    .for_each(|&jump| next[jump].push(at + usize::from(code[jump].name != "CONT")));
             }
             "CAL" => {
                 let label = format!("{}:", &lines[at][4..]);
@@ -106,7 +109,7 @@ fn successors(lines: &[&str], code: &[Instruction]) -> Vec<Vec<usize>> {
 fn first_mismatch(text: &str) -> Option<&str> {
     let lines = text.lines().map(|line| line.split(';').next().unwrap().trim());
     let is_declaration =
-        |line: &&str| ["TEMP", "PARAM", "ATTRIB"].iter().any(|it| line.contains(it));
+        |line: &&str| ["TEMP", "PARAM", "ATTRIB"].iter().any(|word| line.contains(word));
     let lines: Vec<_> = lines.filter(|line| !is_declaration(line)).collect();
     let code: Vec<_> = lines.iter().map(|line| parse(line)).collect();
     let next = successors(&lines, &code);

@@ -3,7 +3,7 @@
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::Counter::{self, *};
 use tilepipe_gpu::stats::{Counters, Detail, Frame, StatsWriter};
-use tilepipe_microbench::run;
+use tilepipe_microbench::{job, run};
 use tilepipe_sim::Options;
 
 use crate::{options, scenes};
@@ -35,7 +35,7 @@ pub fn assert_sums(frame: &Frame, gpu: &Description) {
     let lines = (all[DramReadBytes] + all[DramWriteBytes]) / u64::from(gpu.line_bytes);
     assert_eq!(all[RowHits] + all[RowMisses], lines);
     let fates = [FragmentsRejected, FragmentsHidden, FragmentsDepthOnly, FragmentsShaded];
-    assert_eq!(fates.iter().map(|&it| all[it]).sum::<u64>(), all[FragmentsRasterized]);
+    assert_eq!(fates.iter().map(|&fate| all[fate]).sum::<u64>(), all[FragmentsRasterized]);
     let issued = all[IssueVertex] + all[IssueFragment] + all[IssuePreamble];
     assert_eq!(all.sum("instructions") - all[DivergentInstructions], issued);
     assert_eq!(all.sum("energy"), all[Energy]);
@@ -43,11 +43,12 @@ pub fn assert_sums(frame: &Frame, gpu: &Description) {
 
     // Times and energies are rounded at each level, and a frame alone is ever idle.
     let rounded: Vec<_> = Counter::group("busy").chain(Counter::group("energy")).collect();
-    let is_exact =
-        |it: &&Counter| !rounded.contains(it) && ![Cycles, CoreCycles, Idle, Energy].contains(it);
+    let is_exact = |counter: &&Counter| {
+        !rounded.contains(counter) && ![Cycles, CoreCycles, Idle, Energy].contains(counter)
+    };
     for &counter in Counter::ALL.iter().filter(is_exact) {
         assert_eq!(
-            sum(frame.passes.iter().map(|it| &it.counters), counter),
+            sum(frame.passes.iter().map(|part| &part.counters), counter),
             all[counter],
             "{counter:?}"
         );
@@ -57,7 +58,8 @@ pub fn assert_sums(frame: &Frame, gpu: &Description) {
     assert_eq!(sum(draws(), CoreCycles), all[CoreCycles] - all[Idle]);
     let lines = frame.shaders.iter().flat_map(|shader| &shader.lines);
     assert_eq!(lines.map(|line| line.issued).sum::<u64>(), issued);
-    for (map, pass) in frame.passes.iter().filter_map(|it| Some((it.tile_map.as_ref()?, it))) {
+    for (map, pass) in frame.passes.iter().filter_map(|pass| Some((pass.tile_map.as_ref()?, pass)))
+    {
         assert_eq!(map.shaded.iter().sum::<u64>(), pass.counters[FragmentsShaded]);
         assert_eq!(map.rasterized.iter().sum::<u64>(), pass.counters[FragmentsRasterized]);
     }
@@ -122,7 +124,7 @@ fn detail_changes_no_count() {
     let counters = |detail| -> Vec<_> {
         let mut options = options("");
         options.detail = detail;
-        film(options).into_iter().map(|it| it.counters).collect()
+        film(options).into_iter().map(|frame| frame.counters).collect()
     };
     assert_eq!(counters(Detail::default()), counters(Detail::ALL));
 }
@@ -145,10 +147,10 @@ fn untimed_frames_are_drawn_and_change_no_later_count() {
 #[test]
 fn the_passes_after_the_first_thousand_share_a_record() {
     let outcome = crate::frame("", 4, |gl| {
-        gl.texture(4, glow::LINEAR, &scenes::noise);
+        let texture = job::texture(gl, 4, glow::LINEAR, scenes::noise);
         for _ in 0..600 {
-            gl.into_texture(&|| gl.clear());
-            gl.clear();
+            job::into_texture(gl, texture, || job::clear(gl));
+            job::clear(gl);
         }
     });
     let frame = &outcome.frames[0];

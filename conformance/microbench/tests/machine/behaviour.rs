@@ -1,8 +1,9 @@
 //! A change to the description has the effect that an architect expects.
 
+use tilepipe_client::Gl;
 use tilepipe_gpu::stats::Counter::{self, *};
 use tilepipe_gpu::stats::{Counters, Pass};
-use tilepipe_microbench::{Gl, run};
+use tilepipe_microbench::{job, run};
 
 use crate::{counters, frame, options, scenes};
 
@@ -46,7 +47,8 @@ fn only_deferral_makes_the_order_of_eight_layers_irrelevant() {
         let settings = format!("architecture={architecture}");
         let back_to_front = counters(&settings, 100, |gl| scenes::layers(gl, (0..8).rev()));
         let front_to_back = counters(&settings, 100, |gl| scenes::layers(gl, 0..8));
-        let screens = |it: Counters| [it[FragmentsRasterized], it[FragmentsShaded]];
+        let screens =
+            |counters: Counters| [counters[FragmentsRasterized], counters[FragmentsShaded]];
         assert_eq!(screens(back_to_front), [8 * SCREEN, worst * SCREEN], "{architecture}");
         assert_eq!(screens(front_to_back), [8 * SCREEN, SCREEN], "{architecture}");
     }
@@ -54,10 +56,10 @@ fn only_deferral_makes_the_order_of_eight_layers_irrelevant() {
 
 #[test]
 fn a_small_parameter_buffer_costs_partial_renders_and_traffic() {
-    let [large, small] =
-        ["", "parameter_buffer_kib=64"].map(|it| frame(it, 128, scenes::many_triangles));
+    let [large, small] = ["", "parameter_buffer_kib=64"]
+        .map(|settings| frame(settings, 128, scenes::many_triangles));
     assert!(large.pixels == small.pixels);
-    let [large, small] = [&large, &small].map(|it| &it.frames[0].counters);
+    let [large, small] = [&large, &small].map(|outcome| &outcome.frames[0].counters);
     assert_eq!((large[PartialRenders], large[ReadDepth], large[WriteDepth]), (0, 0, 0));
     assert_eq!(small[PartialRenders], small[ParameterBytes] / (64 << 10));
     assert!(small[ReadDepth] > 0 && small[WriteDepth] > 0);
@@ -95,7 +97,8 @@ fn registers_limit_occupancy() {
 
 #[test]
 fn moves_take_the_alu_for_each_component() {
-    let [free, moved] = ["", "core.move_slots=2"].map(|it| counters(it, 256, scenes::copy));
+    let [free, moved] =
+        ["", "core.move_slots=2"].map(|settings| counters(settings, 256, scenes::copy));
     // Two varyings, six components of a sample and four of a colour; a slot is eight cycles.
     let expected = moved[FragmentWarps] * 12 * 2 * 8;
     let added = moved[AluPipeBusy] - free[AluPipeBusy];
@@ -105,8 +108,8 @@ fn moves_take_the_alu_for_each_component() {
 
 #[test]
 fn position_only_binning_trades_parameters_for_shading() {
-    let [whole, positions] =
-        ["", "position_only_binning=true"].map(|it| counters(it, 128, scenes::many_triangles));
+    let [whole, positions] = ["", "position_only_binning=true"]
+        .map(|settings| counters(settings, 128, scenes::many_triangles));
     assert!(positions[WriteParameters] < whole[WriteParameters]);
     assert!(positions[VerticesReshaded] > 0 && whole[VerticesReshaded] == 0);
 }
@@ -117,8 +120,8 @@ fn the_eliminations_skip_what_did_not_change_and_nothing_else() {
         run(options(settings), [64; 2], |gl| {
             scenes::layers(gl, 0..0);
             for depth in [0.1, 0.1, 0.2] {
-                gl.clear();
-                gl.cover(depth);
+                job::clear(gl);
+                job::cover(gl, depth);
                 gl.swap();
             }
         })

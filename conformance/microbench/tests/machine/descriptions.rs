@@ -25,7 +25,7 @@ fn random_description(seed: u64, keys: &[String]) -> Description {
             changed.set(key, value).is_ok().then_some(changed)
         };
         let changed = values.choose_multiple(&mut random, values.len()).find_map(with);
-        gpu = changed.filter(|it| it.validate().is_ok()).unwrap_or(gpu);
+        gpu = changed.filter(|changed| changed.validate().is_ok()).unwrap_or(gpu);
     }
     gpu
 }

@@ -7,9 +7,10 @@ mod descriptions;
 mod recovery;
 mod scenes;
 
+use tilepipe_client::Gl;
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::{Counters, Detail};
-use tilepipe_microbench::{Gl, Outcome, run};
+use tilepipe_microbench::{Outcome, job, run};
 use tilepipe_sim::Options;
 
 /// The default GPU with these `KEY=VALUE` words.
@@ -29,7 +30,7 @@ fn options(settings: &str) -> Options {
 /// One frame of a scene.
 fn frame(settings: &str, side: u32, scene: impl Fn(&Gl)) -> Outcome {
     run(options(settings), [side; 2], |gl| {
-        gl.clear();
+        job::clear(gl);
         scene(gl);
         gl.swap();
     })

@@ -5,7 +5,7 @@ use crate::gpu;
 fn recover(settings: &str) {
     let findings = tilepipe_microbench::measure(&gpu(settings));
     let table: Vec<_> = findings.iter().map(ToString::to_string).collect();
-    assert!(findings.iter().all(|it| it.error() <= 0.05), "\n{}", table.join("\n"));
+    assert!(findings.iter().all(|finding| finding.error() <= 0.05), "\n{}", table.join("\n"));
 }
 
 #[test]

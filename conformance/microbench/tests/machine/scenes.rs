@@ -1,6 +1,7 @@
 //! What the tests draw.
 
-use tilepipe_microbench::{Gl, VERTEX};
+use tilepipe_client::Gl;
+use tilepipe_microbench::job::{self, VERTEX};
 
 const SHOW_POSITION: &str = "varying vec4 at; void main() { gl_FragColor = at; }";
 const SHOW_TEXTURE: &str = "varying vec4 at; uniform sampler2D image;
@@ -13,22 +14,22 @@ pub fn noise(x: u32, y: u32) -> [u8; 4] {
 pub fn arithmetic(gl: &Gl) {
     let body = "value = value * value + at;".repeat(64);
     let main = format!("void main() {{ vec4 value = at; {body} gl_FragColor = value; }}");
-    gl.program(VERTEX, &format!("varying vec4 at; {main}"));
-    gl.cover(0.0);
+    job::program(gl, VERTEX, &format!("varying vec4 at; {main}"));
+    job::cover(gl, 0.0);
 }
 
 /// Reads a texel for each pixel of a surface of 256×256.
 pub fn copy(gl: &Gl) {
-    gl.program(VERTEX, SHOW_TEXTURE);
-    gl.texture(256, glow::NEAREST, &noise);
-    gl.cover(0.0);
+    job::program(gl, VERTEX, SHOW_TEXTURE);
+    job::texture(gl, 256, glow::NEAREST, noise);
+    job::cover(gl, 0.0);
 }
 
 /// Opaque layers at these depths, in this order.
 pub fn layers(gl: &Gl, depths: impl Iterator<Item = i8>) {
-    gl.program(VERTEX, SHOW_POSITION);
-    gl.set(glow::DEPTH_TEST, true);
-    depths.for_each(|depth| gl.cover(f32::from(depth) / 10.0));
+    job::program(gl, VERTEX, SHOW_POSITION);
+    gl.enable(glow::DEPTH_TEST);
+    depths.for_each(|depth| job::cover(gl, f32::from(depth) / 10.0));
 }
 
 /// Scattered triangles of both facings. Some cross the near and far planes.
@@ -40,21 +41,21 @@ fn scatter(gl: &Gl, count: u32, seed: u32) {
         };
         [along(0), along(1), along(2), 1.0]
     };
-    gl.vertices(&(0..3 * count).map(vertex).collect::<Vec<_>>(), 1);
-    gl.draw(glow::TRIANGLES, 3 * count as usize);
+    job::vertices(gl, &(0..3 * count).map(vertex).collect::<Vec<_>>(), 1);
+    gl.draw_arrays(glow::TRIANGLES, 0, 3 * count as i32);
 }
 
 pub fn many_triangles(gl: &Gl) {
-    gl.program(VERTEX, SHOW_POSITION);
-    gl.set(glow::DEPTH_TEST, true);
+    job::program(gl, VERTEX, SHOW_POSITION);
+    gl.enable(glow::DEPTH_TEST);
     scatter(gl, 2500, 0);
 }
 
 /// Two passes, the second of which samples the first.
 pub fn two_passes(gl: &Gl) {
-    gl.texture(128, glow::LINEAR, &noise);
-    gl.into_texture(&|| arithmetic(gl));
-    gl.program(VERTEX, SHOW_TEXTURE);
+    let texture = job::texture(gl, 128, glow::LINEAR, noise);
+    job::into_texture(gl, texture, || arithmetic(gl));
+    job::program(gl, VERTEX, SHOW_TEXTURE);
     scatter(gl, 2500, 0);
 }
 
@@ -70,29 +71,30 @@ pub fn everything(gl: &Gl) {
         }";
     const HOLES: &str = "varying vec4 at;
         void main() { if (fract(at.x * 9.0) < 0.5) discard; gl_FragColor = at.zyxw; }";
-    gl.texture(32, glow::LINEAR_MIPMAP_LINEAR, &noise);
-    gl.program(VERTEX, SHOW_POSITION);
-    gl.into_texture(&|| scatter(gl, 10, 1));
-    gl.clear();
-    gl.set(glow::DEPTH_TEST, true);
-    gl.write_color(false);
+    let texture = job::texture(gl, 32, glow::LINEAR_MIPMAP_LINEAR, noise);
+    job::program(gl, VERTEX, SHOW_POSITION);
+    job::into_texture(gl, texture, || scatter(gl, 10, 1));
+    job::clear(gl);
+    gl.enable(glow::DEPTH_TEST);
+    gl.color_mask(false, false, false, false);
     scatter(gl, 10, 2);
-    gl.write_color(true);
+    gl.color_mask(true, true, true, true);
     scatter(gl, 90, 3);
-    gl.set(glow::CULL_FACE, true);
-    gl.program(VERTEX, HOLES);
+    gl.enable(glow::CULL_FACE);
+    job::program(gl, VERTEX, HOLES);
     scatter(gl, 30, 4);
-    gl.program(VERTEX, BUSY);
-    gl.uniform("tint", [0.1, 0.2, 0.3, 24.0]);
+    let busy = job::program(gl, VERTEX, BUSY);
+    gl.set_vec4(gl.uniform(busy, "tint"), &[[0.1, 0.2, 0.3, 24.0]]);
     scatter(gl, 30, 5);
-    gl.set(glow::BLEND, true);
-    gl.program(VERTEX, SHOW_TEXTURE);
+    gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
+    gl.enable(glow::BLEND);
+    job::program(gl, VERTEX, SHOW_TEXTURE);
     scatter(gl, 20, 6);
-    gl.draw_indexed(&[0, 7, 20, 7, 0, 31]);
-    gl.draw(glow::LINE_STRIP, 9);
+    job::triangles(gl, &[0, 7, 20, 7, 0, 31]);
+    gl.draw_arrays(glow::LINE_STRIP, 0, 9);
     gl.swap();
     for _ in 0..2 {
-        gl.clear();
+        job::clear(gl);
         scatter(gl, 40, 7);
         gl.swap();
     }
@@ -100,8 +102,8 @@ pub fn everything(gl: &Gl) {
 
 pub fn endless(gl: &Gl) {
     let main = "void main() { gl_FragColor = at; while (at.w > 0.0) gl_FragColor += at; }";
-    gl.program(VERTEX, &format!("varying vec4 at; {main}"));
-    gl.cover(0.0);
+    job::program(gl, VERTEX, &format!("varying vec4 at; {main}"));
+    job::cover(gl, 0.0);
 }
 
 /// Loops in both stages, a few of them too long for a trace, that read textures and the target.
@@ -119,10 +121,10 @@ pub fn loops(gl: &Gl) {
             for (float x = value.x; x < 1.5; x += step) value = texture2D(image, value.xy + at.xy);
             gl_FragColor = value;
         }";
-    gl.texture(32, glow::LINEAR_MIPMAP_LINEAR, &noise);
-    gl.program(VERTEX, FRAGMENT);
-    gl.clear();
+    job::texture(gl, 32, glow::LINEAR_MIPMAP_LINEAR, noise);
+    job::program(gl, VERTEX, FRAGMENT);
+    job::clear(gl);
     scatter(gl, 60, 8);
-    gl.cover(0.0);
+    job::cover(gl, 0.0);
     gl.swap();
 }

@@ -5,13 +5,14 @@ mod template;
 
 use std::sync::Arc;
 
+use glow::Program;
+use tilepipe_client::{Array, Gl};
 use tilepipe_gles::Device;
 use tilepipe_glsl::{Numeric, Scalar};
 use tilepipe_ir::Stage;
 
 pub use parse::parse;
 
-use crate::gl::{Array, Gl, Program};
 use crate::outcome::{Outcome, Result};
 use crate::value::Value;
 
@@ -78,7 +79,7 @@ impl Variable {
 impl Case {
     pub fn run(&self, device: &Arc<Device>) -> Result<Outcome> {
         use Expectation::{Builds, CompileFails, CompileOrLinkFails, LinkFails, Pass};
-        let gl = Gl::new(device, SIZE)?;
+        let gl = Gl::offscreen(device, SIZE)?;
         let missing = self.extensions.iter().find(|need| need.offered(&gl).is_none());
         if let Some(what) = self.unsupported.clone().or(missing.map(|need| need.names.join(" or ")))
         {
@@ -101,7 +102,8 @@ impl Case {
             (Ok(_), CompileFails) => return Err("the shaders compile, but should not".into()),
             (Ok(Err(log)), _) => return Err(format!("the program does not link:\n{log}")),
             (Ok(Ok(program)), Pass) => {
-                let draws = self.variables.iter().map(|it| it.values.len()).max().unwrap_or(1);
+                let draws =
+                    self.variables.iter().map(|variable| variable.values.len()).max().unwrap_or(1);
                 (0..draws).try_for_each(|draw| self.draw(&gl, program, draw))?;
             }
             (Ok(Ok(_)), _) => return Err("the program links, but should not".into()),
@@ -116,8 +118,8 @@ impl Case {
         for variable in &self.variables {
             let value = variable.value(draw);
             match variable.role {
-                Role::Uniform => gl.set_uniform(program, &variable.name, value),
-                Role::Output => gl.set_uniform(program, &format!("ref_{}", variable.name), value),
+                Role::Uniform => value.set(gl, program, &variable.name),
+                Role::Output => value.set(gl, program, &format!("ref_{}", variable.name)),
                 Role::Input => {
                     let first = gl.attribute(program, &template::attribute(self, variable));
                     let (floats, components) = (value.to_floats(), variable.ty.rows.into());
@@ -133,12 +135,14 @@ impl Case {
             }
         }
         gl.clear(glow::COLOR_BUFFER_BIT);
-        gl.draw(&arrays, glow::TRIANGLE_STRIP, 0, 4)?;
+        gl.draw_once(&arrays, glow::TRIANGLE_STRIP, 0, 4)?;
         gl.check_error()?;
         if gl.read_colors().iter().all(|pixel| pixel[..3] == [255; 3]) {
             return Ok(());
         }
-        let show = |it: &Variable| format!("{} = {:?}", it.name, it.value(draw).to_floats());
+        let show = |variable: &Variable| {
+            format!("{} = {:?}", variable.name, variable.value(draw).to_floats())
+        };
         let values: Vec<_> = self.variables.iter().map(show).collect();
         Err(format!("the outputs are not as in: {}", values.join(", ")))
     }

@@ -3,11 +3,11 @@
 
 use std::fmt::Write;
 
+use tilepipe_client::Gl;
 use tilepipe_glsl::{Numeric, Scalar};
 use tilepipe_ir::Stage;
 
 use super::{Case, Role, Variable};
-use crate::gl::Gl;
 use crate::outcome::Result;
 
 const POSITION: &str = "attribute highp vec4 dEQP_Position;\n";
@@ -110,29 +110,37 @@ impl Case {
     }
 
     fn attributes(&self) -> String {
-        let declare =
-            |it: &Variable| format!("attribute {} {};", it.carrier(), attribute(self, it));
+        let declare = |variable: &Variable| {
+            format!("attribute {} {};", variable.carrier(), attribute(self, variable))
+        };
         POSITION.to_owned() + &self.lines(Role::Input, declare)
     }
 
     fn varyings(&self, role: Role) -> String {
-        self.lines(role, |it| format!("varying {} {};", it.carrier(), it.varying()))
+        self.lines(role, |variable| {
+            format!("varying {} {};", variable.carrier(), variable.varying())
+        })
     }
 
     fn uniforms(&self) -> String {
         // A template declares its own structs.
-        let declare = |it: &Variable| {
-            (!it.name.contains('.')).then(|| format!("uniform {} {};", it.ty, it.name))
+        let declare = |variable: &Variable| {
+            (!variable.name.contains('.'))
+                .then(|| format!("uniform {} {};", variable.ty, variable.name))
         };
         self.lines(Role::Uniform, declare)
     }
 
     fn checked_outputs(&self) -> String {
-        self.lines(Role::Output, |it| format!("{}\n{} {};", it.comparison(), it.ty, it.name))
+        self.lines(Role::Output, |variable| {
+            format!("{}\n{} {};", variable.comparison(), variable.ty, variable.name)
+        })
     }
 
     fn verdict(&self, value: fn(&Variable) -> String) -> String {
-        let test = |it: &Variable| format!(" && dEQP_{0}_is({1}, ref_{0})", it.name, value(it));
+        let test = |variable: &Variable| {
+            format!(" && dEQP_{0}_is({1}, ref_{0})", variable.name, value(variable))
+        };
         let tests = self.lines(Role::Output, test).replace('\n', "");
         format!("gl_FragColor = vec4(bvec3(true{tests}), 1.0);\n")
     }
@@ -140,30 +148,35 @@ impl Case {
     fn fill(&self, placeholder: &str, stage: Stage) -> Result<String> {
         use Stage::{Fragment, Vertex};
         let converted = |role, line: fn(&Variable) -> String| {
-            self.lines(role, |it| (!it.is_float()).then(|| line(it)))
+            self.lines(role, |variable| (!variable.is_float()).then(|| line(variable)))
         };
         Ok(match (placeholder, stage) {
             ("VERTEX_DECLARATIONS", Vertex) => self.attributes() + &self.uniforms(),
             ("DECLARATIONS", Vertex) => {
-                let whole = converted(Role::Output, |it| format!("{} {};", it.ty, it.name));
+                let whole = converted(Role::Output, |variable| {
+                    format!("{} {};", variable.ty, variable.name)
+                });
                 self.attributes() + &self.varyings(Role::Output) + &whole
             }
-            ("SETUP" | "VERTEX_SETUP", Vertex) => {
-                converted(Role::Input, |it| format!("{0} {1} = {0}(a_{1});", it.ty, it.name))
-            }
+            ("SETUP" | "VERTEX_SETUP", Vertex) => converted(Role::Input, |variable| {
+                format!("{0} {1} = {0}(a_{1});", variable.ty, variable.name)
+            }),
             ("VERTEX_OUTPUT", Vertex) => SET_POSITION.to_owned(),
             ("OUTPUT", Vertex) => {
-                let send =
-                    |it: &Variable| format!("{} = {}({});", it.varying(), it.carrier(), it.name);
+                let send = |variable: &Variable| {
+                    format!("{} = {}({});", variable.varying(), variable.carrier(), variable.name)
+                };
                 SET_POSITION.to_owned() + &converted(Role::Output, send)
             }
             ("POSITION_FRAG_COLOR", Vertex) => "gl_Position".to_owned(),
             ("FRAGMENT_DECLARATIONS", Fragment) => self.checked_outputs() + &self.uniforms(),
             ("DECLARATIONS", Fragment) => self.checked_outputs() + &self.varyings(Role::Input),
-            ("SETUP", Fragment) => {
-                converted(Role::Input, |it| format!("{} {} = {};", it.ty, it.name, it.received()))
+            ("SETUP", Fragment) => converted(Role::Input, |variable| {
+                format!("{} {} = {};", variable.ty, variable.name, variable.received())
+            }),
+            ("OUTPUT" | "FRAGMENT_OUTPUT", Fragment) => {
+                self.verdict(|variable| variable.name.clone())
             }
-            ("OUTPUT" | "FRAGMENT_OUTPUT", Fragment) => self.verdict(|it| it.name.clone()),
             ("POSITION_FRAG_COLOR" | "FRAG_COLOR", Fragment) => "gl_FragColor".to_owned(),
             _ => return Err(format!("this shader has no placeholder `${{{placeholder}}}`")),
         })
@@ -172,7 +185,9 @@ impl Case {
     /// A vertex shader that passes the inputs on.
     fn feeding_shader(&self) -> String {
         let (attributes, varyings) = (self.attributes(), self.varyings(Role::Input));
-        let copies = self.lines(Role::Input, |it| format!("{} = a_{};", it.varying(), it.name));
+        let copies = self.lines(Role::Input, |variable| {
+            format!("{} = a_{};", variable.varying(), variable.name)
+        });
         format!("{attributes}{varyings}void main() {{\n{SET_POSITION}{copies}}}\n")
     }
 

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use glam::Mat4;
+use glow::Program;
+use tilepipe_client::Gl;
 use tilepipe_glsl::{DesktopState, Numeric, Scalar};
 
 use super::require;
-use crate::gl::{Gl, Program};
 use crate::outcome::Result;
 use crate::value::{Value, floats};
 
@@ -95,7 +96,7 @@ impl FixedState {
             for element in 0..*len {
                 let name = if *len > 1 { &format!("{array}[{element}]") } else { array };
                 if let Some(value) = self.uniform(name) {
-                    gl.set_uniform(program, name, &value);
+                    value.set(gl, program, name);
                 }
             }
         }

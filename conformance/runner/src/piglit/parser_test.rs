@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use tilepipe_client::Gl;
 use tilepipe_gles::Device;
 use tilepipe_glsl::Version;
 use tilepipe_ir::Stage;
 
 use super::require::{context, has_extension};
-use crate::gl::Gl;
 use crate::outcome::{Outcome, Result};
 
 #[derive(Default)]

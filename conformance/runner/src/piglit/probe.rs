@@ -1,6 +1,7 @@
 //! The commands that compare pixels with what a file expects.
 
-use crate::gl::Gl;
+use tilepipe_client::Gl;
+
 use crate::outcome::Result;
 use crate::value::{floats, integers};
 
@@ -25,7 +26,7 @@ impl Prober {
     }
 
     pub fn execute(&mut self, gl: &Gl, words: &[&str]) -> Result {
-        let [width, height] = gl.size;
+        let [width, height] = gl.size();
         let scale = |part: f32, whole: i32| (part * whole as f32) as i32;
         let (rect, channels, color) = match *words {
             ["tolerance", ref values @ ..] => {
@@ -85,7 +86,7 @@ fn probe_depth(gl: &Gl, words: &[&str]) -> Result {
 
 /// Each pixel of a rectangle, and its index in the surface.
 fn positions(gl: &Gl, [x, y, w, h]: [i32; 4]) -> Result<impl Iterator<Item = (i32, i32, usize)>> {
-    let [width, height] = gl.size;
+    let [width, height] = gl.size();
     if x < 0 || y < 0 || w <= 0 || h <= 0 || w > width - x || h > height - y {
         return Err(format!(
             "{w}×{h} pixels at ({x}, {y}) are not within the {width}×{height} window"

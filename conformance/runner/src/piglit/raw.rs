@@ -1,6 +1,7 @@
 //! The `gl FUNCTION ARGUMENT...` command, which is ours and not piglit's, and enumerants by name.
 
-use crate::gl::Gl;
+use tilepipe_client::Gl;
+
 use crate::outcome::Result;
 use crate::value::{floats, integer, several};
 

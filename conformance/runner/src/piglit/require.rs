@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use tilepipe_client::{Gl, Limit};
 use tilepipe_gles::{Device, desktop};
 use tilepipe_glsl::{DesktopState, Extension, Version};
 
 use super::sections::Line;
-use crate::gl::{Gl, Limit};
 use crate::outcome::{Result, at_line};
 use crate::value::{float, integers};
 
@@ -129,7 +129,7 @@ pub fn initial_state() -> DesktopState {
 }
 
 pub fn context(device: &Arc<Device>, size: [i32; 2], language: Version) -> Result<Gl> {
-    let gl = Gl::new(device, size)?;
+    let gl = Gl::offscreen(device, size)?;
     if !language.is_es() {
         desktop::enable(initial_state());
     }

@@ -1,5 +1,7 @@
 //! The commands of the `[test]` section.
 
+use glow::{Program, Shader};
+use tilepipe_client::{Array, Gl};
 use tilepipe_gles::desktop;
 use tilepipe_glsl::{DesktopState, Version};
 use tilepipe_text::hint::suggest;
@@ -9,7 +11,6 @@ use super::probe::Prober;
 use super::sections::{Sections, ShaderSource};
 use super::vertex_data::VertexData;
 use super::{raw, require, texture};
-use crate::gl::{Array, Gl, Program, Shader};
 use crate::outcome::{Result, at_line};
 use crate::value::{Value, floats, integers, numeric_type};
 
@@ -93,7 +94,7 @@ impl<'a> Script<'a> {
                     return Err("a draw needs at least one vertex".into());
                 }
                 let arrays = self.vertex_data.arrays(gl, program, first.saturating_add(count))?;
-                gl.draw(&arrays, raw::enumerant(mode)?, first, count)?;
+                gl.draw_once(&arrays, raw::enumerant(mode)?, first, count)?;
             }
             ["probe" | "relative" | "tolerance", ..] => self.prober.execute(gl, words)?,
             ["texture", ref rest @ ..] => texture::create(gl, rest)?,
@@ -101,7 +102,7 @@ impl<'a> Script<'a> {
                 texture::set_parameter(gl, target, name, value)?
             }
             ["gl", function, ref arguments @ ..] => raw::call(gl, function, arguments)?,
-            _ if self.fixed.execute(words, gl.size)? => {
+            _ if self.fixed.execute(words, gl.size())? => {
                 if self.language.is_es() {
                     return Err(format!("OpenGL ES has no `{}`", words.join(" ")));
                 }
@@ -122,7 +123,7 @@ impl<'a> Script<'a> {
             let hint = suggest(name, active.iter().map(|(name, _)| name.as_str()), NOT_ACTIVE);
             return Err(format!("the program has no active uniform `{name}`; {hint}"));
         }
-        self.gl.set_uniform(program, name, &value);
+        value.set(self.gl, program, name);
         self.uniforms.push((name, value));
         Ok(())
     }
@@ -153,7 +154,7 @@ impl<'a> Script<'a> {
             desktop::enable(self.linked_with);
             self.program = link(self.gl, &self.shaders, self.language);
             for (name, value) in &self.uniforms {
-                self.gl.set_uniform(self.program()?, name, value);
+                value.set(self.gl, self.program()?, name);
             }
         }
         let program = self.program()?;
@@ -166,7 +167,7 @@ impl<'a> Script<'a> {
         let (textured, words) = flag(words, "tex");
         let mut rect = floats(words)?;
         if in_pixels {
-            let ([x, y, w, h], [width, height]) = (rect, self.gl.size.map(|size| size as f32));
+            let ([x, y, w, h], [width, height]) = (rect, self.gl.size().map(|size| size as f32));
             rect =
                 [2.0 * x / width - 1.0, 2.0 * y / height - 1.0, 2.0 * w / width, 2.0 * h / height];
         }
@@ -175,7 +176,7 @@ impl<'a> Script<'a> {
             arrays.push(corners(1, floats(&words[4..])?));
         }
         self.prepare_draw()?;
-        self.gl.draw(&arrays, glow::TRIANGLE_STRIP, 0, 4)
+        self.gl.draw_once(&arrays, glow::TRIANGLE_STRIP, 0, 4)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The `texture` and `texparameter` commands. A 1D texture is a 2D texture of one row.
 
 use glow::{TEXTURE_2D, TEXTURE_3D};
+use tilepipe_client::{Gl, Image};
 
 use super::raw::enumerant;
-use crate::gl::{Gl, Image};
 use crate::outcome::Result;
 use crate::value::{floats, integer, integers};
 
@@ -69,7 +69,7 @@ fn quadrants(gl: &Gl, level: i32, size @ [width, height]: [i32; 2], colors: &[[u
 
 fn upload_colors(gl: &Gl, target: u32, level: i32, size: [i32; 3], colors: &[[u8; 4]]) -> Result {
     let (format, ty, bytes) = (glow::RGBA, glow::UNSIGNED_BYTE, colors.as_flattened());
-    upload_clamped(gl, &Image { target, level, size, format, ty, bytes })
+    upload_clamped(gl, &Image { target, level, size, format, ty, bytes: Some(bytes) })
 }
 
 /// Depths from 0 on the left to 1 on the right.
@@ -79,12 +79,24 @@ fn depth_ramp(gl: &Gl, size @ [width, height]: [i32; 2]) -> Result {
     let (format, ty, bytes) =
         (glow::DEPTH_COMPONENT, glow::UNSIGNED_INT, bytemuck::cast_slice(&depths));
     let size = [width, height, 1];
-    upload_clamped(gl, &Image { target: TEXTURE_2D, level: 0, size, format, ty, bytes })?;
+    upload_clamped(
+        gl,
+        &Image { target: TEXTURE_2D, level: 0, size, format, ty, bytes: Some(bytes) },
+    )?;
     set_parameter(gl, "2D", "compare_func", "greater")
 }
 
+/// Fills one level of the active unit's texture, which is made if `replace` or if there is none.
+fn upload(gl: &Gl, image: &Image<'_>, replace: bool) -> Result {
+    if replace || !gl.has_texture_for(image) {
+        gl.new_texture(image).map(drop)
+    } else {
+        gl.upload(image)
+    }
+}
+
 fn upload_clamped(gl: &Gl, image: &Image<'_>) -> Result {
-    gl.upload(image, image.level == 0)?;
+    upload(gl, image, image.level == 0)?;
     let set = |name, value: u32| gl.tex_parameter_i32(image.target, name, value.cast_signed());
     set(glow::TEXTURE_MIN_FILTER, glow::NEAREST);
     set(glow::TEXTURE_MAG_FILTER, glow::NEAREST);
@@ -103,15 +115,16 @@ fn upload_data(gl: &Gl, words: &[&str]) -> Result {
     let digits =
         digits.iter().flat_map(|word| word.chars()).map(digit).collect::<Result<Vec<_>>>()?;
     let (pairs, []) = digits.as_chunks() else { return Err("a byte has two digits".into()) };
+    let bytes: Vec<_> = pairs.iter().map(|[high, low]| (high << 4 | low) as u8).collect();
     let image = Image {
         target: enumerant(target)?,
         level: integer(level)?,
         size: integers(&[width, height, depth])?,
         format: enumerant(format)?,
         ty: enumerant(ty)?,
-        bytes: &pairs.iter().map(|[high, low]| (high << 4 | low) as u8).collect::<Vec<_>>(),
+        bytes: Some(&bytes),
     };
-    gl.upload(&image, false)
+    upload(gl, &image, false)
 }
 
 pub fn set_parameter(gl: &Gl, target: &str, name: &str, value: &str) -> Result {

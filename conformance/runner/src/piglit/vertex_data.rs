@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use glow::Program;
+use tilepipe_client::{Array, Gl};
 use tilepipe_glsl::Scalar;
 
 use super::sections::Line;
-use crate::gl::{Array, Gl, Program};
 use crate::outcome::{Result, at_line};
 use crate::value::{float, integer, numeric_type};
 
@@ -79,7 +80,7 @@ impl<'a> Column<'a> {
                 name,
                 ty,
                 shape,
-                column.parse::<u8>().ok().filter(|&it| it < 4).ok_or_else(malformed)?,
+                column.parse::<u8>().ok().filter(|&column| column < 4).ok_or_else(malformed)?,
             ),
             _ => return Err(malformed()),
         };
@@ -97,7 +98,7 @@ impl<'a> Column<'a> {
         let (components, feeds_floats) = match shape.parse::<u8>() {
             Ok(count @ 1..=4) => (count, integers.is_none()),
             _ => numeric_type(shape)
-                .map(|it| (it.rows, it.scalar == Scalar::Float))
+                .map(|ty| (ty.rows, ty.scalar == Scalar::Float))
                 .map_err(|_| malformed())?,
         };
         if !feeds_floats {

@@ -7,7 +7,10 @@ use crate::run_file;
 #[track_caller]
 fn fails(name: &str, text: &str, reason: &str) {
     for outcome in run_file(name, text) {
-        assert!(outcome.failure().is_some_and(|it| it.contains(reason)), "{text}\n{outcome:?}");
+        assert!(
+            outcome.failure().is_some_and(|given| given.contains(reason)),
+            "{text}\n{outcome:?}"
+        );
     }
 }
 

@@ -37,7 +37,10 @@ fn as_windows_saves_them() {
         let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for bytes in [text.into_bytes(), utf16] {
             let outcomes = run_file(&name.to_uppercase(), bytes);
-            assert!(outcomes.iter().all(|it| *it == Outcome::Pass), "{name}: {outcomes:?}");
+            assert!(
+                outcomes.iter().all(|outcome| *outcome == Outcome::Pass),
+                "{name}: {outcomes:?}"
+            );
         }
     }
 }

@@ -3,13 +3,16 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Vec3, vec3};
+use tilepipe_client::{Buffer, Gl, Result};
 
-/// Position, normal and texture coordinate.
-pub type Vertex = [f32; 8];
+/// What a vertex holds, by location.
+pub const ATTRIBUTES: [&str; 3] = ["position", "normal", "uv"];
+
+type Vertex = [f32; 8];
 
 pub struct Mesh {
-    pub vertices: Vec<Vertex>,
-    pub indices: Vec<u16>,
+    vertices: Vec<Vertex>,
+    indices: Vec<u16>,
 }
 
 impl Mesh {
@@ -29,6 +32,18 @@ impl Mesh {
             vertices: cells(columns + 1, rows + 1).map(vertex).collect(),
             indices: cells(columns, rows).flat_map(triangles).collect(),
         }
+    }
+
+    /// Returns what draws it, until the next upload.
+    pub fn upload(self, gl: &Gl) -> Result<impl Fn()> {
+        gl.new_buffer(Buffer::Vertices)?;
+        gl.fill_buffer(Buffer::Vertices, &self.vertices, glow::STATIC_DRAW);
+        gl.new_buffer(Buffer::Indices)?;
+        gl.fill_buffer(Buffer::Indices, &self.indices, glow::STATIC_DRAW);
+        for (location, components, offset) in [(0, 3, 0), (1, 3, 12), (2, 2, 24)] {
+            gl.float_array(location, components, size_of::<Vertex>(), offset);
+        }
+        Ok(move || gl.draw_indexed(self.indices.len(), glow::UNSIGNED_SHORT))
     }
 
     /// From -1 to 1 in x and y.

@@ -1,5 +1,8 @@
 //! `tilepipe demo`: the built-in scenes, on both devices.
 
+mod mesh;
+mod scenes;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
@@ -7,12 +10,13 @@ use std::sync::{Arc, mpsc};
 use anyhow::{Context, anyhow};
 use tilepipe::driver::{BackendOptions, DISAGREE, create_folder};
 use tilepipe_capture::Recorder;
+use tilepipe_client::Gl;
 use tilepipe_diagnose::Backends;
-use tilepipe_gles::{Device, Offscreen, SurfaceFormat};
+use tilepipe_gles::Device;
 use tilepipe_gpu::stats::{Counter, Detail, Frame, Listing};
-use tilepipe_scenes::{Gl, SCENES, Scene};
 use tilepipe_study::{Report, Run, encode_png, write_atomically};
 
+use self::scenes::{SCENES, Scene};
 use super::{interrupt, status};
 
 /// Draw the built-in scenes on both devices, compare them, and write pictures and a report
@@ -124,12 +128,9 @@ fn draw(
 
     let (size, options) = (args.size, args.backends.compiler.gles());
     let device = Device::new(&Recorder::new(check, capture, 0), options)?;
-    let surface = Offscreen::new(&device, size[0], size[1], SurfaceFormat::default())?;
-    #[allow(unsafe_code, reason = "GL's functions are C functions")]
-    // SAFETY: `surface` has a depth buffer, and keeps its context current while `gl` lives.
-    let gl = unsafe { Gl::new(tilepipe_gles::get_proc_address, size) };
+    let gl = Gl::offscreen(&device, size.map(u32::cast_signed)).map_err(anyhow::Error::msg)?;
     scene.draw(&gl).map_err(|error| anyhow!("cannot draw the scene `{}`: {error}", scene.name))?;
-    surface.swap();
+    gl.swap();
     device.shutdown();
     Ok(received.try_iter().collect())
 }

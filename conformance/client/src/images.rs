@@ -1,0 +1,168 @@
+//! Textures, drawing into them, and reading the surface.
+
+use glow::{HasContext, PixelPackData, PixelUnpackData, Renderbuffer, Texture};
+
+use crate::{Gl, Result};
+
+/// One level of a texture.
+#[derive(Clone, Copy)]
+pub struct Image<'a> {
+    /// A kind of texture, or a cube's face.
+    pub target: u32,
+    /// The mipmap level.
+    pub level: i32,
+    /// Width, height and depth.
+    pub size: [i32; 3],
+    /// Such as `GL_RGBA`.
+    pub format: u32,
+    /// Such as `GL_UNSIGNED_BYTE`.
+    pub ty: u32,
+    /// Tightly packed rows; none for an image that will be drawn into.
+    pub bytes: Option<&'a [u8]>,
+}
+
+impl<'a> Image<'a> {
+    /// The first level of a square 2D texture of RGBA8.
+    pub fn square(side: i32, bytes: Option<&'a [u8]>) -> Self {
+        let (target, format, ty) = (glow::TEXTURE_2D, glow::RGBA, glow::UNSIGNED_BYTE);
+        Self { target, level: 0, size: [side, side, 1], format, ty, bytes }
+    }
+
+    /// The kind of its texture, and the query for the one that is bound.
+    fn kind(&self) -> (u32, u32) {
+        match self.target {
+            glow::TEXTURE_2D => (self.target, glow::TEXTURE_BINDING_2D),
+            glow::TEXTURE_3D => (self.target, glow::TEXTURE_BINDING_3D),
+            _ => (glow::TEXTURE_CUBE_MAP, glow::TEXTURE_BINDING_CUBE_MAP),
+        }
+    }
+
+    fn check(&self) -> Result {
+        let Self { size: size @ [width, height, depth], bytes: Some(bytes), .. } = *self else {
+            return Ok(());
+        };
+        let texels: u128 = size.map(|side| u128::from(side.cast_unsigned())).iter().product();
+        let needed = texels * texel_bytes(self.format, self.ty)?;
+        if needed != bytes.len() as u128 || depth != 1 && self.target != glow::TEXTURE_3D {
+            return Err(format!("a {width}×{height}×{depth} image is not {} bytes", bytes.len()));
+        }
+        Ok(())
+    }
+}
+
+impl Gl {
+    /// Fills one level of the active unit's texture.
+    pub fn upload(&self, image: &Image<'_>) -> Result {
+        image.check()?;
+        let Image { target, level, size: [width, height, depth], format, ty, bytes } = *image;
+        let (gl, pixels, stored) = (&self.context, PixelUnpackData::Slice(bytes), format as i32);
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            if target == glow::TEXTURE_3D {
+                gl.tex_image_3d(target, level, stored, width, height, depth, 0, format, ty, pixels);
+            } else {
+                gl.tex_image_2d(target, level, stored, width, height, 0, format, ty, pixels);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the active unit has a texture of an image's kind, other than the default one.
+    pub fn has_texture_for(&self, image: &Image<'_>) -> bool {
+        // SAFETY: see the crate's documentation; a binding has one value.
+        unsafe { self.context.get_parameter_i32(image.kind().1) != 0 }
+    }
+
+    /// Binds a new texture that has this one image.
+    pub fn new_texture(&self, image: &Image<'_>) -> Result<Texture> {
+        // SAFETY: see the crate's documentation.
+        let texture = unsafe {
+            let texture = self.context.create_texture()?;
+            self.context.bind_texture(image.kind().0, Some(texture));
+            texture
+        };
+        self.upload(image).map(|()| texture)
+    }
+
+    /// Binds a new square texture, with `texel` of each column and row.
+    pub fn square_texture(
+        &self,
+        side: u32,
+        texel: impl Fn(u32, u32) -> [u8; 4],
+    ) -> Result<Texture> {
+        let bytes: Vec<u8> = (0..side * side).flat_map(|at| texel(at % side, at / side)).collect();
+        self.new_texture(&Image::square(side as i32, Some(&bytes)))
+    }
+
+    /// A new square depth buffer of 16 bits.
+    pub fn depth_buffer(&self, side: i32) -> Result<Renderbuffer> {
+        let gl = &self.context;
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            let buffer = gl.create_renderbuffer()?;
+            gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
+            gl.renderbuffer_storage(glow::RENDERBUFFER, glow::DEPTH_COMPONENT16, side, side);
+            Ok(buffer)
+        }
+    }
+
+    /// Runs `draw` with a 2D texture in place of the surface.
+    pub fn draw_into<T>(
+        &self,
+        color: Texture,
+        depth: Option<Renderbuffer>,
+        draw: impl FnOnce() -> T,
+    ) -> Result<T> {
+        use glow::{COLOR_ATTACHMENT0, DEPTH_ATTACHMENT, FRAMEBUFFER, RENDERBUFFER, TEXTURE_2D};
+        let gl = &self.context;
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            gl.bind_framebuffer(FRAMEBUFFER, Some(gl.create_framebuffer()?));
+            gl.framebuffer_texture_2d(FRAMEBUFFER, COLOR_ATTACHMENT0, TEXTURE_2D, Some(color), 0);
+            if depth.is_some() {
+                gl.framebuffer_renderbuffer(FRAMEBUFFER, DEPTH_ATTACHMENT, RENDERBUFFER, depth);
+            }
+            let drawn = draw();
+            gl.bind_framebuffer(FRAMEBUFFER, None);
+            Ok(drawn)
+        }
+    }
+
+    /// The whole surface, bottom row first.
+    pub fn read_colors(&self) -> Vec<[u8; 4]> {
+        self.read(glow::RGBA, glow::UNSIGNED_BYTE)
+    }
+
+    /// The same for depths, in a context that takes desktop GLSL.
+    pub fn read_depths(&self) -> Vec<f32> {
+        self.read(glow::DEPTH_COMPONENT, glow::FLOAT).into_iter().map(f32::from_ne_bytes).collect()
+    }
+
+    fn read(&self, format: u32, ty: u32) -> Vec<[u8; 4]> {
+        let [width, height] = self.size;
+        let mut pixels = vec![[0; 4]; width as usize * height as usize];
+        let out = PixelPackData::Slice(Some(pixels.as_flattened_mut()));
+        // SAFETY: see the crate's documentation; both callers read four bytes a pixel.
+        unsafe { self.context.read_pixels(0, 0, width, height, format, ty, out) };
+        pixels
+    }
+}
+
+fn texel_bytes(format: u32, ty: u32) -> Result<u128> {
+    let channels = match format {
+        glow::ALPHA | glow::LUMINANCE | glow::RED | glow::DEPTH_COMPONENT => 1,
+        glow::LUMINANCE_ALPHA | glow::RG => 2,
+        glow::RGB => 3,
+        _ => 4,
+    };
+    Ok(match ty {
+        glow::UNSIGNED_BYTE => channels,
+        glow::UNSIGNED_SHORT | glow::HALF_FLOAT_OES => 2 * channels,
+        glow::UNSIGNED_INT | glow::FLOAT => 4 * channels,
+        glow::UNSIGNED_SHORT_5_6_5
+        | glow::UNSIGNED_SHORT_4_4_4_4
+        | glow::UNSIGNED_SHORT_5_5_5_1 => 2,
+        glow::UNSIGNED_INT_24_8 => 4,
+        _ => return Err(format!("{ty:#x} is not a type of texel")),
+    })
+}

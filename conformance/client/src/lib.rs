@@ -1,0 +1,100 @@
+//! OpenGL ES behind a safe interface, on one of our devices or on the system's driver. Enumerants
+//! are `glow`'s.
+//!
+//! ```
+//! use tilepipe_client::Gl;
+//! use tilepipe_gles::{Device, DeviceOptions};
+//!
+//! let device = Device::new(&tilepipe_reference::Reference, DeviceOptions::default())?;
+//! let gl = Gl::offscreen(&device, [2, 1])?;
+//! gl.clear_color(0.0, 1.0, 0.0, 1.0);
+//! gl.clear(glow::COLOR_BUFFER_BIT);
+//! assert_eq!(gl.read_colors(), [[0, 255, 0, 255]; 2]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Every call is sound for the same reason: a [`Gl`] cannot leave the thread on which its context
+//! is current, the driver gets offsets only where a buffer is bound, and the length of each slice
+//! is checked against what the driver reads or writes.
+#![allow(unsafe_code, reason = "calls into EGL and OpenGL ES")]
+
+mod egl;
+mod images;
+mod programs;
+mod state;
+mod vertices;
+
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use glow::HasContext;
+use tilepipe_gles::{Device, Offscreen, SurfaceFormat};
+
+pub use egl::Platform;
+pub use images::Image;
+pub use state::Limit;
+pub use vertices::{Array, Buffer};
+
+/// The error is a message, or an info log.
+pub type Result<T = ()> = std::result::Result<T, String>;
+
+/// A context that is current on this thread, with a surface of RGBA8 and depth.
+pub struct Gl {
+    // Dropped before the surface, since that calls into the context.
+    context: glow::Context,
+    /// None on the system's driver, whose context is never released.
+    surface: Option<Offscreen>,
+    size: [i32; 2],
+    /// For each kind of [`Buffer`], whether one is bound.
+    has_buffer: [Cell<bool>; 2],
+    stays_on_its_thread: PhantomData<*const ()>,
+}
+
+impl Gl {
+    /// Makes a new context on one of our devices. Its surface has stencil too.
+    pub fn offscreen(device: &Arc<Device>, size: [i32; 2]) -> Result<Self> {
+        let [width, height] = size.map(i32::cast_unsigned);
+        let surface = Offscreen::new(device, width, height, SurfaceFormat::default())
+            .map_err(|error| format!("cannot make a surface of {width}×{height}: {error}"))?;
+        // SAFETY: `surface` keeps its context current.
+        Ok(unsafe { Self::wrap(tilepipe_gles::get_proc_address, Some(surface), size) })
+    }
+
+    /// Makes a new context through the system's EGL, which then stays loaded. A thread may have
+    /// one at a time.
+    pub fn system(platform: Platform, size: [i32; 2]) -> Result<Self> {
+        let address = egl::make_current(platform, size).map_err(|error| error.to_string())?;
+        // SAFETY: the context stays current, and the addresses come from its library.
+        Ok(unsafe { Self::wrap(address, None, size) })
+    }
+
+    /// # Safety
+    ///
+    /// `address` must give the entry points of a new context, which stays current.
+    unsafe fn wrap(
+        address: impl FnMut(&str) -> *const c_void,
+        surface: Option<Offscreen>,
+        size: [i32; 2],
+    ) -> Self {
+        // SAFETY: the caller's promise.
+        let context = unsafe {
+            let context = glow::Context::from_loader_function(address);
+            context.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+            context
+        };
+        let (has_buffer, stays_on_its_thread) = Default::default();
+        Self { context, surface, size, has_buffer, stays_on_its_thread }
+    }
+
+    /// The surface's width and height.
+    pub fn size(&self) -> [i32; 2] {
+        self.size
+    }
+
+    /// Ends the frame on one of our devices. The system's pbuffer has no frames.
+    pub fn swap(&self) {
+        self.surface.iter().for_each(Offscreen::swap);
+    }
+}

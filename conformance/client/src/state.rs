@@ -1,0 +1,96 @@
+//! Calls that pass no memory, and queries.
+
+use glow::{HasContext, Program};
+
+use crate::{Gl, Result};
+
+/// The implementation limits that are one integer.
+#[derive(Clone, Copy, Debug)]
+#[repr(u32)]
+#[allow(missing_docs, reason = "each is the enumerant that it names")]
+pub enum Limit {
+    Attributes = glow::MAX_VERTEX_ATTRIBS,
+    VertexUniforms = glow::MAX_VERTEX_UNIFORM_VECTORS,
+    FragmentUniforms = glow::MAX_FRAGMENT_UNIFORM_VECTORS,
+    Varyings = glow::MAX_VARYING_VECTORS,
+    VertexTextures = glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS,
+    FragmentTextures = glow::MAX_TEXTURE_IMAGE_UNITS,
+    DrawBuffers = glow::MAX_DRAW_BUFFERS,
+}
+
+/// Declares the calls that take plain numbers and names alone.
+macro_rules! plain_calls {
+    ($($name:ident($($argument:ident: $ty:ty),*);)*) => {$(
+        #[doc = concat!("The OpenGL ES call `", stringify!($name), "`.")]
+        pub fn $name(&self, $($argument: $ty),*) {
+            // SAFETY: see the crate's documentation.
+            unsafe { self.context.$name($($argument),*) }
+        }
+    )*};
+}
+
+impl Gl {
+    plain_calls! {
+        active_texture(unit: u32);
+        blend_color(red: f32, green: f32, blue: f32, alpha: f32);
+        blend_equation_separate(color: u32, alpha: u32);
+        blend_func(source: u32, target: u32);
+        blend_func_separate(source: u32, target: u32, source_alpha: u32, target_alpha: u32);
+        clear(buffers: u32);
+        clear_color(red: f32, green: f32, blue: f32, alpha: f32);
+        clear_depth_f32(depth: f32);
+        clear_stencil(value: i32);
+        color_mask(red: bool, green: bool, blue: bool, alpha: bool);
+        cull_face(face: u32);
+        delete_program(program: Program);
+        depth_func(function: u32);
+        depth_mask(write: bool);
+        depth_range_f32(near: f32, far: f32);
+        disable(capability: u32);
+        draw_arrays(mode: u32, first: i32, count: i32);
+        enable(capability: u32);
+        finish();
+        front_face(winding: u32);
+        generate_mipmap(target: u32);
+        line_width(width: f32);
+        polygon_offset(factor: f32, units: f32);
+        scissor(x: i32, y: i32, width: i32, height: i32);
+        stencil_func_separate(face: u32, function: u32, reference: i32, mask: u32);
+        stencil_mask_separate(face: u32, mask: u32);
+        stencil_op_separate(face: u32, fail: u32, depth_fail: u32, pass: u32);
+        tex_parameter_i32(target: u32, name: u32, value: i32);
+        vertex_attrib_4_f32(location: u32, x: f32, y: f32, z: f32, w: f32);
+        viewport(x: i32, y: i32, width: i32, height: i32);
+    }
+
+    /// `GL_RENDERER`.
+    pub fn renderer(&self) -> String {
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.get_parameter_string(glow::RENDERER) }
+    }
+
+    /// Whether the driver offers an extension.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.context.supported_extensions().contains(name)
+    }
+
+    /// The value of an implementation limit.
+    pub fn limit(&self, limit: Limit) -> i32 {
+        // SAFETY: see the crate's documentation; each `Limit` has one value.
+        unsafe { self.context.get_parameter_i32(limit as u32) }
+    }
+
+    /// Fails if a call since the last time has.
+    pub fn check_error(&self) -> Result {
+        // SAFETY: see the crate's documentation.
+        let name = match unsafe { self.context.get_error() } {
+            glow::NO_ERROR => return Ok(()),
+            glow::INVALID_ENUM => "GL_INVALID_ENUM",
+            glow::INVALID_VALUE => "GL_INVALID_VALUE",
+            glow::INVALID_OPERATION => "GL_INVALID_OPERATION",
+            glow::OUT_OF_MEMORY => "GL_OUT_OF_MEMORY",
+            _ => "an error",
+        };
+        Err(format!("OpenGL ES gives {name}"))
+    }
+}
