@@ -10,7 +10,7 @@ use std::thread;
 use anyhow::Context;
 use indicatif::ProgressBar;
 use tilepipe::driver::{BackendOptions, DISAGREE, create_folder, quote};
-use tilepipe_diagnose::Backends;
+use tilepipe_check::Backends;
 use tilepipe_fuzz::{Case, Executor, Finding, Llvmpipe, LlvmpipeError};
 use tilepipe_study::write_atomically;
 

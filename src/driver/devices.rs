@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use tilepipe_check::Difference;
-use tilepipe_diagnose::Backends;
+use tilepipe_check::{Backends, Difference};
 use tilepipe_gpu::DescriptionError;
 use tilepipe_pipe::Screen;
 use tilepipe_reference::Reference;

@@ -8,8 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Context;
 use tilepipe_capture::Writer;
-use tilepipe_check::Difference;
-use tilepipe_diagnose::{Backends, Diagnosis};
+use tilepipe_check::{Backends, Diagnosis, Difference};
 use tilepipe_study::write_atomically;
 
 use super::hooks::Hooks;

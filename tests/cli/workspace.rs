@@ -1,5 +1,6 @@
 //! The rules between the crates, which `docs/architecture.md` gives reasons for.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -8,7 +9,7 @@ use serde_json::Value;
 
 use crate::user::{CHECKOUT, User};
 
-/// What each crate below the conformance tools may use. Every crate may use `ir`, `guest` and `text`.
+/// What each crate outside `conformance` and `tools` may use. Every crate may use `ir`, `guest` and `text`.
 const ALLOWED: &[(&str, &[&str])] = &[
     ("ir", &[]),
     ("opt", &[]),
@@ -47,12 +48,16 @@ fn folder(package: &Value) -> &Path {
     Path::new(package["manifest_path"].as_str().unwrap()).parent().unwrap()
 }
 
+fn is_in(package: &Value, parent: &str) -> bool {
+    folder(package).parent().unwrap().ends_with(parent)
+}
+
 fn dependencies(package: &Value) -> impl Iterator<Item = (&str, &Value)> {
     package["dependencies"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| (it["name"].as_str().unwrap(), &it["kind"]))
+        .map(|used| (used["name"].as_str().unwrap(), &used["kind"]))
 }
 
 /// All Rust code in a folder, without the packages inside it.
@@ -71,7 +76,7 @@ fn code(path: &Path) -> String {
 fn crates_use_only_what_their_layer_allows() {
     for package in packages() {
         let name = package["name"].as_str().unwrap();
-        if name == "tilepipe" || folder(&package).parent().unwrap().ends_with("conformance") {
+        if name == "tilepipe" || is_in(&package, "conformance") || is_in(&package, "tools") {
             continue;
         }
         let (_, allowed) =
@@ -83,6 +88,31 @@ fn crates_use_only_what_their_layer_allows() {
             assert!(
                 ["ir", "guest", "text"].contains(&used) || allowed.contains(&used),
                 "{name} must not depend on tilepipe-{used}"
+            );
+        }
+    }
+}
+
+#[test]
+fn tilepipe_ships_all_of_conformance_and_no_tool() {
+    let packages = packages();
+    let (mut shipped, mut waiting) = (BTreeSet::new(), vec!["tilepipe"]);
+    while let Some(name) = waiting.pop() {
+        if let Some(package) = packages.iter().find(|package| package["name"] == name)
+            && shipped.insert(name)
+        {
+            let used = dependencies(package).filter(|(_, kind)| *kind != "dev");
+            waiting.extend(used.map(|(used, _)| used));
+        }
+    }
+    for package in &packages {
+        let name = package["name"].as_str().unwrap();
+        if shipped.contains(name) {
+            assert!(!is_in(package, "tools"), "tilepipe must not depend on the tool {name}");
+        } else {
+            assert!(
+                !is_in(package, "conformance"),
+                "{name} is not shipped, so it belongs in tools"
             );
         }
     }

@@ -25,7 +25,7 @@ pub struct Difference<'a> {
 
 impl Difference<'_> {
     /// The calls that bring a new context to the state before [`Difference::calls`].
-    pub fn state_before(&mut self) -> Vec<Call> {
+    pub(crate) fn state_before(&mut self) -> Vec<Call> {
         self.before.shadow.snapshot(&mut self.before.store).collect()
     }
 }

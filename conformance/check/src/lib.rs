@@ -12,18 +12,39 @@
 //! let context = check.create_context()?;
 //! # Ok::<(), tilepipe_pipe::Error>(())
 //! ```
+//!
+//! For `jit` and `sim`, [`Backends`] also finds the draw, the executor and the instruction behind a
+//! difference. `docs/cross-check.md` describes the method.
+//!
+//! ```
+//! let backends = tilepipe_check::Backends::default();
+//! let check = backends.clone().check(move |difference| match backends.diagnose(difference) {
+//!     Ok(diagnosis) => eprintln!("{diagnosis}"),
+//!     Err(error) => eprintln!("cannot repeat the pass: {error}"),
+//! });
+//! ```
 #![forbid(unsafe_code)]
 
+mod backends;
+mod blame;
+mod case;
 mod comparison;
+mod diagnosis;
+mod executor;
 mod picture;
+mod stage;
+mod text;
 
 use std::sync::Arc;
 
 use tilepipe_capture::Tap;
 use tilepipe_pipe::{Caps, Context, Error, Screen};
 
+pub use backends::Backends;
+pub use case::{Case, Isolated};
 use comparison::Comparison;
 pub use comparison::Difference;
+pub use diagnosis::Diagnosis;
 pub use picture::{Mismatch, Picture};
 
 type Handler = Arc<dyn Fn(&mut Difference<'_>) + Send + Sync>;

@@ -1,7 +1,6 @@
 //! One generated program, and the comparisons that it goes through.
 
-use tilepipe_check::{Mismatch, Picture};
-use tilepipe_diagnose::Backends;
+use tilepipe_check::{Backends, Mismatch, Picture};
 use tilepipe_glsl::Linked;
 use tilepipe_opt::Options;
 use tilepipe_pipe::Screen;

@@ -5,7 +5,7 @@
 //! `docs/fuzzing.md` says what is compared with what.
 //!
 //! ```
-//! use tilepipe_diagnose::Backends;
+//! use tilepipe_check::Backends;
 //! use tilepipe_fuzz::Case;
 //!
 //! let case = Case::new(1);

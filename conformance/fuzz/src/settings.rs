@@ -1,6 +1,6 @@
 //! The settings that a case varies. None of them may change a pixel.
 
-use tilepipe_diagnose::Backends;
+use tilepipe_check::Backends;
 
 use crate::dice::Dice;
 

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use tilepipe_capture::{Call, Shadow};
-use tilepipe_check::Picture;
-use tilepipe_diagnose::Case;
+use tilepipe_check::{Case, Picture};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
     BoundState, Clear, Draw, Image, Place, ProgramId, Rect, Symbol, Topology, Viewport,

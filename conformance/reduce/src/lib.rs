@@ -4,7 +4,7 @@
 //! ```no_run
 //! use std::path::Path;
 //!
-//! let backends = tilepipe_diagnose::Backends::default();
+//! let backends = tilepipe_check::Backends::default();
 //! let capture = tilepipe_capture::Reader::open(Path::new("draw.tpc"))?;
 //! let reduced = tilepipe_reduce::reduce(capture, &backends, || false, |_| ())?;
 //! std::fs::write("reduced.shader_test", reduced.text)?;
@@ -23,7 +23,7 @@ mod texture;
 use std::sync::mpsc;
 
 use tilepipe_capture::{Call, Player};
-use tilepipe_diagnose::{Backends, Case};
+use tilepipe_check::{Backends, Case};
 
 use oracle::Oracle;
 

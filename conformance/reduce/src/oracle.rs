@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 
 use tilepipe_capture::{Call, Listener, Tap};
-use tilepipe_diagnose::Backends;
+use tilepipe_check::Backends;
 use tilepipe_gles::{Device, DeviceOptions};
 use tilepipe_pipe::{Context, Error, Format, Screen};
 use tilepipe_runner::run_shader_test;

@@ -6,7 +6,7 @@ use std::env;
 use std::process::Command;
 use std::sync::Arc;
 
-use tilepipe_diagnose::Backends;
+use tilepipe_check::Backends;
 use tilepipe_fuzz::{Case, Executor, Llvmpipe, Problem};
 use tilepipe_guest::fault;
 

@@ -86,20 +86,14 @@ impl Report {
 }
 
 fn main() -> ExitCode {
-    run(&Args::parse()).unwrap_or_else(|error| {
-        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
+    tilepipe_measure::exit(run(&Args::parse()), ExitCode::SUCCESS)
 }
 
-fn run(args: &Args) -> anyhow::Result<ExitCode> {
+/// Whether every target is met.
+fn run(args: &Args) -> anyhow::Result<bool> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
     let cgc = Cgc::new(args.keep.as_deref().unwrap_or(scratch.path()))?;
-    let beside = std::env::current_exe()?.with_file_name("tilepipe");
-    let tilepipe = args.tilepipe.as_deref().unwrap_or(&beside);
+    let tilepipe = &tilepipe_measure::tilepipe(args.tilepipe.as_deref());
     let (title, shaders) = match &args.shaders {
         _ if args.parts == [Part::Draw] => (String::new(), Vec::new()),
         Some(folder) => (folder.display().to_string(), corpus::folder(folder)?),
@@ -122,5 +116,5 @@ fn run(args: &Args) -> anyhow::Result<ExitCode> {
         writeln!(io::stdout(), "{}", report.text.trim_end().to_owned() + "\n")?;
         misses += report.misses;
     }
-    Ok(if misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(misses == 0)
 }

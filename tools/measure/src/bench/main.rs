@@ -31,19 +31,13 @@ use crate::options::Options;
 use crate::targets::Summary;
 
 fn main() -> ExitCode {
-    run(&Options::parse()).unwrap_or_else(|error| {
-        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
+    tilepipe_measure::exit(run(&Options::parse()).map(|()| true), ExitCode::SUCCESS)
 }
 
-fn run(options: &Options) -> anyhow::Result<ExitCode> {
+fn run(options: &Options) -> anyhow::Result<()> {
     if let Some(workload) = options.client {
         writeln!(io::stdout(), "{}", serde_json::to_string(&client::run(workload, options)?)?)?;
-        return Ok(ExitCode::SUCCESS);
+        return Ok(());
     }
     let mut bench = Bench::new(options)?;
     let (mut output, mut summary) = (io::stdout(), Summary::default());
@@ -54,5 +48,5 @@ fn run(options: &Options) -> anyhow::Result<ExitCode> {
         }
     }
     writeln!(output, "{summary}{}", bench.method())?;
-    bench.verdict().map(|()| ExitCode::SUCCESS)
+    bench.verdict()
 }

@@ -11,6 +11,7 @@ mod score;
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -59,10 +60,12 @@ pub struct Outcome {
     left_out: Option<Vec<f64>>,
 }
 
-fn main() -> Result<()> {
-    let args = Args::parse();
-    let beside = || std::env::current_exe().map(|own| own.with_file_name("tilepipe"));
-    let tilepipe = args.tilepipe.clone().map_or_else(beside, Ok)?;
+fn main() -> ExitCode {
+    tilepipe_measure::exit(run(&Args::parse()).map(|()| true), ExitCode::SUCCESS)
+}
+
+fn run(args: &Args) -> Result<()> {
+    let tilepipe = tilepipe_measure::tilepipe(args.tilepipe.as_deref());
     std::fs::create_dir_all(&args.output)
         .with_context(|| format!("cannot create {}", args.output.display()))?;
     let mut devices = hardware::devices()?;
@@ -86,9 +89,7 @@ fn main() -> Result<()> {
         }
         let left_out = (!args.check).then(|| fit.leave_one_out()).transpose()?;
         let outcome = Outcome { device: device.clone(), predicted: times(&fit), left_out };
-        if std::io::stdout().write_all(report(&outcome, &fit)?.as_bytes()).is_err() {
-            return Ok(());
-        }
+        std::io::stdout().write_all(report(&outcome, &fit)?.as_bytes())?;
         outcomes.push(outcome);
     }
     let path = args.output.join("calibration.svg");

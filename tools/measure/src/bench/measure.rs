@@ -50,10 +50,9 @@ pub struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(options: &'a Options) -> anyhow::Result<Self> {
-        let neighbour = std::env::current_exe()?.with_file_name("tilepipe");
         Ok(Self {
             options,
-            tilepipe: options.tilepipe.clone().unwrap_or(neighbour),
+            tilepipe: tilepipe_measure::tilepipe(options.tilepipe.as_deref()),
             display: Display::find_or_start()?,
             scratch: TempDir::new()?,
             renderers_seen: BTreeSet::new(),

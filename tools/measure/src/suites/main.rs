@@ -10,7 +10,7 @@ mod programs;
 mod tally;
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -20,17 +20,7 @@ use options::{Options, Suite};
 use tally::Tally;
 
 fn main() -> ExitCode {
-    match run(&Options::parse()) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(error) => {
-            if error.downcast_ref().is_none_or(|it: &io::Error| it.kind() != ErrorKind::BrokenPipe)
-            {
-                eprintln!("error: {error:#}");
-            }
-            ExitCode::FAILURE
-        }
-    }
+    tilepipe_measure::exit(run(&Options::parse()), ExitCode::FAILURE)
 }
 
 /// Whether every result is the expected one.

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use tilepipe_capture::{Call, Shadow};
-use tilepipe_check::{Difference, Mismatch, Picture};
 use tilepipe_pipe::{Context, Error, Image, Screen, TextureDesc};
 
-use crate::Backends;
+use crate::{Backends, Difference, Mismatch, Picture};
 
 /// The calls that set a new context up, and the calls that then draw.
 #[derive(Clone, Debug)]

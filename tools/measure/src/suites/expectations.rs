@@ -29,11 +29,11 @@ pub struct Expectations {
 impl Expectations {
     pub fn of(suite: Suite) -> Result<Self> {
         let text = match suite {
-            Suite::PiglitFiles => include_str!("../expected/piglit-files.txt"),
-            Suite::PiglitPrograms => include_str!("../expected/piglit-programs.txt"),
-            Suite::DeqpFiles => include_str!("../expected/deqp-files.txt"),
-            Suite::DeqpGles2 => include_str!("../expected/deqp-gles2.txt"),
-            Suite::DeqpEgl => include_str!("../expected/deqp-egl.txt"),
+            Suite::PiglitFiles => include_str!("../../expected/piglit-files.txt"),
+            Suite::PiglitPrograms => include_str!("../../expected/piglit-programs.txt"),
+            Suite::DeqpFiles => include_str!("../../expected/deqp-files.txt"),
+            Suite::DeqpGles2 => include_str!("../../expected/deqp-gles2.txt"),
+            Suite::DeqpEgl => include_str!("../../expected/deqp-egl.txt"),
         };
         Self::parse(text, matches!(suite, Suite::DeqpGles2 | Suite::DeqpEgl))
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-const TABLE: &str = include_str!("../data/hardware-fps.csv");
+const TABLE: &str = include_str!("../../data/hardware-fps.csv");
 
 #[derive(Clone)]
 pub struct Device {

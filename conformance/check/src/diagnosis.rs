@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use tilepipe_capture::{Call, DrawCall};
-use tilepipe_check::{Difference, Picture};
 use tilepipe_ir::Stage;
 use tilepipe_pipe::{Binding, Error, Program, ProgramId, Rect};
 use tilepipe_reference::{Device, Invocation};
@@ -11,7 +10,7 @@ use tilepipe_reference::{Device, Invocation};
 use crate::blame::{self, Blame};
 use crate::case::Disagreement;
 use crate::executor::{Gp4, Jit, Job, interpret};
-use crate::{Backends, Case, Isolated, stage};
+use crate::{Backends, Case, Difference, Isolated, Picture, stage};
 
 pub const JIT: &str = "JIT";
 pub const GP4_CORE: &str = "gp4 core";

@@ -12,8 +12,7 @@ use crate::Options;
 const DISAGREE: i32 = 3;
 
 fn tilepipe(options: &Options) -> PathBuf {
-    let sibling = || std::env::current_exe().unwrap_or_default().with_file_name("tilepipe");
-    options.tilepipe.clone().unwrap_or_else(sibling)
+    tilepipe_measure::tilepipe(options.tilepipe.as_deref())
 }
 
 /// Fails unless `tilepipe` starts and takes the device's options.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use tilepipe_check::{Check, Difference};
 use tilepipe_pipe::Screen;
+
+use crate::{Check, Difference};
 
 /// The options of both back ends.
 #[derive(Clone, Default)]
