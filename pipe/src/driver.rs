@@ -3,7 +3,8 @@
 use tilepipe_ir::{Stage, Vec4};
 
 use crate::{
-    Binding, BufferId, Clear, Draw, Image, Program, ProgramId, Rect, TextureDesc, TextureId,
+    Binding, BufferId, Clear, Draw, FormatSet, Image, Program, ProgramId, Rect, TextureDesc,
+    TextureId,
 };
 
 /// Why a driver could not do something.
@@ -42,6 +43,8 @@ pub struct Caps {
     pub max_line_width: u32,
     /// Bytes of buffers and textures, in all.
     pub max_memory: u64,
+    /// What textures may hold. The default is all that are not compressed.
+    pub formats: FormatSet,
 }
 
 impl Default for Caps {
@@ -54,6 +57,7 @@ impl Default for Caps {
             max_point_size: 256,
             max_line_width: 64,
             max_memory: 3 << 30,
+            formats: FormatSet::of(|format| !format.is_compressed()),
         }
     }
 }

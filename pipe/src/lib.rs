@@ -22,8 +22,8 @@
 //!
 //! Row 0 of every image is its bottom row, as in OpenGL's window coordinates.
 //!
-//! Formats, state and bindings are exhaustive on purpose: a driver that does not handle a new one
-//! should fail to compile rather than draw wrongly.
+//! Texture kinds, layouts, state and bindings are exhaustive on purpose: a driver that does not
+//! handle a new one should fail to compile rather than draw wrongly.
 #![forbid(unsafe_code)]
 
 mod binding;
@@ -41,7 +41,10 @@ pub use binding::{
 };
 pub use command::{Clear, Draw, IndexType, Indices, Topology};
 pub use driver::{Caps, Context, Error, Fence, FenceState, Screen};
-pub use format::{ComponentType, Format, VertexFormat};
+pub use format::{
+    Arithmetic, Block, ChannelType, Codec, ComponentType, Field, Format, FormatInfo, FormatSet,
+    Layout, VertexFormat,
+};
 pub use program::{Origin, Place, Program, ProgramId, Symbol};
 pub use resource::{BufferId, Image, Rect, TextureDesc, TextureId, TextureKind};
 pub use state::{

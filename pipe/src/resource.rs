@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use tilepipe_ir::TextureTarget;
+
 use crate::Format;
 
 /// Names a buffer.
@@ -21,6 +23,29 @@ pub enum TextureKind {
     D3,
     /// Six faces: +X, -X, +Y, -Y, +Z, -Z.
     Cube,
+}
+
+impl TextureKind {
+    /// Every kind, each at the place of its discriminant.
+    pub const ALL: [Self; 3] = [Self::D2, Self::D3, Self::Cube];
+
+    /// The kind that a shader's target reads.
+    pub const fn of(target: TextureTarget) -> Self {
+        match target {
+            TextureTarget::D2 | TextureTarget::Shadow2D => Self::D2,
+            TextureTarget::D3 => Self::D3,
+            TextureTarget::Cube => Self::Cube,
+        }
+    }
+
+    /// How many layers every texture of this kind has, unless it is free to choose.
+    pub const fn fixed_layers(self) -> Option<u32> {
+        match self {
+            Self::D2 => Some(1),
+            Self::D3 => None,
+            Self::Cube => Some(6),
+        }
+    }
 }
 
 /// A texture's shape, fixed when it is created.
@@ -51,7 +76,10 @@ impl TextureDesc {
     /// The width, height and layers of a level.
     pub fn level_size(&self, level: u8) -> [u32; 3] {
         let halved = |size: u32| (size >> level).max(1);
-        let layers = if self.kind == TextureKind::D3 { halved(self.layers) } else { self.layers };
+        let layers = match self.kind {
+            TextureKind::D3 => halved(self.layers),
+            TextureKind::D2 | TextureKind::Cube => self.layers,
+        };
         [halved(self.width), halved(self.height), layers]
     }
 
@@ -63,7 +91,8 @@ impl TextureDesc {
 
     /// The bytes in one tightly packed image of a level.
     pub fn image_bytes(&self, level: u8) -> usize {
-        self.level_rect(level).area() * usize::from(self.samples) * self.format.bytes()
+        let [width, height, _] = self.level_size(level);
+        self.format.rect_bytes(width, height) * usize::from(self.samples)
     }
 
     /// The bytes in all its images.

@@ -1,7 +1,8 @@
-//! Blending: in bytes for formats of at most eight bits a channel, and in floats for the rest.
+//! Blending, in the target format's [`Arithmetic`]. Integers are written as they come.
 
-use super::number::{max, min, to_unorm8};
-use crate::{Blend, BlendEquation, BlendFactor, BlendOp, Format};
+use super::number::{clamp, max, min, to_unorm8};
+use super::texel::{load, store};
+use crate::{Arithmetic, Blend, BlendEquation, BlendFactor, BlendOp, ChannelType, Format, Layout};
 
 /// The arithmetic of one channel.
 trait Number: Copy {
@@ -117,20 +118,43 @@ impl Blend {
         if self.color_mask == 0 {
             return;
         }
-        if *self == Self::default() {
-            format.pack(color, texel);
-        } else if format.is_float() {
-            let colors = Colors { src: color, dst: format.unpack(texel), constant };
-            let (mut merged, size) = ([0; 16], format.bytes() / 4);
-            format.pack(colors.merge(self), &mut merged);
-            // A masked channel keeps its very bits, even those of a NaN.
-            for channel in (0..4).filter(|channel| self.color_mask >> channel & 1 != 0) {
-                texel[channel * size..][..size].copy_from_slice(&merged[channel * size..][..size]);
+        let info = format.info();
+        let merged = match (info.arithmetic, self.equations) {
+            _ if *self == Self::default() => return format.pack(color, texel),
+            (Arithmetic::Bytes, _) => {
+                let (src, constant) = (color.map(to_unorm8), constant.map(to_unorm8));
+                let colors = Colors { src, dst: format.unpack8(texel), constant };
+                return format.pack8(colors.merge(self), texel);
             }
-        } else {
-            let (src, constant) = (color.map(to_unorm8), constant.map(to_unorm8));
-            let colors = Colors { src, dst: format.unpack8(texel), constant };
-            format.pack8(colors.merge(self), texel);
+            (Arithmetic::Floats, None) | (Arithmetic::Integers, _) => color,
+            (Arithmetic::Floats, Some(_)) => {
+                let [src, constant] = [color, constant].map(|color| match info.channel_type {
+                    ChannelType::Unorm | ChannelType::Srgb => {
+                        color.map(|value| clamp(value, 0.0, 1.0))
+                    }
+                    ChannelType::Snorm => color.map(|value| clamp(value, -1.0, 1.0)),
+                    ChannelType::Float | ChannelType::Signed | ChannelType::Unsigned => color,
+                });
+                Colors { src, dst: format.unpack(texel), constant }.merge(self)
+            }
+        };
+        // A masked channel keeps its very bits, even those of a NaN.
+        let (mut packed, kept) = ([0; 16], format.channel_mask(!self.color_mask));
+        format.pack(merged, &mut packed);
+        store(info, load(info, texel) & kept | load(info, &packed) & !kept, texel);
+    }
+}
+
+impl Format {
+    /// The bits of a texel that hold the channels of `color_mask`, in which bit 0 is red.
+    #[inline]
+    pub fn channel_mask(self, color_mask: u8) -> u128 {
+        match self.info().layout {
+            Layout::Color(fields) => {
+                let chosen = (0..4).filter(|channel| color_mask >> channel & 1 != 0);
+                chosen.fold(0, |mask, channel| mask | fields[channel].mask())
+            }
+            Layout::DepthStencil { .. } | Layout::Compressed(_) => 0,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Addressing and filtering within one level, and the making of the next level.
 
 use super::number::{clamp, min, round};
-use crate::{Filter, TextureDesc, Wrap};
+use crate::{Arithmetic, Filter, TextureDesc, Wrap};
 
 /// The bits of a filter weight.
 pub const WEIGHT_BITS: u32 = 8;
@@ -53,12 +53,12 @@ impl Filtered for [f32; 4] {
 
 /// The two texels along one axis that a sample lies between.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct Neighbors {
     texels: [u32; 2],
     weight: i32,
 }
 
-impl Span {
+impl Neighbors {
     #[inline(always)]
     pub fn single(texel: u32) -> Self {
         Self { texels: [texel; 2], weight: 0 }
@@ -112,7 +112,7 @@ pub fn wrapped(coordinate: f32, wrap: Wrap) -> f32 {
 
 /// Mixes along x, then y, then between slices.
 #[inline(always)]
-pub fn linear<T: Filtered>([x, y, z]: [Span; 3], mut texel: impl FnMut([u32; 3]) -> T) -> T {
+pub fn linear<T: Filtered>([x, y, z]: [Neighbors; 3], mut texel: impl FnMut([u32; 3]) -> T) -> T {
     let mut slice = |layer: u32| {
         let mut row = |row: u32| {
             texel([x.texels[0], row, layer]).mix(texel([x.texels[1], row, layer]), x.weight)
@@ -125,7 +125,7 @@ pub fn linear<T: Filtered>([x, y, z]: [Span; 3], mut texel: impl FnMut([u32; 3])
 
 /// The texel that a nearest filter takes.
 #[inline(always)]
-pub fn nearest([x, y, z]: [Span; 3]) -> [u32; 3] {
+pub fn nearest([x, y, z]: [Neighbors; 3]) -> [u32; 3] {
     [x.texels[0], y.texels[0], z.texels[0]]
 }
 
@@ -140,15 +140,22 @@ pub fn downsample<Bytes: AsRef<[u8]>>(
     texel: &mut [u8],
 ) {
     let (from, to) = (desc.level_size(level - 1), desc.level_size(level));
-    let spans = [0, 1, 2].map(|axis| {
+    let neighbors = [0, 1, 2].map(|axis| {
         let center = u64::from(2 * at[axis] + 1) * u64::from(from[axis] << (WEIGHT_BITS - 1));
-        Span::at((center / u64::from(to[axis])) as i32, from[axis], Wrap::ClampToEdge)
+        Neighbors::at((center / u64::from(to[axis])) as i32, from[axis], Wrap::ClampToEdge)
     });
     let format = desc.format;
-    if format.is_unorm8() {
-        let Unorm15(color) = linear(spans, |at| Unorm15::new(format.unpack8(fetch(at).as_ref())));
-        format.pack8(color.map(|channel| ((channel + 64) >> 7) as u8), texel);
-    } else {
-        format.pack(linear(spans, |at| format.unpack(fetch(at).as_ref())), texel);
+    match format.info().arithmetic {
+        Arithmetic::Bytes => {
+            let Unorm15(color) =
+                linear(neighbors, |at| Unorm15::new(format.unpack8(fetch(at).as_ref())));
+            format.pack8(color.map(|channel| ((channel + 64) >> 7) as u8), texel);
+        }
+        Arithmetic::Floats => {
+            format.pack(linear(neighbors, |at| format.unpack(fetch(at).as_ref())), texel);
+        }
+        Arithmetic::Integers => {
+            format.pack(format.unpack(fetch(nearest(neighbors)).as_ref()), texel)
+        }
     }
 }

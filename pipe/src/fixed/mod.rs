@@ -28,8 +28,10 @@
 //! ```
 
 mod blend;
+mod channel;
 mod clip;
 mod depth;
+mod etc1;
 mod expand;
 mod filter;
 mod interpolate;

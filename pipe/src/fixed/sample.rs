@@ -2,15 +2,15 @@
 
 use tilepipe_ir::{Sample, Vec4};
 
-use super::filter::{self, Filtered, Span, Unorm15};
+use super::filter::{self, Filtered, Neighbors, Unorm15};
 use super::lod;
 use super::number::clamp;
-use crate::{Channel, Filter, Format, Sampler, SamplerView, TextureDesc, TextureKind};
+use crate::{Arithmetic, Channel, Filter, Sampler, SamplerView, TextureDesc, TextureKind};
 
 /// Answers one lane of a request.
 ///
-/// `fetch(level, [x, y, layer])` returns bytes that start with that texel, and is called once for
-/// each texel that the filter reads.
+/// `fetch(level, [x, y, layer])` returns bytes that start with the block of that texel, and is
+/// called once for each texel that the filter reads.
 #[inline]
 pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     desc: &TextureDesc,
@@ -19,40 +19,37 @@ pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     lane: usize,
     mut fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
 ) -> Vec4 {
-    let lookup = Lookup::new(desc, &view.sampler, request, lane);
+    let (format, info) = (desc.format, desc.format.info());
+    let sampler = if info.is_filterable { view.sampler } else { view.sampler.unfiltered() };
+    let lookup = Lookup::new(desc, &sampler, request, lane);
     let reference = request.reference.map_or(0.0, |references| clamp(references[lane], 0.0, 1.0));
-    let color = match (desc.format, view.sampler.compare) {
-        (format, Some(compare)) if format.depth_bits() != 0 => lookup.filter(|level, at| {
+    let color = match (info.arithmetic, sampler.compare) {
+        (_, Some(compare)) if format.depth_bits() != 0 => lookup.filter(|level, at| {
             let depth = format.unpack(fetch(level, at).as_ref())[0];
-            let passed = compare.passes(reference, depth);
-            [if passed { 1.0 } else { 0.0 }, 0.0, 0.0, 1.0]
+            [if compare.passes(reference, depth) { 1.0 } else { 0.0 }, 0.0, 0.0, 1.0]
         }),
-        (format, _) if format.is_unorm8() => lookup
-            .filter(|level, at| Unorm15::new(unpack8(format, fetch(level, at).as_ref())))
+        (Arithmetic::Bytes, _) => lookup
+            .filter(|level, at| {
+                Unorm15::new(format.unpack8_at(fetch(level, at).as_ref(), at[0], at[1]))
+            })
             .to_floats(),
-        (format, _) => lookup.filter(|level, at| format.unpack(fetch(level, at).as_ref())),
+        (Arithmetic::Floats | Arithmetic::Integers, _) => {
+            lookup.filter(|level, at| format.unpack(fetch(level, at).as_ref()))
+        }
     };
     view.swizzle.map(|channel| match channel {
         Channel::Zero => 0,
-        Channel::One => 1f32.to_bits(),
+        Channel::One => info.arithmetic.one(),
         channel => color[channel as usize].to_bits(),
     })
 }
 
-/// Keeps the rare formats' code out of the filter's loops.
-#[inline(always)]
-fn unpack8(format: Format, texel: &[u8]) -> [u8; 4] {
-    #[inline(never)]
-    fn rare(format: Format, texel: &[u8]) -> [u8; 4] {
-        format.unpack8(texel)
-    }
-    match format {
-        Format::Rgba8 | Format::Rgbx8 => format.unpack8(texel),
-        _ => rare(format, texel),
-    }
-}
-
 impl Sampler {
+    fn unfiltered(self) -> Self {
+        let nearest = Filter::Nearest;
+        Self { min: nearest, mag: nearest, mip: self.mip.map(|_| nearest), ..self }
+    }
+
     /// Whether the level of detail can change a sample of a texture with so many levels.
     #[inline]
     pub fn needs_lod(&self, levels: u8) -> bool {
@@ -90,10 +87,14 @@ impl<'a> Lookup<'a> {
     ) -> Self {
         let [s, t, r, _] = request.coords_of(lane);
         let coordinate = [s, t, r];
-        let face = (desc.kind == TextureKind::Cube).then(|| Face::towards(coordinate));
+        let (face, slices) = match desc.kind {
+            TextureKind::D2 => (None, None),
+            TextureKind::D3 => (None, Some(desc.layers as f32)),
+            TextureKind::Cube => (Some(Face::towards(coordinate)), None),
+        };
         let to_texels = |gradient| {
             let [u, v, w] = face.map_or(gradient, |face| face.gradient(gradient));
-            let w = if desc.kind == TextureKind::D3 { w * desc.layers as f32 } else { 0.0 };
+            let w = slices.map_or(0.0, |slices| w * slices);
             [u * desc.width as f32, v * desc.height as f32, w]
         };
         Self {
@@ -137,20 +138,22 @@ impl<'a> Lookup<'a> {
         texel: &mut impl FnMut(u8, [u32; 3]) -> T,
     ) -> T {
         let size = self.desc.level_size(level);
-        let span = |axis: usize| {
+        let along = |axis: usize| {
             let wrap = self.sampler.wrap[axis];
             let coordinate = match self.offset[axis] {
                 0 => self.coordinate[axis],
                 offset => self.coordinate[axis] + f32::from(offset) / size[axis] as f32,
             };
-            Span::new(filter::wrapped(coordinate, wrap), size[axis], wrap, filter)
+            Neighbors::new(filter::wrapped(coordinate, wrap), size[axis], wrap, filter)
         };
-        let layers =
-            if self.desc.kind == TextureKind::D3 { span(2) } else { Span::single(self.face) };
-        let spans = [span(0), span(1), layers];
+        let layers = match self.desc.kind {
+            TextureKind::D3 => along(2),
+            TextureKind::D2 | TextureKind::Cube => Neighbors::single(self.face),
+        };
+        let neighbors = [along(0), along(1), layers];
         match filter {
-            Filter::Nearest => texel(level, filter::nearest(spans)),
-            Filter::Linear => filter::linear(spans, |at| texel(level, at)),
+            Filter::Nearest => texel(level, filter::nearest(neighbors)),
+            Filter::Linear => filter::linear(neighbors, |at| texel(level, at)),
         }
     }
 }

@@ -45,7 +45,7 @@ pub struct WindowVertex {
 
 impl Setup {
     /// `bounds` is [`BoundState::bounds`](crate::BoundState::bounds); `depth_bits` is 0 without a
-    /// depth image.
+    /// depth image. A float has the least step of 24 bits.
     pub fn new(
         viewport: &Viewport,
         rasterizer: &Rasterizer,
@@ -59,7 +59,8 @@ impl Setup {
         let size = [viewport.width, viewport.height].map(|size| size.min(REACH as u32) as i32);
         let [x, y] = start.map(|start| start.max(0) as u32);
         let [right, top] = [0, 1].map(|axis| (start[axis] + size[axis]).max(0) as u32);
-        let depth_step = if depth_bits == 0 { 0.0 } else { 2.0 / (1u32 << depth_bits) as f32 };
+        let depth_step =
+            if depth_bits == 0 { 0.0 } else { 2.0 / (1u32 << depth_bits.min(24)) as f32 };
         Self {
             rasterizer: *rasterizer,
             bounds: bounds.intersect(Rect { x, y, width: right - x, height: top - y }),

@@ -1,14 +1,14 @@
 //! The commands that fill texture images from compressed data.
 #![expect(clippy::too_many_arguments, reason = "GL's signatures")]
 
-use super::{TexelFormat, etc1, target_2d, target_3d};
+use super::{TexelFormat, target_2d, target_3d};
 use crate::{
     Context,
     abi::In,
     error::{Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
     gl,
 };
-use tilepipe_pipe::TextureKind;
+use tilepipe_pipe::{Format, TextureKind};
 
 const BAD_COMPRESSED_FORMAT: Error = invalid_enum("unknown compressed format");
 const ETC1_IS_WHOLE_AND_2D: Error = invalid_operation("an ETC1 image is 2D and replaced whole");
@@ -28,10 +28,10 @@ impl Context {
         let target = target_2d(target)?;
         BAD_COMPRESSED_FORMAT.unless(format == gl::ETC1_RGB8_OES)?;
         let (key, region) = self.new_image(target, level, [width, height, 1], border)?;
-        let (width, height, bytes) = (width as usize, height as usize, unsigned(bytes)?);
+        let (width, height, bytes) = (width as u32, height as u32, unsigned(bytes)?);
         invalid_value("the size of the data does not match the image")
-            .unless(bytes == etc1::compressed_bytes(width, height))?;
-        let pixels = data.bytes(bytes).map(|data| etc1::decode(data, width, height));
+            .unless(bytes == Format::Etc1.rect_bytes(width, height))?;
+        let pixels = data.bytes(bytes).map(|data| Format::Etc1.unpack8_image(data, width, height));
         let mut gpu = self.device.lock()?;
         let texture = self.units.on_active(target.0);
         let image = texture.lock().define(&mut gpu, key, TexelFormat::ETC1, region.size)?;

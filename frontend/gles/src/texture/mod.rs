@@ -2,7 +2,6 @@
 
 mod compressed;
 mod copy;
-mod etc1;
 mod format;
 mod object;
 mod upload;

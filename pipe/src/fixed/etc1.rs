@@ -1,4 +1,4 @@
-//! Decodes ETC1, which no driver needs to know about.
+//! The texels of an ETC1 block.
 
 /// A block covers this many pixels each way.
 const SIDE: usize = 4;
@@ -8,21 +8,8 @@ const BLOCK_BYTES: usize = 8;
 const STEPS: [[i32; 2]; 8] =
     [[2, 8], [5, 17], [9, 29], [13, 42], [18, 60], [24, 80], [33, 106], [47, 183]];
 
-/// The size of a compressed image.
-pub fn compressed_bytes(width: usize, height: usize) -> usize {
-    width.div_ceil(SIDE) * height.div_ceil(SIDE) * BLOCK_BYTES
-}
-
-/// The image's pixels, with an alpha of 255.
-pub fn decode(data: &[u8], width: usize, height: usize) -> Vec<u8> {
-    let blocks = data.as_chunks::<BLOCK_BYTES>().0;
-    let pixel = |x: usize, y: usize| {
-        texel(blocks[y / SIDE * width.div_ceil(SIDE) + x / SIDE], x % SIDE, y % SIDE)
-    };
-    (0..height).flat_map(|y| (0..width).flat_map(move |x| pixel(x, y))).collect()
-}
-
-fn texel(block: [u8; BLOCK_BYTES], x: usize, y: usize) -> [u8; 4] {
+/// Its alpha is 255.
+pub fn texel(block: [u8; BLOCK_BYTES], x: usize, y: usize) -> [u8; 4] {
     let [red, green, blue, control, selectors @ ..] = block;
     let (differential, stacked) = (control & 2 != 0, control & 1 != 0);
     let second_half = if stacked { y >= 2 } else { x >= 2 };
