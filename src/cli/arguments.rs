@@ -33,7 +33,7 @@ pub fn requested_list(arguments: &[OsString]) -> Option<String> {
     if asks("--inject-fault") {
         return Some(tilepipe::driver::faults().flat_map(|fault| [fault.name, "\n"]).collect());
     }
-    asks("--passes").then(tilepipe_opt::Options::list)
+    asks("--passes").then(|| tilepipe_opt::Options::list(&tilepipe_gp4::passes()))
 }
 
 #[cfg(test)]

@@ -90,9 +90,9 @@ fn read_text(path: &Path) -> std::io::Result<String> {
 fn check_option(option: &str, value: &str) -> Result<(), String> {
     match option {
         "frames" => value.parse::<Frames>().map(drop),
-        "passes" => {
-            value.parse::<tilepipe_opt::Options>().map(drop).map_err(|error| error.to_string())
-        }
+        "passes" => tilepipe::driver::CompilerOptions::parse_passes(value)
+            .map(drop)
+            .map_err(|error| error.to_string()),
         "opt-level" if matches!(value, "0" | "1" | "2" | "3") => Ok(()),
         _ => Err("expected a level from 0 to 3".into()),
     }

@@ -30,10 +30,16 @@ pub struct CompilerOptions {
     pub opt_level: Option<u8>,
     /// The passes to run, with commas; `-NAME` drops one, `+NAME` adds one, and `list` prints them all
     #[arg(long, value_name = "LIST", allow_hyphen_values = true, conflicts_with = "opt_level")]
+    #[arg(value_parser = Self::parse_passes)]
     pub passes: Option<tilepipe_opt::Options>,
 }
 
 impl CompilerOptions {
+    /// Reads the value of `--passes`, which may name the gp4 back end's passes too.
+    pub fn parse_passes(list: &str) -> Result<tilepipe_opt::Options, tilepipe_opt::PassError> {
+        tilepipe_opt::Options::parse(list, &tilepipe_gp4::passes())
+    }
+
     /// The optimiser's options.
     pub fn resolve(&self) -> tilepipe_opt::Options {
         match self.opt_level {

@@ -7,7 +7,7 @@
 //! The instruction that makes the value sets the code if it is in the same basic block and one of
 //! the two registers is free until the test. Otherwise a move does.
 
-use crate::code::{Code, Instruction, Opcode, Operand, Place, Shape, Type};
+use crate::code::{Code, Instruction, Opcode, Operand, Phase, Place, Shape, Type};
 
 pub fn run(code: &mut Code) {
     let mut writer = vec![usize::MAX; code.var_count()];
@@ -54,7 +54,7 @@ pub fn run(code: &mut Code) {
         }
         done.push(instruction);
     }
-    code.instructions = done;
+    (code.instructions, code.phase) = (done, Phase::Conditioned);
 }
 
 /// The one instruction whose results are all the lanes of `tested`.

@@ -44,7 +44,7 @@ fn at(place: Place, component: usize) -> Place {
 }
 
 fn wrong_swizzle(code: &mut [Instruction]) -> Option<()> {
-    let computes = |it: &&mut Instruction| it.shape() == Shape::Lanewise && !it.is_move();
+    let computes = |line: &&mut Instruction| line.shape() == Shape::Lanewise && !line.is_move();
     let source =
         code.iter_mut().filter(computes).find_map(|Instruction { results, sources, .. }| {
             sources.iter_mut().find(|source| {
@@ -60,11 +60,12 @@ fn wrong_swizzle(code: &mut [Instruction]) -> Option<()> {
 
 /// Whether `var` is read after `position` before it is written.
 fn is_live(code: &[Instruction], position: usize, var: Var) -> bool {
-    let mentions = |it: &&Instruction| it.reads().chain(it.writes()).any(|other| other == var);
+    let mentions =
+        |line: &&Instruction| line.reads().chain(line.writes()).any(|other| other == var);
     code[position + 1..]
         .iter()
         .find(mentions)
-        .is_some_and(|it| it.reads().any(|other| other == var))
+        .is_some_and(|line| line.reads().any(|other| other == var))
 }
 
 /// The first arithmetic instruction that leaves a live component of its register alone, and that
@@ -73,8 +74,9 @@ fn bystander(code: &[Instruction]) -> Option<(usize, Var)> {
     code.iter().enumerate().find_map(|(position, instruction)| {
         let written =
             instruction.writes().next().filter(|_| instruction.shape() != Shape::Pinned)?;
-        let mut others =
-            WriteMask::XYZW.components().filter_map(|it| at(Place::Var(written), it).var());
+        let mut others = WriteMask::XYZW
+            .components()
+            .filter_map(|component| at(Place::Var(written), component).var());
         let is_spared = |other: &Var| instruction.writes().all(|var| var != *other);
         Some((position, others.find(|other| is_spared(other) && is_live(code, position, *other))?))
     })
@@ -124,7 +126,8 @@ fn unordered_compare(code: &mut Vec<Instruction>) {
 }
 
 fn lost_negate(code: &mut [Instruction]) -> Option<()> {
-    let source = code.iter_mut().flat_map(|it| &mut it.sources).find(|source| source[0].negate)?;
+    let source =
+        code.iter_mut().flat_map(|line| &mut line.sources).find(|source| source[0].negate)?;
     source.iter_mut().for_each(|term| term.negate = false);
     Some(())
 }

@@ -77,7 +77,7 @@ fn commute(first: &Instruction, second: &Instruction) -> bool {
 /// Whether `other` reads or writes anything that `writer` writes.
 fn touches(writer: &Instruction, other: &Instruction) -> bool {
     let places =
-        || other.terms().map(|term| term.place).chain(other.results.iter().map(|it| it.place));
+        || other.terms().map(|term| term.place).chain(other.results.iter().map(|lane| lane.place));
     writer.results.iter().any(|lane| {
         places().any(|place| match (lane.place, place) {
             (Place::Fixed(Bank::Memory(ours), at), Place::Fixed(Bank::Memory(theirs), there)) => {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::code::{
-    Code, Instruction, Opcode, Operand, Place, Shape, Term, Type, Var, is_extended_swizzle,
+    Code, Instruction, Opcode, Operand, Phase, Place, Shape, Term, Type, Var, is_extended_swizzle,
     is_one_source,
 };
 
@@ -46,7 +46,7 @@ pub fn run(code: &mut Code) {
         }
         done.push(instruction);
     }
-    code.instructions = done;
+    (code.instructions, code.phase) = (done, Phase::Gathered);
 }
 
 /// Emits the copies, and returns the operand that reads them.

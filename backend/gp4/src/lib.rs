@@ -1,7 +1,7 @@
 //! Compiles TGSI to NV_gpu_program4 text, keeping every bit of every result.
 //!
 //! `CONST[i]` becomes `program.local[i]`, `SAMP[i]` becomes `texture[i]`, and each input and output
-//! is bound by its semantic. `docs/gp4.md` describes the steps.
+//! is bound by its semantic. `docs/gp4.md` describes the passes.
 //!
 //! ```
 //! use tilepipe_gp4::{Options, compile};
@@ -22,6 +22,7 @@
 
 mod allocate;
 mod code;
+mod conditional_writes;
 mod conditions;
 mod dependence;
 mod faults;
@@ -30,21 +31,20 @@ mod gather;
 mod indices;
 mod nesting;
 mod outputs;
+mod passes;
 mod predicate;
 mod print;
 mod saturate;
 mod schedule;
 mod select;
-mod selects;
 mod varying_arrays;
 mod vectorize;
 
 pub use faults::FAULTS;
 use tilepipe_ir::ValidShader;
-use tilepipe_opt::ssa::{Op, Program};
 
 use crate::code::Type;
-use crate::select::Types;
+pub use crate::passes::passes;
 
 /// The fewest temporaries that any shader can be compiled for.
 pub const MIN_REGISTERS: u32 = 4;
@@ -53,8 +53,8 @@ pub const MIN_REGISTERS: u32 = 4;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Options {
-    /// The shared passes; those that may change a bit are left out. With none, the back end leaves
-    /// out its own optimisations too.
+    /// The shared passes, less those that may change a bit, and the switches of the back end's own
+    /// [`passes`]. With no shared pass, the back end leaves out its own optimisations too.
     pub passes: tilepipe_opt::Options,
     /// How many vec4 temporaries a program may use. Fewer than [`MIN_REGISTERS`] count as that.
     pub registers: u32,
@@ -102,68 +102,19 @@ pub fn compile(shader: &ValidShader, options: &Options) -> Compiled {
     let options = Options { passes: options.passes.bit_preserving(), ..*options };
     let first_result = shader.constants;
     let split = tilepipe_opt::preamble(shader, first_result, &options.passes);
-    let main = prepare(split.as_ref().map_or(shader, |split| &split.main), &options);
-    let preamble = split.map(|split| {
-        let results = uniform_types(&main.program, first_result);
-        translate(&prepare(&split.preamble, &options), &results, &options)
-    });
-    Compiled { main: translate(&main, &[], &options), preamble, first_result }
+    let translate = |shader, output_types: &[Type]| {
+        let program = tilepipe_opt::prepare(shader, &options.passes);
+        let mut unit = passes::run(program, output_types, first_result, &options);
+        faults::inject(&mut unit.code, shader.stage);
+        let listing = print::listing(&unit.code, &unit.program.interface, &unit.varying_arrays);
+        (listing, unit.computed_types)
+    };
+    let (main, computed_types) = translate(split.as_ref().map_or(shader, |split| &split.main), &[]);
+    let preamble = split.as_ref().map(|split| translate(&split.preamble, &computed_types).0);
+    Compiled { main, preamble, first_result }
 }
 
 /// Compiles the part of a vertex shader that binning needs: its position and point size.
 pub fn compile_position_only(vertex: &ValidShader, options: &Options) -> Compiled {
     compile(&tilepipe_opt::position_only(vertex, &options.passes.bit_preserving()), options)
-}
-
-/// The SSA form that instructions are selected for.
-struct Prepared {
-    program: Program,
-    varying_arrays: Vec<Option<u32>>,
-}
-
-fn prepare(shader: &ValidShader, options: &Options) -> Prepared {
-    let mut program = tilepipe_opt::prepare(shader, &options.passes);
-    indices::run(&mut program);
-    tilepipe_opt::outline(&mut program, &options.passes);
-    let optimises = !options.passes.is_none();
-    let varying_arrays = if optimises { varying_arrays::run(&mut program) } else { Vec::new() };
-    Prepared { program, varying_arrays }
-}
-
-/// The type that `program` reads each component of `CONST[first]` and those after it as.
-fn uniform_types(program: &Program, first: u32) -> Vec<Type> {
-    let types = Types::new(program, &[]);
-    let mut found = vec![Type::Float; 4 * (program.interface.constants - first) as usize];
-    for value in program.values() {
-        if let Op::Uniform(register, component) = program[value].op
-            && let Some(result) = register.checked_sub(first)
-        {
-            found[4 * result as usize + usize::from(component)] = types.carried(value);
-        }
-    }
-    found
-}
-
-/// `outputs` has the type that each component of each output is read as; the rest are floats.
-fn translate(prepared: &Prepared, outputs: &[Type], options: &Options) -> Listing {
-    let (Prepared { program, varying_arrays }, optimises) = (prepared, !options.passes.is_none());
-    let mut code = select::run(program, outputs);
-    saturate::run(&mut code);
-    let mut classes = vectorize::restore(&mut code);
-    if optimises {
-        selects::run(&mut code);
-    }
-    outputs::run(&mut code);
-    vectorize::combine(&mut code, &mut classes, optimises);
-    if optimises {
-        schedule::run(&mut code);
-    }
-    conditions::run(&mut code);
-    gather::run(&mut code);
-    allocate::run(&mut code, options.registers.max(MIN_REGISTERS));
-    fuse::run(&mut code);
-    predicate::run(&mut code, optimises);
-    faults::inject(&mut code, program.interface.stage);
-    let nests_within_limits = nesting::run(&mut code);
-    print::listing(&code, &program.interface, varying_arrays, nests_within_limits)
 }

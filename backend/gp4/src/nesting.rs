@@ -28,10 +28,9 @@ struct Layout {
     fits: bool,
 }
 
-/// Says whether the code now keeps to the limits.
-pub fn run(code: &mut Code) -> bool {
+pub fn run(code: &mut Code) {
     let instructions = std::mem::take(&mut code.instructions);
-    let labels = instructions.iter().filter(|it| it.opcode == Opcode::Label).count() as u32;
+    let labels = instructions.iter().filter(|line| line.opcode == Opcode::Label).count() as u32;
     let (extents, whole) = (extents(&instructions), 0..instructions.len());
     let mut layout = Layout { instructions, extents, subroutines: Vec::new(), labels, fits: true };
     // The subroutines that there are make no calls, but may be called from anywhere.
@@ -40,7 +39,7 @@ pub fn run(code: &mut Code) -> bool {
         code.instructions.push(Instruction::new(Opcode::Ret, Type::Float));
     }
     code.instructions.append(&mut layout.subroutines);
-    layout.fits
+    code.nests_deeply = !layout.fits;
 }
 
 impl Layout {

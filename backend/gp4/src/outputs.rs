@@ -9,7 +9,7 @@
 
 use smallvec::SmallVec;
 
-use crate::code::{Bank, Code, Instruction, Lane, Opcode, Place, Shape, Var};
+use crate::code::{Bank, Code, Instruction, Lane, Place, Shape, Var};
 
 /// A one-lane move from a variable to an output.
 #[derive(Clone, Copy)]
@@ -58,8 +58,8 @@ pub fn run(code: &mut Code) {
         {
             let splits = instruction.is_move();
             // A lane with several sinks is repeated, and so are its reads.
-            let sources = |it: &Instruction| -> SmallVec<[Var; 12]> {
-                it.terms().filter_map(|term| term.place.var()).collect()
+            let sources = |reader: &Instruction| -> SmallVec<[Var; 12]> {
+                reader.terms().filter_map(|term| term.place.var()).collect()
             };
             sources(&instruction).iter().for_each(|var| reads[var.index()] -= 1);
             redirect(&mut instruction, &sinks, &mut done);
@@ -135,10 +135,10 @@ fn redirect(
 fn scopes(instructions: &[Instruction]) -> Vec<usize> {
     let mut open = Vec::new();
     let scope = |(position, instruction): (usize, &Instruction)| {
-        if matches!(instruction.opcode, Opcode::Else | Opcode::EndIf | Opcode::EndRep) {
+        if instruction.opcode.closes_block() {
             open.pop();
         }
-        if matches!(instruction.opcode, Opcode::If | Opcode::Else | Opcode::Rep) {
+        if instruction.opcode.opens_block() {
             open.push(position);
         }
         open.last().copied().unwrap_or(0)

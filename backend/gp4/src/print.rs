@@ -7,8 +7,8 @@ use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, TextureTarget};
 
 use crate::Listing;
 use crate::code::{
-    Address, Bank, Code, Instruction, Lane, Opcode, Place, Rule, Shape, Term, Test, Type,
-    is_one_source, same_register,
+    Address, Bank, Code, Instruction, Lane, Opcode, Place, Shape, Term, Test, Type, is_one_source,
+    same_register,
 };
 
 const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
@@ -41,12 +41,7 @@ enum Declaration {
 }
 
 /// `varying_arrays` has the first slot of each array that stands for varyings.
-pub fn listing(
-    code: &Code,
-    shader: &Shader,
-    varying_arrays: &[Option<u32>],
-    nests_within_limits: bool,
-) -> Listing {
+pub fn listing(code: &Code, shader: &Shader, varying_arrays: &[Option<u32>]) -> Listing {
     let (text, options, declarations, raw_literals) = Default::default();
     let mut printer = Printer {
         shader,
@@ -58,17 +53,14 @@ pub fn listing(
         spills: 0,
         raw_literals,
     };
-    printer.options.extend((!nests_within_limits).then_some("TP_deep_nesting"));
+    printer.options.extend(code.nests_deeply.then_some("TP_deep_nesting"));
     let mut depth = 0;
     for instruction in &code.instructions {
-        depth -= usize::from(matches!(
-            instruction.opcode,
-            Opcode::Else | Opcode::EndIf | Opcode::EndRep
-        ));
+        depth -= usize::from(instruction.opcode.closes_block());
         printer.line(instruction, depth);
-        depth += usize::from(matches!(instruction.opcode, Opcode::If | Opcode::Else | Opcode::Rep));
+        depth += usize::from(instruction.opcode.opens_block());
     }
-    let labels = code.instructions.iter().filter(|it| it.opcode == Opcode::Label).count();
+    let labels = code.instructions.iter().filter(|line| line.opcode == Opcode::Label).count();
     let start = if labels > 0 { "main:\n" } else { "" };
     Listing {
         text: format!("{}{start}{}END\n", printer.head(), printer.text),
@@ -155,8 +147,9 @@ impl Printer<'_> {
             self.text.push(' ');
             self.register(first.place);
             if instruction.results.len() < 4 {
-                let is_written =
-                    |at: &usize| instruction.results.iter().any(|it| it.place.component() == *at);
+                let is_written = |at: &usize| {
+                    instruction.results.iter().any(|lane| lane.place.component() == *at)
+                };
                 self.text.push('.');
                 self.text.extend((0..4).filter(is_written).map(|at| LETTERS[at]));
             }
@@ -348,8 +341,10 @@ fn spread(instruction: &Instruction, position: usize) -> [Term; 4] {
             Some(term);
     }
     // Unused components read themselves if that spares the swizzle.
-    let in_place =
-        lanes.iter().enumerate().all(|(at, term)| term.is_none_or(|it| it.place.component() == at));
+    let in_place = lanes
+        .iter()
+        .enumerate()
+        .all(|(at, term)| term.is_none_or(|term| term.place.component() == at));
     std::array::from_fn(|at| {
         lanes[at].unwrap_or_else(|| match source[0].place {
             _ if is_scalar => source[0],
@@ -375,21 +370,16 @@ fn swizzle(components: [usize; 4]) -> impl Iterator<Item = char> {
 }
 
 fn spell_test(test: &Test, results: &[Lane]) -> String {
-    let name = match test.rule {
-        Rule::Eq => "EQ",
-        Rule::Ne => "NE",
-        Rule::Lt => "LT",
-        Rule::Le => "LE",
-        Rule::Gt => "GT",
-        Rule::Ge => "GE",
-        Rule::Sf => "SF",
-        Rule::Nsf => "NSF",
-    };
     let lane = |at| match results {
         [] => at,
         _ => results.iter().position(|lane| lane.place.component() == at).unwrap_or(0),
     };
     let components =
         std::array::from_fn(|at| test.lanes[lane(at).min(test.lanes.len() - 1)].index());
-    name.chars().chain((test.register == 1).then_some('1')).chain(swizzle(components)).collect()
+    test.rule
+        .name()
+        .chars()
+        .chain((test.register == 1).then_some('1'))
+        .chain(swizzle(components))
+        .collect()
 }

@@ -16,7 +16,7 @@ pub fn run(code: &mut Code) {
     code.rewrite_blocks(|code, block, _| {
         // What has readers left once this block's are counted off is live at its end.
         block.iter().flat_map(Instruction::reads).for_each(|var| unread[var.index()] -= 1);
-        for var in block.iter().flat_map(|it| it.reads().chain(it.writes())) {
+        for var in block.iter().flat_map(|line| line.reads().chain(line.writes())) {
             live[var.index()] = unread[var.index()] > 0;
         }
         for var in block.iter().flat_map(Instruction::writes) {

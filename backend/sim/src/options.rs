@@ -37,7 +37,7 @@ pub struct Options {
     pub frames: Range<u64>,
     /// The number that statistics give to a context's first frame.
     pub first_frame: u64,
-    /// The passes that the back end runs.
+    /// The shared passes that the back end runs, and the switches of [its own](tilepipe_gp4::passes).
     pub compiler: tilepipe_opt::Options,
     /// Host threads; 0 takes one for each processor. No count depends on it.
     pub threads: usize,

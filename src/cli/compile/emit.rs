@@ -81,7 +81,7 @@ fn with_source(listing: &str, source: Option<&str>) -> String {
         for number in numbers.split(", ").filter_map(|number| number.parse::<usize>().ok()) {
             if let Some(line) = lines.get(number - 1).filter(|_| shown.insert(number)) {
                 let plain =
-                    line.trim().chars().take(120).map(|it| if it.is_control() { ' ' } else { it });
+                    line.trim().chars().take(120).map(|c| if c.is_control() { ' ' } else { c });
                 text += &format!("# {number}: {}\n", plain.collect::<String>());
             }
         }

@@ -81,7 +81,7 @@ pub fn programs(given: &[PathBuf], alone: bool) -> anyhow::Result<Vec<Vec<PathBu
 
 fn shaders_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let entries =
-        fs::read_dir(folder).and_then(|entries| entries.map(|it| Ok(it?.path())).collect());
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = entries.with_context(|| format!("cannot read {}", folder.display()))?;
     paths.retain(|path| matches!(Kind::of(path), Some(Kind::Glsl(_))));
     ensure!(!paths.is_empty(), "{} holds no .vert or .frag file", folder.display());

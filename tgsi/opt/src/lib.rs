@@ -26,14 +26,16 @@ mod derivatives;
 mod edit;
 mod options;
 mod passes;
+pub mod pattern;
 mod pipeline;
 mod region;
 mod rules;
 pub mod ssa;
 
 pub use analysis::{Divergence, Parting};
-pub use options::{Options, UnknownPass};
+pub use options::{BackEndPass, Options, PassError};
 use passes::Keeps;
+pub use pipeline::Inspector;
 use ssa::Program;
 use tilepipe_ir::ValidShader;
 
@@ -121,8 +123,8 @@ pub fn position_only(vertex: &ValidShader, options: &Options) -> ValidShader {
 
 /// Moves large repeated code into subroutines. No pass may run on the program afterwards.
 pub fn outline(program: &mut Program, options: &Options) {
-    if options.has("outline") && with_stack(|| region::repeats::outline(program)) {
-        pipeline::inspect(program, "outline");
+    if options.has("outline") {
+        with_stack(|| region::repeats::outline(program));
     }
 }
 

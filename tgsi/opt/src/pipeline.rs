@@ -1,6 +1,9 @@
 //! Runs a list of passes, with the verifier and the debug printout between them.
 
+use std::fmt::Display;
+
 use tilepipe_guest::debug;
+use tilepipe_ir::Stage;
 
 use crate::Options;
 use crate::analysis::Dependences;
@@ -91,20 +94,42 @@ fn mark_invariant(program: &mut Program) {
     }
 }
 
-/// Prints the program if `TILEPIPE_DEBUG=passes` asks for it, and verifies it.
-///
-/// # Panics
-///
-/// If the pass named `after` broke a rule of the form. Release builds look only when they print.
+/// Prints and verifies a program that the pass named `after` has changed.
 pub fn inspect(program: &Program, after: &str) {
-    let printing = debug::enabled("passes");
-    if printing {
-        let stage = format!("{:?}", program.interface.stage).to_lowercase();
-        tilepipe_guest::say(format!("; {stage} shader after {after}\n{program}"));
-    }
-    if (printing || cfg!(debug_assertions))
-        && let Err(error) = program.verify()
-    {
-        panic!("after {after}: {error}\n{program}");
+    Inspector::default().inspect(program.interface.stage, after, program, Program::verify);
+}
+
+/// What stands between two passes, here and in a back end.
+#[derive(Debug, Default)]
+pub struct Inspector {
+    printed: Option<String>,
+}
+
+impl Inspector {
+    /// Prints `code` if `TILEPIPE_DEBUG=passes` asks for it and it has changed, and verifies it.
+    ///
+    /// # Panics
+    ///
+    /// If the pass named `after` broke a rule of the form. Release builds look only when they print.
+    pub fn inspect<C: Display, E: Display>(
+        &mut self,
+        stage: Stage,
+        after: &str,
+        code: &C,
+        verify: fn(&C) -> Result<(), E>,
+    ) {
+        let printing = debug::enabled("passes");
+        if printing {
+            let text = code.to_string();
+            if self.printed.as_ref() != Some(&text) {
+                tilepipe_guest::say(format!("; {} shader after {after}\n{text}", stage.name()));
+                self.printed = Some(text);
+            }
+        }
+        if (printing || cfg!(debug_assertions))
+            && let Err(error) = verify(code)
+        {
+            panic!("after {after}: {error}\n{code}");
+        }
     }
 }

@@ -14,7 +14,7 @@ const REACH: usize = 16;
 pub fn run(code: &Code, weights: &[u32], first_piece: usize, groups: &mut Groups) {
     let instructions = &code.instructions;
     let is_free =
-        |it: &&Instruction| it.is_move() && it.writes().all(|var| var.index() < first_piece);
+        |copy: &&Instruction| copy.is_move() && copy.writes().all(|var| var.index() < first_piece);
     let mut moves: Vec<_> =
         (0..instructions.len()).filter(|&at| is_free(&&instructions[at])).collect();
     moves.sort_by_key(|&at| Reverse(weights[at]));
@@ -55,7 +55,7 @@ fn stays(instruction: &Instruction, groups: &Groups) -> bool {
 }
 
 fn align(first: &Instruction, other: &Instruction, groups: &mut Groups) {
-    let [ours, theirs] = [first, other].map(|it| it.sources[0][0]);
+    let [ours, theirs] = [first, other].map(|copy| copy.sources[0][0]);
     let beside = |left, right| groups.group(left) == groups.group(right);
     if let (Some(left), Some(right)) = (first.writes().next(), other.writes().next())
         && stays(other, groups)

@@ -58,7 +58,9 @@ pub fn run(groups: &Groups, order: &[usize], limit: u32) -> Colouring {
         for (web, component) in members.iter().zip(components) {
             homes[web.index()] = Some(4 * number as u32 + u32::from(component));
             let ranges = groups.webs[web.index()].ranges.iter();
-            file[number][usize::from(component)].0.extend(ranges.map(|it| (it.start, it.end)));
+            file[number][usize::from(component)]
+                .0
+                .extend(ranges.map(|range| (range.start, range.end)));
         }
     }
     Colouring { homes, registers: file.len() as u32, left_over }

@@ -41,7 +41,7 @@ impl Groups {
             webs: ranges.into_iter().enumerate().map(web).collect(),
             members: vars.map(|var| smallvec![var]).collect(),
         };
-        for instruction in code.instructions.iter().filter(|it| it.shape() != Shape::Flow) {
+        for instruction in code.instructions.iter().filter(|line| line.shape() != Shape::Flow) {
             for lane in &instruction.results {
                 if let (Some(var), Some(pin)) = (lane.place.var(), lane.pin) {
                     (groups.webs[var.index()].pin, groups.webs[var.index()].component) =
@@ -132,7 +132,8 @@ impl Groups {
                 return None;
             }
             for other in 0..node {
-                if webs(node).any(|web| webs(other).any(|it| it.ranges.overlaps(&web.ranges))) {
+                if webs(node).any(|web| webs(other).any(|rival| rival.ranges.overlaps(&web.ranges)))
+                {
                     search.neighbours[node] |= 1 << other;
                     search.neighbours[other] |= 1 << node;
                 }

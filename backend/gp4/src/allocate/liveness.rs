@@ -79,7 +79,7 @@ fn values(code: &Code) -> Vec<u32> {
 
 /// The time of each call, with the times that its subroutine starts and ends.
 fn calls(instructions: &[Instruction]) -> Vec<(u32, (u32, u32))> {
-    let with = |opcode| instructions.iter().zip(0..).filter(move |(it, _)| it.opcode == opcode);
+    let with = |opcode| instructions.iter().zip(0..).filter(move |(line, _)| line.opcode == opcode);
     let mut starts: Vec<u32> = with(Opcode::Label).map(|(_, position)| 2 * position).collect();
     starts.push(2 * instructions.len() as u32);
     let body = |number: usize| (starts[number], starts[number + 1]);

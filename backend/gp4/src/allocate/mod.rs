@@ -14,7 +14,7 @@ use std::cmp::Reverse;
 
 use self::colour::Colouring;
 use self::groups::Groups;
-use crate::code::{Bank, Code, Instruction, Opcode, Place, Var};
+use crate::code::{Bank, Code, Instruction, Opcode, Phase, Place, Var};
 
 /// The groups of some code, and what is known of each.
 struct Graph {
@@ -48,6 +48,7 @@ pub fn run(code: &mut Code, limit: u32) {
     }
     let spills = colour::run(&graph.groups, &colouring.left_over, u32::MAX);
     rename(code, &graph.groups, &colouring, &spills);
+    code.phase = Phase::Allocated { registers: limit };
 }
 
 impl Graph {
@@ -94,7 +95,9 @@ impl Graph {
         let mut order = self.order.clone();
         order.sort_by_key(|&group| Reverse(self.groups.members[group].len().min(4)));
         let by_width = colour::run(&self.groups, &order, limit);
-        std::cmp::min_by_key(by_time, by_width, |it| (it.left_over.len(), it.registers))
+        std::cmp::min_by_key(by_time, by_width, |colouring| {
+            (colouring.left_over.len(), colouring.registers)
+        })
     }
 
     /// Indices first, then the groups with the most accesses for the time that they are live.
@@ -102,8 +105,9 @@ impl Graph {
         let mut order = self.order.clone();
         order.sort_by_cached_key(|&group| {
             let webs = self.groups.members[group].iter().map(|web| &self.groups.webs[web.index()]);
-            let time =
-                |web: &groups::Web| web.ranges.iter().map(|it| it.end - it.start).sum::<u32>();
+            let time = |web: &groups::Web| {
+                web.ranges.iter().map(|range| range.end - range.start).sum::<u32>()
+            };
             let longest = webs.map(time).max().unwrap_or(0);
             Reverse((
                 self.holds_index[group],

@@ -1,10 +1,12 @@
-//! The form that every step works on: a flat list of gp4 instructions over scalar variables.
+//! The form that every pass works on: a flat list of gp4 instructions over scalar variables.
 //!
 //! An instruction lists its lanes, and no lane has a component until registers are allocated. Until
 //! then a variable has one definition, unless it stands for a phi and is written by copies.
 
+mod dump;
 mod opcode;
 mod operand;
+mod verify;
 
 pub use opcode::{Opcode, Shape, Type};
 pub use operand::{
@@ -46,6 +48,19 @@ pub enum Rule {
 }
 
 impl Rule {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Eq => "EQ",
+            Self::Ne => "NE",
+            Self::Lt => "LT",
+            Self::Le => "LE",
+            Self::Gt => "GT",
+            Self::Ge => "GE",
+            Self::Sf => "SF",
+            Self::Nsf => "NSF",
+        }
+    }
+
     /// The rule that passes exactly when this one fails.
     pub const fn inverse(self) -> Option<Self> {
         match self {
@@ -182,12 +197,35 @@ impl Instruction {
     }
 }
 
+/// How far the required passes have brought the code. Each phase keeps the rules of those before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// A test's values are its instruction's last source.
+    #[default]
+    Selected,
+    /// A test reads a condition code.
+    Conditioned,
+    /// The lanes of a source can share a register.
+    Gathered,
+    /// A variable is a component of one of so many registers.
+    Allocated { registers: u32 },
+}
+
+impl Phase {
+    pub const fn is_allocated(self) -> bool {
+        matches!(self, Self::Allocated { .. })
+    }
+}
+
 /// A whole program: the main part, then each subroutine after its `Label`.
 #[derive(Clone, Debug, Default)]
 pub struct Code {
     pub instructions: Vec<Instruction>,
     /// For each variable, whether it may be written again while a copy of it is live.
     pub mutable: Vec<bool>,
+    pub phase: Phase,
+    /// Whether blocks nest deeper than the language guarantees.
+    pub nests_deeply: bool,
 }
 
 impl Code {

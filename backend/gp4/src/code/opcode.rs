@@ -44,6 +44,8 @@ pub struct Row {
     pub opcode: Opcode,
     pub name: &'static str,
     pub shape: Shape,
+    /// How many sources it has, beside a test's values, what a call passes and the count of a `REP`.
+    pub sources: usize,
     /// The first source that must be a scalar; so must all after it.
     pub scalars_from: usize,
     /// How many issue slots it takes.
@@ -51,7 +53,7 @@ pub struct Row {
 }
 
 macro_rules! opcodes {
-    ($($variant:ident $name:literal $shape:ident $scalars_from:literal $passes:literal;)*) => {
+    ($($variant:ident $name:literal $shape:ident $sources:literal $scalars_from:literal $passes:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Opcode { $($variant,)* }
 
@@ -59,6 +61,7 @@ macro_rules! opcodes {
             opcode: Opcode::$variant,
             name: $name,
             shape: Shape::$shape,
+            sources: $sources,
             scalars_from: $scalars_from,
             passes: $passes,
         },)*];
@@ -66,67 +69,67 @@ macro_rules! opcodes {
 }
 
 opcodes! {
-    Add "ADD" Lanewise 3 1;
-    And "AND" Lanewise 3 1;
-    Brk "BRK" Flow 3 1;
-    Cal "CAL" Flow 3 1;
-    Ceil "CEIL" Lanewise 3 1;
-    Cmp "CMP" Lanewise 3 1;
-    Cont "CONT" Flow 3 1;
-    Cos "COS" Replicated 0 1;
-    Ddx "DDX" Lanewise 3 1;
-    Ddy "DDY" Lanewise 3 1;
-    Div "DIV" Lanewise 1 1;
-    Dp2 "DP2" Replicated 3 1;
-    Dp2a "DP2A" Replicated 3 1;
-    Dp3 "DP3" Replicated 3 1;
-    Dp4 "DP4" Replicated 3 1;
-    Dph "DPH" Replicated 3 1;
-    Else "ELSE" Flow 3 1;
-    EndIf "ENDIF" Flow 3 1;
-    EndRep "ENDREP" Flow 3 1;
-    Ex2 "EX2" Replicated 0 1;
-    Flr "FLR" Lanewise 3 1;
-    Frc "FRC" Lanewise 3 1;
-    I2f "I2F" Lanewise 3 1;
-    If "IF" Flow 3 1;
-    Kil "KIL" Effect 3 1;
-    Label "" Flow 3 0;
-    Lg2 "LG2" Replicated 0 1;
-    Lrp "LRP" Lanewise 3 2;
-    Mad "MAD" Lanewise 3 1;
-    Max "MAX" Lanewise 3 1;
-    Min "MIN" Lanewise 3 1;
-    Mod "MOD" Lanewise 1 1;
-    Mov "MOV" Lanewise 3 1;
-    Mul "MUL" Lanewise 3 1;
-    Not "NOT" Lanewise 3 1;
-    Nrm "NRM" Pinned 3 3;
-    Or "OR" Lanewise 3 1;
-    Pow "POW" Replicated 0 2;
-    Rcp "RCP" Replicated 0 1;
-    Rep "REP" Flow 3 1;
-    Ret "RET" Flow 3 1;
-    Rfl "RFL" Pinned 3 4;
-    Round "ROUND" Lanewise 3 1;
-    Rsq "RSQ" Replicated 0 1;
-    Scs "SCS" Pinned 0 2;
-    Seq "SEQ" Lanewise 3 1;
-    Sge "SGE" Lanewise 3 1;
-    Shl "SHL" Lanewise 1 1;
-    Shr "SHR" Lanewise 1 1;
-    Sin "SIN" Replicated 0 1;
-    Slt "SLT" Lanewise 3 1;
-    Sne "SNE" Lanewise 3 1;
-    Ssg "SSG" Lanewise 3 1;
-    Tex "TEX" Pinned 3 1;
-    Trunc "TRUNC" Lanewise 3 1;
-    Txb "TXB" Pinned 3 1;
-    Txd "TXD" Pinned 3 1;
-    Txl "TXL" Pinned 3 1;
-    Txp "TXP" Pinned 3 1;
-    Xor "XOR" Lanewise 3 1;
-    Xpd "XPD" Pinned 3 2;
+    Add "ADD" Lanewise 2 3 1;
+    And "AND" Lanewise 2 3 1;
+    Brk "BRK" Flow 0 3 1;
+    Cal "CAL" Flow 0 3 1;
+    Ceil "CEIL" Lanewise 1 3 1;
+    Cmp "CMP" Lanewise 3 3 1;
+    Cont "CONT" Flow 0 3 1;
+    Cos "COS" Replicated 1 0 1;
+    Ddx "DDX" Lanewise 1 3 1;
+    Ddy "DDY" Lanewise 1 3 1;
+    Div "DIV" Lanewise 2 1 1;
+    Dp2 "DP2" Replicated 2 3 1;
+    Dp2a "DP2A" Replicated 3 3 1;
+    Dp3 "DP3" Replicated 2 3 1;
+    Dp4 "DP4" Replicated 2 3 1;
+    Dph "DPH" Replicated 2 3 1;
+    Else "ELSE" Flow 0 3 1;
+    EndIf "ENDIF" Flow 0 3 1;
+    EndRep "ENDREP" Flow 0 3 1;
+    Ex2 "EX2" Replicated 1 0 1;
+    Flr "FLR" Lanewise 1 3 1;
+    Frc "FRC" Lanewise 1 3 1;
+    I2f "I2F" Lanewise 1 3 1;
+    If "IF" Flow 0 3 1;
+    Kil "KIL" Effect 1 3 1;
+    Label "" Flow 0 3 0;
+    Lg2 "LG2" Replicated 1 0 1;
+    Lrp "LRP" Lanewise 3 3 2;
+    Mad "MAD" Lanewise 3 3 1;
+    Max "MAX" Lanewise 2 3 1;
+    Min "MIN" Lanewise 2 3 1;
+    Mod "MOD" Lanewise 2 1 1;
+    Mov "MOV" Lanewise 1 3 1;
+    Mul "MUL" Lanewise 2 3 1;
+    Not "NOT" Lanewise 1 3 1;
+    Nrm "NRM" Pinned 1 3 3;
+    Or "OR" Lanewise 2 3 1;
+    Pow "POW" Replicated 2 0 2;
+    Rcp "RCP" Replicated 1 0 1;
+    Rep "REP" Flow 0 3 1;
+    Ret "RET" Flow 0 3 1;
+    Rfl "RFL" Pinned 2 3 4;
+    Round "ROUND" Lanewise 1 3 1;
+    Rsq "RSQ" Replicated 1 0 1;
+    Scs "SCS" Pinned 1 0 2;
+    Seq "SEQ" Lanewise 2 3 1;
+    Sge "SGE" Lanewise 2 3 1;
+    Shl "SHL" Lanewise 2 1 1;
+    Shr "SHR" Lanewise 2 1 1;
+    Sin "SIN" Replicated 1 0 1;
+    Slt "SLT" Lanewise 2 3 1;
+    Sne "SNE" Lanewise 2 3 1;
+    Ssg "SSG" Lanewise 1 3 1;
+    Tex "TEX" Pinned 1 3 1;
+    Trunc "TRUNC" Lanewise 1 3 1;
+    Txb "TXB" Pinned 1 3 1;
+    Txd "TXD" Pinned 3 3 1;
+    Txl "TXL" Pinned 1 3 1;
+    Txp "TXP" Pinned 1 3 1;
+    Xor "XOR" Lanewise 2 3 1;
+    Xpd "XPD" Pinned 2 3 2;
 }
 
 impl Opcode {
@@ -140,6 +143,14 @@ impl Opcode {
 
     pub const fn shape(self) -> Shape {
         self.row().shape
+    }
+
+    pub const fn opens_block(self) -> bool {
+        matches!(self, Self::If | Self::Else | Self::Rep)
+    }
+
+    pub const fn closes_block(self) -> bool {
+        matches!(self, Self::Else | Self::EndIf | Self::EndRep)
     }
 
     pub const fn samples(self) -> bool {

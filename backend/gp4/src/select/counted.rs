@@ -43,8 +43,9 @@ impl Selector<'_> {
         let position = parameter(&counter).filter(|_| program[condition].op == ending)?;
         let first = program.bits(repeat.initial[position])?;
         // Any other difference might wrap.
-        let span =
-            program.bits(limit).and_then(|it| it.cast_signed().checked_sub(first.cast_signed()));
+        let span = program
+            .bits(limit)
+            .and_then(|last| last.cast_signed().checked_sub(first.cast_signed()));
         let is_outside =
             parameter(&limit).is_none() && !nodes[..test].contains(&Node::Value(limit));
 
@@ -57,7 +58,8 @@ impl Selector<'_> {
             program[step].op == Op::Alu(Tgsi::Uadd)
                 && matches!(program[step].args[..], [a, b] if a == counter && is_one(b) || b == counter && is_one(a))
         };
-        let are_distinct = results.iter().enumerate().all(|(at, it)| !results[..at].contains(it));
+        let are_distinct =
+            results.iter().enumerate().all(|(at, result)| !results[..at].contains(result));
         let fits = is_outside
             && (first == 0 || span.is_some())
             && are_distinct

@@ -6,14 +6,12 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tilepipe_ir::Opcode as Tgsi;
+use tilepipe_opt::pattern::{Match, Pattern, Subject};
 use tilepipe_opt::ssa::{Block, Node, Op, Program, Value};
 
-use super::rules::{FIRST_BOOLEAN, Form, LETTERS, Pattern, RULES, Rule, Template};
+use super::rules::{Form, RULES, Recipe, Rule, Template};
 use super::types::Types;
 use crate::code::{Opcode, Shape, Type};
-
-/// The value that each letter of a pattern matched.
-pub type Bindings = [Option<Value>; LETTERS.len()];
 
 /// What a further issue slot costs, beside an instruction.
 const PASS_COST: f32 = 0.02;
@@ -24,10 +22,18 @@ const SCATTER_COST: f32 = 0.3;
 pub struct Choice {
     pub cost: f32,
     /// `None` for the bits of a value that is not arithmetic.
-    pub rule: Option<&'static Rule>,
+    rule: Option<&'static Rule>,
+    /// Which of the ways in which the rule's pattern fits.
+    fit: u16,
 }
 
-const IMPOSSIBLE: Choice = Choice { cost: f32::INFINITY, rule: None };
+impl Choice {
+    pub fn template(self) -> Option<&'static Template> {
+        self.rule.map(|rule| &rule.result.template)
+    }
+}
+
+const IMPOSSIBLE: Choice = Choice { cost: f32::INFINITY, rule: None, fit: 0 };
 
 pub struct Cover<'a> {
     pub program: &'a Program,
@@ -41,7 +47,7 @@ pub struct Cover<'a> {
     blocks: Vec<u32>,
     block_count: u32,
     /// How many values each TGSI instruction has left.
-    widths: FxHashMap<(u32, Op), u8>,
+    lane_counts: FxHashMap<(u32, Op), u8>,
 }
 
 /// A value under the source modifiers that an instruction of some type can apply.
@@ -89,7 +95,7 @@ impl<'a> Cover<'a> {
             conditions: vec![false; count],
             blocks: vec![0; count],
             block_count: 0,
-            widths: FxHashMap::default(),
+            lane_counts: FxHashMap::default(),
         };
         let bodies = program.subroutines.iter().map(|routine| &routine.body).chain([&program.body]);
         bodies.clone().for_each(|body| cover.survey(body));
@@ -110,10 +116,6 @@ impl<'a> Cover<'a> {
         self.uses[value.index()]
     }
 
-    pub fn is_boolean(&self, value: Value) -> bool {
-        self.booleans[value.index()] || matches!(self.program.bits(value), Some(0 | u32::MAX))
-    }
-
     fn survey(&mut self, block: &Block) {
         use Tgsi::*;
         self.block_count += 1;
@@ -127,8 +129,8 @@ impl<'a> Cover<'a> {
             let def = &self.program[value];
             self.blocks[value.index()] = number;
             if def.origin.group != 0 {
-                let width = self.widths.entry((def.origin.group, def.op)).or_default();
-                *width = (*width + 1).min(4);
+                let lanes = self.lane_counts.entry((def.origin.group, def.op)).or_default();
+                *lanes = (*lanes + 1).min(4);
             }
             let all = |values: &[Value]| values.iter().all(|&value| self.is_boolean(value));
             let (is_boolean, tested) = match def.op {
@@ -147,76 +149,50 @@ impl<'a> Cover<'a> {
 
     fn choose(&mut self, value: Value) {
         let op = self.program[value].op;
-        match RULES.by_root.get(&op) {
-            Some(rules) => rules.iter().for_each(|rule| self.consider(value, rule)),
-            None => self.choices[value.index()][Form::Bits as usize].cost = 0.0,
+        if RULES.has_root(op) {
+            RULES.candidates(self.program, value).for_each(|rule| self.consider(value, rule));
+        } else {
+            self.choices[value.index()][Form::Bits as usize].cost = 0.0;
         }
         if self.conditions[value.index()] {
             // The longest useful chain of conversions doubles back through the list once.
-            for rule in RULES.conversions.iter().chain(&RULES.conversions) {
+            for rule in RULES.rootless().iter().chain(RULES.rootless()) {
                 self.consider(value, rule);
             }
         }
     }
 
     fn consider(&mut self, value: Value, rule: &'static Rule) {
-        if let Template::Instruction(select, _) = &rule.template
+        let Recipe { goal, template } = &rule.result;
+        if let Template::Instruction(select, _) = template
             && select.opcode == Opcode::Cmp
             && select.data_type != self.types.carried(value)
         {
             return;
         }
-        let Some(bindings) = self.bind(rule, value, &mut |_| {}) else { return };
-        let cost = self.cost(&rule.template, value, &bindings, Type::Unsigned);
-        let best = &mut self.choices[value.index()][rule.goal as usize];
-        if cost < best.cost {
-            *best = Choice { cost, rule: Some(rule) };
-        }
+        let (mut best, mut fit) = (self.choice(value, *goal), 0);
+        rule.pattern.find(self, value, |found| {
+            let cost = self.cost(template, value, found, Type::Unsigned);
+            if cost < best.cost {
+                best = Choice { cost, rule: Some(rule), fit };
+            }
+            fit += 1;
+            false
+        });
+        self.choices[value.index()][*goal as usize] = best;
     }
 
-    /// Matches a rule at `root`, and shows `covered` each value that the pattern takes in.
-    pub fn bind(
-        &self,
-        rule: &Rule,
-        root: Value,
-        covered: &mut impl FnMut(Value),
-    ) -> Option<Bindings> {
-        let mut bindings = Bindings::default();
-        let block = self.blocks[root.index()];
-        self.matches(&rule.pattern, root, block, &mut bindings, covered).then_some(bindings)
+    /// What the rule that was chosen for a form of a value matched.
+    pub fn matched(&self, value: Value, form: Form) -> Match {
+        let Choice { rule, fit, .. } = self.choice(value, form);
+        let (pattern, mut fits) = (&rule.expect("the form has a rule").pattern, 0..);
+        pattern.find(self, value, |_| fits.next() == Some(fit)).expect("the rule matched before")
     }
 
-    fn matches(
-        &self,
-        pattern: &Pattern,
-        value: Value,
-        block: u32,
-        bindings: &mut Bindings,
-        covered: &mut impl FnMut(Value),
-    ) -> bool {
-        let def = &self.program[value];
-        match pattern {
-            &Pattern::Letter(letter) => {
-                *bindings[letter].get_or_insert(value) == value
-                    && (letter < FIRST_BOOLEAN || self.is_boolean(value))
-            }
-            &Pattern::Literal(bits) => def.op == Op::Const(bits),
-            // Taking in a value from another block could move its work into a loop.
-            Pattern::Operation(op, _) if *op != def.op || self.blocks[value.index()] != block => {
-                false
-            }
-            Pattern::Operation(_, arguments) => {
-                covered(value);
-                let mut pairs = arguments.iter().zip(&def.args);
-                pairs.all(|(inner, &arg)| self.matches(inner, arg, block, bindings, covered))
-            }
-        }
-    }
-
-    fn cost(&self, template: &Template, root: Value, bindings: &Bindings, wanted: Type) -> f32 {
+    fn cost(&self, template: &Template, root: Value, found: &Match, wanted: Type) -> f32 {
         match template {
             &Template::Read(letter, form) => {
-                let value = bound(bindings, letter);
+                let value = found[letter];
                 if value == root {
                     return self.choice(value, form).cost;
                 }
@@ -232,28 +208,28 @@ impl<'a> Cover<'a> {
             }
             Template::Literal(_) => 0.0,
             Template::Negate(inner) | Template::Magnitude(inner) => {
-                self.cost(inner, root, bindings, wanted)
+                self.cost(inner, root, found, wanted)
             }
             Template::Instruction(mnemonic, operands) => {
                 let row = mnemonic.opcode.row();
                 let wanted = mnemonic.opcode.source_type(mnemonic.data_type);
-                let gathers = operands.iter().map(|lanes| self.gather_cost(lanes, bindings));
+                let gathers = operands.iter().map(|lanes| self.gather_cost(lanes, found));
                 let own = 1.0 + PASS_COST * f32::from(row.passes) + gathers.sum::<f32>();
-                let lanes = if row.shape == Shape::Replicated { 1 } else { self.width(root) };
+                let lanes = if row.shape == Shape::Replicated { 1 } else { self.lane_count(root) };
                 let reads = operands.iter().flatten();
                 own / f32::from(lanes)
-                    + reads.map(|inner| self.cost(inner, root, bindings, wanted)).sum::<f32>()
+                    + reads.map(|inner| self.cost(inner, root, found, wanted)).sum::<f32>()
             }
         }
     }
 
-    fn width(&self, value: Value) -> u8 {
+    fn lane_count(&self, value: Value) -> u8 {
         let def = &self.program[value];
-        self.widths.get(&(def.origin.group, def.op)).copied().unwrap_or(1)
+        self.lane_counts.get(&(def.origin.group, def.op)).copied().unwrap_or(1)
     }
 
     /// About how many moves it takes to bring the lanes of an operand into one register.
-    fn gather_cost(&self, lanes: &[Template], bindings: &Bindings) -> f32 {
+    fn gather_cost(&self, lanes: &[Template], found: &Match) -> f32 {
         if lanes.len() == 1 {
             return 0.0;
         }
@@ -261,11 +237,11 @@ impl<'a> Cover<'a> {
         for lane in lanes {
             let home = match *lane {
                 Template::Read(letter, Form::Bits) => {
-                    let read = strip(self.program, bound(bindings, letter), Type::Float);
+                    let read = strip(self.program, found[letter], Type::Float);
                     (self.home(read.value), read.absolute, read.negate)
                 }
                 Template::Read(letter, _) => {
-                    let group = self.program[bound(bindings, letter)].origin.group;
+                    let group = self.program[found[letter]].origin.group;
                     (Home::Result { group }, false, false)
                 }
                 _ => (Home::Literal, false, false),
@@ -296,6 +272,29 @@ impl<'a> Cover<'a> {
     }
 }
 
-pub fn bound(bindings: &Bindings, letter: usize) -> Value {
-    bindings[letter].expect("a template reads only the letters of its pattern")
+impl Subject for Cover<'_> {
+    fn program(&self) -> &Program {
+        self.program
+    }
+
+    /// Taking in a value from another block could move its work into a loop.
+    fn may_cover(&self, root: Value, value: Value) -> bool {
+        self.blocks[value.index()] == self.blocks[root.index()]
+    }
+
+    fn has_one_reader(&self, value: Value) -> bool {
+        self.uses(value) == 1
+    }
+
+    fn is_boolean(&self, value: Value) -> bool {
+        self.booleans[value.index()] || matches!(self.program.bits(value), Some(0 | u32::MAX))
+    }
+
+    /// Every order is costed, so only sums, products and logic are turned round, and only to find
+    /// an operation or a literal. The table spells out the other orders that pay.
+    fn tries_both_orders(&self, op: Op, args: &[Pattern]) -> bool {
+        use Tgsi::{Add, And, Mad, Mul, Or, Uadd};
+        matches!(op, Op::Alu(Add | Mul | Mad | Uadd | And | Or))
+            && !args[..2].iter().all(|arg| matches!(arg, Pattern::Variable(..)))
+    }
 }

@@ -2,10 +2,11 @@
 
 use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::Opcode as Tgsi;
+use tilepipe_opt::pattern::Match;
 use tilepipe_opt::ssa::{Element, Op, Value};
 
 use super::Selector;
-use super::cover::{Bindings, bound, strip};
+use super::cover::strip;
 use super::rules::{Form, Mnemonic, Template};
 use crate::code::{Address, Bank, Instruction, Lane, Opcode, Operand, Place, Term, Type, Var};
 
@@ -13,10 +14,10 @@ use crate::code::{Address, Bank, Instruction, Lane, Opcode, Operand, Place, Term
 pub(super) type Target = (Place, Type);
 
 /// A rule that is being emitted.
-pub(super) struct Match {
-    pub bindings: Bindings,
-    pub lines: SmallVec<[u32; 4]>,
-    pub group: u32,
+pub(super) struct Expansion {
+    found: Match,
+    lines: SmallVec<[u32; 4]>,
+    group: u32,
 }
 
 impl Selector<'_> {
@@ -51,10 +52,8 @@ impl Selector<'_> {
 
     /// Follows the rules that emit nothing.
     pub(super) fn without_aliases(&self, mut value: Value, mut form: Form) -> (Value, Form) {
-        while let Some(rule) = self.cover.choice(value, form).rule
-            && let Template::Read(letter, inner) = rule.template
-        {
-            (value, form) = (bound(&self.rematch(value, form).bindings, letter), inner);
+        while let Some(&Template::Read(letter, inner)) = self.cover.choice(value, form).template() {
+            (value, form) = (self.cover.matched(value, form)[letter], inner);
         }
         (value, form)
     }
@@ -151,8 +150,8 @@ impl Selector<'_> {
         if std::mem::replace(&mut done[form as usize], true) {
             return;
         }
-        let Some(rule) = self.cover.choice(value, form).rule else { return };
-        let Template::Instruction(mnemonic, operands) = &rule.template else {
+        let Some(template) = self.cover.choice(value, form).template() else { return };
+        let Template::Instruction(mnemonic, operands) = template else {
             unreachable!("nothing asks for an alias");
         };
         let (start, matched) = (self.pending.len(), self.rematch(value, form));
@@ -162,20 +161,20 @@ impl Selector<'_> {
         let own: Vec<_> = self.pending.drain(start..).collect();
         for other in Form::ALL {
             let var = self.wanted[value.index()][other as usize];
-            if other != form && own.iter().flat_map(Instruction::reads).any(|it| Some(it) == var) {
+            if other != form
+                && own.iter().flat_map(Instruction::reads).any(|read| Some(read) == var)
+            {
                 self.define_form(value, other, done);
             }
         }
         self.pending.extend(own);
     }
 
-    pub(super) fn rematch(&self, value: Value, form: Form) -> Match {
-        let origin = self.program[value].origin;
-        let mut lines = smallvec![origin.line];
-        let rule = self.cover.choice(value, form).rule.expect("the form has a rule");
-        let mut note = |covered: Value| lines.push(self.program[covered].origin.line);
-        let bindings = self.cover.bind(rule, value, &mut note).expect("the rule matched before");
-        Match { bindings, lines, group: origin.group }
+    pub(super) fn rematch(&self, value: Value, form: Form) -> Expansion {
+        let found = self.cover.matched(value, form);
+        let line = |&covered: &Value| self.program[covered].origin.line;
+        let lines = found.covered().iter().chain([&value]).map(line).collect();
+        Expansion { found, lines, group: self.program[value].origin.group }
     }
 
     fn instruction(
@@ -183,7 +182,7 @@ impl Selector<'_> {
         mnemonic: Mnemonic,
         operands: &[Vec<Template>],
         result: Var,
-        matched: &Match,
+        matched: &Expansion,
     ) {
         let plain = Instruction::new(mnemonic.opcode, mnemonic.data_type);
         let data_type = plain.source_type();
@@ -202,13 +201,13 @@ impl Selector<'_> {
         &mut self,
         lanes: &[Template],
         data_type: Type,
-        matched: &Match,
+        matched: &Expansion,
     ) -> Operand {
         lanes.iter().map(|lane| self.lane(lane, data_type, matched)).collect()
     }
 
-    fn lane(&mut self, template: &Template, data_type: Type, matched: &Match) -> Term {
-        let value = |letter| bound(&matched.bindings, letter);
+    fn lane(&mut self, template: &Template, data_type: Type, matched: &Expansion) -> Term {
+        let value = |letter| matched.found[letter];
         match template {
             &Template::Read(letter, Form::Bits) => self.term(value(letter), data_type),
             &Template::Read(letter, form) => self.place(value(letter), form).into(),

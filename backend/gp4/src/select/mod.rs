@@ -1,6 +1,6 @@
 //! Instruction selection: SSA values become one-lane gp4 instructions.
 //!
-//! [`cover`] picks a rule from `rules.txt` for each form of each value. [`flow`] then walks the
+//! [`cover`] picks a rule from `selection.rules` for each form of each value. [`flow`] then walks the
 //! program backwards, so that [`expand`] emits just the forms that later code has asked for.
 
 mod counted;
@@ -17,7 +17,7 @@ use tilepipe_opt::ssa::{Program, Value};
 use self::cover::Cover;
 use self::rules::Form;
 pub use self::types::Types;
-use crate::code::{Code, Instruction, Type, Var};
+use crate::code::{Code, Instruction, Var};
 
 struct Selector<'a> {
     program: &'a Program,
@@ -39,10 +39,10 @@ struct Selector<'a> {
     signatures: Vec<[Vec<Var>; 2]>,
 }
 
-pub fn run(program: &Program, outputs: &[Type]) -> Code {
+pub fn run(program: &Program, types: Types) -> Code {
     let mut selector = Selector {
         program,
-        cover: Cover::new(program, Types::new(program, outputs)),
+        cover: Cover::new(program, types),
         code: Code::default(),
         pending: Vec::new(),
         wanted: vec![[None; Form::COUNT]; program.value_count()],

@@ -1,14 +1,12 @@
-//! Reads the table in `rules.txt`.
+//! What the right sides of `selection.rules` mean.
 
-use std::iter::Peekable;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-use tilepipe_opt::ssa::Op;
+use tilepipe_opt::pattern::{self, Table, Tree, Variable};
 
 use crate::code::{Opcode, Type};
 
-/// A way to hold a value; `rules.txt` explains them.
+/// A way to hold a value; `selection.rules` explains them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Bits,
@@ -35,20 +33,9 @@ impl Form {
     }
 }
 
-/// The letters that a pattern may use. The last four match booleans alone.
-pub const LETTERS: &str = "abcdefghpqrs";
-pub const FIRST_BOOLEAN: usize = 8;
-
-#[derive(Clone, Debug)]
-pub enum Pattern {
-    Letter(usize),
-    Literal(u32),
-    Operation(Op, Vec<Pattern>),
-}
-
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub enum Template {
-    Read(usize, Form),
+    Read(Variable, Form),
     Literal(u32),
     Negate(Box<Template>),
     Magnitude(Box<Template>),
@@ -63,97 +50,53 @@ pub struct Mnemonic {
     pub pin: Option<u8>,
 }
 
+/// How to make one form of what a pattern has matched.
 #[derive(Debug)]
-pub struct Rule {
+pub struct Recipe {
     pub goal: Form,
-    pub pattern: Pattern,
     pub template: Template,
 }
 
-#[derive(Default)]
-pub struct Rules {
-    /// By the operation at the root of the pattern.
-    pub by_root: FxHashMap<Op, Vec<Rule>>,
-    /// Those that turn one form of a value into another.
-    pub conversions: Vec<Rule>,
-}
+pub type Rule = pattern::Rule<Recipe>;
 
-pub static RULES: LazyLock<Rules> = LazyLock::new(|| {
-    let mut rules = Rules::default();
-    let lines = include_str!("rules.txt").lines();
-    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let (goal, pattern, template) = rule(line).unwrap_or_else(|| panic!("bad rule `{line}`"));
-        for pattern in commuted(&pattern) {
-            let list = match pattern {
-                Pattern::Operation(op, _) => rules.by_root.entry(op).or_default(),
-                _ => &mut rules.conversions,
-            };
-            list.push(Rule { goal, pattern, template: template.clone() });
-        }
-    }
-    rules
+/// Its rootless rules turn one form of a value into another.
+pub static RULES: LazyLock<Table<Recipe>> = LazyLock::new(|| {
+    Table::read(include_str!("selection.rules"), recipe).unwrap_or_else(|error| panic!("{error}"))
 });
 
-type Tokens<'a> = Peekable<std::str::SplitWhitespace<'a>>;
-
-fn rule(line: &str) -> Option<(Form, Pattern, Template)> {
-    let space = |text: String, mark: &&str| text.replace(mark, &format!(" {mark} "));
-    let spaced = ["(", ")", "[", "]"].iter().fold(line.to_owned(), space);
-    let tokens = &mut spaced.split_whitespace().peekable();
-    let (goal, pattern) = (Form::named(tokens.next()?)?, pattern(tokens)?);
-    tokens.next_if_eq(&"=>")?;
-    Some((goal, pattern, template(tokens)?)).filter(|_| tokens.next().is_none())
-}
-
-fn until<T>(tokens: &mut Tokens, end: &str, item: fn(&mut Tokens) -> Option<T>) -> Option<Vec<T>> {
-    let mut items = Vec::new();
-    while tokens.next_if_eq(&end).is_none() {
-        items.push(item(tokens)?);
-    }
-    Some(items)
-}
-
-fn literal(word: &str) -> Option<u32> {
-    word.parse().map(i32::cast_unsigned).or_else(|_| word.parse().map(f32::to_bits)).ok()
-}
-
-fn pattern(tokens: &mut Tokens) -> Option<Pattern> {
-    let word = tokens.next()?;
-    if word != "(" {
-        return literal(word).map(Pattern::Literal).or(LETTERS.find(word).map(Pattern::Letter));
-    }
-    let op = match tokens.next()? {
-        "neg" => Op::Neg,
-        "abs" => Op::Abs,
-        "sat" => Op::Saturate,
-        name => {
-            let mut opcodes = tilepipe_ir::Opcode::ALL.iter();
-            Op::Alu(*opcodes.find(|opcode| opcode.info().name.eq_ignore_ascii_case(name))?)
+fn recipe(trees: &[Tree<'_>]) -> Result<Recipe, String> {
+    let (goal, tree) = match trees {
+        [tree] => (Form::Bits, tree),
+        [Tree::Word(name), tree] => {
+            (Form::named(name).ok_or_else(|| format!("no form `{name}`"))?, tree)
         }
+        _ => return Err("a result is a form and a template".into()),
     };
-    Some(Pattern::Operation(op, until(tokens, ")", pattern)?))
+    Ok(Recipe { goal, template: template(tree)? })
 }
 
-fn template(tokens: &mut Tokens) -> Option<Template> {
-    let word = tokens.next()?;
-    if word != "(" {
-        let read = LETTERS.find(word).map(|letter| Template::Read(letter, Form::Bits));
-        return literal(word).map(Template::Literal).or(read);
-    }
-    let head = tokens.next()?;
-    let inner = match (head, Form::named(head)) {
-        (_, Some(form)) => Template::Read(LETTERS.find(tokens.next()?)?, form),
-        ("neg", _) => Template::Negate(Box::new(template(tokens)?)),
-        ("abs", _) => Template::Magnitude(Box::new(template(tokens)?)),
-        _ => return Some(Template::Instruction(mnemonic(head)?, until(tokens, ")", operand)?)),
+fn template(tree: &Tree<'_>) -> Result<Template, String> {
+    let (head, args) = match tree {
+        &Tree::Variable(variable, None) => return Ok(Template::Read(variable, Form::Bits)),
+        &Tree::Literal(bits) => return Ok(Template::Literal(bits)),
+        Tree::Call(head, args) => (*head, &args[..]),
+        _ => return Err(format!("{tree:?} is no template")),
     };
-    tokens.next_if_eq(&")").map(|_| inner)
+    Ok(match (head, Form::named(head), args) {
+        (_, Some(form), &[Tree::Variable(variable, None)]) => Template::Read(variable, form),
+        ("neg", _, [inner]) => Template::Negate(Box::new(template(inner)?)),
+        ("abs", _, [inner]) => Template::Magnitude(Box::new(template(inner)?)),
+        _ => Template::Instruction(
+            mnemonic(head).ok_or_else(|| format!("no instruction `{head}`"))?,
+            args.iter().map(operand).collect::<Result<_, _>>()?,
+        ),
+    })
 }
 
-fn operand(tokens: &mut Tokens) -> Option<Vec<Template>> {
-    match tokens.next_if_eq(&"[") {
-        Some(_) => until(tokens, "]", template),
-        None => Some(vec![template(tokens)?]),
+fn operand(tree: &Tree<'_>) -> Result<Vec<Template>, String> {
+    match tree {
+        Tree::Vector(lanes) => lanes.iter().map(template).collect(),
+        scalar => Ok(vec![template(scalar)?]),
     }
 }
 
@@ -165,25 +108,4 @@ fn mnemonic(word: &str) -> Option<Mnemonic> {
     let last = parts.next();
     let pin = last.and_then(|letter| "xyzw".find(letter)).map(|component| component as u8);
     Some(Mnemonic { opcode, data_type, saturate: last == Some("SAT"), pin })
-}
-
-/// The pattern with the operands of commutative operations in every order that can matter.
-fn commuted(pattern: &Pattern) -> Vec<Pattern> {
-    use tilepipe_ir::Opcode::{Add, And, Mad, Mul, Or, Uadd};
-    let Pattern::Operation(op, arguments) = pattern else { return vec![pattern.clone()] };
-    let mut orders = vec![Vec::new()];
-    for choices in arguments.iter().map(commuted) {
-        let extended = |order: &Vec<Pattern>| {
-            let longer = |choice| [&order[..], std::slice::from_ref(choice)].concat();
-            choices.iter().map(longer).collect::<Vec<_>>()
-        };
-        orders = orders.iter().flat_map(extended).collect();
-    }
-    let commutes = matches!(op, Op::Alu(Add | Mul | Mad | Uadd | And | Or));
-    if commutes && !arguments[..2].iter().all(|argument| matches!(argument, Pattern::Letter(_))) {
-        let count = orders.len();
-        orders.extend_from_within(..);
-        orders[count..].iter_mut().for_each(|order| order.swap(0, 1));
-    }
-    orders.into_iter().map(|order| Pattern::Operation(*op, order)).collect()
 }

@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 use tilepipe_ir::Opcode as Tgsi;
+use tilepipe_opt::pattern::Subject;
 use tilepipe_opt::ssa::{Op, Value};
 
 use super::Selector;
@@ -73,7 +74,7 @@ impl Selector<'_> {
     fn flags(&mut self, condition: Value, form: Form) -> Option<Operand> {
         let (value, form) = self.without_aliases(condition, form);
         let Template::Instruction(mnemonic, operands) =
-            &self.cover.choice(value, form).rule?.template
+            self.cover.choice(value, form).template()?
         else {
             return None;
         };

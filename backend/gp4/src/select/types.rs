@@ -69,6 +69,20 @@ impl<'a> Types<'a> {
         self.outputs.get(position).copied().unwrap_or(Type::Float)
     }
 
+    /// The type that each component of `CONST[first]` and of those after it is read as.
+    pub fn of_uniforms(&self, first: u32) -> Vec<Type> {
+        let count = self.program.interface.constants.saturating_sub(first);
+        let mut found = vec![Type::Float; 4 * count as usize];
+        for value in self.program.values() {
+            if let Op::Uniform(register, component) = self.program[value].op
+                && let Some(position) = register.checked_sub(first)
+            {
+                found[4 * position as usize + usize::from(component)] = self.carried(value);
+            }
+        }
+        found
+    }
+
     fn block(&mut self, block: &Block, phis: Phis) {
         for node in &block.nodes {
             match node {

@@ -11,7 +11,8 @@
 mod classes;
 mod pack;
 
-use self::classes::{Caution, Classes};
+use self::classes::Caution;
+pub use self::classes::Classes;
 use crate::code::{Code, Instruction, Shape};
 use crate::dependence;
 
@@ -58,11 +59,13 @@ fn sweep(
         };
         let first = (window..order.len()).find(|&at| is_candidate(order[at]));
         let mut best: Option<(usize, usize, pack::Plan)> = None;
-        earlier[next].iter().for_each(|&it| needed_by[packed_into[it as usize]] = next);
+        earlier[next].iter().for_each(|&need| needed_by[packed_into[need as usize]] = next);
         for at in first.map_or(0..0, |first| first..order.len()).rev() {
             let other = order[at];
             if needed_by[other] == next {
-                earlier[other].iter().for_each(|&it| needed_by[packed_into[it as usize]] = next);
+                earlier[other]
+                    .iter()
+                    .for_each(|&need| needed_by[packed_into[need as usize]] = next);
             } else if is_candidate(other)
                 && let Some((cost, plan)) =
                     pack::plan(&block[other], &block[next], classes, caution)

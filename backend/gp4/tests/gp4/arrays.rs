@@ -1,11 +1,12 @@
 //! Arrays that are copies of varyings.
 
 use tilepipe_gp4::Options;
+use tilepipe_ir::ValidShader;
 
 use crate::execute::check;
 
-/// Whether the array becomes bindings, given the code that fills it.
-fn is_bound(fill: &str) -> bool {
+/// A shader that indexes an array, given the code that fills it.
+pub fn shader(fill: &str) -> ValidShader {
     let text = format!(
         "FRAG
         DCL IN[0], GENERIC[1], PERSPECTIVE
@@ -20,7 +21,12 @@ fn is_bound(fill: &str) -> bool {
         END",
         fill.replace("; ", "\n")
     );
-    let shader = text.parse().unwrap();
+    text.parse().unwrap()
+}
+
+/// Whether the array becomes bindings.
+fn is_bound(fill: &str) -> bool {
+    let shader = shader(fill);
     let listings: Vec<_> = (0..20).map(|seed| check(&shader, &Options::default(), seed)).collect();
     listings[0].main.text.contains("ATTRIB array0[] = {fragment.attrib[1..2]};")
 }

@@ -72,7 +72,7 @@ fn with_guard_members(text: &str) -> String {
         }
         let widen = |piece: &str| {
             let Some((before, subscript)) =
-                piece.strip_suffix(']').and_then(|it| it.split_once('['))
+                piece.strip_suffix(']').and_then(|open| open.split_once('['))
             else {
                 return piece.to_owned();
             };
@@ -139,7 +139,9 @@ pub fn check(shader: &ValidShader, options: &Options, seed: u64) -> Compiled {
         for (port, expected) in shader.outputs.iter().zip(&interpreter.outputs) {
             for lane in (0..4).filter(|lane| alive >> lane & 1 != 0) {
                 let [ours, theirs] = [output(&batch, &main, port.semantic, lane), expected[lane]]
-                    .map(|bits| bits.map(|it| if f32::from_bits(it).is_nan() { !0 } else { it }));
+                    .map(|bits| {
+                        bits.map(|word| if f32::from_bits(word).is_nan() { !0 } else { word })
+                    });
                 assert!(ours == theirs, "{port:?}: {ours:x?}, not {theirs:x?}: {}", context());
             }
         }

@@ -4,4 +4,10 @@ mod arrays;
 mod execute;
 mod limits;
 mod outputs;
+mod passes;
 mod properties;
+
+/// How many random shaders to try. `TILEPIPE_GP4_SEEDS` asks for a longer run.
+fn seeds(usual: u64) -> u64 {
+    std::env::var("TILEPIPE_GP4_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}

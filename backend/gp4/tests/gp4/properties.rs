@@ -1,4 +1,4 @@
-//! Random shaders keep the interpreter's bits. `TILEPIPE_GP4_SEEDS` asks for a longer run.
+//! Random shaders keep the interpreter's bits.
 
 use tilepipe_gp4::{Compiled, MIN_REGISTERS, Options};
 use tilepipe_ir::Stage;
@@ -7,7 +7,7 @@ use tilepipe_random::{Flavour, shader};
 use crate::execute::check;
 
 fn compiled(first_seed: u64, options: Options) -> impl Iterator<Item = Compiled> {
-    let count = std::env::var("TILEPIPE_GP4_SEEDS").map_or(200, |count| count.parse().unwrap());
+    let count = crate::seeds(200);
     let stage = |seed| if seed % 4 == 0 { Stage::Vertex } else { Stage::Fragment };
     (first_seed..first_seed + count)
         .map(move |seed| check(&shader(seed, stage(seed), Flavour::Any), &options, seed))

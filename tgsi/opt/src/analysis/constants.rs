@@ -125,7 +125,8 @@ impl Constants {
 
     /// The results of a loop, if it is known in which iteration it ends.
     fn step_through(&mut self, program: &Program, repeat: &Loop) -> Option<Vec<Known>> {
-        let mut params: Vec<_> = repeat.initial.iter().map(|it| self.known[it.index()]).collect();
+        let mut params: Vec<_> =
+            repeat.initial.iter().map(|first| self.known[first.index()]).collect();
         loop {
             self.steps = self.steps.checked_sub(1)?;
             match self.pass(program, &repeat.body, &repeat.params, &params) {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Instructions;
 use crate::edit;
-use crate::rules::{self, Matcher, Rule, Table};
+use crate::rules::{self, Algebra, Identity};
 use crate::ssa::Program;
 
 pub fn exact(program: &mut Program) -> bool {
@@ -26,11 +26,11 @@ pub fn bold(program: &mut Program) -> bool {
     apply(program, &rules::BOLD)
 }
 
-fn apply(program: &mut Program, table: &Table) -> bool {
-    let mut found = false;
+fn apply(program: &mut Program, algebra: &Algebra) -> bool {
+    let (table, subject, mut found) = (&algebra.table, algebra.subject(program, None), false);
     program.body.for_each_value(&mut |value| {
-        let mut matcher = Matcher::new(program, table, None);
-        found = found || table.candidates(program, value).any(|rule| matcher.matches(rule, value));
+        let fits = |rule| subject.fit(rule, value).is_some();
+        found = found || table.candidates(program, value).any(fits);
     });
     if !found {
         return false;
@@ -49,17 +49,17 @@ fn apply(program: &mut Program, table: &Table) -> bool {
                 editor.program[lane].args = args.collect();
             }
         }
-        let mut matcher = Matcher::new(editor.program, table, Some(&instructions));
-        let rule = if !together {
-            candidates.find(|rule| matcher.matches(rule, value))?
+        let subject = algebra.subject(editor.program, Some(&instructions));
+        let fit = |rule| Some((rule, subject.fit(rule, value)?));
+        let (rule, found) = if !together {
+            candidates.find_map(fit)?
         } else if lanes[0] == value {
             let suits_all =
-                |rule: &&Rule| lanes.iter().rev().all(|&lane| matcher.matches(rule, lane));
-            *chosen.entry(instructions.id(value)).or_insert(candidates.find(suits_all)?)
+                |rule: &&Identity| lanes.iter().all(|&lane| subject.fit(rule, lane).is_some());
+            fit(*chosen.entry(instructions.id(value)).or_insert(candidates.find(suits_all)?))?
         } else {
-            *chosen.get(&instructions.id(value)).filter(|rule| matcher.matches(rule, value))?
+            fit(*chosen.get(&instructions.id(value))?)?
         };
-        let bindings = matcher.bindings;
-        rule.rewrite(editor, value, &bindings, nodes)
+        rules::rewrite(editor, rule, value, &found, nodes)
     })
 }

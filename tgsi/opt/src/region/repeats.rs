@@ -28,15 +28,15 @@ const MAX_SITES: usize = 16;
 /// The most inputs and outputs of one.
 const MAX_BOUNDARY: usize = 32;
 
-pub fn outline(program: &mut Program) -> bool {
+pub fn outline(program: &mut Program) {
     let mut text = Text::default();
     text.block(program, &program.body);
     if text.tokens.len() < 2 * MIN_LENGTH {
-        return false;
+        return;
     }
     let regions = text.regions(program);
     if regions.is_empty() {
-        return false;
+        return;
     }
     let first = program.subroutines.len();
     for region in &regions {
@@ -53,7 +53,6 @@ pub fn outline(program: &mut Program) -> bool {
         };
         site.outputs.iter().zip(0..).map(result).collect()
     });
-    true
 }
 
 /// A program as a string of instructions.

@@ -1,74 +1,44 @@
-//! Algebraic rules: three tables in text, and what reads and applies them.
-//!
-//! The top of `exact.rules` explains the notation.
+//! Algebraic rules: three tables in the language of [`crate::pattern`], whose results are SSA too.
 
-mod matcher;
-mod parse;
 #[cfg(test)]
 mod tests;
 
 use std::sync::LazyLock;
 
-pub use matcher::Matcher;
 use smallvec::SmallVec;
-use tilepipe_ir::{Opcode, ValueType};
+use tilepipe_ir::ValueType;
 
+use crate::analysis::Instructions;
 use crate::edit::Editor;
+use crate::pattern::{Match, Pattern, Rule, Subject, Table, Tree};
 use crate::ssa::{Node, Op, Program, Value};
 
 /// The rules that hold for all bits.
-pub static EXACT: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("exact.rules"), true));
+pub static EXACT: LazyLock<Algebra> =
+    LazyLock::new(|| Algebra::new(include_str!("exact.rules"), true));
 
 /// The rules that move a result by a rounding or two.
-pub static INEXACT: LazyLock<Table> =
-    LazyLock::new(|| Table::new(include_str!("inexact.rules"), false));
+pub static INEXACT: LazyLock<Algebra> =
+    LazyLock::new(|| Algebra::new(include_str!("inexact.rules"), false));
 
 /// The other rules that hold for real numbers.
-pub static BOLD: LazyLock<Table> = LazyLock::new(|| Table::new(include_str!("bold.rules"), false));
+pub static BOLD: LazyLock<Algebra> =
+    LazyLock::new(|| Algebra::new(include_str!("bold.rules"), false));
 
-/// The value of each variable, from `a` to `h`.
-pub type Bindings = [Option<Value>; 8];
+pub type Identity = Rule<Pattern>;
 
-/// A condition on what a variable matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Guard {
-    Literal,
-    Boolean,
-    PowerOfTwo,
-    Divisor,
-    Moderate,
-    NotNegative,
-    One,
-    AtMostOne,
-}
-
-#[derive(Debug)]
-enum Pattern {
-    Variable(usize, Option<Guard>),
-    Literal(u32),
-    Operation {
-        op: Op,
-        args: Vec<Pattern>,
-        /// Nothing else may read its instruction.
-        sole: bool,
-    },
-}
-
-#[derive(Debug)]
-pub struct Rule {
-    /// Its line in its table.
-    line: u32,
-    before: Pattern,
-    after: Pattern,
-    /// The [`kind`]s that must be among the arguments.
-    needs: u128,
-}
-
-pub struct Table {
-    /// By the [`kind`] of their outermost operation.
-    rules: Vec<Vec<Rule>>,
-    /// Whether they may rewrite precise values.
+pub struct Algebra {
+    pub table: Table<Pattern>,
+    /// Whether its rules may rewrite precise values.
     exact: bool,
+}
+
+/// A program as the rules of one table see it.
+pub struct Rewritable<'a> {
+    program: &'a Program,
+    exact: bool,
+    /// Without them, every instruction is taken to have one reader.
+    instructions: Option<&'a Instructions>,
 }
 
 /// Whether a rule must suit every lane of an instruction with this operation. Booleans, integers
@@ -77,91 +47,73 @@ pub fn keeps_lanes_together(op: Op) -> bool {
     matches!(op, Op::Alu(opcode) if opcode.info().result != Some(ValueType::Int))
 }
 
-/// A number below 128 that tells apart the operations that a pattern can name.
-fn kind(op: Op) -> usize {
-    match op {
-        Op::Alu(opcode) => opcode as usize,
-        Op::Neg => Opcode::ALL.len(),
-        Op::Abs => Opcode::ALL.len() + 1,
-        Op::Saturate => Opcode::ALL.len() + 2,
-        Op::Const(_) => Opcode::ALL.len() + 3,
-        _ => Opcode::ALL.len() + 4,
-    }
-}
-
-impl Table {
+impl Algebra {
     /// # Panics
     ///
     /// If a rule is malformed.
     fn new(text: &str, exact: bool) -> Self {
-        let mut rules: Vec<Vec<Rule>> = (0..=kind(Op::Phi)).map(|_| Vec::new()).collect();
-        for (line, text) in (1..).zip(text.lines()) {
-            if text.is_empty() || text.starts_with('#') {
-                continue;
-            }
-            let (before, after) = parse::rule(text).unwrap_or_else(|why| panic!("{text}: {why}"));
-            let Pattern::Operation { op, args, .. } = &before else {
-                panic!("{text}: a rule starts with an operation");
-            };
-            let needs = args.iter().filter_map(Pattern::op).fold(0, |set, op| set | 1 << kind(op));
-            rules[kind(*op)].push(Rule { line, before, after, needs });
-        }
-        Self { rules, exact }
-    }
-
-    /// The rules that may match `value`, going by its operation and those of its arguments.
-    pub fn candidates<'a>(
-        &'a self,
-        program: &Program,
-        value: Value,
-    ) -> impl Iterator<Item = &'a Rule> + use<'a> {
-        let def = &program[value];
-        let kinds = def.args.iter().fold(0u128, |set, &arg| set | 1 << kind(program[arg].op));
-        self.rules[kind(def.op)].iter().filter(move |rule| rule.needs & !kinds == 0)
-    }
-}
-
-impl Pattern {
-    /// The kind of operation that it alone can match.
-    fn op(&self) -> Option<Op> {
-        use Guard::*;
-        match self {
-            Self::Operation { op, .. } => Some(*op),
-            Self::Literal(_) => Some(Op::Const(0)),
-            Self::Variable(_, Some(Literal | PowerOfTwo | Divisor | Moderate)) => {
-                Some(Op::Const(0))
-            }
-            Self::Variable(..) => None,
-        }
-    }
-}
-
-impl Rule {
-    /// Rewrites `value`, which has matched: in place, or by giving the value that stands for it.
-    pub fn rewrite(
-        &self,
-        editor: &mut Editor<'_>,
-        value: Value,
-        bindings: &Bindings,
-        nodes: &mut Vec<Node>,
-    ) -> Option<Value> {
-        let mut builder = Builder { editor, value, bindings, nodes, step: self.line << 8 };
-        let Pattern::Operation { op, args, .. } = &self.after else {
-            return Some(builder.build(&self.after));
+        let result = |trees: &[Tree<'_>]| match trees {
+            [tree] => Pattern::new(tree),
+            _ => Err("an identity has one result".into()),
         };
-        let args = builder.build_all(args);
-        let literal = editor.program.fold(*op, &args);
-        if literal.is_none() {
-            editor.redefine(value, *op, &args);
-        }
-        literal
+        let table = Table::read(text, result).unwrap_or_else(|error| panic!("{error}"));
+        assert!(table.rootless().is_empty(), "an identity starts with an operation");
+        Self { table, exact }
     }
+
+    pub fn subject<'a>(
+        &self,
+        program: &'a Program,
+        instructions: Option<&'a Instructions>,
+    ) -> Rewritable<'a> {
+        Rewritable { program, exact: self.exact, instructions }
+    }
+}
+
+impl Rewritable<'_> {
+    pub fn fit(&self, rule: &Identity, value: Value) -> Option<Match> {
+        rule.pattern.find(self, value, |_| true)
+    }
+}
+
+impl Subject for Rewritable<'_> {
+    fn program(&self) -> &Program {
+        self.program
+    }
+
+    fn may_cover(&self, _: Value, value: Value) -> bool {
+        self.exact || !self.program[value].origin.precise
+    }
+
+    fn has_one_reader(&self, value: Value) -> bool {
+        self.instructions.is_none_or(|known| known.has_one_reader(value))
+    }
+}
+
+/// Rewrites `value`, which has matched: in place, or by giving the value that stands for it.
+pub fn rewrite(
+    editor: &mut Editor<'_>,
+    rule: &Identity,
+    value: Value,
+    found: &Match,
+    nodes: &mut Vec<Node>,
+) -> Option<Value> {
+    let mut builder = Builder { editor, value, found, nodes, step: rule.line << 8 };
+    let Pattern::Operation { op, args, .. } = &rule.result else {
+        return Some(builder.build(&rule.result));
+    };
+    let args = builder.build_all(args);
+    let literal = editor.program.fold(*op, &args);
+    if literal.is_none() {
+        editor.redefine(value, *op, &args);
+    }
+    literal
 }
 
 struct Builder<'a, 'b> {
     editor: &'a mut Editor<'b>,
     value: Value,
-    bindings: &'a Bindings,
+    found: &'a Match,
     nodes: &'a mut Vec<Node>,
     step: u32,
 }
@@ -169,7 +121,7 @@ struct Builder<'a, 'b> {
 impl Builder<'_, '_> {
     fn build(&mut self, pattern: &Pattern) -> Value {
         match pattern {
-            Pattern::Variable(index, _) => self.bindings[*index].expect("the left side binds it"),
+            Pattern::Variable(variable, _) => self.found[*variable],
             Pattern::Literal(bits) => self.editor.program.constant(*bits),
             Pattern::Operation { op, args, .. } => {
                 let args = self.build_all(args);

@@ -2,7 +2,8 @@
 
 use tilepipe_ir::{Shader, Stage, ValueType, math};
 
-use super::{BOLD, EXACT, Guard, INEXACT, Pattern, Rule, Table};
+use super::{Algebra, BOLD, EXACT, INEXACT, Identity};
+use crate::pattern::{Guard, Pattern};
 use crate::ssa::{Op, Program};
 
 const INFINITY: f32 = f32::INFINITY;
@@ -14,7 +15,7 @@ const TRIES: u64 = 2000;
 
 fn evaluate(pattern: &Pattern, bits: &[u32; 8]) -> u32 {
     match pattern {
-        Pattern::Variable(index, _) => bits[*index],
+        Pattern::Variable(variable, _) => bits[variable.0],
         Pattern::Literal(bits) => *bits,
         Pattern::Operation { op, args, .. } => {
             let args: Vec<_> = args.iter().map(|arg| evaluate(arg, bits)).collect();
@@ -24,9 +25,9 @@ fn evaluate(pattern: &Pattern, bits: &[u32; 8]) -> u32 {
 }
 
 /// Whether the variables meet their conditions, and no operation leaves the real numbers.
-fn admits(pattern: &Pattern, bits: &[u32; 8], table: &Table) -> bool {
+fn admits(pattern: &Pattern, bits: &[u32; 8], table: &Algebra) -> bool {
     match pattern {
-        Pattern::Variable(index, Some(guard)) => passes(*guard, bits[*index], table),
+        Pattern::Variable(variable, Some(guard)) => passes(*guard, bits[variable.0], table),
         Pattern::Operation { args, .. } => {
             args.iter().all(|arg| admits(arg, bits, table))
                 && (table.exact || f32::from_bits(evaluate(pattern, bits)).is_finite())
@@ -35,32 +36,36 @@ fn admits(pattern: &Pattern, bits: &[u32; 8], table: &Table) -> bool {
     }
 }
 
-fn passes(guard: Guard, bits: u32, table: &Table) -> bool {
+fn passes(guard: Guard, bits: u32, table: &Algebra) -> bool {
     let mut program = Program::new(Shader::new(Stage::Vertex));
     let literal = program.constant(bits);
-    super::Matcher::new(&program, table, None).passes(guard, literal)
+    guard.admits(&table.subject(&program, None), literal)
 }
 
 /// The values of the variables for which the left side applies, among `pool`.
-fn cases<'a>(rule: &'a Rule, table: &'a Table, pool: &'a [u32]) -> impl Iterator<Item = [u32; 8]> {
+fn cases<'a>(
+    rule: &'a Identity,
+    table: &'a Algebra,
+    pool: &'a [u32],
+) -> impl Iterator<Item = [u32; 8]> {
     let case = move |number: u64| {
         let mixed = number.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         std::array::from_fn(|index| pool[(mixed >> (8 * index)) as u8 as usize % pool.len()])
     };
-    (0..TRIES).map(case).filter(|bits| admits(&rule.before, bits, table))
+    (0..TRIES).map(case).filter(|bits| admits(&rule.pattern, bits, table))
 }
 
-fn gives_integer(rule: &Rule) -> bool {
-    matches!(rule.before.op(), Some(Op::Alu(opcode)) if opcode.info().result != Some(ValueType::Float))
+fn gives_integer(rule: &Identity) -> bool {
+    matches!(rule.pattern.op(), Some(Op::Alu(opcode)) if opcode.info().result != Some(ValueType::Float))
 }
 
 #[test]
 fn exact_rules_keep_every_bit() {
     let pool = [&SPECIAL.map(f32::to_bits)[..], &INTEGERS.map(i32::cast_unsigned)].concat();
-    for rule in EXACT.rules.iter().flatten() {
+    for rule in EXACT.table.rules() {
         let mut tried = 0;
         for bits in cases(rule, &EXACT, &pool) {
-            let [before, after] = [&rule.before, &rule.after].map(|side| evaluate(side, &bits));
+            let [before, after] = [&rule.pattern, &rule.result].map(|side| evaluate(side, &bits));
             let same =
                 if gives_integer(rule) { before == after } else { math::same_bits(before, after) };
             assert!(same, "line {} gives {after:#x} for {before:#x} on {bits:x?}", rule.line);
@@ -72,25 +77,15 @@ fn exact_rules_keep_every_bit() {
 
 #[test]
 fn inexact_rules_hold_for_real_numbers() {
-    for rule in INEXACT.rules.iter().chain(&BOLD.rules).flatten() {
+    for rule in INEXACT.table.rules().chain(BOLD.table.rules()) {
         let mut tried = 0;
         for bits in cases(rule, &INEXACT, &ORDINARY.map(f32::to_bits)) {
             let [before, after] =
-                [&rule.before, &rule.after].map(|side| f32::from_bits(evaluate(side, &bits)));
+                [&rule.pattern, &rule.result].map(|side| f32::from_bits(evaluate(side, &bits)));
             let near = (before - after).abs() <= 1e-5 * before.abs().max(1.0);
             assert!(near, "line {} gives {after} for {before} on {bits:x?}", rule.line);
             tried += 1;
         }
         assert!(tried > 0, "line {} never applies", rule.line);
     }
-}
-
-#[test]
-fn a_malformed_rule_is_refused_with_its_fault() {
-    let fault = |text| super::parse::rule(text).unwrap_err();
-    assert_eq!(fault("(plus a b) -> a"), "no operation `plus`");
-    assert_eq!(fault("(add a:odd b) -> a"), "no condition `odd`");
-    assert_eq!(fault("(add a z) -> a"), "`z` is no variable and no literal");
-    assert_eq!(fault("(add a b"), "the rule ends too early");
-    assert_eq!(fault("(add a b) => a"), "a rule is `PATTERN -> PATTERN`");
 }

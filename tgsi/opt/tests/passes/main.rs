@@ -15,7 +15,7 @@ fn main() {
 
 /// The name of every pass.
 fn passes() -> Vec<String> {
-    Options::list().lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+    Options::list(&[]).lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
 }
 
 /// A trial that fails by panicking.

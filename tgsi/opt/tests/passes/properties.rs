@@ -51,7 +51,8 @@ fn check(tested: &str, others: &str) {
                 || !parse(others).is_none() && optimised != original.with(&parse(others));
             for number in 0..INPUTS_PER_SHADER {
                 let inputs = Inputs::new(seed * INPUTS_PER_SHADER + number, flavour);
-                let [want, got] = [&unoptimised, &optimised].map(|it| it.run(&inputs, flavour));
+                let [want, got] =
+                    [&unoptimised, &optimised].map(|compiled| compiled.run(&inputs, flavour));
                 assert!(
                     got == want,
                     "seed {seed}: {got:x?}, not {want:x?}\n{original}\n{optimised}"

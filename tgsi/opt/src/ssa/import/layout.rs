@@ -9,12 +9,12 @@ use tilepipe_ir::{Array, Dst, File, Indirect, Instruction, Opcode, Shader};
 /// One component of a `TEMP`, `OUT` or `ADDR` register.
 pub(super) type Variable = usize;
 
-/// The span of a variable's accesses.
+/// Where a variable's accesses lie.
 #[derive(Clone, Copy)]
-enum Span {
+enum Lifetime {
     Unused,
     /// The first access is a write, and the rest follow it within its block, which ends at `limit`.
-    /// Only constructs that open inside the span can need a phi.
+    /// Only constructs that open between them can need a phi.
     Local {
         first: usize,
         last: usize,
@@ -33,7 +33,7 @@ pub(super) struct Layout<'a> {
     pub subroutines: Vec<usize>,
     /// The `TEMP` arrays that are addressed indirectly, in order. The rest become variables.
     pub memory: Vec<Array>,
-    spans: Vec<Span>,
+    lifetimes: Vec<Lifetime>,
 }
 
 impl<'a> Layout<'a> {
@@ -45,17 +45,17 @@ impl<'a> Layout<'a> {
             main_end: 0,
             subroutines: Vec::new(),
             memory: indexed_arrays(shader),
-            spans: vec![Span::Unused; 4 * registers],
+            lifetimes: vec![Lifetime::Unused; 4 * registers],
         };
         let outputs = layout.outputs();
-        layout.spans[outputs].fill(Span::Global);
+        layout.lifetimes[outputs].fill(Lifetime::Global);
         layout.match_blocks();
-        layout.find_spans();
+        layout.find_lifetimes();
         layout
     }
 
     pub fn variable_count(&self) -> usize {
-        self.spans.len()
+        self.lifetimes.len()
     }
 
     pub fn variable(&self, file: File, index: u32, component: usize) -> Variable {
@@ -78,8 +78,8 @@ impl<'a> Layout<'a> {
     /// The variables that need a phi at the construct that covers `code`.
     pub fn merged(&self, code: Range<usize>) -> Vec<Variable> {
         let mut variables = Vec::new();
-        self.written(code.clone(), &mut |variable| match self.spans[variable] {
-            Span::Local { first, last, .. } if code.start <= first || last < code.start => {}
+        self.written(code.clone(), &mut |variable| match self.lifetimes[variable] {
+            Lifetime::Local { first, last, .. } if code.start <= first || last < code.start => {}
             _ => variables.push(variable),
         });
         variables.sort_unstable();
@@ -130,7 +130,7 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn find_spans(&mut self) {
+    fn find_lifetimes(&mut self) {
         let mut limits = vec![self.main_end];
         for (position, instruction) in self.shader.instructions.iter().enumerate() {
             for variable in self.read(instruction) {
@@ -153,12 +153,14 @@ impl<'a> Layout<'a> {
 
     /// Notes a read, or a write in the block that ends at `write_limit`.
     fn access(&mut self, variable: Variable, position: usize, write_limit: Option<usize>) {
-        self.spans[variable] = match (self.spans[variable], write_limit) {
-            (Span::Unused, Some(limit)) => Span::Local { first: position, last: position, limit },
-            (Span::Local { first, limit, .. }, _) if position < limit => {
-                Span::Local { first, last: position, limit }
+        self.lifetimes[variable] = match (self.lifetimes[variable], write_limit) {
+            (Lifetime::Unused, Some(limit)) => {
+                Lifetime::Local { first: position, last: position, limit }
             }
-            _ => Span::Global,
+            (Lifetime::Local { first, limit, .. }, _) if position < limit => {
+                Lifetime::Local { first, last: position, limit }
+            }
+            _ => Lifetime::Global,
         };
     }
 
