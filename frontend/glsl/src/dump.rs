@@ -2,14 +2,13 @@
 
 use std::fmt::{Display, Write};
 
-use crate::Scalar;
 use crate::emit::{Operand, Operation};
 use crate::limits::recurse;
 use crate::tree::{
     Block, Direction, ExpressionId, ExpressionKind, Function, Initializer, Loop, Module,
     StatementKind, Storage, Variable,
 };
-use crate::types::Type;
+use crate::types::{Precision, Scalar, Type};
 
 /// Deeper nodes are not indented further, so that a long chain of operators prints in linear space.
 const DEEPEST_INDENT: usize = 40;
@@ -64,7 +63,8 @@ impl Printer<'_> {
             format!("{direction}{}", declaration(&self.module[parameter.variable]))
         });
         let parameters = parameters.collect::<Vec<_>>().join(", ");
-        let title = format!("function {}({parameters}): {}", function.name, function.result);
+        let result = qualified(function.precision, &function.result);
+        let title = format!("function {}({parameters}): {result}", function.name);
         self.block(&title, function.body.as_ref().unwrap_or(&Block::default()));
     }
 
@@ -113,7 +113,8 @@ impl Printer<'_> {
 
     fn expression(&mut self, id: ExpressionId) {
         let expression = &self.module[id];
-        let title = format!("{}: {}", self.label(id), expression.ty);
+        let title =
+            format!("{}: {}", self.label(id), qualified(expression.precision, &expression.ty));
         self.parent(title, expression.kind.operands());
     }
 
@@ -122,10 +123,9 @@ impl Printer<'_> {
         match module[id].kind {
             ExpressionKind::Constant(ref value) => constant(value),
             ExpressionKind::Variable(variable) => module[variable].name.clone(),
-            ExpressionKind::Field(base, position) => match &module[base].ty {
-                Type::Struct(structure) => format!(".{}", structure.fields[position].name),
-                _ => unreachable!("only a struct has fields"),
-            },
+            ExpressionKind::Field(base, position) => {
+                format!(".{}", module[base].ty.fields()[position].name)
+            }
             ExpressionKind::Swizzle(_, lanes) => {
                 let width = module[id].ty.numeric().map_or(0, |vector| vector.rows.into());
                 let letters = lanes.0.map(|lane| char::from(b"xyzw"[usize::from(lane)]));
@@ -159,7 +159,15 @@ fn declaration(variable: &Variable) -> String {
         Storage::Special(_) => "built-in ",
     };
     let invariant = if variable.invariant { "invariant " } else { "" };
-    format!("{invariant}{storage}{}: {}", variable.name, variable.ty)
+    format!(
+        "{invariant}{storage}{}: {}",
+        variable.name,
+        qualified(variable.precision, &variable.ty)
+    )
+}
+
+fn qualified(precision: Option<Precision>, ty: &Type) -> String {
+    precision.map_or_else(|| ty.to_string(), |precision| format!("{} {ty}", precision.name()))
 }
 
 fn constant(value: &[Operand]) -> String {
@@ -169,6 +177,7 @@ fn constant(value: &[Operand]) -> String {
         match component.scalar {
             Scalar::Float => format!("{:?}", f32::from_bits(bits)),
             Scalar::Int => bits.cast_signed().to_string(),
+            Scalar::Uint => format!("{bits}u"),
             Scalar::Bool => (bits != 0).to_string(),
         }
     };

@@ -36,13 +36,16 @@ mod syntax;
 mod tree;
 mod types;
 mod unit;
+#[cfg(test)]
+mod unsigned_tests;
 
+pub use builtin::SamplerKind;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use link::{link, lower_alone};
 use options::Extensions;
 pub use options::{DesktopState, Extension, Limits, LinkOptions, Options, Version};
 pub use preprocess::join_continued_lines;
-pub use reflect::{Attribute, Linked, Numeric, SamplerKind, Scalar, Uniform, UniformType};
+pub use reflect::{Attribute, Linked, Numeric, Scalar, Uniform, UniformType};
 pub use tilepipe_ir::Stage;
 pub use tilepipe_opt::Options as OptimizerOptions;
 pub use unit::{Unit, compile};

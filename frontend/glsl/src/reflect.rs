@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use tilepipe_ir::{TextureTarget, ValidShader, Vec4};
+use tilepipe_ir::{ValidShader, Vec4};
+
+use crate::{SamplerKind, types};
 
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,61 +28,26 @@ pub struct Numeric {
     pub rows: u8,
 }
 
+impl From<types::Numeric> for Numeric {
+    fn from(types::Numeric { scalar, columns, rows }: types::Numeric) -> Self {
+        let scalar = match scalar {
+            types::Scalar::Float => Scalar::Float,
+            // No accepted language has `uint`, so no caller has to tell the two apart.
+            types::Scalar::Int | types::Scalar::Uint => Scalar::Int,
+            types::Scalar::Bool => Scalar::Bool,
+        };
+        Self { scalar, columns, rows }
+    }
+}
+
 impl fmt::Display for Numeric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, prefix) = match self.scalar {
-            Scalar::Float => ("float", ""),
-            Scalar::Int => ("int", "i"),
-            Scalar::Bool => ("bool", "b"),
+        let scalar = match self.scalar {
+            Scalar::Float => types::Scalar::Float,
+            Scalar::Int => types::Scalar::Int,
+            Scalar::Bool => types::Scalar::Bool,
         };
-        match (self.columns, self.rows) {
-            (1, 1) => f.write_str(name),
-            (1, rows) => write!(f, "{prefix}vec{rows}"),
-            (columns, rows) if columns == rows => write!(f, "mat{rows}"),
-            (columns, rows) => write!(f, "mat{columns}x{rows}"),
-        }
-    }
-}
-
-/// A sampler type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SamplerKind {
-    /// `sampler1D`, which reads a 2D texture of one row.
-    D1,
-    /// `sampler2D`.
-    D2,
-    /// `sampler3D`.
-    D3,
-    /// `samplerCube`.
-    Cube,
-    /// `sampler1DShadow`, which reads a 2D texture of one row.
-    Shadow1D,
-    /// `sampler2DShadow`.
-    Shadow2D,
-}
-
-impl SamplerKind {
-    /// The kind of texture that it reads.
-    pub const fn target(self) -> TextureTarget {
-        match self {
-            Self::D1 | Self::D2 => TextureTarget::D2,
-            Self::D3 => TextureTarget::D3,
-            Self::Cube => TextureTarget::Cube,
-            Self::Shadow1D | Self::Shadow2D => TextureTarget::Shadow2D,
-        }
-    }
-}
-
-impl fmt::Display for SamplerKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::D1 => "sampler1D",
-            Self::D2 => "sampler2D",
-            Self::D3 => "sampler3D",
-            Self::Cube => "samplerCube",
-            Self::Shadow1D => "sampler1DShadow",
-            Self::Shadow2D => "sampler2DShadow",
-        })
+        types::Numeric { scalar, columns: self.columns, rows: self.rows }.fmt(f)
     }
 }
 

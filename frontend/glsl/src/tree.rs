@@ -1,5 +1,5 @@
 //! The typed syntax tree that the checker builds. Names are resolved, implicit conversions are
-//! explicit, and every constant expression is a value.
+//! explicit, every constant expression is a value, and every number has its precision.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -100,6 +100,7 @@ pub struct Variable {
     pub name: String,
     pub ty: Type,
     pub storage: Storage,
+    /// `None` for booleans and structs, and only for them.
     pub precision: Option<Precision>,
     pub initializer: Initializer,
     pub global: bool,
@@ -114,12 +115,13 @@ pub struct Variable {
 }
 
 impl Variable {
+    /// It is `highp`, if its type has a precision.
     pub fn new(name: &str, ty: Type, storage: Storage) -> Self {
         Self {
             name: name.to_owned(),
+            precision: ty.precision_class().map(|_| Precision::High),
             ty,
             storage,
-            precision: None,
             initializer: Initializer::None,
             global: false,
             invariant: false,
@@ -160,6 +162,7 @@ pub struct Function {
     pub name: String,
     pub location: Location,
     pub result: Type,
+    /// That of the result.
     pub precision: Option<Precision>,
     pub parameters: Vec<Parameter>,
     /// `None` if this unit only declares it.
@@ -188,6 +191,9 @@ pub enum Effect {
 pub struct Expression {
     pub kind: ExpressionKind,
     pub ty: Type,
+    /// That of the value: `None` for booleans, structs and `void`, and only for them. A comparison
+    /// and a compound assignment compute at the highest precision of their operands.
+    pub precision: Option<Precision>,
     pub location: Location,
     pub effect: Effect,
 }

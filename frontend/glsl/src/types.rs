@@ -6,14 +6,47 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Numeric, SamplerKind, Scalar};
+use crate::SamplerKind;
 
-/// Precision never changes a result, but declarations must agree on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The least range and accuracy that a source asks for, from lowest to highest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Precision {
     Low,
     Medium,
     High,
+}
+
+impl Precision {
+    pub fn named(word: &str) -> Option<Self> {
+        [Self::Low, Self::Medium, Self::High].into_iter().find(|known| known.name() == word)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "lowp",
+            Self::Medium => "mediump",
+            Self::High => "highp",
+        }
+    }
+}
+
+/// The type of one component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Float,
+    Int,
+    Uint,
+    /// Zero for false and all ones for true.
+    Bool,
+}
+
+/// A scalar, vector or matrix. Each column takes one register, from `x` on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Numeric {
+    pub scalar: Scalar,
+    /// 1 unless it is a matrix.
+    pub columns: u8,
+    pub rows: u8,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +86,7 @@ impl Extent {
 pub struct Field {
     pub name: String,
     pub ty: Type,
+    pub precision: Option<Precision>,
     pub offset: Extent,
 }
 
@@ -85,7 +119,7 @@ impl Struct {
             self.depth = self.depth.max(inner.depth + 1);
         }
         self.positions.insert(name.to_owned(), self.fields.len());
-        self.fields.push(Field { name: name.to_owned(), ty, offset });
+        self.fields.push(Field { name: name.to_owned(), ty, precision, offset });
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
@@ -101,15 +135,15 @@ impl PartialEq for Struct {
 }
 
 impl Numeric {
-    pub(crate) const fn components(self) -> u8 {
+    pub const fn components(self) -> u8 {
         self.columns * self.rows
     }
 
-    pub(crate) const fn is_scalar(self) -> bool {
+    pub const fn is_scalar(self) -> bool {
         self.components() == 1
     }
 
-    pub(crate) const fn is_matrix(self) -> bool {
+    pub const fn is_matrix(self) -> bool {
         self.columns > 1
     }
 }
@@ -117,6 +151,7 @@ impl Numeric {
 impl Type {
     pub const FLOAT: Self = Self::vector(Scalar::Float, 1);
     pub const INT: Self = Self::vector(Scalar::Int, 1);
+    pub const UINT: Self = Self::vector(Scalar::Uint, 1);
     pub const BOOL: Self = Self::vector(Scalar::Bool, 1);
     pub const VEC4: Self = Self::vector(Scalar::Float, 4);
 
@@ -145,6 +180,29 @@ impl Type {
             Self::Array(element, _) => element,
             other => other,
         }
+    }
+
+    /// A struct's fields. Other types have none.
+    pub fn fields(&self) -> &[Field] {
+        if let Self::Struct(structure) = self { &structure.fields } else { &[] }
+    }
+
+    /// The type whose default precision applies to this one, if it has a precision at all.
+    pub fn precision_class(&self) -> Option<Self> {
+        match *self.element() {
+            Self::Numeric(numeric) => match numeric.scalar {
+                Scalar::Float => Some(Self::FLOAT),
+                Scalar::Int | Scalar::Uint => Some(Self::INT),
+                Scalar::Bool => None,
+            },
+            Self::Sampler(kind) => Some(Self::Sampler(kind)),
+            Self::Void | Self::Struct(_) | Self::Array(..) => None,
+        }
+    }
+
+    /// Whether it is `int` or `uint`.
+    pub fn is_integer(&self) -> bool {
+        [Self::INT, Self::UINT].contains(self)
     }
 
     /// What `[]` gives, and how many of those there are.
@@ -226,6 +284,23 @@ impl Type {
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+impl fmt::Display for Numeric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, prefix) = match self.scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+            Scalar::Bool => ("bool", "b"),
+        };
+        match (self.columns, self.rows) {
+            (1, 1) => f.write_str(name),
+            (1, rows) => write!(f, "{prefix}vec{rows}"),
+            (columns, rows) if columns == rows => write!(f, "mat{rows}"),
+            (columns, rows) => write!(f, "mat{columns}x{rows}"),
+        }
+    }
 }
 
 impl fmt::Display for Type {

@@ -22,6 +22,14 @@ struct Compiled {
 }
 
 impl Unit {
+    pub(crate) fn new(module: Module, source: &str, warnings: Vec<Diagnostic>) -> Self {
+        Self(Arc::new(Compiled {
+            module,
+            source: source.to_owned(),
+            warnings: Diagnostics(warnings),
+        }))
+    }
+
     /// The stage that it was compiled for.
     pub fn stage(&self) -> Stage {
         self.0.module.stage
@@ -55,10 +63,7 @@ impl Unit {
 pub fn compile(source: &str, stage: Stage, options: &Options) -> Result<Unit, Diagnostics> {
     let mut log = Vec::new();
     match limits::recurse(|| analyze(source, stage, options, &mut log)) {
-        Ok(module) => {
-            let (source, warnings) = (source.to_owned(), Diagnostics(log));
-            Ok(Unit(Arc::new(Compiled { module, source, warnings })))
-        }
+        Ok(module) => Ok(Unit::new(module, source, log)),
         Err(Diagnostics(errors)) => {
             log.extend(errors);
             Err(Diagnostics(log))

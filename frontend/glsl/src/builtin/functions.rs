@@ -7,10 +7,10 @@ use tilepipe_ir::{Opcode, Stage};
 
 use super::Offered::{self, Always, Desktop, Desktop120, Either, In, With};
 use super::formulas;
+use crate::Extension;
 use crate::emit::{BinaryOperator, Emitter, Operand, Value};
 use crate::preprocess::Dialect;
-use crate::types::Type;
-use crate::{Extension, Scalar};
+use crate::types::{Scalar, Type};
 
 /// A type in a signature. Those of one signature share their numbers of rows and columns.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +47,7 @@ const FLOAT: Slot = Slot::Fixed(Scalar::Float, 1);
 const VEC3: Slot = Slot::Fixed(Scalar::Float, 3);
 const VEC: Slot = Slot::Vector(Scalar::Float);
 const IVEC: Slot = Slot::Vector(Scalar::Int);
+const UVEC: Slot = Slot::Vector(Scalar::Uint);
 const BVEC: Slot = Slot::Vector(Scalar::Bool);
 const MAT: Slot = Slot::Matrix;
 
@@ -54,8 +55,9 @@ const UNARY: Signatures = &[&[GEN, GEN]];
 const BINARY: Signatures = &[&[GEN, GEN, GEN]];
 const BINARY_OR_SCALAR: Signatures = &[&[GEN, GEN, GEN], &[GEN, GEN, FLOAT]];
 const TERNARY: &[Slot] = &[GEN, GEN, GEN, GEN];
-const ORDERING: Signatures = &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC]];
-const EQUALITY: Signatures = &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC], &[BVEC, BVEC, BVEC]];
+const ORDERING: Signatures = &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC], &[BVEC, UVEC, UVEC]];
+const EQUALITY: Signatures =
+    &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC], &[BVEC, UVEC, UVEC], &[BVEC, BVEC, BVEC]];
 const REDUCTION: Signatures = &[&[Slot::Fixed(Scalar::Bool, 1), BVEC]];
 
 const DERIVATIVES: Offered =

@@ -1,11 +1,13 @@
-//! The built-in functions and variables. They are tables, so a compilation parses no library.
+//! The built-in sampler types, functions and variables. They are tables, so a compilation parses no library.
 
 mod formulas;
 mod functions;
+mod samplers;
 mod texture;
 mod variables;
 
 pub use functions::BuiltIn;
+pub use samplers::SamplerKind;
 pub use texture::TextureFunction;
 pub use variables::{CLIP_PLANES, TEXTURE_COORDS, structure, variable};
 

@@ -3,12 +3,13 @@
 use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::{File, Opcode, Src, Stage};
 
-use super::Offered::{self, Always, Desktop, Either, In, With};
+use super::Offered::{self, Always, Desktop, In, With};
+use super::samplers::{Addressing, VOLUMES};
+use crate::Extension;
 use crate::SamplerKind::{self, Cube, D1, D2, D3, Shadow1D, Shadow2D};
 use crate::emit::{Emitter, Operand, Value};
 use crate::preprocess::Dialect;
-use crate::types::Type;
-use crate::{Extension, Scalar};
+use crate::types::{Scalar, Type};
 
 /// Where the level of detail comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +30,6 @@ pub struct TextureFunction {
     offered: Offered,
 }
 
-const VOLUMES: Offered = Either(&Desktop, &With(Extension::Texture3D));
 const EXPLICIT: Offered = With(Extension::ShaderTextureLod);
 
 const fn row(
@@ -96,19 +96,15 @@ impl TextureFunction {
         self.name.contains("Proj")
     }
 
-    /// The components of a coordinate, with the reference depth and without the divisor.
-    fn dimensions(&self) -> u8 {
-        match self.sampler {
-            D1 => 1,
-            D2 => 2,
-            D3 | Cube | Shadow1D | Shadow2D => 3,
-        }
+    /// The type of the result's components.
+    pub fn texel(&self) -> Scalar {
+        self.sampler.row().texel
     }
 
     /// Each overload: its result, then its parameters.
     pub fn overloads(&self, stage: Stage) -> Vec<SmallVec<[Type; 4]>> {
         let vector = |width| Type::vector(Scalar::Float, width);
-        let dimensions = self.dimensions();
+        let dimensions = self.sampler.row().coordinates;
         let widths: &[u8] = if self.projects() { &[dimensions + 1, 4] } else { &[dimensions] };
         let tails: &[&[u8]] = match (self.detail, stage) {
             (Implicit, Stage::Vertex) => &[&[]],
@@ -117,7 +113,7 @@ impl TextureFunction {
             (Gradients, _) => &[&[dimensions, dimensions]],
         };
         let overload = |width, tail: &[u8]| {
-            let head = [Type::VEC4, Type::Sampler(self.sampler), vector(width)];
+            let head = [Type::vector(self.texel(), 4), Type::Sampler(self.sampler), vector(width)];
             head.into_iter().chain(tail.iter().copied().map(vector)).collect()
         };
         widths.iter().flat_map(|&w| tails.iter().map(move |tail| overload(w, tail))).collect()
@@ -125,17 +121,19 @@ impl TextureFunction {
 
     /// Computes the instruction's sources from the arguments that follow the sampler.
     pub fn prepare(&self, e: &mut Emitter, coordinate: Operand, extra: &[Operand]) -> Sampling {
-        let mut position = coordinate.first(self.dimensions());
+        let mut position = coordinate.first(self.sampler.row().coordinates);
         let mut divisor = self.projects().then(|| coordinate.component(coordinate.width - 1));
         // Only `TXP` divides, and it has no room for anything else.
         if let Some(divisor) = divisor.take_if(|_| !extra.is_empty()) {
             let reciprocal = e.op(Opcode::Rcp, &[divisor]);
             position = e.mul(position, reciprocal);
         }
-        if matches!(self.sampler, D1 | Shadow1D) {
-            let row = Operand::float(0.0);
-            position = e.gather(&[position.first(1), row, position.component(2)]);
-        }
+        let position = match self.sampler.row().addressing {
+            Addressing::Direct => position,
+            Addressing::FirstRow => {
+                e.gather(&[position.first(1), Operand::float(0.0), position.component(2)])
+            }
+        };
         let (opcode, w) = match (self.detail, divisor, extra) {
             (Gradients, ..) => {
                 return Sampling {

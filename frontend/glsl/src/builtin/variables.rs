@@ -8,8 +8,8 @@ use super::Offered::{self, Always, Desktop, Desktop120, Either, Es, In, With};
 use crate::emit::Operand;
 use crate::preprocess::Dialect;
 use crate::tree::{Initializer, Special, Storage, Variable};
-use crate::types::{Struct, Type};
-use crate::{Extension, Options, Scalar};
+use crate::types::{Precision, Scalar, Struct, Type};
+use crate::{Extension, Options};
 
 pub const CLIP_PLANES: u32 = 8;
 pub const TEXTURE_COORDS: u32 = 8;
@@ -39,8 +39,19 @@ pub fn variable(
     } else {
         (Desktop, Storage::Uniform, desktop_state(short)?)
     };
-    let variable = Variable { initializer, global: true, ..Variable::new(name, ty, storage) };
+    let mut variable = Variable { initializer, global: true, ..Variable::new(name, ty, storage) };
+    if dialect.version.is_es() {
+        variable.precision = variable.precision.map(|_| precision_in_es(storage));
+    }
     offered.to(stage, dialect).then_some(variable)
+}
+
+/// As chapter 7 of GLSL ES 1.00 and the extensions declare the built-in variables.
+fn precision_in_es(storage: Storage) -> Precision {
+    match storage {
+        Storage::Special(Special::Position | Special::FragDepth) => Precision::High,
+        _ => Precision::Medium,
+    }
 }
 
 /// The built-in struct `name`, if such a shader has it.
@@ -171,7 +182,11 @@ fn state_struct(name: &str) -> Option<Type> {
             let mut structure = Struct::named(&format!("gl_{name}"));
             for &(width, fields) in runs {
                 for field in fields.split(' ') {
-                    structure.push(field, Type::vector(Scalar::Float, width), None);
+                    structure.push(
+                        field,
+                        Type::vector(Scalar::Float, width),
+                        Some(Precision::High),
+                    );
                 }
             }
             Type::Struct(Arc::new(structure))

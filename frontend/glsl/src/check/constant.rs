@@ -17,9 +17,9 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn constant_int(&self, id: ExpressionId) -> Option<i32> {
-        let value = self.constant(id).filter(|_| self.module[id].ty == Type::INT)?;
-        Some(value[0].bits()?[0].cast_signed())
+    /// The value of a constant `int` or `uint`.
+    pub(super) fn constant_integer(&self, id: ExpressionId) -> Option<i64> {
+        self.constant(id).filter(|_| self.module[id].ty.is_integer())?[0].integer()
     }
 
     /// Adds a well-typed expression to the tree, as its value if it is constant.
@@ -29,7 +29,7 @@ impl Checker<'_> {
         ty: Type,
         location: Location,
     ) -> Result<ExpressionId> {
-        let operands = kind.operands();
+        let (operands, precision) = (kind.operands(), self.own_precision(&kind, &ty));
         let own = match kind {
             ExpressionKind::Assign { .. } | ExpressionKind::Call(..) => Effect::Writes,
             ExpressionKind::Texture(..) => Effect::Samples,
@@ -55,7 +55,8 @@ impl Checker<'_> {
             }
             kind = self.fold(&kind, &ty, &constants).map_or(kind, ExpressionKind::Constant);
         }
-        self.module.expressions.push(Expression { kind, ty, location, effect });
+        self.fallbacks.push(self.fallback(&ty));
+        self.module.expressions.push(Expression { kind, ty, precision, location, effect });
         Ok(ExpressionId(self.module.expressions.len() as u32 - 1))
     }
 
@@ -69,10 +70,9 @@ impl Checker<'_> {
         let part = |start: u32| operands[0][start as usize..][..registers].into();
         let first_bits = |operand: usize| Some(operands[operand][0].bits()?[0]);
         Some(match *kind {
-            ExpressionKind::Field(base, position) => match &self.module[base].ty {
-                Type::Struct(structure) => part(structure.fields[position].offset.registers),
-                _ => return None,
-            },
+            ExpressionKind::Field(base, position) => {
+                part(self.module[base].ty.fields()[position].offset.registers)
+            }
             ExpressionKind::Swizzle(_, lanes) => {
                 [operands[0][0].swizzled(lanes, ty.numeric()?.rows)].into()
             }

@@ -2,12 +2,12 @@
 
 use super::Checker;
 use super::type_specifier::within_limit;
+use crate::Version;
 use crate::diagnostic::{Location, Result, bail};
 use crate::emit::Operation;
 use crate::syntax::Node;
 use crate::tree::{Arguments, ExpressionId, ExpressionKind};
-use crate::types::Type;
-use crate::{Numeric, Version};
+use crate::types::{Numeric, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn constructor(

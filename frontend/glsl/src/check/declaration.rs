@@ -3,16 +3,16 @@
 use tilepipe_ir::Stage;
 
 use super::Checker;
-use super::qualifier::{Qualifiers, Subject, precision_named};
-use super::scope::{Symbol, precision_class};
+use super::qualifier::{Qualifiers, Subject};
+use super::scope::Symbol;
 use crate::diagnostic::{Location, Result, bail};
 use crate::preprocess::Token;
 use crate::syntax::{Children, Node, Rule};
 use crate::tree::{
     Block, ExpressionId, Initializer, Special, StatementKind, Storage, Variable, VariableId,
 };
-use crate::types::Type;
-use crate::{Extension, Scalar, builtin};
+use crate::types::{Precision, Scalar, Type};
+use crate::{Extension, builtin};
 
 impl<'a> Checker<'a> {
     pub(super) fn declaration_statement(&mut self, node: Node<'a>, out: &mut Block) -> Result<()> {
@@ -29,14 +29,14 @@ impl<'a> Checker<'a> {
     fn default_precision(&mut self, node: Node<'a>) -> Result<()> {
         let mut parts = node.into_inner();
         let word = self.token(&parts.required());
-        let Some(precision) = precision_named(word.text) else {
+        let Some(precision) = Precision::named(word.text) else {
             bail!(word.location, "expected `lowp`, `mediump` or `highp`");
         };
         let ty = self.type_specifier(parts.required())?;
-        if precision_class(&ty).as_ref() != Some(&ty) {
+        if ty.precision_class().as_ref() != Some(&ty) {
             bail!(word.location, "only `float`, `int` and samplers have a default precision");
         }
-        self.innermost().set_precision(ty, precision);
+        self.innermost().precisions.set(ty, precision);
         Ok(())
     }
 
@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         let subject = if self.at_global_scope() { Subject::Global } else { Subject::Local };
         let (qualifiers, ty) = self.qualified_type(specifier, subject)?;
         if qualifiers.precision.is_some() {
-            self.precision(&ty, qualifiers.precision, location)?;
+            self.declared_precision(&ty, qualifiers.precision, location)?;
         }
         parts.try_for_each(|declarator| self.declarator(declarator, qualifiers, &ty, out).map(drop))
     }
@@ -85,7 +85,7 @@ impl<'a> Checker<'a> {
         let ty = self.sized(base.clone(), parts.optional(Rule::array_size))?;
         self.check_storage(qualifiers.storage, &ty, name.location)?;
         let mut variable = Variable {
-            precision: self.precision(&ty, qualifiers.precision, name.location)?,
+            precision: self.declared_precision(&ty, qualifiers.precision, name.location)?,
             global: self.at_global_scope(),
             invariant: qualifiers.invariant || self.pragma_makes_invariant(qualifiers.storage),
             centroid: qualifiers.centroid,
@@ -152,6 +152,7 @@ impl<'a> Checker<'a> {
         }
         self.check_whole_value(&variable.ty, location, "initialise")?;
         let value = self.convert(value, &variable.ty)?;
+        self.consume_at(value, variable.precision);
         variable.initializer = match self.constant(value) {
             Some(constant) => Initializer::Constant(constant.clone()),
             None => Initializer::Computed,
@@ -199,6 +200,7 @@ impl<'a> Checker<'a> {
             }
         }
         old.ty = new.ty;
+        old.precision = new.precision;
         old.initializer = new.initializer;
         old.invariant |= new.invariant;
         old.centroid |= new.centroid;

@@ -135,8 +135,9 @@ impl<'a> Checker<'a> {
     fn literal(&mut self, token: &Token<'a>) -> Result<ExpressionId> {
         let operand = match token.text {
             "true" | "false" => Operand::bool(token.text == "true"),
-            _ => match read_number(token, self.version())? {
+            _ => match read_number(token, self.version(), self.module.dialect.unsigned)? {
                 Number::Int(value) => Operand::int(value),
+                Number::Uint(value) => Operand::uint(value),
                 Number::Float(value) => Operand::float(value),
             },
         };
@@ -156,8 +157,11 @@ impl<'a> Checker<'a> {
             }
             _ => ExpressionKind::Variable(id),
         };
-        let ty = variable.ty.clone();
-        self.add(kind, ty, location)
+        let (ty, precision) = (variable.ty.clone(), variable.precision);
+        let expression = self.add(kind, ty, location)?;
+        // Unlike a literal, a named constant has a precision.
+        self.module[expression].precision = precision;
+        Ok(expression)
     }
 
     fn method(
@@ -207,16 +211,14 @@ impl<'a> Checker<'a> {
     ) -> Result<ExpressionId> {
         let (ty, index_type) = (&self.module[base].ty, &self.module[index].ty);
         let Some((element, len)) = ty.subscripted() else { bail!(at, "`{ty}` cannot be indexed") };
-        if *index_type != Type::INT {
+        if !index_type.is_integer() {
             bail!(at, "an index must be an `int`, not a `{index_type}`");
         }
-        let reach = match (self.constant_int(index), len) {
-            (Some(index), _)
-                if index < 0 || len.is_some_and(|len| index.cast_unsigned() >= len) =>
-            {
+        let reach = match (self.constant_integer(index), len) {
+            (Some(index), _) if index < 0 || len.is_some_and(|len| index >= len.into()) => {
                 bail!(at, "the index {index} is out of range for `{ty}`")
             }
-            (Some(index), _) => index.cast_unsigned() + 1,
+            (Some(index), _) => (index as u32).saturating_add(1),
             (None, Some(len)) => len,
             (None, None) => bail!(at, "an array without a size takes only constant indices"),
         };

@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
         if name.text == "main" && (result != Type::Void || !parameters.is_empty()) {
             bail!(location, "`main` must be declared as `void main()`");
         }
-        let precision = self.precision(&result, precision, location)?;
+        let precision = self.declared_precision(&result, precision, location)?;
         let function = Function {
             name: name.text.to_owned(),
             location,
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
             bail!(location, "GLSL 1.10 cannot pass an array as `out` or `inout`");
         }
         let variable = Variable {
-            precision: self.precision(&ty, qualifiers.precision, location)?,
+            precision: self.declared_precision(&ty, qualifiers.precision, location)?,
             ..Variable::new(name.map_or("", |name| name.text), ty, qualifiers.storage)
         };
         let variable = self.add_variable(variable);

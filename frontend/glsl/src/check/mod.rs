@@ -8,6 +8,7 @@ mod declaration;
 mod expression;
 mod function;
 mod operator;
+mod precision;
 mod qualifier;
 mod scope;
 mod statement;
@@ -22,6 +23,7 @@ use crate::preprocess::{Dialect, Token};
 use crate::syntax::{Node, Nodes, Spelled};
 use crate::tree::{Block, FunctionId, Module};
 use crate::{Options, Version, limits};
+use precision::Fallback;
 use scope::Scope;
 
 struct Checker<'a> {
@@ -34,6 +36,8 @@ struct Checker<'a> {
     /// The function whose body is being checked.
     function: Option<FunctionId>,
     loop_depth: usize,
+    /// One for each expression of the module.
+    fallbacks: Vec<Fallback>,
     /// Evaluates constant expressions, and so never writes an instruction.
     folder: Emitter,
     constant_registers: usize,
@@ -65,6 +69,7 @@ pub fn check<'a>(
         overloads: FxHashMap::default(),
         function: None,
         loop_depth: 0,
+        fallbacks: Vec::new(),
         folder: Emitter::new(stage),
         constant_registers: 0,
         errors: Vec::new(),
@@ -84,6 +89,7 @@ impl<'a> Checker<'a> {
         // A global array may still get its length from another unit.
         let locals = self.module.variables.iter_mut().filter(|variable| !variable.global);
         locals.for_each(|variable| variable.settle_length());
+        self.complete_precisions();
         Ok(())
     }
 

@@ -5,12 +5,12 @@ use tilepipe_ir::Stage;
 
 use super::Checker;
 use super::scope::Symbol;
+use crate::Version;
 use crate::diagnostic::{Location, Result, bail};
 use crate::emit::{BinaryOperator, Operand, Operation};
 use crate::preprocess::Token;
 use crate::tree::{Effect, ExpressionId, ExpressionKind, Special, Storage, VariableId};
-use crate::types::Type;
-use crate::{Numeric, Scalar, Version};
+use crate::types::{Numeric, Scalar, Type};
 
 impl Checker<'_> {
     fn ty(&self, id: ExpressionId) -> &Type {
@@ -154,7 +154,7 @@ impl Checker<'_> {
             Add | Subtract | Multiply | Divide => arithmetic_type(operator, a, b),
             _ if a != b => None,
             Less | LessEqual | Greater | GreaterEqual => {
-                [Type::FLOAT, Type::INT].contains(a).then_some(Type::BOOL)
+                (*a == Type::FLOAT || a.is_integer()).then_some(Type::BOOL)
             }
             And | Or | Xor => (*a == Type::BOOL).then_some(Type::BOOL),
             Equal | NotEqual => {

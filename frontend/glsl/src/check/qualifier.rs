@@ -59,7 +59,7 @@ impl Qualifiers {
             "in" => self.direction = Direction::In,
             "out" => self.direction = Direction::Out,
             "inout" => self.direction = Direction::InOut,
-            _ => self.precision = precision_named(word),
+            _ => self.precision = Precision::named(word),
         }
     }
 }
@@ -72,15 +72,6 @@ fn rank(word: &str) -> u8 {
         "const" | "attribute" | "uniform" | "varying" => 2,
         "in" | "out" | "inout" => 3,
         _ => 4,
-    }
-}
-
-pub fn precision_named(word: &str) -> Option<Precision> {
-    match word {
-        "lowp" => Some(Precision::Low),
-        "mediump" => Some(Precision::Medium),
-        "highp" => Some(Precision::High),
-        _ => None,
     }
 }
 

@@ -1,14 +1,15 @@
-//! What names mean, and the default precisions.
+//! What names mean.
 
 use rustc_hash::FxHashMap;
 use tilepipe_ir::Stage;
 
 use super::Checker;
+use super::precision::Defaults;
 use crate::diagnostic::{Diagnostic, Location, Result, bail};
 use crate::preprocess::{Dialect, Token};
 use crate::tree::{Variable, VariableId};
-use crate::types::{Precision, Type};
-use crate::{Extension, Extensions, SamplerKind, Scalar, builtin};
+use crate::types::Type;
+use crate::{Extension, Extensions, builtin};
 
 #[derive(Clone)]
 pub enum Symbol {
@@ -21,34 +22,12 @@ pub enum Symbol {
 #[derive(Default)]
 pub struct Scope<'a> {
     pub symbols: FxHashMap<&'a str, Symbol>,
-    precisions: Vec<(Type, Precision)>,
+    pub precisions: Defaults,
 }
 
 impl Scope<'_> {
     pub fn global(stage: Stage) -> Self {
-        let samplers = [SamplerKind::D2, SamplerKind::D3, SamplerKind::Cube];
-        let mut precisions = samplers.map(|kind| (Type::Sampler(kind), Precision::Low)).to_vec();
-        match stage {
-            Stage::Vertex => {
-                precisions.extend([Type::FLOAT, Type::INT].map(|ty| (ty, Precision::High)))
-            }
-            Stage::Fragment => precisions.push((Type::INT, Precision::Medium)),
-        }
-        Self { symbols: FxHashMap::default(), precisions }
-    }
-
-    pub fn set_precision(&mut self, ty: Type, precision: Precision) {
-        self.precisions.retain(|(known, _)| *known != ty);
-        self.precisions.push((ty, precision));
-    }
-}
-
-/// The type whose default precision applies to `ty`, if it has a precision at all.
-pub fn precision_class(ty: &Type) -> Option<Type> {
-    match *ty.element() {
-        Type::Numeric(n) if n.scalar != Scalar::Bool => Some(Type::vector(n.scalar, 1)),
-        Type::Sampler(kind) => Some(Type::Sampler(kind)),
-        _ => None,
+        Self { symbols: FxHashMap::default(), precisions: Defaults::predeclared(stage) }
     }
 }
 
@@ -121,27 +100,6 @@ impl<'a> Checker<'a> {
             bail!(name.location, "`{}` is already declared in this scope", name.text);
         }
         Ok(())
-    }
-
-    /// The precision of something of type `ty` that is declared with `explicit`.
-    pub(super) fn precision(
-        &self,
-        ty: &Type,
-        explicit: Option<Precision>,
-        location: Location,
-    ) -> Result<Option<Precision>> {
-        let Some(class) = precision_class(ty).filter(|_| self.version().is_es()) else {
-            if explicit.is_some() {
-                bail!(location, "`{ty}` cannot have a precision");
-            }
-            return Ok(None);
-        };
-        let mut defaults = self.scopes.iter().rev().flat_map(|scope| &scope.precisions);
-        match explicit.or_else(|| defaults.find(|(known, _)| *known == class).map(|found| found.1))
-        {
-            None => bail!(location, "`{ty}` has no precision; add `precision mediump {class};`"),
-            found => Ok(found),
-        }
     }
 }
 

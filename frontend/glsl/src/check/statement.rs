@@ -4,7 +4,6 @@ use tilepipe_ir::Stage;
 
 use super::Checker;
 use super::qualifier::Subject;
-use crate::Scalar;
 use crate::diagnostic::{Location, Result, bail};
 use crate::emit::{BinaryOperator, Operand, Operation};
 use crate::limits::recurse;
@@ -12,7 +11,7 @@ use crate::syntax::{Children, Node, Nodes, Rule};
 use crate::tree::{
     Block, ExpressionId, ExpressionKind, Initializer, Loop, StatementKind, VariableId,
 };
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 /// The most iterations of a loop that is [`Loop::counted`].
 const FEW_ITERATIONS: f64 = 256.0;
@@ -178,7 +177,10 @@ impl<'a> Checker<'a> {
         };
         // Far from zero, a float counter could stall and an integer one could wrap.
         let moves = sign * step > 0.0 && bound.abs() < 65536.0 * step.abs().min(1.0);
-        (moves && self.module[counter].writes == 1).then_some((bound - number(start)?) / step)
+        // An unsigned one wraps at zero, so that `counter >= 0u` always holds.
+        let wraps = self.module[counter].ty == Type::UINT && bound + step < 0.0;
+        (moves && !wraps && self.module[counter].writes == 1)
+            .then_some((bound - number(start)?) / step)
     }
 
     fn jump(&mut self, keyword: &str, location: Location) -> Result<StatementKind> {
@@ -206,15 +208,19 @@ impl<'a> Checker<'a> {
             Some(found) if found != wanted => {
                 bail!(location, "`{name}` must return `{wanted}`, not `{found}`")
             }
-            _ => Ok(StatementKind::Return(value)),
+            _ => {}
         }
+        if let Some(value) = value {
+            self.consume_at(value, function.precision);
+        }
+        Ok(StatementKind::Return(value))
     }
 }
 
 fn number(constant: &[Operand]) -> Option<f64> {
-    let bits = constant.first()?.bits()?[0];
-    match constant[0].scalar {
-        Scalar::Float => Some(f32::from_bits(bits).into()),
-        _ => Some(bits.cast_signed().into()),
+    let first = constant.first()?;
+    match first.scalar {
+        Scalar::Float => Some(f32::from_bits(first.bits()?[0]).into()),
+        Scalar::Int | Scalar::Uint | Scalar::Bool => Some(first.integer()? as f64),
     }
 }

@@ -77,8 +77,8 @@ impl<'a> Checker<'a> {
     fn array_size(&mut self, node: Node<'a>) -> Result<u32> {
         let location = self.location(&node);
         let size = self.expression(node)?;
-        match self.constant_int(size) {
-            Some(size @ 1..) => Ok(size.cast_unsigned()),
+        match self.constant_integer(size) {
+            Some(size @ 1..) => Ok(size as u32),
             Some(size) => bail!(location, "an array's size must be positive, not {size}"),
             None => bail!(location, "an array's size must be a constant `int`"),
         }
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
             } else if structure.position(name.text).is_some() {
                 bail!(name.location, "two fields are named `{}`", name.text);
             }
-            let precision = self.precision(&ty, qualifiers.precision, name.location)?;
+            let precision = self.declared_precision(&ty, qualifiers.precision, name.location)?;
             structure.push(name.text, ty, precision);
         }
         Ok(())

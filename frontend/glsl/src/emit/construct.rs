@@ -3,8 +3,7 @@
 use tilepipe_ir::Opcode;
 
 use super::{Emitter, Operand, Value};
-use crate::types::Type;
-use crate::{Numeric, Scalar};
+use crate::types::{Numeric, Scalar, Type};
 
 impl Emitter {
     pub fn construct(&mut self, ty: &Type, arguments: &[Value]) -> Value {
@@ -26,16 +25,21 @@ impl Emitter {
     }
 
     fn convert(&mut self, value: Operand, to: Scalar) -> Operand {
+        use Scalar::{Bool, Float, Int, Uint};
         let zero = Operand::zero(value.scalar, 1);
         match (value.scalar, to) {
-            (Scalar::Float, Scalar::Int) => self.op(Opcode::F2i, &[value]),
-            (Scalar::Int, Scalar::Float) => self.op(Opcode::I2f, &[value]),
-            (Scalar::Float, Scalar::Bool) => self.op(Opcode::Fsne, &[value, zero]),
-            (Scalar::Int, Scalar::Bool) => self.op(Opcode::Usne, &[value, zero]),
-            (Scalar::Bool, Scalar::Float | Scalar::Int) => {
+            (Float, Int) => self.op(Opcode::F2i, &[value]),
+            (Float, Uint) => self.op(Opcode::F2u, &[value]),
+            (Int, Float) => self.op(Opcode::I2f, &[value]),
+            (Uint, Float) => self.op(Opcode::U2f, &[value]),
+            (Float, Bool) => self.op(Opcode::Fsne, &[value, zero]),
+            (Int | Uint, Bool) => self.op(Opcode::Usne, &[value, zero]),
+            (Bool, Float | Int | Uint) => {
                 self.select(value, Operand::one(to), Operand::zero(to, 1))
             }
-            _ => value,
+            (Int | Uint, Int | Uint) | (Float, Float) | (Bool, Bool) => {
+                Operand { scalar: to, ..value }
+            }
         }
     }
 

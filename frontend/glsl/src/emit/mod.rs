@@ -13,7 +13,7 @@ use tilepipe_ir::{Builder, Dst, File, Opcode, Shape, Src, Stage, Swizzle, WriteM
 pub use operand::{Operand, Source, Value};
 pub use operation::{BinaryOperator, Operation};
 
-use crate::Scalar;
+use crate::types::Scalar;
 
 pub struct Emitter {
     pub builder: Builder,
@@ -175,9 +175,10 @@ impl Emitter {
 fn result_type(opcode: Opcode, sources: &[Operand]) -> Scalar {
     use Opcode::*;
     match opcode {
-        Fslt | Fsge | Fseq | Fsne | Islt | Isge | Useq | Usne => Scalar::Bool,
+        Fslt | Fsge | Fseq | Fsne | Islt | Isge | Uslt | Usge | Useq | Usne => Scalar::Bool,
         F2i => Scalar::Int,
-        I2f => Scalar::Float,
+        F2u => Scalar::Uint,
+        I2f | U2f => Scalar::Float,
         _ => sources[sources.len() - 1].scalar,
     }
 }

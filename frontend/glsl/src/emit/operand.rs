@@ -5,7 +5,7 @@ use std::ops::Neg;
 use smallvec::SmallVec;
 use tilepipe_ir::{Src, Swizzle, Vec4, eval};
 
-use crate::Scalar;
+use crate::types::Scalar;
 use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +58,10 @@ impl Operand {
         Self::new(Source::Constant([value; 4]), Scalar::Int, 1)
     }
 
+    pub fn uint(value: u32) -> Self {
+        Self { scalar: Scalar::Uint, ..Self::int(value) }
+    }
+
     pub fn bool(value: bool) -> Self {
         Self::new(Source::Constant([u32::from(value).wrapping_neg(); 4]), Scalar::Bool, 1)
     }
@@ -66,6 +70,7 @@ impl Operand {
         match scalar {
             Scalar::Float => Self::float(1.0),
             Scalar::Int => Self::int(1),
+            Scalar::Uint => Self::uint(1),
             Scalar::Bool => Self::bool(true),
         }
     }
@@ -74,6 +79,16 @@ impl Operand {
         match self.source {
             Source::Constant(bits) => Some(bits),
             Source::Register(_) => None,
+        }
+    }
+
+    /// The first component, if this is a constant of integers.
+    pub fn integer(self) -> Option<i64> {
+        let bits = self.bits()?[0];
+        match self.scalar {
+            Scalar::Int => Some(bits.cast_signed().into()),
+            Scalar::Uint => Some(bits.into()),
+            Scalar::Float | Scalar::Bool => None,
         }
     }
 

@@ -4,9 +4,8 @@ use smallvec::smallvec;
 use tilepipe_ir::Opcode;
 
 use super::{Emitter, Operand, Value};
-use crate::Scalar;
 use crate::builtin::BuiltIn;
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BinaryOperator {
@@ -96,22 +95,27 @@ impl Emitter {
     pub fn per_component(&mut self, operator: BinaryOperator, a: Operand, b: Operand) -> Operand {
         use BinaryOperator as Binary;
         use Opcode::*;
-        let (float, other, sources) = match operator {
-            Binary::Add => (Add, Uadd, [a, b]),
-            Binary::Subtract => (Add, Uadd, [a, self.negate(b)]),
-            Binary::Multiply => (Mul, Umul, [a, b]),
-            Binary::Divide => (Div, Idiv, [a, b]),
-            Binary::Less => (Fslt, Islt, [a, b]),
-            Binary::LessEqual => (Fsge, Isge, [b, a]),
-            Binary::Greater => (Fslt, Islt, [b, a]),
-            Binary::GreaterEqual => (Fsge, Isge, [a, b]),
-            Binary::Equal => (Fseq, Useq, [a, b]),
-            Binary::NotEqual => (Fsne, Usne, [a, b]),
-            Binary::And => (And, And, [a, b]),
-            Binary::Or => (Or, Or, [a, b]),
-            Binary::Xor => (Xor, Xor, [a, b]),
+        let (float, signed, unsigned, sources) = match operator {
+            Binary::Add => (Add, Uadd, Uadd, [a, b]),
+            Binary::Subtract => (Add, Uadd, Uadd, [a, self.negate(b)]),
+            Binary::Multiply => (Mul, Umul, Umul, [a, b]),
+            Binary::Divide => (Div, Idiv, Udiv, [a, b]),
+            Binary::Less => (Fslt, Islt, Uslt, [a, b]),
+            Binary::LessEqual => (Fsge, Isge, Usge, [b, a]),
+            Binary::Greater => (Fslt, Islt, Uslt, [b, a]),
+            Binary::GreaterEqual => (Fsge, Isge, Usge, [a, b]),
+            Binary::Equal => (Fseq, Useq, Useq, [a, b]),
+            Binary::NotEqual => (Fsne, Usne, Usne, [a, b]),
+            Binary::And => (And, And, And, [a, b]),
+            Binary::Or => (Or, Or, Or, [a, b]),
+            Binary::Xor => (Xor, Xor, Xor, [a, b]),
         };
-        self.op(if a.scalar == Scalar::Float { float } else { other }, &sources)
+        let opcode = match a.scalar {
+            Scalar::Float => float,
+            Scalar::Int => signed,
+            Scalar::Uint | Scalar::Bool => unsigned,
+        };
+        self.op(opcode, &sources)
     }
 
     fn matrix_product(&mut self, a: &[Operand], b: &[Operand]) -> Value {

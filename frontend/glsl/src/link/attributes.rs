@@ -17,8 +17,10 @@ pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec
     let mut active = Vec::new();
     for (variable, first) in vertex.reached() {
         if let (Storage::Attribute, Some(ty)) = (variable.storage, variable.ty.numeric()) {
-            let bound = bindings.iter().rfind(|(name, _)| *name == variable.name).map(|it| it.1);
-            active.push((Attribute { name: variable.name.clone(), ty, location: 0 }, bound, first));
+            let binding = bindings.iter().rfind(|(name, _)| *name == variable.name);
+            let bound = binding.map(|&(_, location)| location);
+            let attribute = Attribute { name: variable.name.clone(), ty: ty.into(), location: 0 };
+            active.push((attribute, bound, first));
         }
     }
     let mut order: Vec<_> = active.iter_mut().collect();

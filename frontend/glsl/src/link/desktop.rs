@@ -9,8 +9,8 @@ use crate::builtin::CLIP_PLANES;
 use crate::diagnostic::{Diagnostics, Result};
 use crate::emit::{Emitter, Operand};
 use crate::tree::{Storage, Variable};
-use crate::types::Type;
-use crate::{DesktopState, Limits, Options, Scalar, Unit, compile};
+use crate::types::{Scalar, Type};
+use crate::{DesktopState, Limits, Options, Unit, compile};
 
 /// The shader that stands in for a missing stage, if `state` allows one.
 pub fn default_stage(

@@ -3,11 +3,12 @@
 use tilepipe_ir::{Dst, File, Opcode, Port, Semantic, Src, Stage, ValidShader, WriteMask};
 
 use super::{Sources, Uniforms};
+use crate::Extension;
 use crate::diagnostic::{Result, link_error};
 use crate::emit::{Emitter, Operand};
 use crate::lower::{Body, lower};
 use crate::tree::{Special, Storage, Variable};
-use crate::{Extension, Scalar};
+use crate::types::Scalar;
 
 /// A stage that still lacks its interface. What `emitter` writes now runs after `main`.
 pub struct Lowered<'a> {
@@ -111,7 +112,9 @@ impl<'a> Lowered<'a> {
 
     /// How many targets take `gl_FragColor`.
     fn broadcast_targets(&self) -> u32 {
-        let enables = |it| self.sources.modules.iter().any(|m| m.dialect.extensions.contains(it));
+        let enables = |extension| {
+            self.sources.modules.iter().any(|m| m.dialect.extensions.contains(extension))
+        };
         let several = enables(Extension::DrawBuffers) || enables(Extension::ArbDrawBuffers);
         if several { self.sources.limits().draw_buffers } else { 1 }
     }

@@ -29,7 +29,7 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(units: &[&'a Unit], stage: Stage) -> Result<Self> {
-        let modules = units.iter().map(|unit| unit.module()).filter(|it| it.stage == stage);
+        let modules = units.iter().map(|unit| unit.module()).filter(|module| module.stage == stage);
         let modules: Vec<_> = modules.collect();
         if modules.is_empty() {
             bail!(link, "the program has no {}", describe(stage));
@@ -161,7 +161,9 @@ fn signature(module: &Module, function: &Function) -> String {
 fn defined_functions(modules: &[&Module]) -> Result<FxHashMap<String, Definition>> {
     let mut defined = FxHashMap::default();
     for (unit, module) in modules.iter().enumerate() {
-        for (id, function) in (0..).zip(&module.functions).filter(|(_, it)| it.body.is_some()) {
+        for (id, function) in
+            (0..).zip(&module.functions).filter(|(_, function)| function.body.is_some())
+        {
             let definition = Definition { unit, function: FunctionId(id) };
             if defined.insert(signature(module, function), definition).is_some() {
                 bail!(link, "`{}` is defined more than once", signature(module, function));

@@ -36,7 +36,8 @@ pub struct Uniforms {
 impl Uniforms {
     pub fn new(units: &[&Unit]) -> Result<Self> {
         let variables = units.iter().flat_map(|unit| &unit.module().variables);
-        let declared = Globals::merge(variables.filter(|it| it.storage == Storage::Uniform))?;
+        let declared =
+            Globals::merge(variables.filter(|variable| variable.storage == Storage::Uniform))?;
         Ok(Self {
             usage: vec![Usage::default(); declared.variables.len()],
             declared,
@@ -131,7 +132,7 @@ impl Uniforms {
 fn flatten(name: String, ty: &Type, first: Extent, visit: &mut impl FnMut(Uniform)) {
     let array_len = if let Type::Array(_, len) = *ty { len } else { None };
     let (ty, register) = match (ty.element(), array_len) {
-        (&Type::Numeric(numeric), _) => (UniformType::Numeric(numeric), first.registers),
+        (&Type::Numeric(numeric), _) => (UniformType::Numeric(numeric.into()), first.registers),
         (&Type::Sampler(kind), _) => (UniformType::Sampler(kind), first.samplers),
         (Type::Struct(structure), None) => {
             for field in &structure.fields {

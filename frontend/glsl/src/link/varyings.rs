@@ -14,7 +14,8 @@ pub fn check(vertex: &Sources<'_>, fragment: &Sources<'_>) -> Result<()> {
     if !vertex.is_es() && !vertex.writes("gl_Position") {
         bail!(link, "the vertex shader does not write `gl_Position`");
     }
-    let varyings = fragment.globals.variables.iter().filter(|it| it.storage == Storage::Varying);
+    let varyings =
+        fragment.globals.variables.iter().filter(|global| global.storage == Storage::Varying);
     for input in varyings.filter(|input| !input.is_built_in()) {
         let name = &input.name;
         match vertex.globals.get(name).filter(|output| output.storage == Storage::Varying) {
@@ -23,8 +24,9 @@ pub fn check(vertex: &Sources<'_>, fragment: &Sources<'_>) -> Result<()> {
             None => {}
         }
     }
-    let declared_invariant =
-        |sources: &Sources<'_>, name| sources.globals.get(name).is_some_and(|it| it.invariant);
+    let declared_invariant = |sources: &Sources<'_>, name| {
+        sources.globals.get(name).is_some_and(|global| global.invariant)
+    };
     for (output, input) in [("gl_Position", "gl_FragCoord"), ("gl_PointSize", "gl_PointCoord")] {
         if vertex.is_es()
             && declared_invariant(fragment, input)
@@ -89,9 +91,10 @@ pub fn connect(
 
 /// Gives a lone stage's varyings their slots.
 pub fn expose(stage: &mut Lowered<'_>) -> Result<()> {
-    let varyings = stage.reached().into_iter().filter(|(it, _)| it.storage == Storage::Varying);
+    let varyings =
+        stage.reached().into_iter().filter(|(global, _)| global.storage == Storage::Varying);
     let channels: Vec<_> =
-        varyings.flat_map(|(it, first)| columns(stage, it, first, first)).collect();
+        varyings.flat_map(|(varying, first)| columns(stage, varying, first, first)).collect();
     let slots = stage.sources.limits().varying_vectors;
     let packed = packing::apart(&channels, slots).or_else(|| packing::tight(&channels, slots));
     let packed = packed.ok_or_else(|| too_many(slots))?;

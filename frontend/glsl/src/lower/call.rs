@@ -75,7 +75,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn function_body(&mut self, body: &'a Block, ty: &Type) -> Result<Value> {
         let statements = &body.statements[..];
-        let first_return = statements.iter().position(|it| it.returns != Returns::Never);
+        let first_return =
+            statements.iter().position(|statement| statement.returns != Returns::Never);
         let (before, rest) = statements.split_at(first_return.unwrap_or(statements.len()));
         self.statements(before)?;
         match rest.first().map(|statement| &statement.kind) {

@@ -4,7 +4,6 @@ use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::{File, Opcode, Src};
 
 use super::Lowerer;
-use crate::Scalar;
 use crate::builtin::TextureFunction;
 use crate::diagnostic::Result;
 use crate::emit::{BinaryOperator, Operand, Value};
@@ -138,6 +137,6 @@ impl Lowerer<'_, '_> {
                 self.close_branch();
             }
         }
-        Ok(smallvec![Operand::register(Src::new(File::Temp, result), Scalar::Float, 4)])
+        Ok(smallvec![Operand::register(Src::new(File::Temp, result), function.texel(), 4)])
     }
 }

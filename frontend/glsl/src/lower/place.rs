@@ -8,11 +8,10 @@ use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::{Array, Dst, File, Indirect, Opcode, Src, Swizzle, WriteMask};
 
 use super::Lowerer;
-use crate::Scalar;
 use crate::diagnostic::Result;
 use crate::emit::{Operand, Source, Value};
 use crate::tree::{Constant, Effect, ExpressionId, ExpressionKind};
-use crate::types::{Extent, Type};
+use crate::types::{Extent, Scalar, Type};
 
 #[derive(Clone)]
 enum Root {
@@ -100,9 +99,7 @@ impl Lowerer<'_, '_> {
             ExpressionKind::Constant(ref value) => Ok(Place::new(Root::Constant(value.clone()))),
             ExpressionKind::Field(base, position) => {
                 let mut place = this.place(base)?;
-                if let Type::Struct(structure) = &module[base].ty {
-                    place.advance(structure.fields[position].offset);
-                }
+                place.advance(module[base].ty.fields()[position].offset);
                 Ok(place)
             }
             ExpressionKind::Swizzle(base, lanes) => {

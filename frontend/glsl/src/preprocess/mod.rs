@@ -23,6 +23,8 @@ pub struct Dialect {
     pub extensions: Extensions,
     /// `#pragma STDGL invariant(all)`.
     pub invariant_outputs: bool,
+    /// Whether `uint`, `uvec2` to `uvec4` and the suffix `u` exist. No accepted version has them.
+    pub unsigned: bool,
 }
 
 pub struct Preprocessed<'s> {
@@ -96,6 +98,7 @@ impl<'s> Preprocessor<'s, '_> {
         }
         self.macros.expand(&code, Context::Code, &mut self.output)?;
         let dialect = Dialect {
+            unsigned: false,
             version: self.macros.version,
             extensions: self.enabled,
             invariant_outputs: self.invariant_outputs,

@@ -8,10 +8,12 @@ use crate::diagnostic::{Result, bail};
 
 pub enum Number {
     Int(u32),
+    Uint(u32),
     Float(f32),
 }
 
-pub fn read_number(token: &Token<'_>, version: Version) -> Result<Number> {
+/// `unsigned` says whether an integer may end in `u`.
+pub fn read_number(token: &Token<'_>, version: Version, unsigned: bool) -> Result<Number> {
     let Token { kind, text, location, .. } = *token;
     if let Kind::Computed(value) = kind {
         return Ok(Number::Int(value));
@@ -29,7 +31,11 @@ pub fn read_number(token: &Token<'_>, version: Version) -> Result<Number> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    u32::from_str_radix(digits, radix).map(Number::Int).map_err(|error| match error.kind() {
+    let value = match digits.strip_suffix(['u', 'U']).filter(|_| unsigned) {
+        Some(digits) => u32::from_str_radix(digits, radix).map(Number::Uint),
+        None => u32::from_str_radix(digits, radix).map(Number::Int),
+    };
+    value.map_err(|error| match error.kind() {
         IntErrorKind::PosOverflow => location.error(format!("`{text}` does not fit in 32 bits")),
         _ => malformed(),
     })

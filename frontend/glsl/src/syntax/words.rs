@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Result, bail};
 use crate::preprocess::{Dialect, Kind, Token};
-use crate::types::Type;
-use crate::{Extension, SamplerKind, Scalar, Version};
+use crate::types::{Scalar, Type};
+use crate::{Extension, SamplerKind, Version};
 
 /// How the grammar spells `token`.
 pub fn spelling<'s>(token: &Token<'s>, dialect: &Dialect) -> Result<&'s str> {
@@ -95,10 +95,12 @@ fn is_reserved(word: &str, version: Version) -> bool {
 
 /// The built-in type that `word` names.
 pub fn basic_type(word: &str, dialect: &Dialect) -> Option<Type> {
-    let desktop = !dialect.version.is_es();
     Some(match *word.as_bytes() {
         [b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Float, n - b'0'),
         [b'i', b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Int, n - b'0'),
+        [b'u', b'v', b'e', b'c', n @ b'2'..=b'4'] if dialect.unsigned => {
+            Type::vector(Scalar::Uint, n - b'0')
+        }
         [b'b', b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Bool, n - b'0'),
         [b'm', b'a', b't', n @ b'2'..=b'4'] => Type::matrix(n - b'0', n - b'0'),
         [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']
@@ -110,16 +112,9 @@ pub fn basic_type(word: &str, dialect: &Dialect) -> Option<Type> {
             "void" => Type::Void,
             "float" => Type::FLOAT,
             "int" => Type::INT,
+            "uint" if dialect.unsigned => Type::UINT,
             "bool" => Type::BOOL,
-            "sampler2D" => Type::Sampler(SamplerKind::D2),
-            "samplerCube" => Type::Sampler(SamplerKind::Cube),
-            "sampler3D" if desktop || dialect.extensions.contains(Extension::Texture3D) => {
-                Type::Sampler(SamplerKind::D3)
-            }
-            "sampler1D" if desktop => Type::Sampler(SamplerKind::D1),
-            "sampler1DShadow" if desktop => Type::Sampler(SamplerKind::Shadow1D),
-            "sampler2DShadow" if desktop => Type::Sampler(SamplerKind::Shadow2D),
-            _ => return None,
+            _ => Type::Sampler(SamplerKind::named(word, dialect)?),
         },
     })
 }

@@ -24,7 +24,7 @@ fn anywhere() {
     let code = |source: &str| {
         let program = build(source).unwrap_or_else(|errors| panic!("{source:?}\n{errors}"));
         let code = program.vertex.instructions.iter();
-        let code: Vec<_> = code.map(|it| (it.opcode, it.dst, it.src.clone())).collect();
+        let code: Vec<_> = code.map(|code| (code.opcode, code.dst, code.src.clone())).collect();
         (code, program.vertex.immediates.clone(), program.attributes)
     };
     let expected = code(SOURCE);

@@ -77,7 +77,9 @@ fn output(kind: &str, units: &[Unit], options: &LinkOptions) -> Result<String, D
         _ => linked().map(|program| vec![program.vertex, program.fragment]),
     };
     Ok(match kind {
-        "log" => shaders().map(|_| units.iter().map(|it| it.warnings().to_string()).collect())?,
+        "log" => {
+            shaders().map(|_| units.iter().map(|unit| unit.warnings().to_string()).collect())?
+        }
         "ast" => units.iter().map(Unit::dump_ast).collect(),
         "tgsi" => shaders()?.iter().map(listing).collect(),
         "interface" => interface(&linked()?),
@@ -92,11 +94,12 @@ fn listing(shader: &ValidShader) -> String {
 
 fn interface(program: &Linked) -> String {
     let attributes = program.attributes.iter();
-    let attributes =
-        attributes.map(|it| format!("attribute {} {} at {}\n", it.ty, it.name, it.location));
-    let uniforms = program.uniforms.iter().map(|it| {
-        let len = it.array_len.map(|len| format!("[{len}]")).unwrap_or_default();
-        format!("uniform {} {}{len} at {}\n", it.ty, it.name, it.register)
+    let attributes = attributes.map(|attribute| {
+        format!("attribute {} {} at {}\n", attribute.ty, attribute.name, attribute.location)
+    });
+    let uniforms = program.uniforms.iter().map(|uniform| {
+        let len = uniform.array_len.map(|len| format!("[{len}]")).unwrap_or_default();
+        format!("uniform {} {}{len} at {}\n", uniform.ty, uniform.name, uniform.register)
     });
     let initialized = program.constants.iter().enumerate().filter(|(_, bits)| **bits != [0; 4]);
     let constants = initialized.map(|(register, bits)| format!("CONST[{register}] = {bits:x?}\n"));
