@@ -1,4 +1,4 @@
-//! Calls generated code, and serves its calls. The crate's only `unsafe` code.
+//! Calls generated code, and serves its calls.
 //!
 //! Generated code is trusted to stay within the sizes that its translation states: every address
 //! is a fixed offset below those sizes, plus an index that is clamped at its use.

@@ -48,32 +48,21 @@ pub fn wide(lane: Type) -> Type {
     lane.by(LANES as u32).expect("Cranelift has types of up to 256 lanes")
 }
 
-/// The C calling convention of this machine.
-fn host_convention() -> CallConv {
-    if cfg!(windows) {
-        CallConv::WindowsFastcall
-    } else if cfg!(all(target_vendor = "apple", target_arch = "aarch64")) {
-        CallConv::AppleAarch64
-    } else {
-        CallConv::SystemV
-    }
-}
-
 /// Takes each [`Base`], and returns 0 or [`LOOP_LIMIT_STATUS`].
-pub fn kernel_signature() -> Signature {
+pub fn kernel_signature(call_conv: CallConv) -> Signature {
     Signature {
         params: vec![AbiParam::new(POINTER); Base::ALL.len()],
         returns: vec![AbiParam::new(types::I32)],
-        call_conv: host_convention(),
+        call_conv,
     }
 }
 
 /// Takes the context and the number of a [`Service`](crate::service::Service).
-pub fn service_signature() -> Signature {
+pub fn service_signature(call_conv: CallConv) -> Signature {
     Signature {
         params: vec![AbiParam::new(POINTER), AbiParam::new(types::I32)],
         returns: Vec::new(),
-        call_conv: host_convention(),
+        call_conv,
     }
 }
 

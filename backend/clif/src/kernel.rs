@@ -1,11 +1,13 @@
 //! A compiled shader, with its per-draw preamble.
 
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use tilepipe_guest::debug;
 use tilepipe_ir::{Runaway, ValidShader, Vec4};
 
-use crate::executable::{Executable, Extent, MachineCode};
+use crate::executable::{Executable, Extent};
+use crate::module::{CodeModule, Definition, EntryPoint};
 use crate::translate::{self, Translation};
-use crate::{Bound, LaneMask, Layout, Row, Textures, avx2, portable};
+use crate::{Bound, LaneMask, Layout, Row, Textures, avx2, isa, portable};
 
 /// The most rows of scratch memory that a shader's arrays and variables may take: 64 MiB.
 const MAX_FRAME_ROWS: usize = 1 << 19;
@@ -28,12 +30,16 @@ impl Generator {
         self == Self::Cranelift || avx2::is_supported()
     }
 
-    pub(crate) fn generate(self, translation: &Translation) -> Result<MachineCode, CompileError> {
+    pub(crate) fn define(
+        self,
+        module: &mut CodeModule,
+        translation: &Translation,
+    ) -> Result<Definition, CompileError> {
         let Translation { function, frame_rows, .. } = translation;
         match self {
             _ if *frame_rows > MAX_FRAME_ROWS => Err(CompileError::TooLarge),
-            Self::Cranelift => portable::generate(function, *frame_rows),
-            Self::Avx2 => Ok(avx2::generate(function, *frame_rows)),
+            Self::Cranelift => portable::define(module, function, *frame_rows),
+            Self::Avx2 => avx2::define(module, function, *frame_rows),
         }
     }
 }
@@ -116,18 +122,18 @@ struct Routine {
 impl Routine {
     fn new(
         translation: Translation,
+        definition: &Definition,
+        entry: EntryPoint,
         constants: u32,
-        generator: Generator,
-    ) -> Result<Self, CompileError> {
-        let code = generator.generate(&translation)?;
+    ) -> Self {
         let Translation { layout, interface, .. } = translation;
         let extent = Extent {
-            frame_rows: code.frame_rows,
+            frame_rows: definition.code.frame_rows,
             batch_rows: layout.rows,
             constants: constants as usize,
             derived: layout.derived,
         };
-        Ok(Self { executable: Executable::new(&code, extent, interface)?, layout })
+        Self { executable: Executable::new(entry, extent, interface), layout }
     }
 }
 
@@ -135,6 +141,7 @@ impl Routine {
 pub(crate) fn with_translations<T>(
     shader: &ValidShader,
     options: &Options,
+    isa: &dyn TargetIsa,
     then: impl FnOnce(Option<Translation>, Translation) -> T,
 ) -> T {
     stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
@@ -143,6 +150,7 @@ pub(crate) fn with_translations<T>(
                 name,
                 &tilepipe_opt::prepare(part, &options.compiler),
                 shader.constants,
+                isa,
             )
         };
         let Some(split) = tilepipe_opt::preamble(shader, shader.constants, &options.compiler)
@@ -162,10 +170,27 @@ impl Kernel {
         if !options.generator.is_supported() {
             return Err(CompileError::Unsupported);
         }
-        with_translations(shader, options, |preamble, main| {
-            let routine =
-                |translation| Routine::new(translation, shader.constants, options.generator);
-            Ok(Self { main: routine(main)?, preamble: preamble.map(routine).transpose()? })
+        Self::compile_for(shader, options, isa::native()?)
+    }
+
+    fn compile_for(
+        shader: &ValidShader,
+        options: &Options,
+        isa: &OwnedTargetIsa,
+    ) -> Result<Self, CompileError> {
+        with_translations(shader, options, &**isa, |preamble, main| {
+            // The main function comes first, and the preamble shares its last page if it fits.
+            let translations: Vec<_> = [main].into_iter().chain(preamble).collect();
+            let mut module = CodeModule::new(isa);
+            let define = |translation| options.generator.define(&mut module, translation);
+            let definitions = translations.iter().map(define).collect::<Result<Vec<_>, _>>()?;
+            let entries = module.finalize(&definitions)?;
+            let mut routines = translations.into_iter().zip(&definitions).zip(entries).map(
+                |((translation, definition), entry)| {
+                    Routine::new(translation, definition, entry, shader.constants)
+                },
+            );
+            Ok(Self { main: routines.next().expect("main is defined"), preamble: routines.next() })
         })
     }
 
@@ -237,5 +262,39 @@ impl Kernel {
             *mask = self.bind(uniforms, batch, scratch, &mut *textures).run(*mask)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests {
+    use super::*;
+    use crate::NoTextures;
+
+    #[test]
+    fn a_processor_with_only_sse2_calls_library_functions() {
+        let processor = cranelift_native::builder_with_options(false).unwrap();
+        let isa = isa::configure(processor).unwrap();
+        let shader = "FRAG
+            DCL IN[0], GENERIC[0], PERSPECTIVE
+            DCL OUT[0], COLOR
+            DCL OUT[1].x, COLOR[1]
+            FLR OUT[0].x, IN[0].xxxx
+            CEIL OUT[0].y, IN[0].xxxx
+            TRUNC OUT[0].z, IN[0].xxxx
+            ROUND OUT[0].w, IN[0].xxxx
+            MAD OUT[1].x, IN[0].xxxx, IN[0].xxxx, IN[0].xxxx
+            END";
+        let options = Options { generator: Generator::Cranelift, ..Options::default() };
+        let kernel = Kernel::compile_for(&shader.parse().unwrap(), &options, &isa).unwrap();
+        let numbers = std::array::from_fn(|lane| (lane as f32 - 15.0) / 6.0);
+        let mut rows = vec![Row::default(); kernel.layout().rows];
+        *rows[0].floats_mut() = numbers;
+        let mut scratch = Scratch::default();
+        kernel.bind(Uniforms::default(), &mut rows, &mut scratch, NoTextures).run(!0).unwrap();
+        let models =
+            [f32::floor, f32::ceil, f32::trunc, f32::round_ties_even, |x: f32| x.mul_add(x, x)];
+        let outputs = kernel.layout().outputs.iter().flatten().flatten();
+        let results: Vec<_> = outputs.map(|&row| *rows[row].floats()).collect();
+        assert_eq!(results, models.map(|model| numbers.map(model)));
     }
 }

@@ -8,9 +8,9 @@ use cranelift_codegen::write::{self, FuncWriter};
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
 use tilepipe_ir::ValidShader;
 
-use crate::executable::MachineCode;
 use crate::kernel::with_translations;
-use crate::{CompileError, Generator, Options, dialect};
+use crate::module::{CodeModule, MachineCode};
+use crate::{CompileError, Generator, Options, dialect, isa};
 
 /// Which stage of the compilation to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,8 @@ pub fn listing(
     options: &Options,
 ) -> Result<String, CompileError> {
     let lines: Vec<&str> = source.unwrap_or_default().lines().collect();
-    with_translations(shader, options, |preamble, main| {
+    let isa = isa::native()?;
+    with_translations(shader, options, &**isa, |preamble, main| {
         let mut text = String::new();
         for translation in preamble.iter().chain([&main]) {
             let (function, mut comments) =
@@ -39,7 +40,8 @@ pub fn listing(
             let printed = match listing {
                 Listing::Clif => write::decorate_function(&mut comments, &mut text, function),
                 Listing::Asm => {
-                    let code = options.generator.generate(translation)?;
+                    let code =
+                        options.generator.define(&mut CodeModule::new(isa), translation)?.code;
                     writeln!(text, "{}:", function.name).and_then(|()| {
                         print_code(&code, options.generator, &mut comments, &mut text)
                     })

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::op::{Address, Signs, VECTOR_BYTES};
 use crate::dialect::Base;
-use crate::executable::MachineCode;
+use crate::module::MachineCode;
 
 /// How many vector registers there are.
 pub const REGISTERS: usize = 16;

@@ -15,10 +15,12 @@ mod trace;
 use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode};
 
 use self::assembler::Assembler;
+use self::op::VECTOR_BYTES;
+use crate::CompileError;
 use crate::dialect::{self, ROW_BYTES};
-use crate::executable::MachineCode;
+use crate::module::{CodeModule, Definition, MachineCode};
 
-/// Whether this machine can run what [`generate`] makes.
+/// Whether this machine can run what [`define`] makes.
 pub fn is_supported() -> bool {
     #[cfg(all(target_arch = "x86_64", unix))]
     return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
@@ -26,8 +28,20 @@ pub fn is_supported() -> bool {
     return false;
 }
 
-/// Compiles `function`, which uses `frame_rows` rows of the frame. Spills go after those.
-pub fn generate(function: &Function, frame_rows: usize) -> MachineCode {
+/// Compiles `function`, which uses `frame_rows` rows of the frame, into `module`.
+pub fn define(
+    module: &mut CodeModule,
+    function: &Function,
+    frame_rows: usize,
+) -> Result<Definition, CompileError> {
+    let code = generate(function, frame_rows);
+    // The bytes start with the literals, which are read as aligned vectors.
+    let id = module.define_bytes(function, VECTOR_BYTES as u64, &code.bytes)?;
+    Ok(Definition { id, code })
+}
+
+/// Spills go after the function's own rows of the frame.
+fn generate(function: &Function, frame_rows: usize) -> MachineCode {
     let mut assembler = Assembler::new();
     let spill_start = frame_rows as i32 * ROW_BYTES;
     let mut spill_end = spill_start;

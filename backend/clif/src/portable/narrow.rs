@@ -5,16 +5,19 @@
 //!                                    for each strip of the rows: wide instructions, interleaved
 //! ```
 
-use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, I8, I32};
 use cranelift_codegen::ir::{
-    Block, Function, Inst, InstBuilder, InstructionData, MemFlagsData, Opcode, Type, Value,
+    Block, BlockCall, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, MemFlagsData,
+    Opcode, SigRef, Type, Value,
 };
+use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::packed_option::ReservedValue;
+use cranelift_frontend::{FunctionBuilder, Variable};
 
 use crate::dialect::{self, POINTER, ROW_BYTES, Segment};
+use crate::function;
 
 const VECTOR_LANES: u32 = 4;
 const VECTOR_BYTES: i32 = 16;
@@ -22,37 +25,51 @@ const VECTOR_BYTES: i32 = 16;
 /// How many independent vectors one trip through a segment works on.
 const INTERLEAVE: usize = 2;
 
-pub fn narrow(wide: &Function) -> Function {
-    let mut function = Function::with_name_signature(wide.name.clone(), wide.signature.clone());
-    function.import_signature(dialect::service_signature());
-    // Blocks keep their numbers.
-    for _ in 0..wide.dfg.num_blocks() {
-        function.dfg.make_block();
-    }
-    let parts = SecondaryMap::with_default([Value::reserved_value(); INTERLEAVE]);
-    let mut narrower = Narrower { wide, cursor: FuncCursor::new(&mut function), parts };
-    for block in wide.layout.blocks() {
-        narrower.start(block);
-        for &parameter in wide.dfg.block_params(block) {
-            let value = narrower.cursor.func.dfg.append_block_param(block, POINTER);
-            narrower.parts[parameter] = [value; INTERLEAVE];
+pub fn narrow(wide: &Function, isa: &dyn TargetIsa) -> Function {
+    let write = |function: &mut FunctionBuilder<'_>, service_signature| {
+        let mut narrower = Narrower {
+            wide,
+            service_signature,
+            blocks: SecondaryMap::with_default(Block::reserved_value()),
+            parts: SecondaryMap::with_default([Value::reserved_value(); INTERLEAVE]),
+            strip: function.declare_var(POINTER),
+            any_lane: function.declare_var(I8),
+            function,
+        };
+        narrower.declare_blocks();
+        for block in wide.layout.blocks() {
+            narrower.function.switch_to_block(narrower.blocks[block]);
+            dialect::segments(wide, block).for_each(|segment| narrower.segment(&segment));
         }
-        dialect::segments(wide, block).for_each(|segment| narrower.segment(&segment));
-    }
-    function
+    };
+    function::build(wide.name.clone(), isa, write).0
 }
 
-struct Narrower<'a> {
+struct Narrower<'a, 'f> {
     wide: &'a Function,
-    cursor: FuncCursor<'a>,
+    function: &'a mut FunctionBuilder<'f>,
+    service_signature: SigRef,
+    /// Where each block now starts.
+    blocks: SecondaryMap<Block, Block>,
     /// What each value became. The parts of a scalar are all one.
     parts: SecondaryMap<Value, [Value; INTERLEAVE]>,
+    /// The offset of the current strip within each row.
+    strip: Variable,
+    /// Whether the segment's `vany_true` held in any strip so far.
+    any_lane: Variable,
 }
 
-impl Narrower<'_> {
-    fn start(&mut self, block: Block) {
-        self.cursor.func.layout.append_block(block);
-        self.cursor.goto_bottom(block);
+impl Narrower<'_, '_> {
+    fn declare_blocks(&mut self) {
+        let mut blocks = self.wide.layout.blocks();
+        let entries = blocks.next().zip(self.function.current_block());
+        let (wide_entry, entry) = entries.expect("a function has an entry block");
+        self.blocks[wide_entry] = entry;
+        let parameters = self.wide.dfg.block_params(wide_entry);
+        for (&parameter, &value) in parameters.iter().zip(self.function.block_params(entry)) {
+            self.parts[parameter] = [value; INTERLEAVE];
+        }
+        blocks.for_each(|block| self.blocks[block] = self.function.create_block());
     }
 
     fn segment(&mut self, segment: &Segment) {
@@ -73,59 +90,64 @@ impl Narrower<'_> {
         self.end(segment.end);
     }
 
-    /// The loop over the strips. It carries their offset, and whether any lane was true so far.
+    /// The loop over the strips.
     fn strips(&mut self, insts: &[Inst]) {
-        let [body, after] = [(); 2].map(|()| self.cursor.func.dfg.make_block());
-        let initial = [POINTER, I8].map(|ty| self.cursor.ins().iconst(ty, 0).into());
-        self.cursor.ins().jump(body, &initial);
-        self.start(body);
-        let [offset, mut any] =
-            [POINTER, I8].map(|ty| self.cursor.func.dfg.append_block_param(body, ty));
+        let [body, after] = [(); 2].map(|()| self.function.create_block());
+        for (variable, ty) in [(self.strip, POINTER), (self.any_lane, I8)] {
+            let zero = self.function.ins().iconst(ty, 0);
+            self.function.def_var(variable, zero);
+        }
+        self.function.ins().jump(body, &[]);
+        self.function.switch_to_block(body);
+        let offset = self.function.use_var(self.strip);
         for &inst in insts {
             for part in 0..INTERLEAVE {
                 let Some(value) = self.copy(inst, part, Some(offset)) else { continue };
                 let result = self.wide.dfg.first_result(inst);
                 self.parts[result][part] = value;
                 if self.wide.dfg.insts[inst].opcode() == Opcode::VanyTrue {
-                    any = self.cursor.ins().bor(any, value);
+                    let so_far = self.function.use_var(self.any_lane);
+                    let any = self.function.ins().bor(so_far, value);
+                    self.function.def_var(self.any_lane, any);
                     self.parts[result][0] = any;
                 }
             }
         }
         let next =
-            self.cursor.ins().iadd_imm_s(offset, i64::from(VECTOR_BYTES) * INTERLEAVE as i64);
-        let more = self.cursor.ins().icmp_imm_s(IntCC::NotEqual, next, i64::from(ROW_BYTES));
-        self.cursor.ins().brif(more, body, &[next.into(), any.into()], after, &[]);
-        self.start(after);
+            self.function.ins().iadd_imm_s(offset, i64::from(VECTOR_BYTES) * INTERLEAVE as i64);
+        let more = self.function.ins().icmp_imm_s(IntCC::NotEqual, next, i64::from(ROW_BYTES));
+        self.function.def_var(self.strip, next);
+        self.function.ins().brif(more, body, &[], after, &[]);
+        self.function.switch_to_block(after);
     }
 
     /// Copies one part of `inst`. Rows are accessed at the offset `strip`.
     fn copy(&mut self, inst: Inst, part: usize, strip: Option<Value>) -> Option<Value> {
         let dfg = &self.wide.dfg;
-        self.cursor.set_srcloc(self.wide.srcloc(inst));
+        self.function.set_srcloc(self.wide.srcloc(inst));
         let mut data = dfg.insts[inst];
-        for arg in data.arguments_mut(&mut self.cursor.func.dfg.value_lists) {
+        for arg in data.arguments_mut(&mut self.function.func.dfg.value_lists) {
             *arg = self.parts[*arg][part];
         }
         let ty = narrow_type(dfg.ctrl_typevar(inst));
         let mut address = |pointer, offset: i32| match strip {
             Some(strip) => {
-                (self.cursor.ins().iadd(pointer, strip), offset + part as i32 * VECTOR_BYTES)
+                (self.function.ins().iadd(pointer, strip), offset + part as i32 * VECTOR_BYTES)
             }
             None => (pointer, offset),
         };
         Some(match data {
             InstructionData::Store { args: [value, pointer], offset, .. } => {
                 let (pointer, offset) = address(pointer, offset.into());
-                self.cursor.ins().store(MemFlagsData::trusted(), value, pointer, offset);
+                self.function.ins().store(MemFlagsData::trusted(), value, pointer, offset);
                 return None;
             }
             InstructionData::Load { arg, offset, .. } => {
                 let (pointer, offset) = address(arg, offset.into());
-                self.cursor.ins().load(ty, MemFlagsData::trusted(), pointer, offset)
+                self.function.ins().load(ty, MemFlagsData::trusted(), pointer, offset)
             }
             InstructionData::LoadNoOffset { arg, .. } => {
-                self.cursor.ins().bitcast(ty, MemFlagsData::new(), arg)
+                self.function.ins().bitcast(ty, MemFlagsData::new(), arg)
             }
             InstructionData::Unary { opcode: Opcode::X86Cvtt2dq, arg }
                 if !(cfg!(target_arch = "x86_64") && ty.is_vector()) =>
@@ -133,48 +155,44 @@ impl Narrower<'_> {
                 self.float_to_int(ty, arg)
             }
             _ => {
-                let copy = self.cursor.func.dfg.make_inst(data);
-                self.cursor.func.dfg.make_inst_results(copy, ty);
-                self.cursor.insert_inst(copy);
-                self.cursor.func.set_srcloc(copy, self.wide.srcloc(inst));
-                self.cursor.func.dfg.first_result(copy)
+                let (copy, narrowed) = self.function.ins().build(data, ty);
+                narrowed.first_result(copy)
             }
         })
     }
 
     /// `x86_cvtt2dq`, where Cranelift has no such instruction.
     fn float_to_int(&mut self, ty: Type, float: Value) -> Value {
-        let cursor = &mut self.cursor;
-        let mut limit = cursor.ins().f32const(-(i32::MIN as f32));
-        let mut least = cursor.ins().iconst(I32, i64::from(i32::MIN.cast_unsigned()));
+        let function = &mut *self.function;
+        let mut limit = function.ins().f32const(-(i32::MIN as f32));
+        let mut least = function.ins().iconst(I32, i64::from(i32::MIN.cast_unsigned()));
         if ty.is_vector() {
-            limit = cursor.ins().splat(narrow_type(dialect::wide(F32)), limit);
-            least = cursor.ins().splat(ty, least);
+            limit = function.ins().splat(narrow_type(dialect::wide(F32)), limit);
+            least = function.ins().splat(ty, least);
         }
-        let fits = cursor.ins().fcmp(FloatCC::LessThan, float, limit);
-        let saturated = cursor.ins().fcvt_to_sint_sat(ty, float);
+        let fits = function.ins().fcmp(FloatCC::LessThan, float, limit);
+        let saturated = function.ins().fcvt_to_sint_sat(ty, float);
         if ty.is_vector() {
-            cursor.ins().bitselect(fits, saturated, least)
+            function.ins().bitselect(fits, saturated, least)
         } else {
-            cursor.ins().select(fits, saturated, least)
+            function.ins().select(fits, saturated, least)
         }
     }
 
     fn end(&mut self, inst: Inst) {
         let dfg = &self.wide.dfg;
         let args: Vec<Value> = dfg.inst_args(inst).iter().map(|&arg| self.parts[arg][0]).collect();
-        self.cursor.set_srcloc(self.wide.srcloc(inst));
-        let builder = self.cursor.ins();
+        self.function.set_srcloc(self.wide.srcloc(inst));
+        let target = |call: BlockCall| self.blocks[call.block(&dfg.value_lists)];
+        let builder = self.function.ins();
         match dfg.insts[inst] {
-            InstructionData::Jump { destination, .. } => {
-                builder.jump(destination.block(&dfg.value_lists), &[])
-            }
+            InstructionData::Jump { destination, .. } => builder.jump(target(destination), &[]),
             InstructionData::Brif { blocks, .. } => {
-                let [taken, not_taken] = blocks.map(|call| call.block(&dfg.value_lists));
+                let [taken, not_taken] = blocks.map(target);
                 builder.brif(args[0], taken, &[], not_taken, &[])
             }
-            InstructionData::CallIndirect { sig_ref, .. } => {
-                builder.call_indirect(sig_ref, args[0], &args[1..])
+            InstructionData::CallIndirect { .. } => {
+                builder.call_indirect(self.service_signature, args[0], &args[1..])
             }
             _ => builder.return_(&args),
         };

@@ -10,7 +10,7 @@ use super::primitives::{FALSE, TRUE};
 const SIGN: Operand = Literal(1 << 31);
 const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
-impl Builder {
+impl Builder<'_, '_> {
     /// The result of `opcode`, or `None` if it has no short spelling in vectors.
     pub fn arithmetic(&mut self, opcode: Opcode, args: &[Operand]) -> Option<Operand> {
         let [a, b, c] = [0, 1, 2].map(|index| args.get(index).copied().unwrap_or(FALSE));

@@ -7,9 +7,9 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::immediates::Ieee32;
 use cranelift_codegen::ir::types::{F32, I32};
 use cranelift_codegen::ir::{
-    Block, Function, Inst, InstBuilder, InstructionData, MemFlagsData, SigRef, SourceLoc, Type,
-    UserFuncName, Value,
+    Block, Inst, InstBuilder, InstructionData, MemFlagsData, SigRef, SourceLoc, Type, Value,
 };
+use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Placement, Variable};
@@ -88,13 +88,11 @@ pub fn shaped(lane: Type, wide: bool) -> Type {
     if wide { dialect::wide(lane) } else { lane }
 }
 
-pub struct Builder {
+pub struct Builder<'a, 'f> {
     pub frame: Frame,
-    function: Function,
-    block: Block,
+    function: &'a mut FunctionBuilder<'f>,
     parameters: [Value; Base::ALL.len()],
     service_signature: SigRef,
-    location: SourceLoc,
     /// How many values there were when the segment started.
     segment_start: usize,
     /// The forms that operands have taken in this segment.
@@ -105,19 +103,16 @@ pub struct Builder {
     accesses: Vec<(Inst, Variable)>,
 }
 
-impl Builder {
-    pub fn new(name: &str) -> Self {
-        let name = UserFuncName::testcase(name);
-        let mut function = Function::with_name_signature(name, dialect::kernel_signature());
-        let block = function.dfg.make_block();
-        function.layout.append_block(block);
+impl<'a, 'f> Builder<'a, 'f> {
+    /// `function` has to be at the start of its entry block.
+    pub fn new(function: &'a mut FunctionBuilder<'f>, service_signature: SigRef) -> Self {
+        let entry = function.current_block().expect("a function has an entry block");
+        function.set_srcloc(SourceLoc::new(0));
         Self {
             frame: Frame::default(),
-            parameters: Base::ALL.map(|_| function.dfg.append_block_param(block, POINTER)),
-            service_signature: function.import_signature(dialect::service_signature()),
+            parameters: Base::ALL.map(|base| function.block_params(entry)[base as usize]),
+            service_signature,
             function,
-            block,
-            location: SourceLoc::new(0),
             segment_start: 0,
             forms: FxHashMap::default(),
             saved: FxHashMap::default(),
@@ -125,21 +120,21 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> (Function, Placement) {
+    pub fn finish(self) -> Placement {
         let placement = self.frame.place();
         for (inst, variable) in self.accesses {
             if let InstructionData::Load { offset, .. } | InstructionData::Store { offset, .. } =
-                &mut self.function.dfg.insts[inst]
+                &mut self.function.func.dfg.insts[inst]
             {
                 *offset = (i32::from(*offset) + placement.row(variable) as i32 * ROW_BYTES).into();
             }
         }
-        (self.function, placement)
+        placement
     }
 
     /// Says which GLSL line the next instructions come from.
     pub fn set_line(&mut self, line: u32) {
-        self.location = SourceLoc::new(line);
+        self.function.set_srcloc(SourceLoc::new(line));
     }
 
     /// Applies `build` to `args`, read as lanes of type `lane` and made wide if any is.
@@ -147,12 +142,12 @@ impl Builder {
         &mut self,
         lane: Type,
         args: [Operand; N],
-        build: impl FnOnce(&mut FuncCursor, [Value; N]) -> Value,
+        build: impl FnOnce(&mut FunctionBuilder<'_>, [Value; N]) -> Value,
     ) -> Operand {
         self.limit_segment();
         let ty = shaped(lane, args.iter().any(|arg| arg.is_wide()));
         let args = args.map(|arg| self.value(arg, ty));
-        let value = build(&mut self.cursor(), args);
+        let value = build(self.function, args);
         self.computed(value)
     }
 
@@ -200,7 +195,7 @@ impl Builder {
         self.limit_segment();
         let (pointer, offset) = self.element(first.place, bytes);
         let ty = shaped(F32, first.wide);
-        let value = self.cursor().ins().load(ty, MemFlagsData::trusted(), pointer, offset);
+        let value = self.function.ins().load(ty, MemFlagsData::trusted(), pointer, offset);
         self.computed(value)
     }
 
@@ -209,39 +204,37 @@ impl Builder {
         self.limit_segment();
         let value = self.value(operand, dialect::wide(self.lane_type(operand)));
         let (pointer, offset) = self.element(first, bytes);
-        self.cursor().ins().store(MemFlagsData::trusted(), value, pointer, offset);
+        self.function.ins().store(MemFlagsData::trusted(), value, pointer, offset);
     }
 
     /// Calls a service that reads `places`.
     pub fn call(&mut self, service: usize, places: &[Place]) {
         let (context, signature) =
             (self.parameters[Base::Context as usize], self.service_signature);
-        let mut cursor = self.cursor();
-        let callee = cursor.ins().load(POINTER, MemFlagsData::trusted(), context, 0);
-        let service = cursor.ins().iconst(I32, service as i64);
-        cursor.ins().call_indirect(signature, callee, &[context, service]);
+        let callee = self.function.ins().load(POINTER, MemFlagsData::trusted(), context, 0);
+        let service = self.function.ins().iconst(I32, service as i64);
+        self.function.ins().call_indirect(signature, callee, &[context, service]);
         self.start_segment();
         // They live on after the call, so that its results do not share their rows.
         places.iter().for_each(|&place| self.touch(place));
     }
 
     pub fn label(&mut self) -> Block {
-        self.function.dfg.make_block()
+        self.function.create_block()
     }
 
     /// Goes on at `label`, falling into it unless the current block has ended.
     pub fn bind(&mut self, label: Block) {
         self.jump(label);
-        self.function.layout.append_block(label);
-        self.block = label;
+        self.function.switch_to_block(label);
         self.start_segment();
     }
 
     /// Ends the current block, unless it has ended.
     pub fn jump(&mut self, label: Block) {
-        let last = self.function.layout.last_inst(self.block);
-        if !last.is_some_and(|inst| self.function.dfg.insts[inst].opcode().is_terminator()) {
-            self.cursor().ins().jump(label, &[]);
+        let last = self.function.func.layout.last_inst(self.block());
+        if !last.is_some_and(|inst| self.function.func.dfg.insts[inst].opcode().is_terminator()) {
+            self.function.ins().jump(label, &[]);
         }
     }
 
@@ -250,51 +243,51 @@ impl Builder {
         let next = self.label();
         let condition = if condition.is_wide() {
             let lanes = self.value(condition, dialect::wide(I32));
-            self.cursor().ins().vany_true(lanes)
+            self.function.ins().vany_true(lanes)
         } else {
             self.value(condition, I32)
         };
-        self.cursor().ins().brif(condition, next, &[], label, &[]);
+        self.function.ins().brif(condition, next, &[], label, &[]);
         self.bind(next);
     }
 
     /// Says that the current block seldom runs.
     pub fn mark_cold(&mut self) {
-        self.function.layout.set_cold(self.block);
+        self.function.set_cold_block(self.block());
     }
 
     pub fn leave(&mut self, status: u32) {
         let status = self.value(Operand::Literal(status), I32);
-        self.cursor().ins().return_(&[status]);
+        self.function.ins().return_(&[status]);
     }
 
     /// The type in which `operand` needs no cast.
     pub fn lane_type(&self, operand: Operand) -> Type {
         match operand {
-            Operand::Computed { value, .. } => self.function.dfg.value_type(value).lane_type(),
+            Operand::Computed { value, .. } => self.function.func.dfg.value_type(value).lane_type(),
             _ => F32,
         }
     }
 
-    fn cursor(&mut self) -> FuncCursor<'_> {
-        FuncCursor::new(&mut self.function).at_bottom(self.block).with_srcloc(self.location)
+    fn block(&self) -> Block {
+        self.function.current_block().expect("writing starts in the entry block")
     }
 
     fn start_segment(&mut self) {
         self.frame.next_segment();
-        self.segment_start = self.function.dfg.num_values();
+        self.segment_start = self.function.func.dfg.num_values();
         self.forms.clear();
     }
 
     fn limit_segment(&mut self) {
-        if self.function.dfg.num_values() - self.segment_start > SEGMENT_VALUES {
+        if self.function.func.dfg.num_values() - self.segment_start > SEGMENT_VALUES {
             let next = self.label();
             self.bind(next);
         }
     }
 
     fn computed(&self, value: Value) -> Operand {
-        let wide = self.function.dfg.value_type(value).is_vector();
+        let wide = self.function.func.dfg.value_type(value).is_vector();
         Operand::Computed { value, segment: self.frame.segment(), wide }
     }
 
@@ -302,7 +295,7 @@ impl Builder {
     fn value(&mut self, operand: Operand, ty: Type) -> Value {
         if let Operand::Computed { value, segment, .. } = operand
             && segment == self.frame.segment()
-            && self.function.dfg.value_type(value) == ty
+            && self.function.func.dfg.value_type(value) == ty
         {
             return value;
         }
@@ -318,21 +311,21 @@ impl Builder {
         match operand {
             _ if ty.is_vector() && !operand.is_wide() => {
                 let scalar = self.value(operand, ty.lane_type());
-                self.cursor().ins().splat(ty, scalar)
+                self.function.ins().splat(ty, scalar)
             }
             Operand::Literal(bits) if ty == F32 => {
-                self.cursor().ins().f32const(Ieee32::with_bits(bits))
+                self.function.ins().f32const(Ieee32::with_bits(bits))
             }
-            Operand::Literal(bits) => self.cursor().ins().iconst(I32, i64::from(bits)),
+            Operand::Literal(bits) => self.function.ins().iconst(I32, i64::from(bits)),
             Operand::Cell(Cell { place, .. }) => {
                 self.touch(place);
                 let (pointer, offset) = self.address(place);
-                let value = self.cursor().ins().load(ty, MemFlagsData::trusted(), pointer, offset);
-                self.note_access(self.function.dfg.value_def(value).unwrap_inst(), place);
+                let value = self.function.ins().load(ty, MemFlagsData::trusted(), pointer, offset);
+                self.note_access(self.function.func.dfg.value_def(value).unwrap_inst(), place);
                 value
             }
             Operand::Computed { value, segment, .. } if segment == self.frame.segment() => {
-                self.cursor().ins().bitcast(ty, MemFlagsData::new(), value)
+                self.function.ins().bitcast(ty, MemFlagsData::new(), value)
             }
             Operand::Computed { value, segment, .. } => {
                 let cell = self.save(value, segment);
@@ -346,7 +339,7 @@ impl Builder {
         self.saved.get(&value).copied().unwrap_or_else(|| {
             let place = Place::Variable(self.frame.variable(1, segment), 0);
             self.store_value(place, value, Some(value));
-            let cell = Cell { place, wide: self.function.dfg.value_type(value).is_vector() };
+            let cell = Cell { place, wide: self.function.func.dfg.value_type(value).is_vector() };
             self.saved.insert(value, cell);
             cell
         })
@@ -355,13 +348,17 @@ impl Builder {
     /// Stores here, or else right `after` a definition.
     fn store_value(&mut self, place: Place, value: Value, after: Option<Value>) {
         let (pointer, offset) = self.address(place);
-        let definition = after.map(|after| self.function.dfg.value_def(after).unwrap_inst());
-        let mut cursor = self.cursor();
-        if let Some(definition) = definition {
-            cursor.goto_after_inst(definition);
-            cursor.use_srcloc(definition);
-        }
-        let inst = cursor.ins().store(MemFlagsData::trusted(), value, pointer, offset);
+        let flags = MemFlagsData::trusted();
+        let inst = match after {
+            None => self.function.ins().store(flags, value, pointer, offset),
+            // A `FunctionBuilder` only appends, and the definition's block may have ended.
+            Some(after) => {
+                let definition = self.function.func.dfg.value_def(after).unwrap_inst();
+                let mut cursor = FuncCursor::new(self.function.func).after_inst(definition);
+                cursor.use_srcloc(definition);
+                cursor.ins().store(flags, value, pointer, offset)
+            }
+        };
         self.note_access(inst, place);
     }
 
@@ -376,9 +373,8 @@ impl Builder {
     fn element(&mut self, first: Place, bytes: Operand) -> (Value, i32) {
         let (base, offset) = self.address(first);
         let bytes = self.value(bytes, I32);
-        let mut cursor = self.cursor();
-        let bytes = cursor.ins().uextend(POINTER, bytes);
-        (cursor.ins().iadd(base, bytes), offset)
+        let bytes = self.function.ins().uextend(POINTER, bytes);
+        (self.function.ins().iadd(base, bytes), offset)
     }
 
     fn touch(&mut self, place: Place) {

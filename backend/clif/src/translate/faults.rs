@@ -14,7 +14,7 @@ tilepipe_guest::faults! {
 /// Keeps the sign, the exponent and 11 bits of the mantissa.
 const ESTIMATE_BITS: Operand = Operand::Literal(!0 << 12);
 
-impl Builder {
+impl Builder<'_, '_> {
     /// The wrong result of `opcode`, if the injected fault concerns it.
     pub fn faulty_arithmetic(&mut self, opcode: Opcode, args: &[Operand]) -> Option<Operand> {
         Some(match opcode {

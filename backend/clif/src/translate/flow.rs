@@ -40,7 +40,7 @@ enum ArmEnd {
     Here,
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     pub(super) fn nodes(&mut self, block: &Block) {
         for (index, node) in block.nodes.iter().enumerate() {
             match node {

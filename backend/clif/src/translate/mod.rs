@@ -9,7 +9,8 @@ mod primitives;
 mod taps;
 mod values;
 
-use cranelift_codegen::ir::Function;
+use cranelift_codegen::ir::{Function, UserFuncName};
+use cranelift_codegen::isa::TargetIsa;
 use rustc_hash::FxHashMap;
 use tilepipe_ir::{Vec4, WriteMask};
 use tilepipe_opt::Divergence;
@@ -19,7 +20,7 @@ use self::builder::{Builder, Cell, Operand, Place};
 use self::flow::OpenLoop;
 use crate::dialect::Base;
 use crate::service::{RowAt, Service};
-use crate::{Input, Layout};
+use crate::{Input, Layout, function};
 
 /// A shader as Cranelift IR, and what running it takes.
 pub struct Translation {
@@ -48,26 +49,35 @@ pub struct Interface {
 }
 
 /// Translates `program`. Its constants from `first_derived` on are a preamble's results.
-pub fn translate(name: &str, program: &Program, first_derived: u32) -> Translation {
-    let mut translator = Translator {
-        program,
-        first_derived,
-        divergence: Divergence::new(program),
-        builder: Builder::new(name),
-        layout: Layout::default(),
-        operands: vec![primitives::FALSE; program.value_count()],
-        translated: vec![false; program.value_count()],
-        components: vec![WriteMask::NONE; program.value_count()],
-        mask: None,
-        loops: Vec::new(),
-        services: Vec::new(),
-        reserved: FxHashMap::default(),
-        arrays: FxHashMap::default(),
-    };
-    translator.find_inputs();
-    translator.nodes(&program.body);
-    translator.store_outputs();
-    translator.finish()
+pub fn translate(
+    name: &str,
+    program: &Program,
+    first_derived: u32,
+    isa: &dyn TargetIsa,
+) -> Translation {
+    let (function, (layout, interface, frame_rows)) =
+        function::build(UserFuncName::testcase(name), isa, |function, service_signature| {
+            let mut translator = Translator {
+                program,
+                first_derived,
+                divergence: Divergence::new(program),
+                builder: Builder::new(function, service_signature),
+                layout: Layout::default(),
+                operands: vec![primitives::FALSE; program.value_count()],
+                translated: vec![false; program.value_count()],
+                components: vec![WriteMask::NONE; program.value_count()],
+                mask: None,
+                loops: Vec::new(),
+                services: Vec::new(),
+                reserved: FxHashMap::default(),
+                arrays: FxHashMap::default(),
+            };
+            translator.find_inputs();
+            translator.nodes(&program.body);
+            translator.store_outputs();
+            translator.finish()
+        });
+    Translation { function, layout, interface, frame_rows }
 }
 
 /// Rows of the frame with one meaning throughout.
@@ -81,11 +91,11 @@ enum Reserved {
     Allowance,
 }
 
-struct Translator<'a> {
+struct Translator<'a, 'f> {
     program: &'a Program,
     first_derived: u32,
     divergence: Divergence,
-    builder: Builder,
+    builder: Builder<'a, 'f>,
     layout: Layout,
     /// What each value that has been reached became.
     operands: Vec<Operand>,
@@ -102,7 +112,7 @@ struct Translator<'a> {
     arrays: FxHashMap<(u16, u8), usize>,
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     fn find_inputs(&mut self) {
         let (program, inputs) = (self.program, &mut self.layout.inputs);
         program
@@ -141,8 +151,9 @@ impl Translator<'_> {
         self.builder.leave(0);
     }
 
-    fn finish(mut self) -> Translation {
-        let (function, placement) = self.builder.finish();
+    /// Also returns how many rows of the frame the function uses.
+    fn finish(mut self) -> (Layout, Interface, usize) {
+        let placement = self.builder.finish();
         let resolve = |service: Service<Place>| service.map(|place| place.resolve(&placement));
         let interface = Interface {
             services: self.services.into_iter().map(resolve).collect(),
@@ -155,7 +166,7 @@ impl Translator<'_> {
                 .collect(),
         };
         self.layout.discards = interface.discard_row.is_some();
-        Translation { function, layout: self.layout, interface, frame_rows: placement.rows }
+        (self.layout, interface, placement.rows)
     }
 
     fn operand(&self, value: Value) -> Operand {

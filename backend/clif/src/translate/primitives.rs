@@ -1,9 +1,9 @@
 //! The operations of the dialect, on [`Operand`]s. A truth is all ones or all zeros.
 
-use cranelift_codegen::cursor::FuncCursor;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, I32};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Type, Value};
+use cranelift_frontend::FunctionBuilder;
 
 use super::builder::{Builder, Operand, shaped};
 
@@ -14,7 +14,7 @@ pub const TRUE: Operand = Operand::Literal(!0);
 macro_rules! instructions {
     ($lane:ident: $($name:ident($($arg:ident)*))*) => {$(
         pub fn $name(&mut self, $($arg: Operand),*) -> Operand {
-            self.compute($lane, [$($arg),*], |cursor, [$($arg),*]| cursor.ins().$name($($arg),*))
+            self.compute($lane, [$($arg),*], |function, [$($arg),*]| function.ins().$name($($arg),*))
         }
     )*};
 }
@@ -23,15 +23,15 @@ macro_rules! instructions {
 macro_rules! shifts {
     ($($name:ident)*) => {$(
         pub fn $name(&mut self, a: Operand, count: u32) -> Operand {
-            self.compute(I32, [a], |cursor, [a]| {
-                let count = cursor.ins().iconst(I32, i64::from(count & 31));
-                cursor.ins().$name(a, count)
+            self.compute(I32, [a], |function, [a]| {
+                let count = function.ins().iconst(I32, i64::from(count & 31));
+                function.ins().$name(a, count)
             })
         }
     )*};
 }
 
-impl Builder {
+impl Builder<'_, '_> {
     instructions!(F32: fadd(a b) fsub(a b) fmul(a b) fdiv(a b) fma(a b c) sqrt(a) fneg(a) fabs(a));
     instructions!(F32: floor(a) ceil(a) trunc(a) nearest(a));
     instructions!(I32: iadd(a b) isub(a b) imul(a b) smin(a b) smax(a b) umin(a b) umax(a b));
@@ -50,9 +50,9 @@ impl Builder {
     }
 
     pub fn fcmp(&mut self, condition: FloatCC, a: Operand, b: Operand) -> Operand {
-        self.compute(F32, [a, b], |cursor, [a, b]| {
-            let result = cursor.ins().fcmp(condition, a, b);
-            truth(cursor, result)
+        self.compute(F32, [a, b], |function, [a, b]| {
+            let result = function.ins().fcmp(condition, a, b);
+            truth(function, result)
         })
     }
 
@@ -72,9 +72,9 @@ impl Builder {
     }
 
     fn icmp(&mut self, condition: IntCC, a: Operand, b: Operand) -> Operand {
-        self.compute(I32, [a, b], |cursor, [a, b]| {
-            let result = cursor.ins().icmp(condition, a, b);
-            truth(cursor, result)
+        self.compute(I32, [a, b], |function, [a, b]| {
+            let result = function.ins().icmp(condition, a, b);
+            truth(function, result)
         })
     }
 
@@ -85,53 +85,57 @@ impl Builder {
             (_, FALSE) => self.band(mask, a),
             (FALSE, _) => self.and_not(b, mask),
             (TRUE, _) => self.bor(mask, b),
-            _ => self.compute(I32, [mask, a, b], |cursor, [mask, a, b]| {
-                cursor.ins().bitselect(mask, a, b)
+            _ => self.compute(I32, [mask, a, b], |function, [mask, a, b]| {
+                function.ins().bitselect(mask, a, b)
             }),
         }
     }
 
     /// `a < b ? a : b`.
     pub fn min(&mut self, a: Operand, b: Operand) -> Operand {
-        self.compute(F32, [a, b], |cursor, [a, b]| pick_if_less(cursor, [a, b], [a, b]))
+        self.compute(F32, [a, b], |function, [a, b]| pick_if_less(function, [a, b], [a, b]))
     }
 
     /// `a > b ? a : b`.
     pub fn max(&mut self, a: Operand, b: Operand) -> Operand {
-        self.compute(F32, [a, b], |cursor, [a, b]| pick_if_less(cursor, [b, a], [a, b]))
+        self.compute(F32, [a, b], |function, [a, b]| pick_if_less(function, [b, a], [a, b]))
     }
 
     /// Truncates; NaN and values out of range give the least integer.
     pub fn float_to_int(&mut self, a: Operand) -> Operand {
         let ty = shaped(I32, a.is_wide());
-        self.compute(F32, [a], |cursor, [a]| cursor.ins().x86_cvtt2dq(ty, a))
+        self.compute(F32, [a], |function, [a]| function.ins().x86_cvtt2dq(ty, a))
     }
 
     pub fn int_to_float(&mut self, a: Operand) -> Operand {
         let ty = shaped(F32, a.is_wide());
-        self.compute(I32, [a], |cursor, [a]| cursor.ins().fcvt_from_sint(ty, a))
+        self.compute(I32, [a], |function, [a]| function.ins().fcvt_from_sint(ty, a))
     }
 }
 
-fn type_of(cursor: &FuncCursor, value: Value) -> Type {
-    cursor.func.dfg.value_type(value)
+fn type_of(function: &FunctionBuilder<'_>, value: Value) -> Type {
+    function.func.dfg.value_type(value)
 }
 
 /// A comparison of scalars gives 1 for true.
-fn truth(cursor: &mut FuncCursor, comparison: Value) -> Value {
-    if type_of(cursor, comparison).is_vector() {
+fn truth(function: &mut FunctionBuilder<'_>, comparison: Value) -> Value {
+    if type_of(function, comparison).is_vector() {
         comparison
     } else {
-        cursor.ins().bmask(I32, comparison)
+        function.ins().bmask(I32, comparison)
     }
 }
 
 /// `left < right ? a : b`, spelled so that both generators make it one instruction.
-fn pick_if_less(cursor: &mut FuncCursor, [left, right]: [Value; 2], [a, b]: [Value; 2]) -> Value {
-    let (less, ty) = (cursor.ins().fcmp(FloatCC::LessThan, left, right), type_of(cursor, a));
+fn pick_if_less(
+    function: &mut FunctionBuilder<'_>,
+    [left, right]: [Value; 2],
+    [a, b]: [Value; 2],
+) -> Value {
+    let (less, ty) = (function.ins().fcmp(FloatCC::LessThan, left, right), type_of(function, a));
     if !ty.is_vector() {
-        return cursor.ins().select(less, a, b);
+        return function.ins().select(less, a, b);
     }
-    let mask = cursor.ins().bitcast(ty, MemFlagsData::new(), less);
-    cursor.ins().bitselect(mask, a, b)
+    let mask = function.ins().bitcast(ty, MemFlagsData::new(), less);
+    function.ins().bitselect(mask, a, b)
 }

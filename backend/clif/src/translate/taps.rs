@@ -19,7 +19,7 @@ const REACH: usize = 256;
 /// How many levels of arithmetic may move up with a sample.
 const DEPTH: usize = 4;
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     /// Translates `first`, together with those of the `following` samples that can join it.
     pub(super) fn value_or_taps(&mut self, first: Value, following: &[Node]) {
         let op @ Op::Sample(Opcode::Tex, sampler) = self.program[first].op else {

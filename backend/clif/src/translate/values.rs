@@ -11,7 +11,7 @@ use crate::dialect::{Base, ROW_BYTES};
 use crate::service::{Service, Task};
 use crate::{Input, LANES};
 
-impl Translator<'_> {
+impl Translator<'_, '_> {
     pub(super) fn value(&mut self, value: Value) {
         let def = &self.program[value];
         let args: SmallVec<[Operand; 8]> = def.args.iter().map(|&arg| self.operand(arg)).collect();
