@@ -25,7 +25,7 @@ pub enum Generator {
 }
 
 impl Generator {
-    /// Whether this machine can run its code.
+    /// Whether this machine can run its code. `TILEPIPE_DEBUG=noavx2` hides AVX2.
     pub fn is_supported(self) -> bool {
         self == Self::Cranelift || avx2::is_supported()
     }
@@ -47,7 +47,7 @@ impl Generator {
 impl Default for Generator {
     /// The fastest here, unless `TILEPIPE_DEBUG` holds `cranelift` or `noavx2`.
     fn default() -> Self {
-        let switched_off = debug::enabled("cranelift") || debug::enabled("noavx2");
+        let switched_off = debug::enabled("cranelift");
         if Self::Avx2.is_supported() && !switched_off { Self::Avx2 } else { Self::Cranelift }
     }
 }

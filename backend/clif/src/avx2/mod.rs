@@ -20,12 +20,9 @@ use crate::CompileError;
 use crate::dialect::{self, ROW_BYTES};
 use crate::module::{CodeModule, Definition, MachineCode};
 
-/// Whether this machine can run what [`define`] makes.
+/// Whether this machine can run what [`define`] makes, which follows System V's calling convention.
 pub fn is_supported() -> bool {
-    #[cfg(all(target_arch = "x86_64", unix))]
-    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
-    #[cfg(not(all(target_arch = "x86_64", unix)))]
-    return false;
+    cfg!(unix) && tilepipe_simd::has_avx2()
 }
 
 /// Compiles `function`, which uses `frame_rows` rows of the frame, into `module`.

@@ -126,7 +126,10 @@ struct World<'a> {
 impl World<'_> {
     fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> [u32; 4] {
         let sampler = request.sampler;
-        let count = if self.shader.samplers[sampler as usize] == TextureTarget::D2 { 2 } else { 3 };
+        let count = match self.shader.samplers[sampler as usize] {
+            TextureTarget::D2 => 2,
+            TextureTarget::D3 | TextureTarget::Cube | TextureTarget::Shadow2D => 3,
+        };
         let of_quad = |bias| [&[bias], &request.coords_of(lane ^ 3)[..count]].concat();
         let detail = match request.lod_of(lane) {
             Lod::Zero => vec![0.0],
