@@ -63,14 +63,17 @@ impl Picture {
 
     /// What a pixel looks like; depth and stencil are grey.
     fn color(&self, pixel: &[u8]) -> [u8; 3] {
-        let mut rgba = [0; 4];
-        match self.desc.format {
-            Format::S8 => return [pixel[0]; 3],
-            format if format.is_color() => {
-                fixed::copy_pixel(format, pixel, Format::Rgba8, &mut rgba)
-            }
-            format => return [fixed::to_unorm8(format.unpack(pixel)[0]); 3],
+        let format = self.desc.format;
+        if !format.is_color() {
+            let grey = if format.depth_bits() == 0 {
+                pixel[0]
+            } else {
+                fixed::to_unorm8(format.unpack(pixel)[0])
+            };
+            return [grey; 3];
         }
+        let mut rgba = [0; 4];
+        fixed::copy_pixel(format, pixel, Format::Rgba8, &mut rgba);
         [rgba[0], rgba[1], rgba[2]]
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use tilepipe_capture::Call;
 use tilepipe_ir::{Stage, ValidShader, ValueType};
-use tilepipe_pipe::Format;
+use tilepipe_pipe::{Arithmetic, Format, Layout};
 
 use crate::Diagnosis;
 use crate::blame::Blame;
@@ -102,12 +102,20 @@ impl Diagnosis {
 }
 
 fn texel_text(format: Format, texel: &[u8]) -> String {
-    match format {
-        Format::S8 => format!("stencil {}", texel[0]),
-        Format::Z24S8 => format!("depth {}, stencil {}", format.load_depth(texel), texel[0]),
-        Format::Z16 | Format::Z24x8 => format!("depth {}", format.load_depth(texel)),
-        Format::Rgba8 | Format::Rgbx8 | Format::Rg8 | Format::R8 => format!("{texel:?}"),
-        _ => format!("{:?}", format.unpack(texel)),
+    let info = format.info();
+    match info.layout {
+        Layout::DepthStencil { depth, stencil } => {
+            let depth = (depth.bits != 0).then(|| format!("depth {}", format.load_depth(texel)));
+            let stencil = stencil.then(|| format!("stencil {}", texel[0]));
+            depth.into_iter().chain(stencil).collect::<Vec<_>>().join(", ")
+        }
+        Layout::Color(fields)
+            if info.arithmetic != Arithmetic::Bytes
+                || fields.iter().any(|field| field.bits % 8 != 0) =>
+        {
+            format!("{:?}", format.unpack(texel))
+        }
+        Layout::Color(_) | Layout::Compressed(_) => format!("{texel:?}"),
     }
 }
 

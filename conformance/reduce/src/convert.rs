@@ -201,8 +201,9 @@ impl Converter {
         let view = self.shadow.bound().samplers.get(unit as usize).copied().flatten();
         if let Some((view, &desc)) =
             view.and_then(|view| Some((view, self.shadow.texture(view.texture)?)))
+            && let Some(texture) = Texture::read(unit, view, desc, &mut self.store)
         {
-            let texture = Rc::new(Texture::read(unit, view, desc, &mut self.store));
+            let texture = Rc::new(texture);
             if self.textures.insert(unit, texture.clone()).as_ref() != Some(&texture) {
                 self.steps.push(Step::Texture(texture));
             }

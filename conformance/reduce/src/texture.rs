@@ -2,7 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use tilepipe_pipe::{Channel, Context, Filter, Format, SamplerView, TextureDesc, TextureKind};
+use tilepipe_pipe::{
+    Channel, ChannelType, Context, Field, Filter, Format, Layout, SamplerView, TextureDesc,
+    TextureKind,
+};
 
 use crate::commands::enumerant;
 
@@ -14,17 +17,20 @@ pub struct Texture {
     unit: u32,
     view: SamplerView,
     desc: TextureDesc,
+    client: ClientFormat,
     /// Each level's layers, one after another.
     levels: Vec<Vec<u8>>,
 }
 
 impl Texture {
+    /// `None` if a test file cannot hold its format.
     pub fn read(
         unit: u32,
         view: SamplerView,
         desc: TextureDesc,
         context: &mut dyn Context,
-    ) -> Self {
+    ) -> Option<Self> {
+        let client = ClientFormat::of(desc.format, view.swizzle)?;
         let desc = TextureDesc {
             levels: if view.sampler.mip.is_some() { desc.levels } else { 1 },
             ..desc
@@ -33,7 +39,7 @@ impl Texture {
         for image in desc.images(view.texture) {
             levels[usize::from(image.level)].extend(context.inspect(image));
         }
-        Self { unit, view, desc, levels }
+        Some(Self { unit, view, desc, client, levels })
     }
 
     /// Every other texel; `None` if there is only one.
@@ -53,45 +59,67 @@ impl Texture {
             smaller => smaller.to_vec(),
         };
         let desc = TextureDesc { width, height, layers, levels: levels.len() as u8, ..self.desc };
-        Some(Self { desc, levels, ..*self })
+        Some(Self { desc, client: self.client.clone(), levels, ..*self })
     }
+}
 
-    /// GL's format and type, and which of a stored texel's bytes they take.
-    fn client_format(&self) -> (&'static str, &'static str, Vec<usize>) {
-        let format = self.desc.format;
-        let (name, channels): (_, &[usize]) = match (self.view.swizzle, format) {
-            ([Channel::Red, Channel::Red, _, Channel::One], _) => ("LUMINANCE", &[0]),
-            ([Channel::Red, Channel::Red, ..], _) => ("LUMINANCE_ALPHA", &[0, 1]),
-            ([Channel::Zero, ..], _) => ("ALPHA", &[0]),
-            (_, Format::R8) => ("RED", &[0]),
-            (_, Format::Rg8) => ("RG", &[0, 1]),
-            (_, Format::Rgbx8) => ("RGB", &[0, 1, 2]),
-            _ => ("RGBA", &[0, 1, 2, 3]),
+/// How a test file gives texels to GL.
+#[derive(Clone, PartialEq)]
+struct ClientFormat {
+    format: &'static str,
+    ty: &'static str,
+    /// Which of a stored texel's bytes they take.
+    kept: Vec<usize>,
+}
+
+impl ClientFormat {
+    /// `None` if `texture data` has no words for it.
+    fn of(stored: Format, swizzle: [Channel; 4]) -> Option<Self> {
+        let (info, bits) = (stored.info(), stored.color_bits());
+        let packed = |format, ty| Some(Self { format, ty, kept: (0..stored.bytes()).collect() });
+        let fields = match info.layout {
+            Layout::Color(fields) => fields,
+            Layout::DepthStencil { depth, stencil } => {
+                return match (depth.bits, stencil) {
+                    (16, false) => packed("DEPTH_COMPONENT", "UNSIGNED_SHORT"),
+                    (24, false) => packed("DEPTH_COMPONENT", "UNSIGNED_INT"),
+                    (24, true) => packed("DEPTH_STENCIL", "UNSIGNED_INT_24_8"),
+                    _ => None,
+                };
+            }
+            Layout::Compressed(_) => return None,
         };
-        let by_channel =
-            |ty, size| (name, ty, channels.iter().flat_map(|c| c * size..(c + 1) * size).collect());
-        let packed = |name, ty| (name, ty, (0..format.bytes()).collect());
-        match format {
-            Format::Rgb565 => packed("RGB", "UNSIGNED_SHORT_5_6_5"),
-            Format::Rgba4444 => packed("RGBA", "UNSIGNED_SHORT_4_4_4_4"),
-            Format::Rgba5551 => packed("RGBA", "UNSIGNED_SHORT_5_5_5_1"),
-            Format::Z16 => packed("DEPTH_COMPONENT", "UNSIGNED_SHORT"),
-            Format::Z24x8 => packed("DEPTH_COMPONENT", "UNSIGNED_INT"),
-            Format::Z24S8 => packed("DEPTH_STENCIL", "UNSIGNED_INT_24_8"),
-            Format::Rgba16f => by_channel("HALF_FLOAT", 2),
-            Format::Rgba32f => by_channel("FLOAT", 4),
-            _ => by_channel("UNSIGNED_BYTE", 1),
-        }
+        let ty = match (info.channel_type, bits) {
+            (ChannelType::Unorm, [5, 6, 5, 0]) => return packed("RGB", "UNSIGNED_SHORT_5_6_5"),
+            (ChannelType::Unorm, [4, 4, 4, 4]) => return packed("RGBA", "UNSIGNED_SHORT_4_4_4_4"),
+            (ChannelType::Unorm, [5, 5, 5, 1]) => return packed("RGBA", "UNSIGNED_SHORT_5_5_5_1"),
+            (ChannelType::Unorm, [8, ..]) => "UNSIGNED_BYTE",
+            (ChannelType::Float, [16, ..]) => "HALF_FLOAT",
+            (ChannelType::Float, [32, ..]) => "FLOAT",
+            _ => return None,
+        };
+        let (format, channels) = match (swizzle, bits) {
+            ([Channel::Red, Channel::Red, _, Channel::One], _) => ("LUMINANCE", 1),
+            ([Channel::Red, Channel::Red, ..], _) => ("LUMINANCE_ALPHA", 2),
+            ([Channel::Zero, ..], _) => ("ALPHA", 1),
+            (_, [_, 0, ..]) => ("RED", 1),
+            (_, [_, _, 0, _]) => ("RG", 2),
+            (_, [.., 0]) => ("RGB", 3),
+            _ => ("RGBA", 4),
+        };
+        let bytes =
+            |field: &Field| field.shift as usize / 8..(field.shift + field.bits) as usize / 8;
+        Some(Self { format, ty, kept: fields[..channels].iter().flat_map(bytes).collect() })
     }
 }
 
 impl Display for Texture {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let (format, ty, kept) = self.client_format();
-        let (target, faces) = match self.desc.kind {
-            TextureKind::D2 => ("GL_TEXTURE_2D", 1),
-            TextureKind::D3 => ("GL_TEXTURE_3D", 1),
-            TextureKind::Cube => ("GL_TEXTURE_CUBE_MAP", FACES.len()),
+        let ClientFormat { format, ty, kept } = &self.client;
+        let (target, faces, axes) = match self.desc.kind {
+            TextureKind::D2 => ("GL_TEXTURE_2D", 1, 2),
+            TextureKind::D3 => ("GL_TEXTURE_3D", 1, 3),
+            TextureKind::Cube => ("GL_TEXTURE_CUBE_MAP", FACES.len(), 2),
         };
         for (bytes, level) in self.levels.iter().zip(0..) {
             let [width, height, layers] = self.desc.level_size(level);
@@ -122,11 +150,27 @@ impl Display for Texture {
             ),
             ("MAG_FILTER", enumerant(sampler.mag)),
         ];
-        let axes = if self.desc.kind == TextureKind::D3 { 3 } else { 2 };
         let wraps =
             ["WRAP_S", "WRAP_T", "WRAP_R"].into_iter().zip(sampler.wrap.map(enumerant)).take(axes);
         filters.into_iter().chain(wraps).try_for_each(|(name, value)| {
             writeln!(out, "gl TexParameteri {target} GL_TEXTURE_{name} {value}")
         })
+    }
+}
+
+#[test]
+fn a_format_is_spelled_as_gl_takes_it_or_not_at_all() {
+    let luminance = [Channel::Red, Channel::Red, Channel::Red, Channel::One];
+    let spelled = |stored, swizzle| {
+        ClientFormat::of(stored, swizzle)
+            .map(|client| (client.format, client.ty, client.kept.len()))
+    };
+    assert_eq!(spelled(Format::Rgbx8, Channel::RGBA), Some(("RGB", "UNSIGNED_BYTE", 3)));
+    assert_eq!(spelled(Format::Rg8, Channel::RGBA), Some(("RG", "UNSIGNED_BYTE", 2)));
+    assert_eq!(spelled(Format::Rgba16f, luminance), Some(("LUMINANCE", "HALF_FLOAT", 2)));
+    assert_eq!(spelled(Format::Rgb565, Channel::RGBA), Some(("RGB", "UNSIGNED_SHORT_5_6_5", 2)));
+    assert_eq!(spelled(Format::Z24x8, luminance), Some(("DEPTH_COMPONENT", "UNSIGNED_INT", 4)));
+    for stored in [Format::Rgba8Srgb, Format::Rgb10A2, Format::Z32fS8, Format::Etc1] {
+        assert_eq!(spelled(stored, Channel::RGBA), None, "{stored:?}");
     }
 }

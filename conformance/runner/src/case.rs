@@ -40,18 +40,18 @@ pub enum FindError {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Format {
+enum FileKind {
     ShaderTest,
     ParserTest(Stage),
     Deqp,
 }
 
-fn format_of(path: &Path) -> Option<Format> {
+fn kind_of(path: &Path) -> Option<FileKind> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
-        "shader_test" => Some(Format::ShaderTest),
-        "vert" => Some(Format::ParserTest(Stage::Vertex)),
-        "frag" => Some(Format::ParserTest(Stage::Fragment)),
-        "test" => Some(Format::Deqp),
+        "shader_test" => Some(FileKind::ShaderTest),
+        "vert" => Some(FileKind::ParserTest(Stage::Vertex)),
+        "frag" => Some(FileKind::ParserTest(Stage::Fragment)),
+        "test" => Some(FileKind::Deqp),
         _ => None,
     }
 }
@@ -68,8 +68,8 @@ pub fn find_cases(paths: &[PathBuf]) -> Result<Vec<Case>, FindError> {
                 let path = error.path().unwrap_or(root).to_owned();
                 unreadable(&path, error.into())
             })?;
-            if let Some(format) = format_of(entry.path()).filter(|_| !entry.path().is_dir()) {
-                cases.extend(cases_of(entry.path(), format));
+            if let Some(kind) = kind_of(entry.path()).filter(|_| !entry.path().is_dir()) {
+                cases.extend(cases_of(entry.path(), kind));
             }
         }
         if cases.len() == found_before {
@@ -79,10 +79,10 @@ pub fn find_cases(paths: &[PathBuf]) -> Result<Vec<Case>, FindError> {
     Ok(cases)
 }
 
-fn cases_of(path: &Path, format: Format) -> Vec<Case> {
+fn cases_of(path: &Path, kind: FileKind) -> Vec<Case> {
     let file = path.display();
     // A malformed dEQP file is one case, which fails with the reason.
-    let names = match (format == Format::Deqp).then(|| deqp::parse(&read(path)?)) {
+    let names = match (kind == FileKind::Deqp).then(|| deqp::parse(&read(path)?)) {
         Some(Ok(cases)) => cases.iter().map(|case| format!("{file}:{}", case.name)).collect(),
         _ => vec![file.to_string()],
     };
@@ -111,11 +111,11 @@ impl Loader {
     /// Runs `case` in a new context of `device`.
     pub fn run(&mut self, case: &Case, device: &Arc<Device>) -> Outcome {
         let path = Path::new(&case.path);
-        let outcome = match format_of(path) {
-            Some(Format::ShaderTest) => {
+        let outcome = match kind_of(path) {
+            Some(FileKind::ShaderTest) => {
                 read(path).map(|text| piglit::run_shader_test(&text, device))
             }
-            Some(Format::ParserTest(stage)) => {
+            Some(FileKind::ParserTest(stage)) => {
                 read(path).and_then(|text| piglit::run_parser_test(&text, stage, device))
             }
             _ => self.deqp_case(path, case.position).and_then(|case| case.run(device)),

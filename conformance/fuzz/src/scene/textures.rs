@@ -51,7 +51,9 @@ fn random_desc(dice: &mut Dice, kind: SamplerKind) -> TextureDesc {
     let (kind, height, layers, longest) = match kind {
         SamplerKind::Cube => (TextureKind::Cube, width, 6, width),
         SamplerKind::D3 => (TextureKind::D3, height, depth, width.max(height).max(depth)),
-        _ => (TextureKind::D2, height, 1, width.max(height)),
+        SamplerKind::D1 | SamplerKind::D2 | SamplerKind::Shadow1D | SamplerKind::Shadow2D => {
+            (TextureKind::D2, height, 1, width.max(height))
+        }
     };
     let levels = if dice.one_in(3) { 1 } else { 1 + u32::ilog2(longest) as u8 };
     TextureDesc { kind, format, width, height, layers, levels, samples: 1 }
