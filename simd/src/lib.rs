@@ -1,7 +1,8 @@
 //! One SIMD layer for the `jit` device, the simulator's datapath and its cores.
 //!
 //! A kernel is written once, generic over [`Lanes`], and asks that for its width. An
-//! [`InstructionSet`] runs it with the lanes that suit the processor.
+//! [`InstructionSet`] runs it with the lanes that suit the processor. [`kernels`] holds those that
+//! both devices use.
 //!
 //! ```
 //! use tilepipe_simd::{InstructionSet, Job, Lanes, kernel};
@@ -44,6 +45,7 @@ mod array;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod dispatch;
+pub mod kernels;
 mod lanes;
 mod portable;
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{IndexType, Topology, VertexFormat};
 
+use crate::primitive::Primitive;
 use crate::sampler::Unit;
 use crate::state::DrawState;
 use crate::targets::Fill;
@@ -123,7 +124,7 @@ impl Batch {
 
     /// A command's primitives, and the bytes that the geometry phase usually makes of each.
     pub fn weight(&self, command: &Command) -> (u32, usize) {
-        const RECORD: usize = size_of::<crate::primitive::Primitive>();
+        const RECORD: usize = size_of::<Primitive>();
         match command {
             Command::Fill(_) => (1, size_of::<Fill>()),
             Command::Draw(draw) => {

@@ -7,12 +7,11 @@ use tilepipe_pipe::{
     Binding, BufferId, Clear, Draw, Error, Fence, FenceState, Image, ProgramId, Rect, TextureDesc,
     TextureId,
 };
+use tilepipe_simd::InstructionSet;
 
-use crate::Options;
-use crate::program::Program;
+use crate::options::Options;
+use crate::program::CompiledProgram;
 use crate::recorder::Recorder;
-use crate::simd::dispatch;
-use crate::texel;
 use crate::texture::Texture;
 use crate::transfer::Transfer;
 
@@ -22,7 +21,7 @@ const SMALL_BUFFER: usize = 16 << 10;
 pub struct Context {
     recorder: Recorder,
     compiler: tilepipe_clif::Options,
-    avx2: bool,
+    instructions: InstructionSet,
 }
 
 impl Context {
@@ -30,7 +29,7 @@ impl Context {
         Self {
             recorder: Recorder::new(options),
             compiler: options.for_kernels(),
-            avx2: options.avx2,
+            instructions: options.instructions(),
         }
     }
 
@@ -80,26 +79,28 @@ impl tilepipe_pipe::Context for Context {
 
     fn write_texture(&mut self, image: Image, rect: Rect, data: &[u8]) {
         let texture = self.writable(image.texture);
-        dispatch(self.avx2, Transfer::Write(texture.surface(image), rect, data));
+        self.instructions.run(Transfer::Write(texture.surface(image), rect, data));
     }
 
     fn read_texture(&mut self, image: Image, rect: Rect, data: &mut [u8]) {
         let texture = self.readable(image.texture);
-        dispatch(self.avx2, Transfer::Read(texture.surface(image), rect, data));
+        self.instructions.run(Transfer::Read(texture.surface(image), rect, data));
     }
 
     fn copy_texture(&mut self, dst: Image, origin: [u32; 2], src: Image, rect: Rect) {
         let (from, to) = (self.readable(src.texture), self.writable(dst.texture));
-        dispatch(
-            self.avx2,
-            Transfer::Copy { to: to.surface(dst), origin, from: from.surface(src), rect },
-        );
+        self.instructions.run(Transfer::Copy {
+            to: to.surface(dst),
+            origin,
+            from: from.surface(src),
+            rect,
+        });
     }
 
     fn generate_mipmap(&mut self, id: TextureId) {
         self.recorder.end_pass();
         let texture = self.writable(id);
-        dispatch(self.avx2, Transfer::Mipmap(&texture));
+        self.instructions.run(Transfer::Mipmap(&texture));
     }
 
     fn invalidate(&mut self, image: Image) {
@@ -120,7 +121,7 @@ impl tilepipe_pipe::Context for Context {
         id: ProgramId,
         program: &tilepipe_pipe::Program,
     ) -> Result<(), Error> {
-        let program = Program::compile(id, program, &self.compiler)?;
+        let program = CompiledProgram::compile(id, program, &self.compiler)?;
         self.recorder.resources.programs.insert(id, Arc::new(program));
         Ok(())
     }
@@ -184,9 +185,9 @@ impl tilepipe_pipe::Context for Context {
 
     fn scan_out(&mut self, image: Image, _width: u32, bgra: &mut [u8]) {
         let texture = self.readable(image.texture);
-        debug_assert!(texel::is_plain(texture.desc.format));
+        debug_assert!(texture.desc.format.is_four_bytes());
         let rect = texture.desc.level_rect(image.level);
-        dispatch(self.avx2, Transfer::ScanOut(texture.surface(image), rect, bgra));
+        self.instructions.run(Transfer::ScanOut(texture.surface(image), rect, bgra));
     }
 
     fn take_errors(&mut self) -> Vec<Error> {

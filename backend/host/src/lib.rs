@@ -4,6 +4,18 @@
 //! into binned triangles, then draws each pass tile by tile, shading only what is visible.
 //! `docs/performance.md` describes the design.
 //!
+//! The modules form layers, and each uses only those below it:
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | The `pipe` context | `context`, `recorder`, `resources`, `transfer` |
+//! | Threads | `pool`, `queue`, `worker` |
+//! | The two phases | `geometry`, `tile` |
+//! | Recorded work, and its results | `shader`, `chunk`, `batch`, `state` |
+//! | Fixed-function units | `sampler`, `merge`, `bins` |
+//! | Storage | `targets`, `texture`, `texel`, `memory`, `program`, `primitive`, `grid`, `row` |
+//! | Switches | `options`, `faults` |
+//!
 //! ```
 //! use tilepipe_host::{Options, Screen};
 //! use tilepipe_pipe::{Binding, Clear, Format, Framebuffer, Image, Screen as _};
@@ -23,19 +35,24 @@
 //! ```
 
 mod batch;
+mod bins;
+mod chunk;
 mod context;
 mod faults;
 mod geometry;
+mod grid;
 mod memory;
+mod merge;
+mod options;
 mod pool;
 mod primitive;
 mod program;
 mod queue;
 mod recorder;
 mod resources;
+mod row;
 mod sampler;
 mod shader;
-mod simd;
 mod state;
 mod targets;
 mod texel;
@@ -44,48 +61,11 @@ mod tile;
 mod transfer;
 mod worker;
 
-use tilepipe_clif::Generator;
-use tilepipe_guest::debug;
 use tilepipe_pipe::Error;
 
+pub use self::options::Options;
+
 pub use faults::FAULTS;
-
-/// How the device works. No choice changes a pixel.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// How many threads render. The application's own counts as one, and renders while it waits.
-    /// 0, the default, takes one for each processor.
-    pub threads: usize,
-    /// Which passes run on shaders.
-    pub compiler: tilepipe_opt::Options,
-    /// Whether to use AVX2 where the processor has it. `TILEPIPE_DEBUG=noavx2` turns it off.
-    pub avx2: bool,
-    /// Whether to use the vector kernels that stand in for `pipe::fixed`, and to shade opaque
-    /// draws last. `TILEPIPE_DEBUG=plainjit` turns it off.
-    pub fast_paths: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            threads: 0,
-            compiler: tilepipe_opt::Options::default(),
-            avx2: !debug::enabled("noavx2"),
-            fast_paths: !debug::enabled("plainjit"),
-        }
-    }
-}
-
-impl Options {
-    fn for_kernels(&self) -> tilepipe_clif::Options {
-        let generator = if self.avx2 { Generator::default() } else { Generator::Cranelift };
-        let mut options = tilepipe_clif::Options::default();
-        options.generator = generator;
-        options.compiler = self.compiler.clone();
-        options
-    }
-}
 
 /// The `jit` device.
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use tilepipe_guest::{real_time, without_signals};
 use tilepipe_pipe::Error;
 
-use crate::Options;
+use crate::options::Options;
 use crate::queue::{Queue, Task};
 use crate::worker::Worker;
 

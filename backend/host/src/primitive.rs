@@ -1,34 +1,10 @@
-//! What the geometry phase hands to the tiles.
-
-use std::sync::Arc;
+//! A primitive after set-up.
 
 use bytemuck::{Pod, Zeroable};
 use tilepipe_pipe::Rect;
 use tilepipe_pipe::fixed::{Plane, Planes, Triangle};
-use tilepipe_pipe::ir::Vec4;
 
-use crate::batch::Batch;
-use crate::geometry::Bins;
-use crate::simd::Lanes;
-
-/// A vector in memory.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub struct Block(pub [u32; 8]);
-
-impl Block {
-    #[inline(always)]
-    pub fn get<V: Lanes>(&self) -> V {
-        V::new(self.0)
-    }
-
-    #[inline(always)]
-    pub fn set<V: Lanes>(&mut self, value: V) {
-        self.0 = value.lanes();
-    }
-}
-
-/// A triangle after set-up, or a clear, as three vectors.
+/// A triangle after set-up, or a clear.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Primitive {
@@ -44,7 +20,7 @@ pub struct Primitive {
     pub inverse_w: [f32; 3],
     pub weights: [[f32; 3]; 2],
     pub depth: [f32; 3],
-    /// Where each vertex starts in [`Chunk::varyings`].
+    /// Where each vertex starts in its chunk's varyings.
     pub vertices: [u16; 3],
     /// Its segment, and the flags below.
     pub tag: u16,
@@ -93,27 +69,4 @@ impl Primitive {
         let words: &[[u32; 4]; 6] = bytemuck::cast_ref(self);
         words.last_chunk().expect("six is at least four")
     }
-}
-
-/// The primitives that one command has in a chunk.
-pub struct Segment {
-    pub command: usize,
-    /// Where the results of the fragment shader's preamble start in [`Chunk::derived`].
-    pub derived: usize,
-    /// Where its primitives end.
-    pub end: usize,
-}
-
-/// The outcome of one piece of geometry. Its vectors are used again and again.
-#[derive(Default)]
-pub struct Chunk {
-    /// The number of the thread that filled it.
-    pub maker: usize,
-    pub batch: Option<Arc<Batch>>,
-    pub segments: Vec<Segment>,
-    pub derived: Vec<Vec4>,
-    pub primitives: Vec<Primitive>,
-    /// Never shrinks, so only the vertices that primitives name mean anything.
-    pub varyings: Vec<Vec4>,
-    pub bins: Bins,
 }

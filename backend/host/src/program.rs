@@ -64,7 +64,7 @@ impl Stage {
     }
 }
 
-pub struct Program {
+pub struct CompiledProgram {
     pub id: ProgramId,
     /// How many `CONST` registers the kernels may read.
     pub constants: usize,
@@ -87,7 +87,7 @@ pub struct Program {
     pub depth: Option<usize>,
 }
 
-impl Program {
+impl CompiledProgram {
     pub fn compile(
         id: ProgramId,
         source: &tilepipe_pipe::Program,

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::batch::Piece;
-use crate::primitive::Chunk;
+use crate::chunk::Chunk;
 use crate::targets::Targets;
 use crate::worker::Tiles;
 

@@ -8,10 +8,10 @@ use tilepipe_pipe::{
     Attribute, Binding, BoundState, BufferId, Draw, Error, FenceState, Indices, TextureId,
 };
 
-use crate::Options;
 use crate::batch::{
     AttributeSource, Batch, Command, DrawCall, IndexSource, PIECE_WEIGHT, Piece, Sources,
 };
+use crate::options::Options;
 use crate::pool::Pool;
 use crate::resources::Resources;
 use crate::sampler::Unit;

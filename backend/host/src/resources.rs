@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tilepipe_pipe::{BufferId, Caps, Error, ProgramId, TextureDesc, TextureId};
 
 use crate::batch::Buffer;
-use crate::program::Program;
+use crate::program::CompiledProgram;
 use crate::texture::Texture;
 
 pub struct BufferEntry {
@@ -27,7 +27,7 @@ pub struct TextureEntry {
 pub struct Resources {
     buffers: FxHashMap<BufferId, BufferEntry>,
     textures: FxHashMap<TextureId, TextureEntry>,
-    pub programs: FxHashMap<ProgramId, Arc<Program>>,
+    pub programs: FxHashMap<ProgramId, Arc<CompiledProgram>>,
     /// What counts against [`Caps::max_memory`].
     bytes: u64,
 }

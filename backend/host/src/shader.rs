@@ -2,40 +2,22 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use tilepipe_clif::{Bound, LANES, LaneMask, Row, Scratch, Uniforms};
+use tilepipe_clif::{Bound, LaneMask, Row, Scratch, Uniforms};
 use tilepipe_pipe::Error;
 use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::Lanes;
 
 use crate::batch::{Batch, DrawCall};
-use crate::program::{Program, Stage};
+use crate::program::{CompiledProgram, Stage};
 use crate::sampler::{Samplers, Unit};
-use crate::simd::Lanes;
 use crate::state::DrawState;
-
-/// Vectors in a row.
-pub const GROUPS: usize = LANES / 8;
-
-#[inline(always)]
-pub fn load<V: Lanes>(row: &Row, group: usize) -> V {
-    V::new(row.0.as_chunks().0[group])
-}
-
-#[inline(always)]
-pub fn load_floats<V: Lanes>(row: &[f32; LANES], group: usize) -> V {
-    V::new(bytemuck::cast(row.as_chunks::<8>().0[group]))
-}
-
-#[inline(always)]
-pub fn store<V: Lanes>(row: &mut Row, group: usize, value: V) {
-    row.0.as_chunks_mut().0[group] = value.lanes();
-}
 
 /// A draw, with its parts of the batch looked up.
 #[derive(Clone, Copy)]
 pub struct Draw<'a> {
     pub call: &'a DrawCall,
     pub state: &'a DrawState,
-    pub program: &'a Program,
+    pub program: &'a CompiledProgram,
     constants: &'a [Vec4],
     units: &'a [Option<Unit>],
 }
@@ -103,7 +85,7 @@ impl Core {
 pub struct Shader<'a, V> {
     kernel: Bound<'a, Samplers<'a, V>>,
     call: &'a DrawCall,
-    program: &'a Program,
+    program: &'a CompiledProgram,
     stage: &'a Stage,
     errors: &'a mut Vec<Error>,
 }
@@ -131,7 +113,7 @@ impl<V: Lanes> Shader<'_, V> {
 }
 
 #[cold]
-fn abandon(call: &DrawCall, program: &Program, stage: &Stage, errors: &mut Vec<Error>) {
+fn abandon(call: &DrawCall, program: &CompiledProgram, stage: &Stage, errors: &mut Vec<Error>) {
     if !call.abandoned.swap(true, Relaxed) {
         errors.push(Error::Runaway(program.id, stage.kind));
     }

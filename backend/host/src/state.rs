@@ -6,10 +6,10 @@ use std::sync::Arc;
 use tilepipe_pipe::fixed::Setup;
 use tilepipe_pipe::{BoundState, CompareFunc, MAX_COLOR_TARGETS};
 
-use crate::program::Program;
+use crate::merge::{Output, Tests};
+use crate::program::CompiledProgram;
 use crate::sampler::Unit;
 use crate::targets::{DEPTH, STENCIL, Targets};
-use crate::tile::{Output, Tests};
 
 /// When a draw's fragments are shaded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum Shading {
 }
 
 pub struct DrawState {
-    pub program: Arc<Program>,
+    pub program: Arc<CompiledProgram>,
     pub setup: Setup,
     pub shading: Shading,
     /// The tests before shading.
@@ -43,7 +43,7 @@ impl DrawState {
     /// `units[first_unit..]` are the draw's own.
     pub fn new(
         bound: &BoundState,
-        program: Arc<Program>,
+        program: Arc<CompiledProgram>,
         targets: &Targets,
         (units, first_unit): (&[Option<Unit>], usize),
         fast_paths: bool,
@@ -106,7 +106,7 @@ impl DrawState {
 }
 
 /// Tests that drop, before shading, fragments that are sure to fail `late` without any effect.
-fn foresight(late: &Tests, bound: &BoundState, program: &Program) -> Tests {
+fn foresight(late: &Tests, bound: &BoundState, program: &CompiledProgram) -> Tests {
     // With any other function, fragments still in the queue can only make the test stricter.
     let monotonic = bound.depth_stencil.depth_func != CompareFunc::NotEqual;
     if monotonic && late.stencil.is_none() && program.depth.is_none() {

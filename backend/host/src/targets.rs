@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tilepipe_pipe::{Clear, Format, Framebuffer, Image, MAX_COLOR_TARGETS, Rect, TextureId};
 
+use crate::grid::TILE;
 use crate::texel::{self, Bytes, Words};
-use crate::texture::{Plane, Texture};
-use crate::tile::TILE;
+use crate::texture::{Slab, Texture};
 
 /// A framebuffer's *aspects* are its colour targets, then these two.
 pub const DEPTH: usize = MAX_COLOR_TARGETS;
@@ -22,11 +22,11 @@ pub struct Attachment {
 }
 
 impl Attachment {
-    /// Its planes are those of sample 0, then of sample 1, and so on.
-    pub fn plane(&self, index: usize) -> Plane<'_> {
+    /// Its slabs are those of sample 0, then of sample 1, and so on.
+    pub fn slab(&self, index: usize) -> Slab<'_> {
         let (sample, word) =
             if self.words == 1 { (index, 0) } else { (index / self.words, index % self.words) };
-        self.texture.surface(self.image).plane(sample, self.first_word + word)
+        self.texture.surface(self.image).slab(sample, self.first_word + word)
     }
 }
 

@@ -1,88 +1,105 @@
-//! Texels as this device keeps them: one to four words, each in a plane of its own.
-//!
-//! | Format | Words |
-//! |---|---|
-//! | Eight bits a channel or fewer | Four bytes. Alpha holds anything if the format has none |
-//! | Floats | The texel's own bytes |
-//! | Depth, stencil | An integer for each, stencil last |
+//! Texels as this device keeps them: one to four words, each in a slab of its own.
 
 use bytemuck::cast;
-use tilepipe_pipe::Format;
+use tilepipe_pipe::{Arithmetic, Format, Layout};
+use tilepipe_simd::kernels::blend::implied_alpha;
 
 /// A texel's words; those past the format's count are zero.
 pub type Words = [u32; 4];
 /// A texel as `pipe` defines it, padded.
 pub type Bytes = [u8; 16];
 
-/// The alpha byte of a word.
-pub const ALPHA: u32 = 0xff00_0000;
+/// What a texel's words hold.
+#[derive(Clone, Copy)]
+enum Storage {
+    /// A byte for each channel, red lowest. Alpha holds anything if the format has none.
+    Unpacked,
+    /// The texel's own bytes.
+    Verbatim,
+    /// An integer for each that the format has, stencil last.
+    DepthStencil { depth: bool, stencil: bool },
+}
 
-pub const fn word_count(format: Format) -> usize {
-    match format {
-        Format::Rgba32f => 4,
-        Format::Rgba16f | Format::Z24S8 => 2,
-        _ => 1,
+#[inline(always)]
+fn storage(format: Format) -> Storage {
+    match (format.info().layout, format.info().arithmetic) {
+        (Layout::Color(_), Arithmetic::Bytes) => Storage::Unpacked,
+        // The device's `Caps` offer no compressed format.
+        (Layout::Color(_), Arithmetic::Floats | Arithmetic::Integers)
+        | (Layout::Compressed(_), _) => Storage::Verbatim,
+        (Layout::DepthStencil { depth, stencil }, _) => {
+            Storage::DepthStencil { depth: depth.bits != 0, stencil }
+        }
     }
 }
 
-/// The bits that are set in a word whenever it is read as a colour.
-pub const fn implied_bits(format: Format) -> u32 {
-    match format {
-        Format::Rgbx8 | Format::Rgb565 | Format::R8 | Format::Rg8 => ALPHA,
-        _ => 0,
+/// A power of two.
+#[inline]
+pub fn word_count(format: Format) -> usize {
+    match storage(format) {
+        Storage::Unpacked => 1,
+        Storage::Verbatim => format.bytes().div_ceil(4),
+        Storage::DepthStencil { depth, stencil } => usize::from(depth) + usize::from(stencil),
     }
 }
 
-/// The bits of each channel, if one that counts has fewer than eight.
-pub const fn narrow_channels(format: Format) -> Option<[u32; 4]> {
-    match format {
-        Format::Rgb565 => Some([5, 6, 5, 0]),
-        Format::Rgba4444 => Some([4; 4]),
-        Format::Rgba5551 => Some([5, 5, 5, 1]),
-        Format::R8 => Some([8, 0, 0, 0]),
-        Format::Rg8 => Some([8, 8, 0, 0]),
-        _ => None,
+/// The bits of each channel, if the word holds them as bytes.
+#[inline]
+pub fn byte_channels(format: Format) -> Option<[u32; 4]> {
+    match storage(format) {
+        Storage::Unpacked => Some(format.color_bits()),
+        Storage::Verbatim | Storage::DepthStencil { .. } => None,
     }
 }
 
-/// Whether the word is the texel's own four bytes.
-pub const fn is_plain(format: Format) -> bool {
-    matches!(format, Format::Rgba8 | Format::Rgbx8)
+/// The bits that are set in a word of bytes whenever it is read.
+#[inline]
+pub fn implied_bits(format: Format) -> u32 {
+    implied_alpha(format.color_bits())
 }
 
 #[inline]
 pub fn to_words(format: Format, texel: &[u8]) -> Words {
-    match format {
-        Format::Rgba16f | Format::Rgba32f => {
+    match storage(format) {
+        Storage::Unpacked => [u32::from_le_bytes(format.unpack8(texel)), 0, 0, 0],
+        Storage::Verbatim => {
             let mut bytes = Bytes::default();
             bytes[..format.bytes()].copy_from_slice(&texel[..format.bytes()]);
             cast(bytes)
         }
-        Format::Z16 | Format::Z24x8 => [format.load_depth(texel), 0, 0, 0],
-        Format::Z24S8 => [format.load_depth(texel), texel[0].into(), 0, 0],
-        Format::S8 => [texel[0].into(), 0, 0, 0],
-        _ => [u32::from_le_bytes(format.unpack8(texel)), 0, 0, 0],
+        Storage::DepthStencil { depth: false, .. } => [texel[0].into(), 0, 0, 0],
+        Storage::DepthStencil { stencil, .. } => {
+            [format.load_depth(texel), if stencil { texel[0].into() } else { 0 }, 0, 0]
+        }
     }
 }
 
+/// Bits that the format ignores may hold anything.
 #[inline]
 pub fn to_bytes(format: Format, words: Words) -> Bytes {
     let mut texel = Bytes::default();
-    match format {
-        Format::Rgba16f | Format::Rgba32f => texel = cast(words),
-        Format::Z16 | Format::Z24x8 | Format::Z24S8 => {
+    match storage(format) {
+        Storage::Unpacked => format.pack8(words[0].to_le_bytes(), &mut texel),
+        Storage::Verbatim => texel = cast(words),
+        Storage::DepthStencil { depth: false, .. } => texel[0] = words[0] as u8,
+        Storage::DepthStencil { .. } => {
             texel[0] = words[1] as u8;
             format.store_depth(words[0], &mut texel);
         }
-        _ => format.pack8(words[0].to_le_bytes(), &mut texel),
     }
     texel
 }
 
-/// The bits of a colour's words that hold the channels of `color_mask`.
+/// The bits of a colour's words that a write of the channels of `color_mask` may change.
 pub fn channel_bits(format: Format, color_mask: u8) -> Words {
-    let size = word_count(format);
-    let color_mask = color_mask | if implied_bits(format) == 0 { 0 } else { 0b1000 };
-    let written = |byte: usize| byte < 4 * size && color_mask >> (byte / size) & 1 != 0;
-    cast::<Bytes, _>(std::array::from_fn(|byte| if written(byte) { 0xff } else { 0 }))
+    match byte_channels(format) {
+        Some(bits) => {
+            let bytes = [0, 1, 2, 3].map(|channel| 0xff * (color_mask >> channel & 1));
+            [u32::from_le_bytes(bytes) | implied_alpha(bits), 0, 0, 0]
+        }
+        None => {
+            let all = u128::MAX >> (128 - 32 * word_count(format));
+            cast((all & !format.channel_mask(!color_mask)).to_le_bytes())
+        }
+    }
 }

@@ -1,18 +1,19 @@
 //! The storage of textures and render targets.
 //!
-//! An image is a plane of words for each word of each sample. Planes are padded to whole pairs of
+//! An image has a *slab* for each word of each sample. Slabs are padded to whole pairs of
 //! blocks, and all lie in one allocation, so that one gather can read from several levels.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use tilepipe_pipe::{Image, Rect, TextureDesc};
+use tilepipe_simd::MOST_LANES;
 
+use crate::grid::TILE;
 use crate::memory::zeroed_words;
 use crate::texel::{self, Bytes, Words};
-use crate::tile::TILE;
 
 /// A value for each level.
-pub type PerLevel = [u32; 16];
+type PerLevel = [u32; 16];
 
 /// Stands for a tile whose pixels may differ.
 const VARIED: u64 = u64::MAX;
@@ -24,9 +25,9 @@ pub struct Texture {
     pub offsets: PerLevel,
     /// Words from row to row.
     pub strides: PerLevel,
-    /// Words from plane to plane.
-    pub plane_sizes: PerLevel,
-    /// For each tile of each plane, the word that fills it, or [`VARIED`]. Memory always holds
+    /// Words from slab to slab.
+    pub slab_sizes: PerLevel,
+    /// For each tile of each slab, the word that fills it, or [`VARIED`]. Memory always holds
     /// the pixels too; this only spares a clear that would change nothing.
     fills: Box<[AtomicU64]>,
     first_fills: [usize; 16],
@@ -35,25 +36,25 @@ pub struct Texture {
 impl Texture {
     /// A texture of zeros, unless there is no room.
     pub fn new(desc: TextureDesc) -> Option<Self> {
-        let [mut offsets, mut strides, mut plane_sizes] = [PerLevel::default(); 3];
+        let [mut offsets, mut strides, mut slab_sizes] = [PerLevel::default(); 3];
         let (mut first_fills, mut words, mut fills) = ([0; 16], 0u32, 0);
         for level in 0..desc.levels {
             let [width, height, layers] = desc.level_size(level);
-            let planes = layers.checked_mul(planes_per_image(&desc) as u32)?;
+            let slabs = layers.checked_mul(slabs_per_image(&desc) as u32)?;
             let at = usize::from(level);
             (offsets[at], first_fills[at]) = (words, fills);
             // Rows a multiple of 1 KiB apart would crowd into a few sets of the cache.
-            let padded = width.next_multiple_of(8);
+            let padded = width.next_multiple_of(MOST_LANES as u32);
             strides[at] = if padded % 256 == 0 { padded + 16 } else { padded };
-            plane_sizes[at] = strides[at].checked_mul(height.next_multiple_of(2))?;
-            words = words.checked_add(plane_sizes[at].checked_mul(planes)?)?;
-            fills += (width.div_ceil(TILE) * height.div_ceil(TILE)) as usize * planes as usize;
+            slab_sizes[at] = strides[at].checked_mul(height.next_multiple_of(2))?;
+            words = words.checked_add(slab_sizes[at].checked_mul(slabs)?)?;
+            fills += (width.div_ceil(TILE) * height.div_ceil(TILE)) as usize * slabs as usize;
         }
         // A filter reads each texel together with the next columns and row, even past the last.
-        let words = words.checked_add(strides[0] + 8)?;
+        let words = words.checked_add(strides[0] + MOST_LANES as u32)?;
         let words = zeroed_words(usize::try_from(i32::try_from(words).ok()?).ok()?)?;
         let fills = (0..fills).map(|_| AtomicU64::new(0)).collect();
-        Some(Self { desc, words, offsets, strides, plane_sizes, fills, first_fills })
+        Some(Self { desc, words, offsets, strides, slab_sizes, fills, first_fills })
     }
 
     /// A copy of it, unless there is no room.
@@ -73,13 +74,13 @@ impl Texture {
 
     #[inline]
     pub fn layer(&self, level: u8, layer: u32) -> Surface<'_> {
-        let first_plane = layer as usize * planes_per_image(&self.desc);
-        Surface { texture: self, level, first_plane }
+        let first_slab = layer as usize * slabs_per_image(&self.desc);
+        Surface { texture: self, level, first_slab }
     }
 }
 
 #[inline]
-fn planes_per_image(desc: &TextureDesc) -> usize {
+fn slabs_per_image(desc: &TextureDesc) -> usize {
     usize::from(desc.samples) * texel::word_count(desc.format)
 }
 
@@ -88,21 +89,21 @@ fn planes_per_image(desc: &TextureDesc) -> usize {
 pub struct Surface<'a> {
     pub texture: &'a Texture,
     level: u8,
-    first_plane: usize,
+    first_slab: usize,
 }
 
 impl<'a> Surface<'a> {
-    /// The plane that holds one word of one sample.
+    /// The slab that holds one word of one sample.
     #[inline]
-    pub fn plane(self, sample: usize, word: usize) -> Plane<'a> {
-        let Self { texture, level, first_plane } = self;
-        let index = first_plane + sample * texel::word_count(texture.desc.format) + word;
+    pub fn slab(self, sample: usize, word: usize) -> Slab<'a> {
+        let Self { texture, level, first_slab } = self;
+        let index = first_slab + sample * texel::word_count(texture.desc.format) + word;
         let [width, height, _] = texture.desc.level_size(level);
         let level = usize::from(level);
-        let size = texture.plane_sizes[level] as usize;
+        let size = texture.slab_sizes[level] as usize;
         let columns = width.div_ceil(TILE) as usize;
         let tiles = columns * height.div_ceil(TILE) as usize;
-        Plane {
+        Slab {
             words: &texture.words[texture.offsets[level] as usize + index * size..][..size],
             stride: texture.strides[level] as usize,
             fills: &texture.fills[texture.first_fills[level] + index * tiles..][..tiles],
@@ -116,8 +117,8 @@ impl<'a> Surface<'a> {
         let (texture, level) = (self.texture, usize::from(self.level));
         let count = texel::word_count(texture.desc.format);
         let first = (texture.offsets[level] + y * texture.strides[level] + x) as usize;
-        let planes = (0..count).map(move |word| self.first_plane + sample * count + word);
-        planes.map(move |plane| &texture.words[first + plane * texture.plane_sizes[level] as usize])
+        let slabs = (0..count).map(move |word| self.first_slab + sample * count + word);
+        slabs.map(move |slab| &texture.words[first + slab * texture.slab_sizes[level] as usize])
     }
 
     #[inline]
@@ -140,22 +141,22 @@ impl<'a> Surface<'a> {
     /// Zeroes the tiles that are not known to be zero.
     pub fn zero(self) {
         let whole = self.texture.desc.level_rect(self.level);
-        for plane in (0..planes_per_image(&self.texture.desc)).map(|word| self.plane(0, word)) {
-            for tile in tiles_of(whole).filter(|&tile| plane.fill(tile) != Some(0)) {
+        for slab in (0..slabs_per_image(&self.texture.desc)).map(|word| self.slab(0, word)) {
+            for tile in tiles_of(whole).filter(|&tile| slab.fill(tile) != Some(0)) {
                 let [x, y] = tile.map(|along| along * TILE);
                 let rect = whole.intersect(Rect { x, y, width: TILE, height: TILE });
                 for y in y..y + rect.height {
-                    plane.run([x, y], rect.width).iter().for_each(|word| word.store(0, Relaxed));
+                    slab.run([x, y], rect.width).iter().for_each(|word| word.store(0, Relaxed));
                 }
-                plane.set_fill(tile, Some(0));
+                slab.set_fill(tile, Some(0));
             }
         }
     }
 
     /// Says that a rectangle is about to be written.
     pub fn touch(self, rect: Rect) {
-        for plane in (0..planes_per_image(&self.texture.desc)).map(|word| self.plane(0, word)) {
-            tiles_of(rect).for_each(|tile| plane.set_fill(tile, None));
+        for slab in (0..slabs_per_image(&self.texture.desc)).map(|word| self.slab(0, word)) {
+            tiles_of(rect).for_each(|tile| slab.set_fill(tile, None));
         }
     }
 }
@@ -169,14 +170,14 @@ fn tiles_of(rect: Rect) -> impl Iterator<Item = [u32; 2]> {
 
 /// One word of each pixel of an image.
 #[derive(Clone, Copy)]
-pub struct Plane<'a> {
+pub struct Slab<'a> {
     pub words: &'a [AtomicU32],
     pub stride: usize,
     fills: &'a [AtomicU64],
     columns: usize,
 }
 
-impl<'a> Plane<'a> {
+impl<'a> Slab<'a> {
     /// `len` words from a pixel on, which may reach into the row's padding.
     #[inline(always)]
     pub fn run(self, [x, y]: [u32; 2], len: u32) -> &'a [AtomicU32] {

@@ -3,10 +3,11 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use tilepipe_pipe::{Rect, TextureKind, fixed};
+use tilepipe_simd::kernels::average::{self, mean};
+use tilepipe_simd::{Job, Lanes, each, kernel};
 
-use crate::simd::{Job, Lanes, each, kernel};
 use crate::texel::{self, Bytes};
-use crate::texture::{Plane, Surface, Texture};
+use crate::texture::{Slab, Surface, Texture};
 
 fn rows(rect: Rect) -> impl DoubleEndedIterator<Item = [u32; 2]> {
     (rect.y..rect.y + rect.height).map(move |y| [rect.x, y])
@@ -21,7 +22,7 @@ fn samples(surface: Surface<'_>, rect: Rect) -> impl Iterator<Item = ([u32; 2], 
 
 /// Whether rows can be moved as they are.
 fn is_plain(surface: Surface<'_>) -> bool {
-    texel::is_plain(surface.texture.desc.format) && surface.texture.desc.samples == 1
+    surface.texture.desc.format.is_four_bytes() && surface.texture.desc.samples == 1
 }
 
 /// A transfer that has a vector kernel.
@@ -40,6 +41,8 @@ pub enum Transfer<'a> {
 }
 
 impl Job for Transfer<'_> {
+    type Output = ();
+
     fn run<V: Lanes>(self) {
         match self {
             Self::Write(_, rect, _) | Self::Read(_, rect, _) | Self::Copy { rect, .. }
@@ -51,7 +54,7 @@ impl Job for Transfer<'_> {
                 for (start, row) in
                     rows(rect).rev().zip(data.chunks_exact_mut(rect.width as usize * 4))
                 {
-                    let words = surface.plane(0, 0).run(start, rect.width);
+                    let words = surface.slab(0, 0).run(start, rect.width);
                     kernel!(V, read_row::<V, true>(words, implied, row));
                 }
             }
@@ -67,7 +70,7 @@ fn write<V: Lanes>(surface: Surface<'_>, rect: Rect, data: &[u8]) {
     surface.touch(rect);
     if is_plain(surface) {
         for (start, row) in rows(rect).zip(data.chunks_exact(rect.width as usize * 4)) {
-            kernel!(V, write_row::<V>(surface.plane(0, 0).run(start, rect.width), row));
+            kernel!(V, write_row::<V>(surface.slab(0, 0).run(start, rect.width), row));
         }
         return;
     }
@@ -81,7 +84,7 @@ fn read<V: Lanes>(surface: Surface<'_>, rect: Rect, data: &mut [u8]) {
     let format = surface.texture.desc.format;
     if is_plain(surface) {
         for (start, row) in rows(rect).zip(data.chunks_exact_mut(rect.width as usize * 4)) {
-            let words = surface.plane(0, 0).run(start, rect.width);
+            let words = surface.slab(0, 0).run(start, rect.width);
             kernel!(V, read_row::<V, false>(words, texel::implied_bits(format), row));
         }
         return;
@@ -91,35 +94,43 @@ fn read<V: Lanes>(surface: Surface<'_>, rect: Rect, data: &mut [u8]) {
     {
         texel.copy_from_slice(&surface.texel(pixel, sample)[..texel.len()]);
     }
-}
-
-#[inline(always)]
-fn load<V: Lanes>(words: &[AtomicU32; 8]) -> V {
-    let (halves, _) = words.as_chunks();
-    V::load_shared([&halves[0], &halves[1]])
+    format.normalize(data);
 }
 
 #[inline(always)]
 fn write_row<V: Lanes>(words: &[AtomicU32], row: &[u8]) {
-    let ((vectors, rest), (from, from_rest)) = (words.as_chunks(), row.as_chunks::<32>());
-    for (to, &from) in vectors.iter().zip(from) {
-        V::new(bytemuck::cast(from)).store_shared(to);
-    }
-    for (to, &from) in rest.iter().zip(from_rest.as_chunks().0) {
+    let (vectors, from) = (words.chunks_exact(V::COUNT), row.chunks_exact(4 * V::COUNT));
+    for (to, &from) in vectors.remainder().iter().zip(from.remainder().as_chunks().0) {
         to.store(u32::from_le_bytes(from), Relaxed);
+    }
+    for (to, from) in vectors.zip(from) {
+        V::load_bytes(from).store_shared(to);
+    }
+}
+
+/// A vector of a run's words. Lanes past the end repeat the last.
+#[inline(always)]
+fn load<V: Lanes>(words: &[AtomicU32], group: usize) -> V {
+    let rest = &words[V::COUNT * group..];
+    if rest.len() >= V::COUNT {
+        V::load_shared(rest)
+    } else {
+        V::gather(rest, V::from_fn(|lane| lane as u32))
     }
 }
 
 #[inline(always)]
 fn read_row<V: Lanes, const BLUE_FIRST: bool>(words: &[AtomicU32], implied: u32, row: &mut [u8]) {
-    let ((vectors, rest), (to, to_rest)) = (words.as_chunks(), row.as_chunks_mut::<32>());
-    for (to, from) in to.iter_mut().zip(vectors) {
-        let mut colors = load::<V>(from) | V::splat(implied);
+    let vectors = words.chunks_exact(V::COUNT);
+    let rest = vectors.remainder();
+    let (to, to_rest) = row.split_at_mut(4 * (words.len() - rest.len()));
+    for (to, from) in to.chunks_exact_mut(4 * V::COUNT).zip(vectors) {
+        let mut colors = V::load_shared(from) | V::splat(implied);
         if BLUE_FIRST {
             let red_blue = colors & V::splat(0x00ff_00ff);
             colors = colors ^ red_blue | red_blue.shl(16) | red_blue.shr(16);
         }
-        *to = colors.elements();
+        colors.store_bytes(to);
     }
     for (to, from) in to_rest.as_chunks_mut().0.iter_mut().zip(rest) {
         let [r, g, b, a] = (from.load(Relaxed) | implied).to_le_bytes();
@@ -131,13 +142,13 @@ fn read_row<V: Lanes, const BLUE_FIRST: bool>(words: &[AtomicU32], implied: u32,
 fn copy<V: Lanes>(to: Surface<'_>, [x, y]: [u32; 2], from: Surface<'_>, rect: Rect) {
     let (source, target) = (from.texture.desc, to.texture.desc.format);
     let mut data = vec![0; rect.area() * target.bytes()];
-    let plain = texel::is_plain(source.format) && texel::is_plain(target);
+    let plain = source.format.is_four_bytes() && target.is_four_bytes();
     if plain && source.samples == 1 {
         read::<V>(from, rect, &mut data);
     } else if plain {
         let implied = texel::implied_bits(source.format);
         for (start, row) in rows(rect).zip(data.chunks_exact_mut(rect.width as usize * 4)) {
-            let runs = each!(sample < 4, from.plane(sample, 0).run(start, rect.width));
+            let runs = each!(sample < 4, from.slab(sample, 0).run(start, rect.width));
             kernel!(V, resolve_row::<V>(runs, implied, row));
         }
     } else {
@@ -159,46 +170,28 @@ fn copy<V: Lanes>(to: Surface<'_>, [x, y]: [u32; 2], from: Surface<'_>, rect: Re
 
 #[inline(always)]
 fn resolve_row<V: Lanes>(samples: [&[AtomicU32]; 4], implied: u32, row: &mut [u8]) {
-    for (group, to) in row.chunks_mut(32).enumerate() {
-        let samples = each!(
-            sample < 4,
-            match samples[sample][8 * group..].first_chunk() {
-                Some(words) => load(words),
-                None => V::gather(&samples[sample][8 * group..], V::new([0, 1, 2, 3, 4, 5, 6, 7])),
-            }
-        );
-        let bytes: [u8; 32] = (mean(samples) | V::splat(implied)).elements();
-        match to.first_chunk_mut() {
-            Some(to) => *to = bytes,
-            None => to.copy_from_slice(&bytes[..to.len()]),
-        }
+    for (group, to) in row.chunks_mut(4 * V::COUNT).enumerate() {
+        (mean::<V>(each!(sample < 4, load(samples[sample], group))) | V::splat(implied))
+            .store_bytes(to);
     }
-}
-
-/// The rounded mean of each byte.
-#[inline(always)]
-fn mean<V: Lanes>(colors: [V; 4]) -> V {
-    let bytes = V::splat(0x00ff_00ff);
-    let [even, odd] = each!(half < 2, {
-        let [a, b, c, d] = each!(i < 4, colors[i].shr(8 * half as u32) & bytes);
-        (a + b + c + d + V::splat(0x0002_0002)).shr(2) & bytes
-    });
-    even | odd.shl(8)
 }
 
 fn mipmap<V: Lanes>(texture: &Texture, level: u8) {
     let desc = &texture.desc;
     let ([width, height, layers], above) = (desc.level_size(level), desc.level_size(level - 1));
-    let halves = above[..2] == [2 * width, 2 * height] && desc.kind != TextureKind::D3;
+    let halves = match desc.kind {
+        TextureKind::D2 | TextureKind::Cube => above[..2] == [2 * width, 2 * height],
+        TextureKind::D3 => false,
+    };
     for layer in 0..layers {
         let surface = texture.layer(level, layer);
         surface.touch(desc.level_rect(level));
         let mut rest = desc.level_rect(level);
         if halves && is_plain(surface) {
-            rest.x = width / 8 * 8;
+            rest.x = width - width % V::COUNT as u32;
             rest.width -= rest.x;
-            let from = texture.layer(level - 1, layer).plane(0, 0);
-            kernel!(V, box_filter::<V>(from, surface.plane(0, 0), [rest.x, height]));
+            let from = texture.layer(level - 1, layer).slab(0, 0);
+            kernel!(V, box_filter::<V>(from, surface.slab(0, 0), [rest.x, height]));
         }
         for ([x, y], _) in samples(surface, rest) {
             let fetch = |[x, y, layer]: [u32; 3]| texture.layer(level - 1, layer).texel([x, y], 0);
@@ -210,17 +203,15 @@ fn mipmap<V: Lanes>(texture: &Texture, level: u8) {
 }
 
 #[inline(always)]
-fn box_filter<V: Lanes>(from: Plane<'_>, to: Plane<'_>, [width, height]: [u32; 2]) {
-    let evens_first = V::new([0, 2, 4, 6, 1, 3, 5, 7]);
+fn box_filter<V: Lanes>(from: Slab<'_>, to: Slab<'_>, [width, height]: [u32; 2]) {
     for y in 0..height {
-        let rows = each!(row < 2, from.run([0, 2 * y + row as u32], 2 * width).as_chunks().0);
-        for (group, words) in to.run([0, y], width).as_chunks().0.iter().enumerate() {
-            let [[a, b], [c, d]] = each!(row < 2, {
-                let [left, right] =
-                    each!(i < 2, load::<V>(&rows[row][2 * group + i]).permute(evens_first));
-                left.pair_halves(right)
-            });
-            mean([a, b, c, d]).store_shared(words);
+        let rows = each!(row < 2, from.run([0, 2 * y + row as u32], 2 * width));
+        let [lower, upper] = each!(row < 2, rows[row].chunks_exact(2 * V::COUNT));
+        let vectors = to.run([0, y], width).chunks_exact(V::COUNT);
+        for ((words, lower), upper) in vectors.zip(lower).zip(upper) {
+            let squares =
+                each!(row < 2, each!(i < 2, V::load_shared(&[lower, upper][row][i * V::COUNT..])));
+            average::box_filter(squares).store_shared(words);
         }
     }
 }

@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::Options;
+use tilepipe_simd::{InstructionSet, Job, Lanes};
+
 use crate::batch::Piece;
-use crate::geometry::{Geometry, Reach};
-use crate::primitive::Chunk;
+use crate::bins::Reach;
+use crate::chunk::Chunk;
+use crate::geometry::Geometry;
+use crate::options::Options;
 use crate::shader::Core;
-use crate::simd::{Job, Lanes, dispatch};
 use crate::targets::Targets;
 use crate::tile::{Renderer, TileMemory};
 
@@ -47,23 +49,23 @@ pub struct Worker {
     pub core: Core,
     geometry: Geometry,
     memory: TileMemory,
-    avx2: bool,
+    instructions: InstructionSet,
 }
 
 impl Worker {
     pub fn new(options: &Options) -> Self {
-        let (geometry, avx2) = (Geometry::new(options.fast_paths), options.avx2);
-        Self { core: Core::default(), geometry, memory: TileMemory::default(), avx2 }
+        let (geometry, instructions) = (Geometry::new(options.fast_paths), options.instructions());
+        Self { core: Core::default(), geometry, memory: TileMemory::default(), instructions }
     }
 
     /// Turns a piece into a chunk, for a pass with so many columns and rows of tiles.
     pub fn run_geometry(&mut self, piece: &Piece, grid: [u32; 2], chunk: &mut Chunk) {
-        dispatch(self.avx2, Task::Geometry(self, piece, grid, chunk));
+        self.instructions.run(Task::Geometry(self, piece, grid, chunk));
     }
 
     /// Draws tiles until none is left to claim.
     pub fn run_tiles(&mut self, tiles: &Tiles) {
-        dispatch(self.avx2, Task::Tiles(self, tiles));
+        self.instructions.run(Task::Tiles(self, tiles));
     }
 }
 
@@ -73,6 +75,8 @@ enum Task<'a> {
 }
 
 impl Job for Task<'_> {
+    type Output = ();
+
     fn run<V: Lanes>(self) {
         match self {
             Self::Geometry(worker, piece, grid, chunk) => {

@@ -1,5 +1,6 @@
 //! The layer and its kernels, with every kind of lanes that this processor runs.
 
+mod kernels;
 mod lanes;
 
 use rand::rngs::StdRng;

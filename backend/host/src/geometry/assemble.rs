@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use tilepipe_pipe::{IndexType, Topology};
+use tilepipe_simd::{Array, Lanes};
 
 use crate::batch::{DrawCall, IndexSource, Sources};
 
@@ -42,17 +43,28 @@ impl Assembly {
     }
 
     #[inline(always)]
-    pub fn vertex_groups(&self) -> &[[u32; 8]] {
-        self.indices.as_chunks().0
+    pub fn vertex_groups<V: Lanes>(&self) -> &[V::PerLane<u32>] {
+        Array::chunks(&self.indices)
+    }
+
+    /// The slots of each primitive's corners, and then padding.
+    #[inline(always)]
+    pub fn corners(&self) -> &[[u32; 3]] {
+        self.corners.as_chunks().0
     }
 
     #[inline(always)]
-    pub fn corner_groups(&self) -> &[[[u32; 3]; 8]] {
-        self.corners.as_chunks().0.as_chunks().0
+    pub fn corner_groups<V: Lanes>(&self) -> &[V::PerLane<[u32; 3]>] {
+        Array::chunks(self.corners())
     }
 
     #[inline(always)]
-    pub fn assemble(&mut self, call: &DrawCall, sources: &Sources, primitives: Range<u32>) {
+    pub fn assemble<V: Lanes>(
+        &mut self,
+        call: &DrawCall,
+        sources: &Sources,
+        primitives: Range<u32>,
+    ) {
         let (topology, count) = (call.topology, call.count);
         // Fans and loops also come back to the draw's first vertex; it then goes last.
         let returns = matches!(topology, Topology::TriangleFan | Topology::LineLoop);
@@ -79,7 +91,7 @@ impl Assembly {
             }
         }
         self.count = self.indices.len();
-        self.indices.resize(self.count.next_multiple_of(8), self.indices[self.count - 1]);
+        self.indices.resize(self.count.next_multiple_of(V::COUNT), self.indices[self.count - 1]);
 
         self.corners.clear();
         if topology == Topology::Triangles {
@@ -90,7 +102,7 @@ impl Assembly {
             self.corners.extend(primitives.flat_map(|n| topology.primitive(n, count).map(slot)));
         }
         self.primitives = self.corners.len() / 3;
-        self.corners.resize(3 * self.primitives.next_multiple_of(8), 0);
+        self.corners.resize(3 * self.primitives.next_multiple_of(V::COUNT), 0);
     }
 
     #[inline(always)]

@@ -1,37 +1,30 @@
 //! The geometry phase: from a piece of a batch to a chunk of binned primitives.
 
 mod assemble;
-mod bins;
 mod fetch;
 mod setup;
 mod vertex;
 
 use std::ops::Range;
 
-use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::{Lanes, kernel};
 
-use self::assemble::Assembly;
-pub use self::bins::{Bins, Reach};
-use self::vertex::Positions;
+use self::vertex::Vertices;
 use crate::batch::{Command, Piece, Sources};
-use crate::primitive::{Chunk, Primitive, Segment};
+use crate::chunk::{Chunk, Segment};
+use crate::primitive::Primitive;
 use crate::shader::{Core, Draw};
-use crate::simd::{Lanes, kernel};
 
 /// One thread's working memory.
-#[derive(Default)]
 pub struct Geometry {
-    assembly: Assembly,
-    positions: Positions,
-    derived: Vec<Vec4>,
+    vertices: Vertices,
     /// How many of the chunk's blocks of varyings are taken.
     blocks: usize,
-    fast_paths: bool,
 }
 
 impl Geometry {
     pub fn new(fast_paths: bool) -> Self {
-        Self { fast_paths, ..Self::default() }
+        Self { vertices: Vertices::new(fast_paths), blocks: 0 }
     }
 
     pub fn run<V: Lanes>(
@@ -78,25 +71,24 @@ impl Geometry {
         primitives: Range<u32>,
         chunk: &mut Chunk,
     ) {
-        kernel!(V, self.assembly.assemble(draw.call, sources, primitives));
+        let vertices = &mut self.vertices;
+        kernel!(V, vertices.assembly.assemble::<V>(draw.call, sources, primitives));
         let first_block = self.blocks;
-        self.blocks += self.assembly.vertices().len() * draw.program.varying_sources.len();
+        self.blocks += vertices.assembly.vertices().len() * draw.program.varying_sources.len();
         // Whole vectors of vertices are stored, so there is slack after the last.
-        let needed = self.blocks + 8 * draw.program.varying_sources.len();
+        let needed = self.blocks + V::COUNT * draw.program.varying_sources.len();
         if chunk.varyings.len() < needed {
             chunk.varyings.resize(needed, Default::default());
         }
 
-        self.derived.clear();
-        core.prepare::<V>(draw, &draw.program.vertex, &mut self.derived);
-        self.shade::<V>(core, draw, sources, &mut chunk.varyings[first_block..]);
+        vertices.shade::<V>(core, draw, sources, &mut chunk.varyings[first_block..]);
         if draw.call.is_abandoned() {
             return;
         }
 
         let before = chunk.primitives.len();
         let segment = chunk.segments.len() as u16;
-        kernel!(V, self.set_up::<V>(draw, first_block, segment, &mut chunk.primitives));
+        kernel!(V, vertices.set_up::<V>(draw, first_block, segment, &mut chunk.primitives));
         if chunk.primitives.len() > before {
             core.prepare::<V>(draw, &draw.program.fragment, &mut chunk.derived);
         } else {

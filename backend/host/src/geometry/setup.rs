@@ -1,17 +1,16 @@
-//! Culling and set-up, eight triangles at a time. Points, lines and triangles that need clipping
-//! go through the definition, [`Setup::primitive`].
+//! Culling and set-up, a vector of triangles at a time. Points, lines and triangles that need
+//! clipping go through the definition, [`Setup::primitive`].
 
 use bit_iter::BitIter;
 use tilepipe_pipe::fixed::{SUBPIXEL_BITS, Setup};
+use tilepipe_simd::{Lanes, each};
 
-use super::Geometry;
-use super::vertex::OUT_OF_DEPTH;
+use super::vertex::{OUT_OF_DEPTH, Vertices};
 use crate::primitive::Primitive;
 use crate::shader::Draw;
-use crate::simd::{Lanes, each};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
-/// How many primitives ahead their room is prefetched: two groups of eight.
+/// How many primitives ahead their room is prefetched.
 const AHEAD: usize = 16;
 
 /// Where a segment's primitives go.
@@ -23,9 +22,9 @@ struct Sink<'a> {
     blocks: u32,
 }
 
-impl Geometry {
+impl Vertices {
     #[inline(always)]
-    pub(super) fn set_up<V: Lanes>(
+    pub fn set_up<V: Lanes>(
         &self,
         draw: &Draw<'_>,
         first_block: usize,
@@ -34,22 +33,22 @@ impl Geometry {
     ) {
         let blocks = draw.program.varying_sources.len() as u32;
         let mut sink = Sink { primitives, segment, first_block: first_block as u32, blocks };
-        let groups = self.assembly.corner_groups();
         if draw.call.topology.corners() < 3 || !self.fast_paths {
-            for &slots in &groups.as_flattened()[..self.assembly.primitives] {
+            for &slots in &self.assembly.corners()[..self.assembly.primitives] {
                 self.set_up_one(draw, slots, &mut sink);
             }
             return;
         }
         let (setup, window) = (&draw.state.setup, &self.positions.window[..]);
-        for (group, slots) in groups.iter().enumerate() {
-            let corners =
-                each!(i < 3, V::columns(each!(lane < 8, &window[slots[lane][i] as usize])));
+        for (group, slots) in self.assembly.corner_groups::<V>().iter().enumerate() {
+            let corners = each!(i < 3, {
+                V::columns(each!(lane < V::COUNT, &window[slots[lane][i] as usize]))
+            });
             let triangles = Triangles::new(setup, corners);
             let [a, b, c] = each!(i < 3, corners[i][3]);
             let in_depth = (a & b & c & V::splat(OUT_OF_DEPTH)).equals(V::zero());
             let hidden = (a & b & c).without(in_depth);
-            let live = !(u32::MAX << (self.assembly.primitives - 8 * group).min(8));
+            let live = !(u32::MAX << (self.assembly.primitives - V::COUNT * group).min(V::COUNT));
             let unprojected = (a | b | c).bits();
             let clipped = unprojected & !hidden.bits() & live;
             let kept = triangles.kept.bits() & !unprojected & live;
@@ -61,9 +60,11 @@ impl Geometry {
                 sink.primitives.spare_capacity_mut().get(AHEAD..AHEAD + kept.count_ones() as usize);
             V::prefetch_to_write(room.unwrap_or_default());
             let records = triangles.records(setup, slots, &sink);
-            for lane in BitIter::from((kept | clipped) as u8) {
+            for lane in BitIter::from(kept | clipped).map(|lane| lane % V::COUNT) {
                 if clipped >> lane & 1 == 0 {
-                    sink.primitives.push(bytemuck::cast(each!(i < 3, records[i][lane].lanes())));
+                    let record =
+                        each!(i < 6, records[i][lane % 4].as_ref().as_chunks::<4>().0[lane / 4]);
+                    sink.primitives.push(bytemuck::cast(record));
                 } else {
                     self.set_up_one(draw, slots[lane], &mut sink);
                 }
@@ -81,7 +82,7 @@ impl Geometry {
     }
 }
 
-/// Eight triangles in the window.
+/// A triangle for each lane, in the window.
 struct Triangles<V> {
     /// Each corner's x, y, depth and `1 / w`.
     corners: [[V; 4]; 3],
@@ -126,9 +127,15 @@ impl<V: Lanes> Triangles<V> {
         Self { corners, doubled_area, front, small, kept: dropped.not(), bounds }
     }
 
-    /// The three vectors of each lane's [`Primitive`].
+    /// Each lane's [`Primitive`], four words at a time. Those of lane `4 * q + n` are in quad `q`
+    /// of vector `n`.
     #[inline(always)]
-    fn records(&self, setup: &Setup, slots: &[[u32; 3]; 8], sink: &Sink<'_>) -> [[V; 8]; 3] {
+    fn records(
+        &self,
+        setup: &Setup,
+        slots: &V::PerLane<[u32; 3]>,
+        sink: &Sink<'_>,
+    ) -> [[V::PerLane<u32>; 4]; 6] {
         let [a, b, c] = self.corners;
         let scale = V::float(PIXEL as f32).fdiv(self.doubled_area);
         let slopes = [[c[1] - a[1], a[1] - b[1]], [a[0] - c[0], b[0] - a[0]]];
@@ -143,7 +150,7 @@ impl<V: Lanes> Triangles<V> {
         let origin = each!(axis < 2, a[axis].to_float().fmul(V::float(1.0 / PIXEL as f32)));
 
         let [first, second, third] = each!(i < 3, {
-            V::new(each!(lane < 8, slots[lane][i])).dot16(V::splat(sink.blocks))
+            V::from_fn(|lane| slots[lane][i]).dot16(V::splat(sink.blocks))
                 + V::splat(sink.first_block)
         });
         let tag = V::splat(sink.segment.into())
@@ -152,11 +159,18 @@ impl<V: Lanes> Triangles<V> {
         let [start, last] = each!(end < 2, pair(self.bounds[0][end], self.bounds[1][end]));
         let o = self.outline(start);
         let [vertices, rest] = [pair(first, second), pair(third, tag)];
-        [
-            V::transpose([o[0], o[1], o[2], o[3], o[4], o[5], start, last]),
-            V::transpose([origin[0], origin[1], q[0], q[1], q[2], u[0], u[1], u[2]]),
-            V::transpose([v[0], v[1], v[2], depth[0], depth[1], depth[2], vertices, rest]),
-        ]
+        let words = [
+            [o[0], o[1], o[2], o[3]],
+            [o[4], o[5], start, last],
+            [origin[0], origin[1], q[0], q[1]],
+            [q[2], u[0], u[1], u[2]],
+            [v[0], v[1], v[2], depth[0]],
+            [depth[1], depth[2], vertices, rest],
+        ];
+        each!(i < 6, {
+            let vectors = V::transpose_quads(words[i]);
+            each!(lane < 4, vectors[lane].lanes())
+        })
     }
 
     /// [`Primitive::outline`], given the first pixel of the bounds.

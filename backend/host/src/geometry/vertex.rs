@@ -3,13 +3,13 @@
 use tilepipe_clif::{LANES, Row};
 use tilepipe_pipe::fixed::{MIN_W, Setup};
 use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::Geometry;
+use super::assemble::Assembly;
 use super::fetch::fetch;
 use crate::batch::Sources;
-use crate::primitive::Block;
-use crate::shader::{Core, Draw, GROUPS, load, store};
-use crate::simd::{Lanes, each, kernel};
+use crate::row::{load, store};
+use crate::shader::{Core, Draw};
 
 /// In place of `1 / w`: the vertex may need clipping.
 pub const UNPROJECTED: u32 = 1 << 31;
@@ -21,39 +21,55 @@ pub const OUT_OF_DEPTH: u32 = 0b11;
 pub struct Positions {
     /// x and y in sub-pixels, depth, and `1 / w`.
     pub window: Vec<[u32; 4]>,
-    /// The clip position and the point size, for each vector of slots.
-    clip: Vec<[Block; 5]>,
+    /// The clip position and the point size, for each batch of slots.
+    clip: Vec<[Row; 5]>,
 }
 
 impl Positions {
     /// A vertex's clip position and point size.
     pub fn clip(&self, slot: u32) -> ([f32; 4], f32) {
-        let group = &self.clip[slot as usize / 8];
-        let [x, y, z, w, size] =
-            group.each_ref().map(|row| f32::from_bits(row.0[slot as usize % 8]));
+        let rows = &self.clip[slot as usize / LANES];
+        let [x, y, z, w, size] = rows.each_ref().map(|row| row.floats()[slot as usize % LANES]);
         ([x, y, z, w], size)
     }
 }
 
-impl Geometry {
+/// The vertices of the primitives that a thread is working on.
+#[derive(Default)]
+pub struct Vertices {
+    pub assembly: Assembly,
+    pub positions: Positions,
+    pub fast_paths: bool,
+    /// The results of the vertex shader's preamble.
+    derived: Vec<Vec4>,
+}
+
+impl Vertices {
+    pub fn new(fast_paths: bool) -> Self {
+        Self { fast_paths, ..Self::default() }
+    }
+
     /// Shades the assembled vertices.
-    pub(super) fn shade<V: Lanes>(
+    pub fn shade<V: Lanes>(
         &mut self,
         core: &mut Core,
         draw: &Draw<'_>,
         sources: &Sources,
         varyings: &mut [Vec4],
     ) {
-        let (program, groups) = (draw.program, self.assembly.vertex_groups());
-        if self.positions.clip.len() < groups.len() {
-            self.positions.clip.resize(groups.len(), Default::default());
-            self.positions.window.resize(8 * groups.len(), [0; 4]);
+        let (program, groups) = (draw.program, self.assembly.vertex_groups::<V>());
+        self.derived.clear();
+        core.prepare::<V>(draw, &program.vertex, &mut self.derived);
+        let batches = groups.len().div_ceil(V::GROUPS);
+        if self.positions.clip.len() < batches {
+            self.positions.clip.resize(batches, Default::default());
+            self.positions.window.resize(LANES * batches, [0; 4]);
         }
         let attributes = &sources.attributes[draw.call.attributes..];
         let blocks = program.varying_sources.len();
         kernel!(V, {
             let mut shader = core.bind::<V>(draw, &program.vertex, &self.derived);
-            for (batch, indices) in groups.chunks(GROUPS).enumerate() {
+            for (batch, indices) in groups.chunks(V::GROUPS).enumerate() {
                 for (attribute, &source) in program.attributes.iter().zip(attributes) {
                     let rows = (shader.rows(), attribute.rows);
                     fetch::<V>((source, draw.call, sources), indices, rows, self.fast_paths);
@@ -63,21 +79,22 @@ impl Geometry {
                         store(&mut shader.rows()[row], group, V::new(indices));
                     }
                 }
-                let lanes = u32::MAX >> (LANES - 8 * indices.len());
+                let lanes = u32::MAX >> (LANES - V::COUNT * indices.len());
                 // Another thread may have read this room last; it arrives while the shader runs.
                 V::prefetch_to_write(
-                    &varyings[LANES * batch * blocks..][..8 * indices.len() * blocks],
+                    &varyings[LANES * batch * blocks..][..V::COUNT * indices.len() * blocks],
                 );
                 shader.run(lanes);
                 for group in 0..indices.len() {
-                    let at = batch * GROUPS + group;
-                    let clip = &mut self.positions.clip[at];
+                    let clip = &mut self.positions.clip[batch];
                     for (to, &row) in clip.iter_mut().zip(&program.position) {
-                        to.0 = load::<V>(&shader.rows()[row], group).lanes();
+                        store(to, group, load::<V>(&shader.rows()[row], group));
                     }
-                    let window = &mut self.positions.window.as_chunks_mut().0[at];
-                    project(&draw.state.setup, each!(i < 4, V::new(clip[i].0)), window);
-                    let varyings = &mut varyings[8 * at * blocks..][..8 * blocks];
+                    let first = batch * LANES + group * V::COUNT;
+                    let window =
+                        project::<V>(&draw.state.setup, each!(i < 4, load(&clip[i], group)));
+                    self.positions.window[first..][..V::COUNT].copy_from_slice(window.as_ref());
+                    let varyings = &mut varyings[first * blocks..][..V::COUNT * blocks];
                     interleave::<V>(shader.rows(), group, &program.varying_sources, varyings);
                 }
             }
@@ -86,7 +103,7 @@ impl Geometry {
 }
 
 #[inline(always)]
-fn project<V: Lanes>(setup: &Setup, [x, y, z, w]: [V; 4], window: &mut [[u32; 4]; 8]) {
+fn project<V: Lanes>(setup: &Setup, [x, y, z, w]: [V; 4]) -> V::PerLane<[u32; 4]> {
     // Below this, the guard band is finite, so all that lies within it is finite too.
     const MAX_W: f32 = 1e30;
     let inside = x.fabs().fat_most(w.fmul(V::float(setup.guard[0])))
@@ -100,25 +117,19 @@ fn project<V: Lanes>(setup: &Setup, [x, y, z, w]: [V; 4], window: &mut [[u32; 4]
         scaled.round() + V::int(setup.center[axis])
     });
     let depth = z.fmul(inverse_w).fma(V::float(setup.depth_scale), V::float(setup.depth_center));
-    if inside.bits() != 0xff {
+    if inside.bits() != V::ALL {
         let [near, far] = [z.fless(w ^ V::float(-0.0)), w.fless(z)];
         let code = V::splat(UNPROJECTED) | near & V::splat(1) | far & V::splat(2);
         inverse_w = inside.select(inverse_w, code);
     }
-    let vertices = V::transpose_halves([column, row, depth, inverse_w]);
-    for (lane, pair) in vertices.into_iter().enumerate() {
-        [window[lane], window[lane + 4]] = pair.halves();
-    }
+    V::rows([column, row, depth, inverse_w])
 }
 
-/// Stores eight vertices' varyings, each vertex's together.
+/// Stores a group's varyings, each vertex's together.
 #[inline(always)]
 fn interleave<V: Lanes>(rows: &[Row], group: usize, sources: &[[usize; 4]], varyings: &mut [Vec4]) {
     for (block, places) in sources.iter().enumerate() {
-        let vertices = V::transpose_halves(each!(i < 4, load::<V>(&rows[places[i]], group)));
-        for (lane, pair) in vertices.into_iter().enumerate() {
-            let [low, high] = each!(half < 2, (lane + 4 * half) * sources.len() + block);
-            [varyings[low], varyings[high]] = pair.halves();
-        }
+        let vertices = V::rows(each!(i < 4, load::<V>(&rows[places[i]], group)));
+        each!(lane < V::COUNT, varyings[lane * sources.len() + block] = vertices[lane]);
     }
 }

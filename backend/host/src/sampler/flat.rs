@@ -9,15 +9,16 @@ use smallvec::SmallVec;
 use tilepipe_clif::{LANES, Row, Sample, Taps};
 use tilepipe_pipe::Filter;
 use tilepipe_pipe::ir::Lod;
+use tilepipe_simd::kernels::filter::{Bytes, Texels};
+use tilepipe_simd::kernels::lod;
+use tilepipe_simd::kernels::neighbors::Neighbors;
+use tilepipe_simd::{Lanes, each};
 
 use super::axis::Axis;
-use super::color::{self, Bytes, Color};
-use super::level::Span;
-use super::{Unit, lod};
-use crate::shader::GROUPS;
-use crate::simd::{Lanes, each};
+use super::color;
+use super::unit::Unit;
 
-type Colors<V> = [Bytes<V>; GROUPS];
+type Colors<V> = <V as Lanes>::PerGroup<Bytes<V>>;
 
 /// Samples level 0.
 #[inline(always)]
@@ -35,7 +36,7 @@ pub fn base<V: Lanes>(
         Some(picks) => image.upright(&x, picks, &y),
         None => image.scattered(&x, &y),
     };
-    color::write(unit, &colors, request.components, texels);
+    color::write::<V, Bytes<V>>(unit, &colors, request.components, texels);
     Some(())
 }
 
@@ -64,7 +65,7 @@ pub fn taps<V: Lanes>(
             ((x, Some(picks)), (y, true)) => image.upright(x, picks, y),
             ((x, _), (y, _)) => image.scattered(x, y),
         };
-        color::write(unit, &colors, tap.components, texels);
+        color::write::<V, Bytes<V>>(unit, &colors, tap.components, texels);
     }
     Some(())
 }
@@ -79,9 +80,9 @@ pub fn mipmapped<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [Row;
         _ => return None,
     };
     let minified = lod.above(V::int(sampler.last_magnified()));
-    let levels = Span::of_levels(lod & minified, desc.levels, sampler.mip);
+    let levels = Neighbors::of_levels(lod & minified, desc.levels, sampler.mip);
     let choices = levels.low.shl(1) - minified;
-    let choice = choices.lanes()[active.trailing_zeros() as usize % 8];
+    let choice = choices.lanes()[active.trailing_zeros() as usize % V::COUNT];
     if choices.equals(V::splat(choice)).bits() & active != active {
         return None;
     }
@@ -90,9 +91,9 @@ pub fn mipmapped<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [Row;
     if levels.weight.above(V::zero()).bits() & active != 0 {
         let coarse = Image::new(unit, level + 1, filter).sample::<V>(request)?;
         let weights = lod::by_group(levels.weight);
-        colors = each!(group < 4, colors[group].mix(coarse[group], weights[group]));
+        colors = each!(group < V::GROUPS, colors[group].mix(coarse[group], weights[group]));
     }
-    color::write(unit, &colors, request.components, texels);
+    color::write::<V, Bytes<V>>(unit, &colors, request.components, texels);
     Some(())
 }
 
@@ -121,17 +122,22 @@ impl<'a> Image<'a> {
 
     #[inline(always)]
     fn sample<V: Lanes>(&self, request: &Sample<'_>) -> Option<Colors<V>> {
-        Some(self.scattered(&self.axis(0, request.coords[0])?, &self.axis(1, request.coords[1])?))
+        Some(
+            self.scattered::<V>(
+                &self.axis(0, request.coords[0])?,
+                &self.axis(1, request.coords[1])?,
+            ),
+        )
     }
 
     /// Each lane loads for itself.
     #[inline(always)]
     fn scattered<V: Lanes>(&self, x: &Axis<V>, y: &Axis<V>) -> Colors<V> {
-        let indices = each!(i < 4, x.texels[i] + y.texels[i].dot16(V::splat(self.stride)));
+        let indices = each!(i < V::GROUPS, x.texels[i] + y.texels[i].dot16(V::splat(self.stride)));
         if !(x.has_weight || y.has_weight) {
-            return each!(i < 4, Bytes::new(V::gather(self.words, indices[i])));
+            return each!(i < V::GROUPS, Bytes::new(V::gather(self.words, indices[i])));
         }
-        each!(i < 4, {
+        each!(i < V::GROUPS, {
             let square = V::gather_squares(self.words, indices[i], self.stride as usize);
             bilinear(square, x.weights[i], y.weights[i])
         })
@@ -139,9 +145,9 @@ impl<'a> Image<'a> {
 
     /// The picture is neither turned nor made smaller, so each row of a group needs one load.
     #[inline(always)]
-    fn upright<V: Lanes>(&self, x: &Axis<V>, picks: &[V; GROUPS], y: &Axis<V>) -> Colors<V> {
+    fn upright<V: Lanes>(&self, x: &Axis<V>, picks: &V::PerGroup<V>, y: &Axis<V>) -> Colors<V> {
         let (words, stride) = (self.words, self.stride);
-        let starts = each!(i < 4, {
+        let starts = each!(i < V::GROUPS, {
             let (column, rows) = (x.texels[i].first(), y.texels[i].lanes());
             [column + rows[0] * stride, column + rows[2] * stride]
         });
@@ -151,8 +157,8 @@ impl<'a> Image<'a> {
             };
         }
         match (x.has_weight, y.has_weight) {
-            (false, false) => each!(i < 4, Bytes::new(texels!(i, 0))),
-            (true, true) => each!(i < 4, {
+            (false, false) => each!(i < V::GROUPS, Bytes::new(texels!(i, 0))),
+            (true, true) => each!(i < V::GROUPS, {
                 let square =
                     [[texels!(i, 0), texels!(i, 1)], [texels!(i, stride), texels!(i, stride + 1)]];
                 bilinear(square, x.weights[i], y.weights[i])
@@ -160,7 +166,7 @@ impl<'a> Image<'a> {
             (along_x, _) => {
                 let (step, weights) = if along_x { (1, &x.weights) } else { (stride, &y.weights) };
                 each!(
-                    i < 4,
+                    i < V::GROUPS,
                     Bytes::new(texels!(i, 0)).mix(Bytes::new(texels!(i, step)), weights[i])
                 )
             }
@@ -168,18 +174,16 @@ impl<'a> Image<'a> {
     }
 }
 
-/// Four words from `offset` after each of `starts`.
+/// Half a vector from `offset` after each of `starts`.
 #[inline(always)]
 fn runs<V: Lanes>(words: &[AtomicU32], starts: [u32; 2], offset: u32) -> V {
-    V::load_shared(each!(row < 2, {
+    V::load_halves(each!(row < 2, {
         let start = starts[row] as usize + offset as usize;
-        words[start..start + 4].try_into().expect("four words")
+        &words[start..start + V::COUNT / 2]
     }))
 }
 
 #[inline(always)]
 fn bilinear<V: Lanes>(square: [[V; 2]; 2], along_x: V, along_y: V) -> Bytes<V> {
-    let [lower, upper] =
-        each!(row < 2, Bytes::new(square[row][0]).mix(Bytes::new(square[row][1]), along_x));
-    lower.mix(upper, along_y)
+    Bytes::bilinear(each!(row < 2, each!(i < 2, Bytes::new(square[row][i]))), [along_x, along_y])
 }

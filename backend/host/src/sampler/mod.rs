@@ -8,83 +8,20 @@ mod color;
 mod filter;
 mod flat;
 mod level;
-mod lod;
-mod place;
 mod plain;
 #[cfg(test)]
 mod tests;
+mod unit;
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use tilepipe_clif::{Row, Sample, Taps, Textures};
-use tilepipe_pipe::{Channel, Filter, Format, SamplerView, TextureKind};
+use tilepipe_pipe::{Filter, TextureKind};
+use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats};
+use tilepipe_simd::{Lanes, kernel};
 
-use self::color::{Bytes, Depth, Floats};
-use crate::simd::{Lanes, kernel};
-use crate::texture::Texture;
-
-/// The code that samples a unit.
-#[derive(Clone, Copy)]
-enum Path {
-    /// Level 0 of a 2D texture of bytes.
-    FlatBytes(Filter),
-    /// A 2D texture of bytes whose level of detail matters.
-    MipmappedBytes,
-    /// A cube map or 3D texture of bytes.
-    LayeredBytes,
-    Depth,
-    Floats,
-    /// The definition itself.
-    Plain,
-}
-
-/// A texture, and how it is sampled.
-#[derive(Clone)]
-pub struct Unit {
-    texture: Arc<Texture>,
-    /// Its swizzle names only channels that the format has.
-    view: SamplerView,
-    path: Path,
-}
-
-impl Unit {
-    pub fn new(texture: Arc<Texture>, view: &SamplerView, fast_paths: bool) -> Self {
-        let (desc, sampler) = (texture.desc, view.sampler);
-        let path = match desc.format {
-            format if !fast_paths || format == Format::S8 => {
-                return Self { texture, view: *view, path: Path::Plain };
-            }
-            format if format.is_float() => Path::Floats,
-            format if !format.is_color() => Path::Depth,
-            _ if desc.kind != TextureKind::D2 => Path::LayeredBytes,
-            _ if sampler.needs_lod(desc.levels) => Path::MipmappedBytes,
-            _ => Path::FlatBytes(sampler.mag),
-        };
-        let swizzle = view.swizzle.map(|channel| stored_or_constant(desc.format, channel));
-        Self { texture, view: SamplerView { swizzle, ..*view }, path }
-    }
-
-    /// Whether the level of detail can change a sample.
-    #[inline]
-    pub fn needs_lod(&self) -> bool {
-        self.view.sampler.needs_lod(self.texture.desc.levels)
-    }
-}
-
-fn stored_or_constant(format: Format, channel: Channel) -> Channel {
-    let stored = match format {
-        Format::Rgbx8 | Format::Rgb565 => 3,
-        Format::Rg8 => 2,
-        _ if format == Format::R8 || !format.is_color() => 1,
-        _ => 4,
-    };
-    match channel {
-        Channel::Alpha if stored < 4 => Channel::One,
-        Channel::Green | Channel::Blue if stored <= channel as usize => Channel::Zero,
-        _ => channel,
-    }
-}
+use self::unit::Path;
+pub use self::unit::Unit;
 
 /// A draw's units, by `SAMP` register.
 pub struct Samplers<'a, V> {
@@ -108,7 +45,6 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
         };
         let done = match unit.path {
             _ if request.offset != [0; 3] => return plain::sample(unit, request, texels),
-            _ if !V::NATIVE => None,
             Path::FlatBytes(filter) => kernel!(V, flat::base::<V>(unit, filter, request, texels)),
             Path::MipmappedBytes => kernel!(V, flat::mipmapped::<V>(unit, request, texels)),
             _ => None,
@@ -120,8 +56,7 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
 
     #[inline(never)]
     fn sample_taps(&mut self, request: &Taps<'_>, texels: &mut [[Row; 4]]) {
-        if V::NATIVE
-            && let Some(Some(unit)) = self.units.get(request.sampler as usize)
+        if let Some(Some(unit)) = self.units.get(request.sampler as usize)
             && let Path::FlatBytes(filter) = unit.path
             && kernel!(V, flat::taps::<V>(unit, filter, request, texels)).is_some()
         {

@@ -3,7 +3,7 @@
 use tilepipe_clif::{Row, Sample};
 use tilepipe_pipe::fixed;
 
-use super::Unit;
+use super::unit::Unit;
 
 #[inline(never)]
 pub fn sample(unit: &Unit, request: &Sample<'_>, texels: &mut [Row; 4]) {

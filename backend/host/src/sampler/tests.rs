@@ -10,15 +10,15 @@ use tilepipe_clif::{Row, Sample, Tap, Taps, Textures};
 use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::ir::WriteMask;
 use tilepipe_pipe::{
-    Channel, CompareFunc, Filter, Format, Sampler, SamplerView, TextureDesc, TextureId,
-    TextureKind, Wrap,
+    Caps, Channel, CompareFunc, Filter, Sampler, SamplerView, TextureDesc, TextureId, TextureKind,
+    Wrap,
 };
+use tilepipe_simd::{InstructionSet, Job, Lanes};
 
 use super::{Samplers, Unit};
-use crate::simd::{self, Job, Lanes};
 use crate::texture::Texture;
 
-const TEXTURES: u64 = 400;
+const TEXTURES: u64 = 700;
 const REQUESTS: usize = 48;
 
 fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
@@ -26,9 +26,7 @@ fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
 }
 
 fn texture(random: &mut StdRng) -> Texture {
-    use Format::*;
-    let formats =
-        [Rgba8, Rgbx8, Rgb565, Rgba4444, Rgba5551, R8, Rg8, Rgba16f, Rgba32f, Z16, Z24x8, Z24S8];
+    let formats: Vec<_> = Caps::default().formats.iter().collect();
     let [width, height, depth] = from_fn(|_| pick(random, &[1u32, 2, 3, 4, 8, 16, 21, 40]));
     let (kind, size) = match random.random_range(0..5) {
         0 => (TextureKind::Cube, [width, width, 6]),
@@ -139,6 +137,8 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
 struct Comparison;
 
 impl Job for Comparison {
+    type Output = ();
+
     fn run<V: Lanes>(self) {
         for seed in 0..TEXTURES {
             let mut random = StdRng::seed_from_u64(seed);
@@ -149,11 +149,11 @@ impl Job for Comparison {
 }
 
 #[test]
-fn avx2_lanes_give_the_definitions_bits() {
-    simd::dispatch(true, Comparison);
+fn the_best_lanes_give_the_definitions_bits() {
+    InstructionSet::best().run(Comparison);
 }
 
 #[test]
 fn portable_lanes_give_the_definitions_bits() {
-    simd::dispatch(false, Comparison);
+    InstructionSet::PORTABLE.run(Comparison);
 }

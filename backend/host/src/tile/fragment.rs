@@ -1,135 +1,16 @@
 //! Shades queued blocks, a batch at a time, and merges the results into the tile.
 
-use bytemuck::{Pod, Zeroable};
 use tilepipe_clif::{LaneMask, Row};
 use tilepipe_pipe::fixed::{SUBPIXEL_BITS, sample_positions};
-use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::kernels::interpolate::plane_at;
+use tilepipe_simd::{Array, Lanes, each, kernel};
 
-use super::depth::{Tester, Tests};
-use super::raster::{Area, Sink};
-use super::sheet::Tile;
-use super::visibility::Visibility;
-use super::{BLOCKS, Entry, block_pixels, plane_at};
-use crate::shader::{Core, Draw, GROUPS, load};
-use crate::simd::{Lanes, each, kernel};
-
-/// A block that is to be shaded, and so one vector of a batch.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Group {
-    pub block: u32,
-    /// A byte for each sample, with a bit for each lane.
-    pub coverage: u32,
-    /// The primitive of each quad.
-    pub entries: [u32; 2],
-}
-
-impl Group {
-    /// As the second entry: each lane has the primitive that it is marked with. The first entry
-    /// is then one of those.
-    pub const PER_PIXEL: u32 = u32::MAX;
-    /// Turns a set of lanes into the coverage of all their samples.
-    const ALL_SAMPLES: u32 = 0x0101_0101;
-
-    /// The lanes that have a covered sample.
-    #[inline(always)]
-    fn lanes(&self) -> u32 {
-        let pairs = self.coverage | self.coverage >> 16;
-        (pairs | pairs >> 8) & 0xff
-    }
-
-    /// The mask of the lanes that cover a sample.
-    #[inline(always)]
-    pub fn covered<V: Lanes>(&self, sample: usize) -> V {
-        V::from_bits(self.coverage >> (8 * sample))
-    }
-}
-
-const CAPACITY: usize = 2 * BLOCKS;
-
-/// Groups in the order of drawing.
-pub struct Queue {
-    groups: Box<[Group; CAPACITY]>,
-    len: usize,
-    /// The coverage of one multisampled primitive; zero between primitives.
-    samples: Box<[u32; BLOCKS]>,
-}
-
-impl Default for Queue {
-    fn default() -> Self {
-        Self { groups: bytemuck::zeroed_box(), len: 0, samples: bytemuck::zeroed_box() }
-    }
-}
-
-impl Queue {
-    pub fn groups(&self) -> &[Group] {
-        &self.groups[..self.len]
-    }
-
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    #[inline(always)]
-    pub fn is_full(&self) -> bool {
-        self.len >= CAPACITY - BLOCKS
-    }
-
-    #[inline(always)]
-    pub fn push_if_covered(&mut self, group: Group) {
-        self.groups[self.len % CAPACITY] = group;
-        self.len += usize::from(group.coverage != 0);
-    }
-
-    /// A sink for one sample of a multisampled primitive.
-    pub fn sample(&mut self, sample: usize) -> SampleSink<'_> {
-        SampleSink { coverage: &mut self.samples, shift: 8 * sample as u32 }
-    }
-
-    /// Queues the primitive whose samples have been taken.
-    pub fn join_samples(&mut self, area: Area, entry: u32) {
-        for block in (area.first[1]..area.last[1] + 1).flat_map(|row| area.blocks(row)) {
-            let coverage = std::mem::take(&mut self.samples[block]);
-            self.push_if_covered(Group { block: block as u32, coverage, entries: [entry; 2] });
-        }
-    }
-}
-
-impl Sink for Queue {
-    #[inline(always)]
-    fn take<V: Lanes>(&mut self, block: usize, entry: u32, passed: V) {
-        self.push_if_covered(Group {
-            block: block as u32,
-            coverage: passed.bits(),
-            entries: [entry; 2],
-        });
-    }
-
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        Self::is_full(self)
-    }
-}
-
-pub struct SampleSink<'a> {
-    coverage: &'a mut [u32; BLOCKS],
-    shift: u32,
-}
-
-impl Sink for SampleSink<'_> {
-    #[inline(always)]
-    fn take<V: Lanes>(&mut self, block: usize, _: u32, passed: V) {
-        self.coverage[block % BLOCKS] |= passed.bits() << self.shift;
-    }
-}
-
-/// What one draw's groups refer to.
-pub(super) struct Fragments<'a> {
-    pub draw: &'a Draw<'a>,
-    pub derived: &'a [Vec4],
-    pub entries: &'a [Entry<'a>],
-    pub visibility: &'a Visibility,
-}
+use super::interpolate::Fragments;
+use crate::grid::block_pixels;
+use crate::merge::{Group, Groups, Tester, Tests, Tile};
+use crate::row::load;
+use crate::shader::Core;
+use crate::targets::DEPTH;
 
 impl Fragments<'_> {
     pub fn shade<V: Lanes>(&self, core: &mut Core, tile: &mut Tile<'_>, mut groups: &[Group]) {
@@ -141,19 +22,19 @@ impl Fragments<'_> {
             late.open::<V>(tile);
         }
         if state.fetches_framebuffer {
-            (0..crate::targets::DEPTH).for_each(|aspect| tile.open::<V>(aspect, false));
+            (0..DEPTH).for_each(|aspect| tile.open::<V>(aspect, false));
         }
         let masks_samples = state.setup.samples > 1 && state.setup.rasterizer.alpha_to_coverage;
         kernel!(V, {
             let mut shader = core.bind::<V>(self.draw, stage, self.derived);
             while !groups.is_empty() {
-                let mut batch = self.next_batch(&mut groups);
+                let mut batch = self.next_batch::<V>(&mut groups);
                 self.interpolate::<V>(&batch, tile, shader.rows());
-                let running = self.running(&batch);
+                let running = self.running::<V>(&batch);
                 let kept = shader.run(running);
                 if kept != running {
-                    for (group, lanes) in batch.iter_mut().zip(kept.to_le_bytes()) {
-                        group.coverage &= u32::from(lanes) * Group::ALL_SAMPLES;
+                    for (index, group) in batch.as_mut().iter_mut().enumerate() {
+                        group.keep::<V>(kept >> (V::COUNT * index) & V::ALL);
                     }
                 }
                 if masks_samples {
@@ -171,17 +52,18 @@ impl Fragments<'_> {
 
     /// Takes up to a batch of groups, and pads it with groups that cover nothing.
     #[inline(always)]
-    fn next_batch(&self, groups: &mut &[Group]) -> [Group; GROUPS] {
+    fn next_batch<V: Lanes>(&self, groups: &mut &[Group]) -> Groups<V> {
         let fetches = self.draw.state.fetches_framebuffer;
-        if let Some((&batch, rest)) = groups.split_first_chunk().filter(|_| !fetches) {
-            *groups = rest;
+        if let Some(&batch) = Groups::<V>::chunks(groups).first().filter(|_| !fetches) {
+            *groups = &groups[V::GROUPS..];
             return batch;
         }
-        let mut batch =
-            [Group { coverage: 0, entries: [groups[0].entries[0]; 2], ..groups[0] }; GROUPS];
-        for taken in 0..GROUPS.min(groups.len()) {
+        let empty = Group::new(groups[0].block as usize, 0, groups[0].entries[0]);
+        let mut batch = each!(_index < V::GROUPS, empty);
+        for taken in 0..V::GROUPS.min(groups.len()) {
+            let earlier = &batch.as_ref()[..taken];
             // A shader that reads the framebuffer has to wait for earlier writes to its block.
-            if fetches && batch[..taken].iter().any(|earlier| earlier.block == groups[0].block) {
+            if fetches && earlier.iter().any(|group| group.block == groups[0].block) {
                 break;
             }
             (batch[taken], *groups) = (groups[0], &groups[1..]);
@@ -191,8 +73,9 @@ impl Fragments<'_> {
 
     /// The lanes that the shader runs in, helpers included.
     #[inline(always)]
-    fn running(&self, batch: &[Group; GROUPS]) -> LaneMask {
-        let lanes = u32::from_le_bytes(each!(i < 4, batch[i].lanes() as u8));
+    fn running<V: Lanes>(&self, batch: &Groups<V>) -> LaneMask {
+        let mut lanes = 0;
+        each!(index < V::GROUPS, lanes |= batch[index].lanes::<V>() << (V::COUNT * index));
         if !self.draw.state.whole_quads {
             return lanes;
         }
@@ -201,14 +84,14 @@ impl Fragments<'_> {
     }
 
     #[inline(always)]
-    fn alpha_to_coverage<V: Lanes>(&self, rows: &[Row], batch: &mut [Group; GROUPS]) {
+    fn alpha_to_coverage<V: Lanes>(&self, rows: &[Row], batch: &mut Groups<V>) {
         let Some([.., alpha]) = self.draw.program.colors[0] else { return };
-        for (index, group) in batch.iter_mut().enumerate() {
+        for (index, group) in batch.as_mut().iter_mut().enumerate() {
             let kept = load::<V>(&rows[alpha], index).fclamp(0.0, 1.0).fmul(V::float(4.0)).round();
-            group.coverage &= u32::from_le_bytes(each!(
-                sample < 4,
-                kept.above(V::int(sample as i32)).bits() as u8
-            ));
+            let [a, b, c, d] = each!(sample < 4, {
+                Group::of_sample::<V>(kept.above(V::int(sample as i32)).bits(), sample)
+            });
+            group.coverage &= a | b | c | d;
         }
     }
 
@@ -218,13 +101,13 @@ impl Fragments<'_> {
         tests: &Tests,
         rows: &[Row],
         tile: &mut Tile<'_>,
-        batch: &mut [Group; GROUPS],
+        batch: &mut Groups<V>,
     ) {
         let origin = tile.origin;
         for (sample, position) in sample_positions(self.draw.state.setup.samples).iter().enumerate()
         {
             let mut tester = tests.on(tile, sample);
-            for (index, group) in batch.iter_mut().enumerate() {
+            for (index, group) in batch.as_mut().iter_mut().enumerate() {
                 let (primitive, block) =
                     (self.entries[group.entries[0] as usize].primitive, group.block as usize);
                 let depth = match self.draw.program.depth {
@@ -240,7 +123,7 @@ impl Fragments<'_> {
                 };
                 let passed =
                     tester.test(block, group.covered::<V>(sample), depth, primitive.is_front());
-                group.coverage &= !(passed.not().bits() << (8 * sample));
+                group.coverage &= !Group::of_sample::<V>(passed.not().bits(), sample);
             }
         }
     }

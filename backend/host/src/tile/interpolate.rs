@@ -4,92 +4,69 @@
 //! each lane fetches its own, so that small triangles waste no lanes.
 
 use tilepipe_clif::Row;
+use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::kernels::interpolate::{self, Barycentrics, plane_at, varying};
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::fragment::{Fragments, Group};
-use super::sheet::Tile;
-use super::{Entry, block_pixels, output, plane_at};
+use super::entry::Entry;
+use super::visibility::Visibility;
+use crate::grid::block_pixels;
+use crate::merge::{self, Group, Groups, Tile};
 use crate::primitive::Primitive;
 use crate::program::Special;
-use crate::shader::{GROUPS, store};
-use crate::simd::{Lanes, each, kernel};
+use crate::row::store;
+use crate::shader::Draw;
 
-/// A primitive's planes, for each lane.
-#[derive(Clone, Copy)]
-struct Planes<V> {
-    origin: [V; 2],
-    inverse_w: [V; 3],
-    weights: [[V; 3]; 2],
+/// What one draw's groups refer to.
+pub struct Fragments<'a> {
+    pub draw: &'a Draw<'a>,
+    pub derived: &'a [Vec4],
+    pub entries: &'a [Entry<'a>],
+    pub visibility: &'a Visibility,
 }
 
-impl<V: Lanes> Planes<V> {
-    #[inline(always)]
-    fn broadcast(primitive: &Primitive) -> Self {
-        Self {
-            origin: each!(axis < 2, V::float(primitive.origin[axis])),
-            inverse_w: each!(i < 3, V::float(primitive.inverse_w[i])),
-            weights: each!(corner < 2, each!(i < 3, V::float(primitive.weights[corner][i]))),
-        }
-    }
+/// Each lane's primitive.
+type Entries<'a, V> = <V as Lanes>::PerLane<&'a Entry<'a>>;
 
-    #[inline(always)]
-    fn gather(entries: &[&Entry<'_>; 8]) -> Self {
-        let [[x, y, q0, q1], [q2, u0, u1, u2], [v0, v1, v2, _]] =
-            each!(i < 3, V::columns(each!(lane < 8, &entries[lane].primitive.plane_words()[i])));
-        Self { origin: [x, y], inverse_w: [q0, q1, q2], weights: [[u0, u1, u2], [v0, v1, v2]] }
+#[inline(always)]
+fn broadcast<V: Lanes>(primitive: &Primitive) -> Barycentrics<V> {
+    Barycentrics {
+        origin: each!(axis < 2, V::float(primitive.origin[axis])),
+        inverse_w: each!(i < 3, V::float(primitive.inverse_w[i])),
+        weights: each!(corner < 2, each!(i < 3, V::float(primitive.weights[corner][i]))),
     }
+}
 
-    #[inline(always)]
-    fn offset(&self, centers: [V; 2]) -> [V; 2] {
-        each!(axis < 2, centers[axis].fsub(self.origin[axis]))
-    }
-
-    /// The weights of the second and third vertex, in clip space.
-    #[inline(always)]
-    fn perspective(&self, centers: [V; 2]) -> [V; 2] {
-        let offset = self.offset(centers);
-        let w = V::float(1.0).fdiv(plane_at(self.inverse_w, offset));
-        each!(corner < 2, plane_at(self.weights[corner], offset).fmul(w))
-    }
+#[inline(always)]
+fn gather<V: Lanes>(entries: &Entries<'_, V>) -> Barycentrics<V> {
+    let [[x, y, q0, q1], [q2, u0, u1, u2], [v0, v1, v2, _]] = each!(i < 3, {
+        V::columns(each!(lane < V::COUNT, &entries[lane].primitive.plane_words()[i]))
+    });
+    Barycentrics { origin: [x, y], inverse_w: [q0, q1, q2], weights: [[u0, u1, u2], [v0, v1, v2]] }
 }
 
 #[inline(always)]
 fn centers<V: Lanes>(origin: [u32; 2], group: &Group) -> [V; 2] {
     let pixels = block_pixels::<V>(origin, group.block as usize);
-    each!(axis < 2, pixels[axis].to_float().fadd(V::float(0.5)))
+    each!(axis < 2, interpolate::centers(pixels[axis]))
 }
 
-impl Entry<'_> {
-    /// The four varyings at `index` of each vertex.
+impl<'a> Fragments<'a> {
     #[inline(always)]
-    fn corners(&self, index: usize) -> [&[u32; 4]; 3] {
-        each!(corner < 3, &self.varyings[usize::from(self.primitive.vertices[corner]) + index])
-    }
-}
-
-impl Fragments<'_> {
-    #[inline(always)]
-    pub fn interpolate<V: Lanes>(
-        &self,
-        batch: &[Group; GROUPS],
-        tile: &Tile<'_>,
-        rows: &mut [Row],
-    ) {
+    pub fn interpolate<V: Lanes>(&self, batch: &Groups<V>, tile: &Tile<'_>, rows: &mut [Row]) {
         let program = self.draw.program;
         if !program.varying_rows.is_empty() {
             let first = batch[0].entries[0];
-            let [a, b, c, d] = each!(i < 4, batch[i].entries == [first; 2]);
-            if a & b & c & d {
-                self.one_primitive::<V, GROUPS>(
-                    first,
-                    each!(i < 4, centers(tile.origin, &batch[i])),
-                    0,
-                    rows,
-                );
+            let mut is_one = true;
+            each!(index < V::GROUPS, is_one &= batch[index].has_only::<V>(first));
+            if is_one {
+                let mut centers = each!(index < V::GROUPS, centers(tile.origin, &batch[index]));
+                self.one_primitive::<V>(first, centers.as_mut(), 0, rows);
             } else {
-                for (index, group) in batch.iter().enumerate() {
+                for (index, group) in batch.as_ref().iter().enumerate() {
                     let centers = centers::<V>(tile.origin, group);
-                    if group.entries[0] == group.entries[1] {
-                        self.one_primitive::<V, 1>(group.entries[0], [centers], index, rows);
+                    if group.has_only::<V>(group.entries[0]) {
+                        self.one_primitive::<V>(group.entries[0], &mut [centers], index, rows);
                     } else {
                         self.many_primitives(&self.lane_entries::<V>(group), centers, index, rows);
                     }
@@ -98,13 +75,13 @@ impl Fragments<'_> {
         }
         for &(row, special) in &program.specials {
             if let Special::Center(axis) = special {
-                for (index, group) in batch.iter().enumerate() {
+                for (index, group) in batch.as_ref().iter().enumerate() {
                     let [x, y] = centers::<V>(tile.origin, group);
                     store(&mut rows[row], index, if axis == 0 { x } else { y });
                 }
             } else {
                 kernel!(V, {
-                    for (index, group) in batch.iter().enumerate() {
+                    for (index, group) in batch.as_ref().iter().enumerate() {
                         store(&mut rows[row], index, self.special::<V>(special, group, tile));
                     }
                 });
@@ -112,60 +89,52 @@ impl Fragments<'_> {
         }
     }
 
-    /// Fills `N` groups from `first_group` on.
+    /// Fills a group for each of `centers`, from `first_group` on.
     #[inline(always)]
-    fn one_primitive<V: Lanes, const N: usize>(
+    fn one_primitive<V: Lanes>(
         &self,
         entry: u32,
-        mut centers: [[V; 2]; N],
+        centers: &mut [[V; 2]],
         first_group: usize,
         rows: &mut [Row],
     ) {
         let entry = &self.entries[entry as usize];
-        let planes = Planes::<V>::broadcast(entry.primitive);
-        for group in &mut centers {
+        let planes = broadcast::<V>(entry.primitive);
+        for group in centers.iter_mut() {
             *group = planes.perspective(*group);
         }
-        let weights = centers;
+        let weights = &*centers;
         let places = &self.draw.program.varying_rows[..];
         let [a, b, c] = each!(corner < 3, {
             let first = usize::from(entry.primitive.vertices[corner]);
             &entry.varyings[first..].as_flattened()[..places.len()]
         });
         for (index, &place) in places.iter().enumerate() {
-            let base = V::splat(a[index]);
-            let [to_b, to_c] = [V::splat(b[index]).fsub(base), V::splat(c[index]).fsub(base)];
+            let corners = [V::splat(a[index]), V::splat(b[index]), V::splat(c[index])];
             let row = &mut rows[place];
-            for (group, [second, third]) in weights.into_iter().enumerate() {
-                store(row, (first_group + group) % GROUPS, third.fma(to_c, second.fma(to_b, base)));
+            for (group, &weights) in weights.iter().enumerate() {
+                store(row, (first_group + group) % V::GROUPS, varying(corners, weights));
             }
         }
     }
 
-    /// Interpolates four varyings of two lanes in each vector, then transposes.
+    /// Interpolates four varyings of one lane in each quad, then transposes.
     #[inline(always)]
     fn many_primitives<V: Lanes>(
         &self,
-        entries: &[&Entry<'_>; 8],
+        entries: &Entries<'_, V>,
         centers: [V; 2],
         group: usize,
         rows: &mut [Row],
     ) {
-        let weights = Planes::gather(entries).perspective(centers);
-        let [second, third] = each!(corner < 2, {
-            let all = weights[corner];
-            [
-                all.within_quads::<0x00>(),
-                all.within_quads::<0x55>(),
-                all.within_quads::<0xaa>(),
-                all.within_quads::<0xff>(),
-            ]
-        });
+        let weights = gather::<V>(entries).perspective(centers);
+        let weights = each!(lane < 4, each!(corner < 2, weights[corner].spread_in_quads(lane)));
         for (index, places) in self.draw.program.varying_rows.chunks(4).enumerate() {
-            let values = V::transpose_halves(each!(lane < 4, {
-                let [low, high] = [entries[lane].corners(index), entries[lane + 4].corners(index)];
-                let [a, b, c] = each!(corner < 3, V::join(low[corner], high[corner]));
-                third[lane].fma(c.fsub(a), second[lane].fma(b.fsub(a), a))
+            let values = V::transpose_quads(each!(lane < 4, {
+                let quads = each!(quad < V::QUADS, entries[4 * quad + lane].corners(index));
+                let corners =
+                    each!(corner < 3, V::from_quads(each!(quad < V::QUADS, quads[quad][corner])));
+                varying(corners, weights[lane])
             }));
             for (&place, value) in places.iter().zip(values) {
                 store(&mut rows[place], group, value);
@@ -174,16 +143,15 @@ impl Fragments<'_> {
     }
 
     #[inline(always)]
-    fn lane_entries<V: Lanes>(&self, group: &Group) -> [&Entry<'_>; 8] {
-        let [left, right] = group.entries;
-        let indices = if right == Group::PER_PIXEL {
-            group
-                .covered::<V>(0)
-                .select(self.visibility.entries(group.block as usize), V::splat(left))
+    fn lane_entries<V: Lanes>(&self, group: &Group) -> Entries<'a, V> {
+        let indices = if group.entries[1] == Group::PER_PIXEL {
+            let marks = self.visibility.entries(group.block as usize);
+            group.covered::<V>(0).select(marks, V::splat(group.entries[0]))
         } else {
-            V::join(&[left; 4], &[right; 4])
+            V::from_fn(|lane| group.entries[lane / 4])
         };
-        each!(lane < 8, &self.entries[indices.lanes()[lane] as usize])
+        let (indices, entries) = (indices.lanes(), self.entries);
+        each!(lane < V::COUNT, &entries[indices[lane] as usize])
     }
 
     #[inline(always)]
@@ -193,45 +161,41 @@ impl Fragments<'_> {
             Special::Center(axis) => centers[axis],
             Special::Constant(value) => V::float(value),
             Special::Framebuffer { target, channel } => {
-                output::fetch(tile, target, channel, group.block as usize)
+                merge::fetch(tile, target, channel, group.block as usize)
             }
-            Special::Face => V::new(each!(
-                lane < 8,
+            Special::Face => V::from_fn(|lane| {
                 if entries[lane].primitive.is_front() { 1f32 } else { -1f32 }.to_bits()
-            )),
+            }),
             Special::Depth => {
-                let plane = each!(
-                    i < 3,
-                    V::new(each!(lane < 8, entries[lane].primitive.depth[i].to_bits()))
-                );
-                plane_at(plane, Planes::gather(&entries).offset(centers))
+                let plane =
+                    each!(i < 3, V::from_fn(|lane| entries[lane].primitive.depth[i].to_bits()));
+                plane_at(plane, gather::<V>(&entries).offset(centers))
             }
             Special::InverseW => {
-                let planes = Planes::gather(&entries);
+                let planes = gather::<V>(&entries);
                 plane_at(planes.inverse_w, planes.offset(centers))
             }
             Special::PointCoord(axis) => {
-                let planes = Planes::gather(&entries);
+                let planes = gather::<V>(&entries);
                 plane_at(planes.weights[axis], planes.offset(centers))
             }
-            Special::Flat(varying) => corner_values(&entries, varying)[2],
-            Special::Linear(varying) => {
+            Special::Flat(index) => corner_values::<V>(&entries, index)[2],
+            Special::Linear(index) => {
                 let (planes, w) = (
-                    Planes::gather(&entries),
+                    gather::<V>(&entries),
                     corner_values::<V>(&entries, self.draw.program.vertex_w),
                 );
                 let offset = planes.offset(centers);
                 // A point's weights are its point coordinate, and have no `w` in them.
                 let is_point = self.draw.call.topology.corners() == 1;
-                let [second, third] = each!(corner < 2, {
+                let weights = each!(corner < 2, {
                     plane_at(planes.weights[corner], offset).fmul(if is_point {
                         V::float(1.0)
                     } else {
                         w[corner + 1]
                     })
                 });
-                let [a, b, c] = corner_values::<V>(&entries, varying);
-                third.fma(c.fsub(a), second.fma(b.fsub(a), a))
+                varying(corner_values::<V>(&entries, index), weights)
             }
         }
     }
@@ -239,9 +203,9 @@ impl Fragments<'_> {
 
 /// One varying at the three vertices of each lane's primitive.
 #[inline(always)]
-fn corner_values<V: Lanes>(entries: &[&Entry<'_>; 8], varying: usize) -> [V; 3] {
-    let mut values = [[0; 8]; 3];
-    for (lane, entry) in entries.iter().enumerate() {
+fn corner_values<V: Lanes>(entries: &Entries<'_, V>, varying: usize) -> [V; 3] {
+    let mut values = [V::zero().lanes(); 3];
+    for (lane, entry) in entries.as_ref().iter().enumerate() {
         for (values, corner) in values.iter_mut().zip(entry.corners(varying / 4)) {
             values[lane] = corner[varying % 4];
         }

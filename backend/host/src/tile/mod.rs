@@ -3,48 +3,28 @@
 //! Opaque draws only mark the pixels that they win. Those are shaded when the tile is done, or
 //! when a command needs their colour. Other draws are shaded in order.
 
-mod blend;
-mod depth;
+mod entry;
 mod fragment;
 mod interpolate;
-mod output;
+mod queue;
 mod raster;
-mod sheet;
 mod visibility;
 
 use tilepipe_pipe::fixed::sample_positions;
 use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::Lanes;
 
-pub use self::depth::Tests;
-use self::fragment::{Fragments, Queue};
-pub use self::output::Output;
+use self::entry::Entry;
+use self::interpolate::Fragments;
+use self::queue::Queue;
 use self::raster::{Area, Feed, rasterize};
-use self::sheet::{Sheets, Tile};
 use self::visibility::{Run, Visibility};
 use crate::batch::Command;
-use crate::primitive::{Chunk, Primitive};
+use crate::chunk::Chunk;
+use crate::merge::{Sheets, Tile};
 use crate::shader::{Core, Draw};
-use crate::simd::Lanes;
 use crate::state::Shading;
 use crate::targets::{DEPTH, Fill, Targets};
-
-/// The side of a tile, in pixels.
-pub const TILE: u32 = 64;
-/// A *block* is 4×2 pixels: two quads side by side, and one vector.
-const BLOCK: [u32; 2] = [4, 2];
-/// Blocks in a row of a tile.
-const COLUMNS: usize = (TILE / BLOCK[0]) as usize;
-/// Blocks in a tile.
-const BLOCKS: usize = COLUMNS * (TILE / BLOCK[1]) as usize;
-/// Each lane's column and row within its block.
-const LANE_PIXELS: [[u32; 8]; 2] = [[0, 1, 0, 1, 2, 3, 2, 3], [0, 0, 1, 1, 0, 0, 1, 1]];
-
-/// A primitive that has reached the tile, with the varyings of its chunk.
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    primitive: &'a Primitive,
-    varyings: &'a [Vec4],
-}
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -236,7 +216,7 @@ impl<'a> Renderer<'a> {
                     &mut sink,
                 );
             }
-            self.queue.join_samples(area, entry as u32);
+            self.queue.join_samples::<V>(area, entry as u32);
             feed.list = rest;
         }
     }
@@ -257,20 +237,4 @@ fn samples(draw: &Draw<'_>) -> impl Iterator<Item = usize> + use<> {
     let setup = &draw.state.setup;
     let mask = setup.rasterizer.shaded_mask(setup.samples, 1.0);
     (0..sample_positions(setup.samples).len()).filter(move |sample| mask >> sample & 1 != 0)
-}
-
-/// The window column and row of each lane of a block of the tile that starts at `origin`.
-#[inline(always)]
-fn block_pixels<V: Lanes>(origin: [u32; 2], block: usize) -> [V; 2] {
-    let [column, row] = [(block % COLUMNS) as u32, (block / COLUMNS) as u32];
-    [
-        V::splat(origin[0] + column * BLOCK[0]) + V::new(LANE_PIXELS[0]),
-        V::splat(origin[1] + row * BLOCK[1]) + V::new(LANE_PIXELS[1]),
-    ]
-}
-
-/// A plane, as its base and slopes, at an offset from its origin.
-#[inline(always)]
-fn plane_at<V: Lanes>([base, dx, dy]: [V; 3], [x, y]: [V; 2]) -> V {
-    dy.fma(y, dx.fma(x, base))
 }

@@ -4,13 +4,16 @@ use std::slice::from_ref;
 
 use bytemuck::cast;
 use tilepipe_pipe::fixed::{Edge, SUBPIXEL_BITS, sample_positions};
+use tilepipe_simd::kernels::coverage::{TileEdge, outside};
+use tilepipe_simd::kernels::interpolate::plane_at;
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::depth::{AnyTests, NoTests, Tester};
-use super::sheet::Tile;
-use super::{BLOCK, COLUMNS, Entry, LANE_PIXELS, TILE, plane_at};
-use crate::primitive::{Chunk, Primitive};
+use super::entry::Entry;
+use crate::chunk::Chunk;
+use crate::grid::{TILE, block_size, columns, lane_pixels};
+use crate::merge::{AnyTests, NoTests, Tester, Tile};
+use crate::primitive::Primitive;
 use crate::shader::Draw;
-use crate::simd::{Lanes, each, kernel};
 
 const PIXEL: i32 = 1 << SUBPIXEL_BITS;
 /// How many primitives are fetched before their turn: another thread may have set them up.
@@ -28,16 +31,16 @@ impl Area {
 
     /// The blocks of a primitive's bounds, which reach the tile.
     #[inline(always)]
-    fn of(primitive: &Primitive, origin: [u32; 2]) -> Self {
-        let (start, last) = (primitive.start, primitive.last);
+    fn of<V: Lanes>(primitive: &Primitive, origin: [u32; 2]) -> Self {
+        let (start, last, size) = (primitive.start, primitive.last, block_size::<V>());
         Self {
             first: each!(
                 axis < 2,
-                u32::from(start[axis]).saturating_sub(origin[axis]) / BLOCK[axis]
+                u32::from(start[axis]).saturating_sub(origin[axis]) / size[axis]
             ),
             last: each!(
                 axis < 2,
-                (u32::from(last[axis]) - origin[axis]).min(TILE - 1) / BLOCK[axis]
+                (u32::from(last[axis]) - origin[axis]).min(TILE - 1) / size[axis]
             ),
         }
     }
@@ -56,8 +59,8 @@ impl Area {
 
     /// The blocks of one of its rows.
     #[inline(always)]
-    pub fn blocks(self, row: u32) -> std::ops::Range<usize> {
-        let start = row as usize * COLUMNS;
+    pub fn blocks<V: Lanes>(self, row: u32) -> std::ops::Range<usize> {
+        let start = row as usize * columns::<V>();
         start + self.first[0] as usize..start + self.last[0] as usize + 1
     }
 }
@@ -84,7 +87,7 @@ pub trait Sink {
 /// Rasterises one sample of the feed's primitives, until the sink is full. Each becomes an entry.
 /// Returns the blocks within their bounds.
 #[inline]
-pub(super) fn rasterize<'a, V: Lanes>(
+pub fn rasterize<'a, V: Lanes>(
     tile: &mut Tile<'_>,
     draw: &Draw<'_>,
     sample: usize,
@@ -99,7 +102,7 @@ pub(super) fn rasterize<'a, V: Lanes>(
         AnyTests { depth: None, stencil: None } => {
             kernel!(V, grid.rasterize::<V>(feed, entries, NoTests, sink))
         }
-        AnyTests { depth: Some(test), stencil: None } => {
+        AnyTests { depth: Some(test), stencil: None } if test.is_unorm() => {
             kernel!(V, grid.rasterize::<V>(feed, entries, test, sink))
         }
         tests => kernel!(V, grid.rasterize::<V>(feed, entries, tests, sink)),
@@ -129,24 +132,24 @@ struct Stamp<'a, V, T, S> {
 impl<V: Lanes, T: Tester, S: Sink> Stamp<'_, V, T, S> {
     #[inline(always)]
     fn apply(&mut self, place: [u32; 2], covered: V) {
-        let block = place[1] as usize * COLUMNS + place[0] as usize;
-        let offset = each!(
-            axis < 2,
-            self.offset[axis].fadd(V::float(STEPS[axis][place[axis] as usize % 32]))
-        );
+        let block = place[1] as usize * columns::<V>() + place[0] as usize;
+        let offset = each!(axis < 2, {
+            let pixels = place[axis] * block_size::<V>()[axis];
+            self.offset[axis].fadd(V::float(AS_FLOAT[(pixels % TILE) as usize]))
+        });
         let passed = self.tester.test(block, covered, plane_at(self.depth, offset), self.front);
         self.sink.take(block, self.entry, passed);
     }
 }
 
-/// The pixels before each column and each row of blocks.
-const STEPS: [[f32; 32]; 2] = {
-    let (mut steps, mut i) = ([[0.0; 32]; 2], 0);
-    while i < 32 {
-        [steps[0][i], steps[1][i]] = [(i as u32 * BLOCK[0]) as f32, (i as u32 * BLOCK[1]) as f32];
-        i += 1;
+/// Each distance within a tile. A load is quicker than a conversion.
+const AS_FLOAT: [f32; TILE as usize] = {
+    let (mut floats, mut pixels) = ([0.0; _], 0);
+    while pixels < floats.len() {
+        floats[pixels] = pixels as f32;
+        pixels += 1;
     }
-    steps
+    floats
 };
 
 impl Grid {
@@ -159,7 +162,7 @@ impl Grid {
         sink: &mut impl Sink,
     ) -> Area {
         let (primitives, varyings) = (&feed.chunk.primitives[..], &feed.chunk.varyings[..]);
-        let pixels = each!(axis < 2, V::splat(self.origin[axis]) + V::new(LANE_PIXELS[axis]));
+        let pixels = each!(axis < 2, V::splat(self.origin[axis]) + lane_pixels::<V>()[axis]);
         let samples = each!(
             axis < 2,
             pixels[axis].to_float().fadd(V::float(self.sample[axis] as f32 / PIXEL as f32))
@@ -178,7 +181,7 @@ impl Grid {
                     V::prefetch(from_ref(first));
                 }
             }
-            let area = Area::of(primitive, self.origin);
+            let area = Area::of::<V>(primitive, self.origin);
             let mut stamp = Stamp {
                 offset: each!(axis < 2, samples[axis].fsub(V::float(primitive.origin[axis]))),
                 depth: each!(i < 3, V::float(primitive.depth[i])),
@@ -208,7 +211,10 @@ impl Grid {
         stamp: &mut Stamp<'_, V, impl Tester, impl Sink>,
     ) {
         let corners: [[i32; 2]; 3] = cast(primitive.outline);
-        let edges = each!(i < 3, TileEdge::new(Edge::new(corners[i], corners[(i + 1) % 3]), self));
+        let edges = each!(i < 3, {
+            TileEdge::new(Edge::new(corners[i], corners[(i + 1) % 3]), self.origin, self.sample)
+        });
+        let [width, height] = block_size::<V>();
         let [start, last] = [primitive.start, primitive.last];
         let bounds = each!(axis < 2, {
             let origin = self.origin[axis] as i32;
@@ -228,8 +234,8 @@ impl Grid {
             | (bounds[1][1] - whole[1])
             >= 0
         {
-            for row in 0..TILE / BLOCK[1] {
-                for column in 0..COLUMNS as u32 {
+            for row in 0..TILE / height {
+                for column in 0..columns::<V>() as u32 {
                     stamp.apply([column, row], V::int(-1));
                 }
             }
@@ -237,31 +243,31 @@ impl Grid {
         }
 
         let within = (2 << area.last[0]) - (1 << area.first[0]);
-        let block_starts = V::new([0, 4, 8, 12, 16, 20, 24, 28]);
+        let block_starts = V::from_fn(|lane| lane as u32 * width);
         let best = each!(i < 3, {
-            V::int(edges[i].a).times(block_starts) + V::int(edges[i].greatest([3, 1]))
+            let in_first = edges[i].greatest([width as i32 - 1, height as i32 - 1]);
+            V::int(edges[i].a).times(block_starts) + V::int(in_first)
         });
+        let lanes = lane_pixels::<V>();
         for row in area.first[1]..area.last[1] + 1 {
-            let y = (row * BLOCK[1]) as i32;
-            let [left, right] = each!(half < 2, {
-                let [a, b, c] =
-                    each!(i < 3, best[i] + V::int(edges[i].a * 32 * half as i32 + edges[i].b * y));
-                (a | b | c).bits()
-            });
-            let touched: u32 = !(left | right << 8) & within;
+            let y = (row * height) as i32;
+            let mut missed = 0;
+            for part in 0..columns::<V>().div_ceil(V::COUNT) {
+                let x = (part * V::COUNT) as i32 * width as i32;
+                let [a, b, c] = each!(i < 3, best[i] + V::int(edges[i].a * x + edges[i].b * y));
+                missed |= (a | b | c).bits() << (part * V::COUNT);
+            }
+            let touched: u32 = !missed & within;
             if touched == 0 {
                 continue;
             }
             let columns = touched.trailing_zeros()..32 - touched.leading_zeros();
-            let mut xs = V::splat(columns.start * BLOCK[0]) + V::new(LANE_PIXELS[0]);
-            let ys = V::int(y) + V::new(LANE_PIXELS[1]);
-            let off_rows = (ys - V::int(bounds[1][0])) | (V::int(bounds[1][1]) - ys);
-            let at_left = each!(i < 3, V::int(edges[i].b).times(ys) + V::int(edges[i].c));
+            let (mut xs, ys) = (V::splat(columns.start * width) + lanes[0], V::int(y) + lanes[1]);
+            let off_rows = outside(ys, bounds[1]);
             for column in columns {
-                let [a, b, c] = each!(i < 3, V::int(edges[i].a).times(xs) + at_left[i]);
-                let off_columns = (xs - V::int(bounds[0][0])) | (V::int(bounds[0][1]) - xs);
-                stamp.apply([column, row], (a | b | c | off_rows | off_columns).not());
-                xs = xs + V::splat(BLOCK[0]);
+                let [a, b, c] = each!(i < 3, edges[i].at([xs, ys]));
+                stamp.apply([column, row], (a | b | c | off_rows | outside(xs, bounds[0])).not());
+                xs = xs + V::splat(width);
             }
         }
     }
@@ -277,44 +283,14 @@ fn small<V: Lanes>(
 ) {
     let slopes = each!(i < 3, V::splat(primitive.outline[i]));
     let at_zero = each!(i < 3, V::splat(primitive.outline[3 + i]));
-    let [mut column, mut row] = area.first;
+    let ([mut column, mut row], [width, height]) = (area.first, block_size::<V>());
     // One loop in place of two has one exit to mispredict.
     while row <= area.last[1] {
-        let pixels = pixels + V::splat((column * BLOCK[0]) | (row * BLOCK[1]) << 16);
+        let pixels = pixels + V::splat((column * width) | (row * height) << 16);
         let [a, b, c] = each!(i < 3, slopes[i].dot16(pixels) + at_zero[i]);
         stamp.apply([column, row], (a | b | c).not());
         let wraps = column == area.last[0];
         column = std::hint::select_unpredictable(wraps, area.first[0], column + 1);
         row += u32::from(wraps);
-    }
-}
-
-/// The half-plane `a * x + b * y + c >= 0`, in whole pixels from a tile's first.
-#[derive(Clone, Copy)]
-struct TileEdge {
-    a: i32,
-    b: i32,
-    c: i32,
-}
-
-impl TileEdge {
-    #[inline(always)]
-    fn new(edge: Edge, grid: Grid) -> Self {
-        // The slopes add less than this across a tile, so a larger value decides the sign alone.
-        const FAR: i64 = 1 << 30;
-        let first = edge.at(each!(axis < 2, grid.origin[axis] as i32 * PIXEL + grid.sample[axis]));
-        Self { a: edge.a, b: edge.b, c: (first >> SUBPIXEL_BITS).clamp(-FAR, FAR) as i32 }
-    }
-
-    /// The greatest value from the first pixel to this one.
-    #[inline(always)]
-    fn greatest(self, [x, y]: [i32; 2]) -> i32 {
-        self.c + self.a.max(0) * x + self.b.max(0) * y
-    }
-
-    /// The least value from the first pixel to this one.
-    #[inline(always)]
-    fn least(self, [x, y]: [i32; 2]) -> i32 {
-        self.c + self.a.min(0) * x + self.b.min(0) * y
     }
 }

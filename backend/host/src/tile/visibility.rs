@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use tilepipe_pipe::ir::Vec4;
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::BLOCKS;
-use super::fragment::{Group, Queue};
+use super::queue::Queue;
 use super::raster::{Area, Sink};
-use super::sheet::{Blocks, zeroed_blocks};
+use crate::grid::Blocks;
+use crate::merge::Group;
 use crate::shader::Draw;
-use crate::simd::{Lanes, each, kernel};
 
 /// An opaque draw whose pixels have been marked.
 pub struct Run<'a> {
@@ -28,15 +28,15 @@ pub struct Visibility {
 
 impl Default for Visibility {
     fn default() -> Self {
-        Self { marks: zeroed_blocks(), base: 1 }
+        Self { marks: Blocks::zeroed(), base: 1 }
     }
 }
 
 impl Sink for Visibility {
     #[inline(always)]
     fn take<V: Lanes>(&mut self, block: usize, entry: u32, passed: V) {
-        let marks = &mut self.marks[block % BLOCKS];
-        marks.set(passed.select(V::splat(self.base + entry), marks.get()));
+        let marks = passed.select(V::splat(self.base + entry), self.marks.get(block));
+        self.marks.set(block, marks);
     }
 }
 
@@ -52,7 +52,7 @@ impl Visibility {
     /// The entry in front at each lane of a block; negative where there is none.
     #[inline(always)]
     pub fn entries<V: Lanes>(&self, block: usize) -> V {
-        self.marks[block % BLOCKS].get::<V>() - V::splat(self.base)
+        self.marks.get::<V>(block) - V::splat(self.base)
     }
 
     /// Queues the pixels where one of `entries` is in front. It takes rows off `area` until the
@@ -68,7 +68,7 @@ impl Visibility {
         kernel!(V, {
             let (before, end) = (V::splat(entries.start.wrapping_sub(1)), V::splat(entries.end));
             while !area.is_empty() && !queue.is_full() {
-                for block in area.blocks(area.first[1]) {
+                for block in area.blocks::<V>(area.first[1]) {
                     let owners = self.entries::<V>(block);
                     let lanes = (owners.above(before) & end.above(owners)).bits();
                     let first = owners.permute(V::splat(lanes.trailing_zeros()));
@@ -77,12 +77,9 @@ impl Visibility {
                     if whole_quads && is_mixed {
                         split_quads(block, owners, lanes, queue);
                     } else {
-                        let entries = [entry, if is_mixed { Group::PER_PIXEL } else { entry }];
-                        queue.push_if_covered(Group {
-                            block: block as u32,
-                            coverage: lanes,
-                            entries,
-                        });
+                        let mut group = Group::new(block, lanes.into(), entry);
+                        group.entries[1] = if is_mixed { Group::PER_PIXEL } else { entry };
+                        queue.push_if_covered(group);
                     }
                 }
                 area.first[1] += 1;
@@ -95,17 +92,18 @@ impl Visibility {
 #[inline(always)]
 fn split_quads<V: Lanes>(block: usize, owners: V, mut lanes: u32, queue: &mut Queue) {
     while lanes != 0 {
-        // A quad that has no lanes left follows the other.
-        let firsts = [lanes, if lanes >> 4 == 0 { lanes } else { lanes & 0xf0 }];
-        let [left, right] =
-            each!(quad < 2, owners.permute(V::splat(firsts[quad].trailing_zeros())));
-        let coverage =
-            lanes & (owners.equals(left).bits() & 0x0f | owners.equals(right).bits() & 0xf0);
-        queue.push_if_covered(Group {
-            block: block as u32,
-            coverage,
-            entries: [left.first(), right.first()],
+        let entries = each!(quad < V::QUADS, {
+            // A quad that has no lanes left follows another.
+            let from_here = lanes >> (4 * quad) << (4 * quad);
+            let first = if from_here == 0 { lanes } else { from_here }.trailing_zeros();
+            owners.permute(V::splat(first))
         });
+        let (mut group, mut coverage) = (Group::new(block, 0, 0), 0);
+        each!(quad < V::QUADS, {
+            group.entries[quad] = entries[quad].first();
+            coverage |= lanes & owners.equals(entries[quad]).bits() & 0xf << (4 * quad);
+        });
+        queue.push_if_covered(Group { coverage: coverage.into(), ..group });
         lanes &= !coverage;
     }
 }

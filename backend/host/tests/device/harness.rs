@@ -24,6 +24,31 @@ pub struct Script {
 
 /// Asserts that `script` gives the reference's images, for so many seeds.
 pub fn check(seeds: u64, script: impl Fn(&mut Script)) {
+    compare(seeds, &jits(), script);
+}
+
+/// The same, on the simulator too.
+pub fn check_with_simulator(seeds: u64, script: impl Fn(&mut Script)) {
+    let mut devices = jits();
+    devices.push(("sim".into(), Box::new(tilepipe_sim::Screen::new(Default::default()))));
+    compare(seeds, &devices, script);
+}
+
+type Device = (String, Box<dyn Screen>);
+
+fn jits() -> Vec<Device> {
+    let jit = |(threads, avx2, fast_paths)| -> Device {
+        let mut options = Options::default();
+        options.threads = threads;
+        options.avx2 = avx2;
+        options.fast_paths = fast_paths;
+        let name = format!("AVX2 {avx2}, fast paths {fast_paths}");
+        (name, Box::new(tilepipe_host::Screen::new(options)))
+    };
+    [(3, true, true), (1, false, true), (2, true, false)].map(jit).into()
+}
+
+fn compare(seeds: u64, devices: &[Device], script: impl Fn(&mut Script)) {
     let asked = std::env::var("TILEPIPE_HOST_SEEDS").map(|count| count.parse().unwrap());
     for seed in 0..asked.unwrap_or(seeds) {
         let play = |screen: &dyn Screen| {
@@ -32,12 +57,8 @@ pub fn check(seeds: u64, script: impl Fn(&mut Script)) {
             run.images()
         };
         let expected = play(&Reference);
-        for (threads, avx2, fast_paths) in [(3, true, true), (1, false, true), (2, true, false)] {
-            let mut options = Options::default();
-            options.threads = threads;
-            options.avx2 = avx2;
-            options.fast_paths = fast_paths;
-            let actual = play(&tilepipe_host::Screen::new(options));
+        for (name, screen) in devices {
+            let actual = play(&**screen);
             for ((image, desc, expected), (.., actual)) in expected.iter().zip(actual) {
                 let Some(at) = expected.iter().zip(&actual).position(|(a, b)| a != b) else {
                     continue;
@@ -45,8 +66,7 @@ pub fn check(seeds: u64, script: impl Fn(&mut Script)) {
                 let size = desc.format.bytes() * usize::from(desc.samples);
                 let (pixel, width) = (at / size, desc.level_size(image.level)[0] as usize);
                 panic!(
-                    "seed {seed}, AVX2 {avx2}, fast paths {fast_paths}: {image:?} of {desc:?} has \
-                     {:?} at ({}, {}), not {:?}",
+                    "seed {seed}, {name}: {image:?} of {desc:?} has {:?} at ({}, {}), not {:?}",
                     &actual[pixel * size..][..size],
                     pixel % width,
                     pixel / width,

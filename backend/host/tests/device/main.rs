@@ -3,7 +3,9 @@
 //! `TILEPIPE_HOST_SEEDS=N` runs each random test with N seeds.
 
 mod commands;
+mod formats;
 mod harness;
+mod layers;
 mod shaders;
 mod stages;
 mod states;

@@ -6,7 +6,7 @@ use tilepipe_pipe::*;
 
 use crate::harness::{Script, check};
 use crate::shaders::{COLOR, FRAGMENT, NUMBERING_VERTEX, PASS_ON};
-use crate::states::{COLOR_FORMATS, TOPOLOGIES};
+use crate::states::{TOPOLOGIES, color_formats};
 
 /// Makes every fragment show, however many cover it.
 fn accumulate(script: &mut Script) {
@@ -112,7 +112,7 @@ fn edges_through_pixel_centres() {
 fn blending_in_every_format() {
     check(4, |script| {
         script.program(PASS_ON, COLOR);
-        for format in COLOR_FORMATS.repeat(8) {
+        for format in color_formats().repeat(8) {
             script.targets([16, 12], 1, &[format]);
             script.bind_blend();
             script.set_constants();
@@ -126,7 +126,7 @@ fn blending_in_every_format() {
 fn any_shader_under_any_state() {
     check(40, |script| {
         let (size, samples) = (script.size(), script.pick(&[1, 1, 1, 4]));
-        let first = script.pick(&COLOR_FORMATS);
+        let first = script.pick(&color_formats());
         let colors = [&[Rgba8][..], &[first], &[Rgba32f], &[first, Rgba8], &[]];
         let colors = script.pick(&colors);
         let others = script.pick(&[&[Z24S8][..], &[Z24x8], &[Z16, S8], &[S8], &[Z24S8, Z16]]);
@@ -187,10 +187,12 @@ fn opaque_draws_that_hide_each_other() {
 
 #[test]
 fn copies_resolves_and_mipmaps() {
+    let mut bytes = color_formats();
+    bytes.retain(|format| format.info().arithmetic == Arithmetic::Bytes);
     check(40, |script| {
         let (size, samples) = (script.size(), script.pick(&[1, 4]));
-        let [from, to] = [(); 2]
-            .map(|()| if script.one_in(2) { Rgba8 } else { script.pick(&COLOR_FORMATS[..7]) });
+        let [from, to] =
+            [(); 2].map(|()| if script.one_in(2) { Rgba8 } else { script.pick(&bytes) });
         let source =
             script.texture(TextureDesc { samples, ..TextureDesc::flat(from, size[0], size[1]) });
         let target = script.texture(TextureDesc { levels: 4, ..TextureDesc::flat(to, 144, 74) });

@@ -5,10 +5,10 @@ use tilepipe_pipe::*;
 
 use crate::harness::Script;
 
-pub const COLOR_FORMATS: [Format; 9] = {
-    use Format::*;
-    [Rgba8, Rgbx8, Rgb565, Rgba4444, Rgba5551, R8, Rg8, Rgba16f, Rgba32f]
-};
+/// The colour formats that can be drawn into.
+pub fn color_formats() -> Vec<Format> {
+    FormatSet::of(|format| format.is_color() && format.info().is_renderable).iter().collect()
+}
 
 pub const TOPOLOGIES: [Topology; 7] = {
     use Topology::*;

@@ -6,11 +6,17 @@ use tilepipe_pipe::{Clear, Rect};
 
 use super::draw::DrawState;
 use super::fragments::Quad;
-use super::plane::{Layout, Plane, Planes, STAMP};
+use super::plane::{Layout, Planes, STAMP, TileBuffer};
 use super::render::DEPTH;
 
 /// Blends one colour result into the samples of its quads, in order.
-pub fn write(quads: &[Quad], color: &Register, draw: &DrawState, layout: &Layout, to: &mut Plane) {
+pub fn write(
+    quads: &[Quad],
+    color: &Register,
+    draw: &DrawState,
+    layout: &Layout,
+    to: &mut TileBuffer,
+) {
     if draw.mode.kernels.blend(quads, color, draw, layout, to) {
         return;
     }

@@ -42,18 +42,18 @@ impl Layout {
 }
 
 /// One attachment's texels, each padded to whole words; all of sample 0 first.
-pub struct Plane {
+pub struct TileBuffer {
     pub format: Format,
     pub words: Vec<u32>,
 }
 
-impl Default for Plane {
+impl Default for TileBuffer {
     fn default() -> Self {
         Self { format: Format::Rgba8, words: Vec::new() }
     }
 }
 
-impl Plane {
+impl TileBuffer {
     #[inline]
     fn texel_words(&self) -> usize {
         self.format.bytes().div_ceil(4)
@@ -153,7 +153,7 @@ impl Plane {
 #[derive(Default)]
 pub struct Planes {
     pub layout: Layout,
-    pub planes: [Plane; ATTACHMENTS],
+    pub planes: [TileBuffer; ATTACHMENTS],
     /// Which of them holds stencil values.
     pub stencil: Option<usize>,
 }
@@ -164,7 +164,9 @@ impl Planes {
         self.stencil = render.stencil_place();
         for (plane, attachment) in self.planes.iter_mut().zip(&render.attachments) {
             plane.words.clear();
-            let Some(attachment) = attachment.filter(|it| it.is_used) else { continue };
+            let Some(attachment) = attachment.filter(|attachment| attachment.is_used) else {
+                continue;
+            };
             plane.format = attachment.surface.format();
             plane.words.resize(self.layout.pixels * self.layout.samples * plane.texel_words(), 0);
             if attachment.needs_contents() {
@@ -175,7 +177,7 @@ impl Planes {
 
     /// An attachment's plane, if it is in use.
     #[inline]
-    pub fn get_mut(&mut self, place: usize) -> Option<&mut Plane> {
+    pub fn get_mut(&mut self, place: usize) -> Option<&mut TileBuffer> {
         Some(&mut self.planes[place]).filter(|plane| !plane.words.is_empty())
     }
 }

@@ -52,7 +52,9 @@ pub fn rasterize(
     let (columns, rows) = (rect.x..rect.x + rect.width, rect.y..rect.y + rect.height);
     for bottom in (rows.start & !3..rows.end).step_by(4) {
         for left in (columns.start & !3..columns.end).step_by(4) {
-            if edges.iter().any(|it| it.excludes(Rect { x: left, y: bottom, width: 4, height: 4 }))
+            if edges
+                .iter()
+                .any(|edge| edge.excludes(Rect { x: left, y: bottom, width: 4, height: 4 }))
             {
                 continue;
             }
@@ -67,7 +69,8 @@ pub fn rasterize(
                     let depth = triangle.planes.depth_at(x, y, positions[sample]);
                     let at = sample * layout.pixels + index + pixel;
                     let passes = allowed >> sample & 1 != 0
-                        && test.is_none_or(|it| tile.test(&it, triangle.planes.front, depth, at));
+                        && test
+                            .is_none_or(|test| tile.test(&test, triangle.planes.front, depth, at));
                     covered |= 1 << (sample * STAMP + pixel);
                     passed |= u64::from(passes) << (sample * STAMP + pixel);
                 }

@@ -4,7 +4,8 @@
 
 use bit_iter::BitIter;
 use tilepipe_isa::{LANES, Mask, Register, Sample};
-use tilepipe_pipe::{Filter, SamplerView, TextureKind, fixed};
+use tilepipe_pipe::{Arithmetic, Field, Filter, Format, Layout, SamplerView, TextureKind, fixed};
+use tilepipe_simd::kernels::blend::implied_alpha;
 
 use super::vector::Kernels;
 use crate::Texture;
@@ -45,14 +46,16 @@ impl Footprint {
     pub fn collect(&self, lanes: Mask, words: &mut Vec<u32>, kernels: Kernels) -> u32 {
         if !kernels.footprint(self, lanes, words) {
             let start = words.len();
-            let of_lane = |lane: usize| self.lines[..self.texels].iter().map(move |it| it[lane]);
+            let of_lane =
+                |lane: usize| self.lines[..self.texels].iter().map(move |texel| texel[lane]);
             for line in BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE) {
                 if let Err(place) = words[start..].binary_search(&line) {
                     words.insert(start + place, line);
                 }
             }
         }
-        self.sampled.iter().take_while(|&&it| it != 0).map(|it| (it & lanes).count_ones()).sum()
+        let rounds = self.sampled.iter().take_while(|&&sampled| sampled != 0);
+        rounds.map(|sampled| (sampled & lanes).count_ones()).sum()
     }
 }
 
@@ -66,6 +69,36 @@ pub struct Level {
     pub lines_per_layer: u32,
 }
 
+/// How the word that starts with a texel becomes four bytes of colour, or a depth in its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Word {
+    /// The bits that count.
+    pub kept: u32,
+    /// Those that are always set.
+    pub forced: u32,
+}
+
+impl Word {
+    /// `None` unless masks are enough.
+    fn of(format: Format) -> Option<Self> {
+        let info = format.info();
+        match info.layout {
+            _ if format.bytes() > 4 || !info.is_filterable => None,
+            Layout::Color(fields) => {
+                let is_in_place = |(channel, field): (u32, Field)| {
+                    field.bits == 0 || field == Field { shift: 8 * channel, bits: 8 }
+                };
+                let (kept, forced) = (info.used_bits() as u32, implied_alpha(format.color_bits()));
+                (info.arithmetic == Arithmetic::Bytes && (0..).zip(fields).all(is_in_place))
+                    .then_some(Self { kept, forced })
+            }
+            Layout::DepthStencil { depth, .. } => (depth.bits != 0 && !format.has_float_depth())
+                .then_some(Self { kept: depth.mask() as u32, forced: 0 }),
+            Layout::Compressed(_) => None,
+        }
+    }
+}
+
 /// A texture as a unit sees it during one draw.
 #[derive(Debug)]
 pub struct BoundTexture {
@@ -74,6 +107,7 @@ pub struct BoundTexture {
     pub levels: Vec<Level>,
     /// The logarithms of a line's width and height in texels.
     pub line_shape: [u32; 2],
+    pub word: Option<Word>,
 }
 
 impl BoundTexture {
@@ -96,7 +130,7 @@ impl BoundTexture {
         if crate::faults::NEAREST_FILTER.injected() {
             (view.sampler.min, view.sampler.mag) = (Filter::Nearest, Filter::Nearest);
         }
-        Self { texture, view, levels, line_shape }
+        Self { texture, view, levels, line_shape, word: Word::of(desc.format) }
     }
 
     pub fn sample(
@@ -112,8 +146,11 @@ impl BoundTexture {
             return;
         }
         if let Some(footprint) = &mut footprint {
-            let is_solid = desc.kind == TextureKind::D3;
-            footprint.start(if is_solid { MOST_TEXELS } else { MOST_TEXELS / 2 }, sample.active);
+            let texels = match desc.kind {
+                TextureKind::D3 => MOST_TEXELS,
+                TextureKind::D2 | TextureKind::Cube => MOST_TEXELS / 2,
+            };
+            footprint.start(texels, sample.active);
         }
         for lane in BitIter::from(sample.active) {
             let (mut lines, mut texels) = ([0; MOST_TEXELS], 0);

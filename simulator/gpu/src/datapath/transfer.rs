@@ -1,6 +1,6 @@
 //! Copies, resolves and mipmap generation. They go through tile memory without being shaded.
 
-use tilepipe_pipe::{Format, Rect, TextureKind, fixed};
+use tilepipe_pipe::{Rect, fixed};
 
 use super::render::write_rect;
 use super::vector::Kernels;
@@ -31,11 +31,10 @@ pub fn downsample(
 ) {
     let (before, rest) = memory.bytes_mut(block).split_at_mut(level_offset(&desc, level));
     let (finer, size) = (&before[level_offset(&desc, level - 1)..], desc.format.bytes());
-    let [width, height, _] = desc.level_size(level - 1).map(|size| size as usize);
-    let is_even = width % 2 == 0 && height % 2 == 0 && desc.kind != TextureKind::D3;
-    if kernels.are_on() && is_even && matches!(desc.format, Format::Rgba8 | Format::Rgbx8) {
-        return average(finer, width, desc.format, rest);
+    if kernels.downsample(&desc, level, finer, rest) {
+        return;
     }
+    let [width, height, _] = desc.level_size(level - 1).map(|size| size as usize);
     let fetch = |[x, y, layer]: [u32; 3]| {
         &finer[((layer as usize * height + y as usize) * width + x as usize) * size..][..size]
     };
@@ -44,23 +43,6 @@ pub fn downsample(
     let places = (0..layers).flat_map(|layer| (0..rows).flat_map(move |y| row(y, layer)));
     for (at, texel) in places.zip(rest.chunks_exact_mut(size)) {
         fixed::downsample(&desc, level, at, fetch, texel);
-    }
-}
-
-/// What [`fixed::downsample`] comes to for four bytes a texel and even sizes.
-fn average(finer: &[u8], width: usize, format: Format, coarser: &mut [u8]) {
-    const EVEN: u64 = 0x00ff_00ff_00ff_00ff;
-    let forced = if format == Format::Rgbx8 { 0xff << 24 } else { 0 };
-    for (rows, out) in finer.chunks_exact(8 * width).zip(coarser.chunks_exact_mut(2 * width)) {
-        let (lower, upper) = rows.as_chunks::<8>().0.split_at(width / 2);
-        for ((lower, upper), out) in lower.iter().zip(upper).zip(out.as_chunks_mut::<4>().0) {
-            let [lower, upper] = [u64::from_le_bytes(*lower), u64::from_le_bytes(*upper)];
-            let means = |shift: u32| {
-                let columns = (lower >> shift & EVEN) + (upper >> shift & EVEN);
-                (((columns + (columns >> 32) + 0x2_0002) >> 2 & EVEN) as u32) << shift
-            };
-            *out = (means(0) | means(8) | forced).to_le_bytes();
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Chooses the build of the arithmetic unit that this processor runs best.
-#![allow(unsafe_code)]
+
+use tilepipe_simd::{self as simd, InstructionSet, Job};
 
 use super::kernel::{self, Activity};
 use crate::micro::Micro;
@@ -7,30 +8,39 @@ use crate::{LANES, Lanes, Mask};
 
 pub type Kernel = fn(&[Micro], &mut [Lanes], &Activity) -> usize;
 
+/// A batch that has no later lane gets a shorter kernel.
+const FEW_LANES: usize = 24;
+
 /// A kernel that covers the lanes of `mask`.
-pub fn choose(mask: Mask, portable: bool) -> Kernel {
-    let lanes = Mask::BITS - mask.leading_zeros();
-    let fast = if portable { None } else { vectorised(lanes) };
-    fast.unwrap_or(kernel::run::<LANES>)
+pub fn choose(mask: Mask, instructions: InstructionSet) -> Kernel {
+    instructions.run(Covering(mask))
 }
 
-#[cfg(target_arch = "x86_64")]
-fn vectorised(lanes: u32) -> Option<Kernel> {
-    #[target_feature(enable = "avx2,fma")]
-    fn avx2<const N: usize>(micros: &[Micro], slots: &mut [Lanes], activity: &Activity) -> usize {
-        kernel::run::<N>(micros, slots, activity)
-    }
+struct Covering(Mask);
 
-    fn enter<const N: usize>(micros: &[Micro], slots: &mut [Lanes], activity: &Activity) -> usize {
-        // SAFETY: `vectorised` hands this function out only after it has detected both features.
-        unsafe { avx2::<N>(micros, slots, activity) }
-    }
+impl Job for Covering {
+    type Output = Kernel;
 
-    let kernel: Kernel = if lanes <= 24 { enter::<24> } else { enter::<LANES> };
-    (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(kernel)
+    fn run<V: simd::Lanes>(self) -> Kernel {
+        if V::NATIVE && self.0 >> FEW_LANES == 0 {
+            enter::<V, FEW_LANES>
+        } else {
+            enter::<V, LANES>
+        }
+    }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
-fn vectorised(_: u32) -> Option<Kernel> {
-    None
+#[expect(clippy::redundant_closure, reason = "only a closure can be forced inline")]
+fn enter<V: simd::Lanes, const N: usize>(
+    micros: &[Micro],
+    slots: &mut [Lanes],
+    activity: &Activity,
+) -> usize {
+    V::enter_with(
+        micros,
+        slots,
+        activity,
+        #[inline(always)]
+        |micros, slots, activity| kernel::run::<N>(micros, slots, activity),
+    )
 }

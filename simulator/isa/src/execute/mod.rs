@@ -6,6 +6,7 @@ mod external;
 mod kernel;
 
 use tilepipe_ir::Vec4;
+use tilepipe_simd::InstructionSet;
 
 use self::control::Control;
 use self::dispatch::Kernel;
@@ -27,7 +28,7 @@ pub struct Batch {
     control: Control,
     /// The lanes that the run began with.
     mask: Mask,
-    portable: bool,
+    instructions: InstructionSet,
 }
 
 /// Slots that start on a cache line, so that no vector straddles two.
@@ -59,12 +60,12 @@ impl Storage {
 impl Batch {
     /// A batch that uses the processor's vector instructions, unless `TILEPIPE_DEBUG=noavx2`.
     pub fn new() -> Self {
-        Self { portable: tilepipe_guest::debug::enabled("noavx2"), ..Self::default() }
+        Self::default()
     }
 
     /// A batch that uses none but the compiler's baseline. It gives the same bits.
     pub fn portable() -> Self {
-        Self { portable: true, ..Self::default() }
+        Self { instructions: InstructionSet::PORTABLE, ..Self::default() }
     }
 
     /// Prepares for runs of `program` with these `program.local` values. Missing ones are zero.
@@ -164,7 +165,7 @@ impl Batch {
         instructions: u64,
     ) -> Result<bool, Fault> {
         let (code, mask) = (&program.code, self.mask);
-        let kernel = dispatch::choose(mask, self.portable);
+        let kernel = dispatch::choose(mask, self.instructions);
         let slots = self.storage.slots_mut();
         let mut context = Context { code, slots, constants: &self.constants, host };
         let control = &mut self.control;

@@ -1,25 +1,27 @@
 //! Interpolation with perspective, a triangle's quads at a time.
 
-use std::arch::x86_64::*;
-
-use bytemuck::cast;
 use tilepipe_isa::{Batch, Interpolation, LANES, Semantic};
-use tilepipe_pipe::fixed::Plane;
+use tilepipe_simd::kernels::interpolate::{Barycentrics, broadcast, centers, plane_at, varying};
+use tilepipe_simd::{Lanes, MOST_LANES, each};
 
 use crate::datapath::draw::DrawState;
 use crate::datapath::fragments::{BATCH_QUADS, Quad};
 use crate::datapath::tile::Listed;
 
-/// Consecutive quads of one triangle.
+/// The consecutive lanes that one triangle has.
 #[derive(Clone, Copy, Default)]
-struct Span<'a> {
+struct Stretch<'a> {
     first: usize,
     end: usize,
     corners: [&'a [f32]; 3],
 }
 
-#[target_feature(enable = "avx2,fma")]
-pub fn run(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &mut Batch) -> bool {
+/// A value for each lane, and room for a vector that starts at the last quad.
+type Padded = [f32; LANES + MOST_LANES];
+
+/// A triangle's last vector may reach into the lanes of later ones, which then overwrite it.
+#[inline(always)]
+pub fn run<V: Lanes>(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &mut Batch) -> bool {
     let mut position = None;
     for (input, port) in draw.fragment.shader.code.inputs().iter().enumerate() {
         match (port.semantic, port.interpolation) {
@@ -28,61 +30,68 @@ pub fn run(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &mut Batch)
             _ => return false,
         }
     }
-    // A quad past the end lets each span be done in pairs of quads.
-    let mut weights = [[[0.0; 4]; BATCH_QUADS + 1]; 2];
-    let (mut spans, mut count, mut first) = ([Span::default(); BATCH_QUADS], 0, 0);
-    for quads in quads.chunk_by(|a, b| a.entry == b.entry) {
-        let (group, visible) = list[quads[0].entry as usize];
+    let mut weights: [Padded; 2] = [[0.0; _]; 2];
+    let (mut stretches, mut count, mut first) = ([Stretch::default(); BATCH_QUADS], 0, 0);
+    for own in quads.chunk_by(|a, b| a.entry == b.entry) {
+        let (group, visible) = list[own[0].entry as usize];
         let (planes, [a, b, c]) = (&visible.triangle.planes, visible.corners);
-        for (number, quad) in (first..).zip(quads) {
-            let [column, row] = [f32::from(quad.corner[0]), f32::from(quad.corner[1])];
-            let xs = _mm_add_ps(_mm_set1_ps(column), _mm_setr_ps(0.5, 1.5, 0.5, 1.5));
-            let ys = _mm_add_ps(_mm_set1_ps(row), _mm_setr_ps(0.5, 0.5, 1.5, 1.5));
-            let x = _mm_sub_ps(xs, _mm_set1_ps(planes.origin[0]));
-            let y = _mm_sub_ps(ys, _mm_set1_ps(planes.origin[1]));
-            let at = |Plane { base, dx, dy }| {
-                _mm_fmadd_ps(
-                    _mm_set1_ps(dy),
-                    y,
-                    _mm_fmadd_ps(_mm_set1_ps(dx), x, _mm_set1_ps(base)),
-                )
-            };
-            let inverse_w = at(planes.inverse_w);
-            let w = _mm_div_ps(_mm_set1_ps(1.0), inverse_w);
-            weights[0][number] = cast(_mm_mul_ps(at(planes.weights[0]), w));
-            weights[1][number] = cast(_mm_mul_ps(at(planes.weights[1]), w));
+        let barycentrics = Barycentrics::<V>::new(planes);
+        for (number, some) in own.chunks(V::QUADS).enumerate() {
+            let (lane, centers) = ((first + number * V::COUNT) % LANES, centers_of::<V>(some));
+            let perspective = barycentrics.perspective(centers);
+            each!(corner < 2, perspective[corner].store(&mut weights[corner][lane..], 0));
             if let Some(input) = position {
-                let values = [xs, ys, at(planes.depth), inverse_w];
+                let offset = barycentrics.offset(centers);
+                let depth = plane_at(broadcast(planes.depth), offset);
+                let values =
+                    [centers[0], centers[1], depth, plane_at(barycentrics.inverse_w, offset)];
                 for (lanes, value) in batch.input_mut(input).iter_mut().zip(values) {
-                    lanes.as_chunks_mut::<4>().0[number] = cast(value);
+                    store_from(lanes, lane, value);
                 }
             }
         }
         let corners = [group.varyings(a), group.varyings(b), group.varyings(c)];
-        spans[count] = Span { first, end: first + quads.len(), corners };
-        (count, first) = (count + 1, first + quads.len());
+        stretches[count] = Stretch { first, end: first + 4 * own.len(), corners };
+        (count, first) = (count + 1, first + 4 * own.len());
     }
 
-    let [second, third] = [weights[0].as_flattened(), weights[1].as_flattened()];
-    let eight =
-        |values: &[f32], lane: usize| cast::<[f32; 8], __m256>(values[lane..].as_chunks().0[0]);
-    for (at, varying) in draw.program.varyings.iter().enumerate() {
-        let out = &mut batch.input_mut(varying.input)[varying.component];
-        for &Span { first, end, corners: [a, b, c] } in &spans[..count] {
-            let a = _mm256_set1_ps(a[at]);
-            let to_b = _mm256_sub_ps(_mm256_set1_ps(b[at]), a);
-            let to_c = _mm256_sub_ps(_mm256_set1_ps(c[at]), a);
-            let mut lane = 4 * first % LANES;
-            while lane < LANES.min(4 * end) {
-                let partial = _mm256_fmadd_ps(eight(second, lane), to_b, a);
-                let values: [f32; 8] = cast(_mm256_fmadd_ps(eight(third, lane), to_c, partial));
-                match out[lane..].first_chunk_mut() {
-                    Some(pair) => *pair = values,
-                    None => out[LANES - 4..].copy_from_slice(&values[..4]),
-                }
-                lane += 8;
+    for (at, place) in draw.program.varyings.iter().enumerate() {
+        let out = &mut batch.input_mut(place.input)[place.component];
+        for &Stretch { first, end, corners } in &stretches[..count] {
+            let corners = each!(corner < 3, V::float(corners[corner][at]));
+            let mut lane = first;
+            while lane < LANES.min(end) {
+                let weights =
+                    each!(corner < 2, V::load(&weights[corner][lane..lane + V::COUNT], 0));
+                store_from(out, lane, varying(corners, weights));
+                lane += V::COUNT;
             }
         }
     }
     true
+}
+
+/// The pixels' centres in up to a vector of quads.
+#[inline(always)]
+fn centers_of<V: Lanes>(quads: &[Quad]) -> [V; 2] {
+    let corners = each!(quad < V::QUADS, {
+        [bytemuck::cast::<_, u32>(quads[quad.min(quads.len() - 1)].corner); 4]
+    });
+    let within = V::from_fn(|lane| (lane & 1 | (lane & 2) << 15) as u32);
+    let pixels = V::from_quads(each!(quad < V::QUADS, &corners[quad])) + within;
+    [centers(pixels & V::splat(0xffff)), centers(pixels.shr(16))]
+}
+
+/// Stores as many quads as there is room for.
+#[inline(always)]
+fn store_from<V: Lanes>(lanes: &mut [f32; LANES], first: usize, values: V) {
+    if first <= LANES - V::COUNT {
+        return values.store(&mut lanes[first..first + V::COUNT], 0);
+    }
+    let quads = values.quads();
+    for quad in 0..V::QUADS - 1 {
+        if let Some(to) = lanes.as_chunks_mut::<4>().0.get_mut(first / 4 + quad) {
+            *to = bytemuck::cast(quads[quad]);
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::grid::TILE;
 use crate::primitive::Primitive;
-use crate::tile::TILE;
 
 /// A primitive that reaches more tiles than this is listed once, for all tiles. That bounds the
 /// lists whatever the size of the target.

@@ -1,49 +1,12 @@
 //! The depth and stencil tests, a block at a time.
 
 use tilepipe_pipe::{CompareFunc, DepthStencil, Format, StencilFace, StencilOp};
+use tilepipe_simd::Lanes;
+use tilepipe_simd::kernels::depth::{Comparison, DepthTest};
 
-use super::BLOCKS;
-use super::sheet::{Blocks, Tile};
-use crate::simd::Lanes;
+use super::sheet::Tile;
+use crate::grid::Blocks;
 use crate::targets::{DEPTH, STENCIL};
-
-/// A comparison of values below 2³⁰ as `incoming - stored + bias > threshold`, wrapping. That is
-/// the same three instructions for every function.
-#[derive(Clone, Copy)]
-struct Comparison {
-    bias: i32,
-    threshold: i32,
-}
-
-impl Comparison {
-    #[inline(always)]
-    const fn new(func: CompareFunc) -> Self {
-        let (bias, threshold) = match func {
-            CompareFunc::Never => (0, i32::MAX),
-            CompareFunc::Less => (i32::MIN, 0),
-            CompareFunc::Equal => (i32::MAX, i32::MAX - 1),
-            CompareFunc::LessEqual => (i32::MAX, 0),
-            CompareFunc::Greater => (0, 0),
-            CompareFunc::NotEqual => (i32::MIN, i32::MIN),
-            CompareFunc::GreaterEqual => (0, -1),
-            CompareFunc::Always => (0, i32::MIN),
-        };
-        Self { bias, threshold }
-    }
-
-    #[inline(always)]
-    fn passes<V: Lanes>(self, incoming: V, stored: V) -> V {
-        (incoming + V::int(self.bias) - stored).above(V::int(self.threshold))
-    }
-}
-
-/// The depth test of a draw.
-#[derive(Clone, Copy)]
-pub struct DepthTest {
-    comparison: Comparison,
-    /// The stored value of depth 1.
-    largest: f32,
-}
 
 /// A draw's tests, without those that have no effect.
 #[derive(Clone, Copy)]
@@ -58,10 +21,8 @@ impl Tests {
 
     pub fn new(state: &DepthStencil, depth_format: Option<Format>, has_stencil: bool) -> Self {
         let matters = state.depth_func != CompareFunc::Always || state.depth_write;
-        let depth = depth_format.filter(|_| matters).map(|format| DepthTest {
-            comparison: Comparison::new(state.depth_func),
-            largest: format.largest_depth() as f32,
-        });
+        let depth =
+            depth_format.filter(|_| matters).map(|format| DepthTest::new(state.depth_func, format));
         let stencil = state.stencil.filter(|_| has_stencil);
         Self { depth, writes_depth: depth.is_some() && state.depth_write, stencil }
     }
@@ -80,7 +41,7 @@ impl Tests {
 
     /// Opens the sheets that they need.
     #[inline]
-    pub(super) fn open<V: Lanes>(&self, tile: &mut Tile<'_>) {
+    pub fn open<V: Lanes>(&self, tile: &mut Tile<'_>) {
         if self.depth.is_some() {
             tile.open::<V>(DEPTH, self.writes_depth);
         }
@@ -91,7 +52,7 @@ impl Tests {
 
     /// The tests of one sample, on sheets that are open.
     #[inline(always)]
-    pub(super) fn on<'a>(&'a self, tile: &'a mut Tile<'_>, sample: usize) -> AnyTests<'a> {
+    pub fn on<'a>(&'a self, tile: &'a mut Tile<'_>, sample: usize) -> AnyTests<'a> {
         let [.., depths, stencils] = tile.sheets;
         let writes = self.writes_depth;
         AnyTests {
@@ -126,16 +87,28 @@ pub struct DepthOnly<'a> {
     stored: &'a mut Blocks,
 }
 
+impl DepthOnly<'_> {
+    /// Whether it may be a [`Tester`] by itself.
+    #[inline(always)]
+    pub fn is_unorm(&self) -> bool {
+        self.test.is_unorm()
+    }
+
+    /// Writes the covered depths that pass, and returns their mask.
+    #[inline(always)]
+    fn commit<V: Lanes>(&mut self, block: usize, covered: V, (incoming, passes): (V, V)) -> V {
+        let passed = covered & passes;
+        if self.writes {
+            self.stored.set(block, passed.select(incoming, self.stored.get(block)));
+        }
+        passed
+    }
+}
+
 impl Tester for DepthOnly<'_> {
     #[inline(always)]
     fn test<V: Lanes>(&mut self, block: usize, covered: V, depth: V, _: bool) -> V {
-        let stored = &mut self.stored[block % BLOCKS];
-        let incoming = depth.fclamp(0.0, 1.0).fmul(V::float(self.test.largest)).round();
-        let passed = covered & self.test.comparison.passes(incoming, stored.get());
-        if self.writes {
-            stored.set(passed.select(incoming, stored.get()));
-        }
-        passed
+        self.commit(block, covered, self.test.apply_unorm(depth, self.stored.get(block)))
     }
 }
 
@@ -151,20 +124,19 @@ impl Tester for AnyTests<'_> {
         if let Some((faces, stored)) = &self.stencil {
             let face = &faces[usize::from(!front)];
             let incoming = V::splat((face.reference & face.value_mask).into());
-            let stored = stored[block % BLOCKS].get::<V>() & V::splat(face.value_mask.into());
+            let stored = stored.get::<V>(block) & V::splat(face.value_mask.into());
             reached = covered & Comparison::new(face.func).passes(incoming, stored);
         }
         let passed = match &mut self.depth {
-            Some(test) => test.test(block, reached, depth, front),
+            Some(own) => own.commit(block, reached, own.test.apply(depth, own.stored.get(block))),
             None => reached,
         };
         if let Some((faces, stored)) = &mut self.stencil {
-            let (face, stored) = (&faces[usize::from(!front)], &mut stored[block % BLOCKS]);
-            let old = stored.get::<V>();
+            let (face, old) = (&faces[usize::from(!front)], stored.get::<V>(block));
             let new = covered.select(updated(face, face.fail, old), old);
             let new = reached.select(updated(face, face.depth_fail, old), new);
             let new = passed.select(updated(face, face.pass, old), new);
-            stored.set(old ^ (old ^ new) & V::splat(face.write_mask.into()));
+            stored.set(block, old ^ (old ^ new) & V::splat(face.write_mask.into()));
         }
         passed
     }

@@ -1,28 +1,23 @@
 //! A thread's own copy of one tile of the targets.
 //!
-//! Each plane has a *sheet*, which is loaded when it is first needed and stored if it has changed.
+//! Each slab has a *sheet*, which is loaded when it is first needed and stored if it has changed.
 //! A clear of the whole tile writes nothing until then.
 
+use std::slice::ChunksExact;
+use std::sync::atomic::AtomicU32;
+
 use tilepipe_pipe::Rect;
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::{BLOCK, BLOCKS, COLUMNS, TILE, block_pixels};
-use crate::primitive::Block;
-use crate::simd::{Lanes, each, kernel};
+use crate::grid::{Blocks, TILE, block_pixels, block_size, columns, lane_pixel};
 use crate::targets::{ASPECTS, Fill, Targets};
-use crate::texture::Plane;
-
-/// One word for each pixel of a tile, row by row of blocks.
-pub type Blocks = [Block; BLOCKS];
-
-pub fn zeroed_blocks() -> Box<Blocks> {
-    bytemuck::zeroed_box()
-}
+use crate::texture::Slab;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Contents {
-    /// The plane holds them.
+    /// The slab holds them.
     Stored,
-    /// They are all this word, which neither the plane nor the sheet need hold yet.
+    /// They are all this word, which neither the slab nor the sheet need hold yet.
     Filled(u32),
     /// Both hold them.
     Loaded,
@@ -35,7 +30,7 @@ pub struct Sheet {
     contents: Contents,
 }
 
-/// Each aspect's sheets, in the order of its planes.
+/// Each aspect's sheets, in the order of its slabs.
 pub type Sheets = [Vec<Sheet>; ASPECTS];
 
 /// The tile that a thread is working on.
@@ -43,31 +38,31 @@ pub struct Tile<'a> {
     /// Only those that have been [opened](Tile::open) mean anything.
     pub sheets: &'a mut Sheets,
     pub targets: &'a Targets,
-    /// Each plane, with its aspect and its index there.
-    planes: Vec<(usize, usize, Plane<'a>)>,
+    /// Each slab, with its aspect and its index there.
+    slabs: Vec<(usize, usize, Slab<'a>)>,
     /// Its first pixel.
     pub origin: [u32; 2],
 }
 
 impl<'a> Tile<'a> {
     pub fn new(sheets: &'a mut Sheets, targets: &'a Targets) -> Self {
-        let mut planes = Vec::new();
+        let mut slabs = Vec::new();
         for (aspect, attachment) in targets.aspects.iter().enumerate() {
             let Some(attachment) = attachment else { continue };
             for index in 0..attachment.words * usize::from(targets.samples) {
                 if sheets[aspect].len() <= index {
                     sheets[aspect]
-                        .push(Sheet { blocks: zeroed_blocks(), contents: Contents::Stored });
+                        .push(Sheet { blocks: Blocks::zeroed(), contents: Contents::Stored });
                 }
-                planes.push((aspect, index, attachment.plane(index)));
+                slabs.push((aspect, index, attachment.slab(index)));
             }
         }
-        Self { sheets, targets, planes, origin: [0; 2] }
+        Self { sheets, targets, slabs, origin: [0; 2] }
     }
 
     pub fn move_to(&mut self, place: [u16; 2]) {
         self.origin = place.map(|along| u32::from(along) * TILE);
-        for &(aspect, index, _) in &self.planes {
+        for &(aspect, index, _) in &self.slabs {
             self.sheets[aspect][index].contents = Contents::Stored;
         }
     }
@@ -87,15 +82,15 @@ impl<'a> Tile<'a> {
             return;
         }
         let rect = self.rect();
-        for &(_, index, plane) in self.planes.iter().filter(|plane| plane.0 == aspect) {
-            self.sheets[aspect][index].open::<V>(plane, rect, for_writing);
+        for &(_, index, slab) in self.slabs.iter().filter(|slab| slab.0 == aspect) {
+            self.sheets[aspect][index].open::<V>(slab, rect, for_writing);
         }
     }
 
     pub fn fill<V: Lanes>(&mut self, fill: &Fill) {
         let rect = self.rect();
         let is_whole = fill.rect.intersect(rect) == rect;
-        for &(aspect, index, plane) in &self.planes {
+        for &(aspect, index, slab) in &self.slabs {
             let words =
                 self.targets.aspects[aspect].as_ref().map_or(1, |attachment| attachment.words);
             // The count of words is a power of two.
@@ -105,7 +100,7 @@ impl<'a> Tile<'a> {
             if is_whole && mask == !0 {
                 sheet.contents = Contents::Filled(value);
             } else if mask != 0 {
-                sheet.open::<V>(plane, rect, true);
+                sheet.open::<V>(slab, rect, true);
                 let part = fill.rect.intersect(rect);
                 kernel!(V, fill_part::<V>(&mut sheet.blocks, self.origin, part, value, mask));
             }
@@ -115,16 +110,16 @@ impl<'a> Tile<'a> {
     /// Writes back what has changed.
     pub fn store<V: Lanes>(&mut self) {
         let (rect, place) = (self.rect(), self.origin.map(|along| along / TILE));
-        for &(aspect, index, plane) in &self.planes {
+        for &(aspect, index, slab) in &self.slabs {
             let sheet = &self.sheets[aspect][index];
             match sheet.contents {
-                Contents::Filled(word) if plane.fill(place) != Some(word) => {
-                    kernel!(V, store_word::<V>(word, plane, rect));
-                    plane.set_fill(place, Some(word));
+                Contents::Filled(word) if slab.fill(place) != Some(word) => {
+                    kernel!(V, store_word::<V>(word, slab, rect));
+                    slab.set_fill(place, Some(word));
                 }
                 Contents::Changed => {
-                    kernel!(V, store::<V>(&sheet.blocks, plane, rect));
-                    plane.set_fill(place, None);
+                    kernel!(V, store::<V>(&sheet.blocks, slab, rect));
+                    slab.set_fill(place, None);
                 }
                 _ => {}
             }
@@ -133,16 +128,16 @@ impl<'a> Tile<'a> {
 }
 
 impl Sheet {
-    fn open<V: Lanes>(&mut self, plane: Plane<'_>, rect: Rect, for_writing: bool) {
+    fn open<V: Lanes>(&mut self, slab: Slab<'_>, rect: Rect, for_writing: bool) {
         let word = match self.contents {
-            Contents::Stored => plane.fill([rect.x / TILE, rect.y / TILE]),
+            Contents::Stored => slab.fill([rect.x / TILE, rect.y / TILE]),
             Contents::Filled(word) => Some(word),
             Contents::Loaded if !for_writing => return,
             Contents::Loaded | Contents::Changed => return self.contents = Contents::Changed,
         };
         match word {
-            Some(word) => kernel!(V, self.blocks.fill(Block(V::splat(word).lanes()))),
-            None => kernel!(V, load::<V>(&mut self.blocks, plane, rect)),
+            Some(word) => kernel!(V, self.blocks.0.fill(word)),
+            None => kernel!(V, load::<V>(&mut self.blocks, slab, rect)),
         }
         let differs = for_writing || self.contents != Contents::Stored;
         self.contents = if differs { Contents::Changed } else { Contents::Loaded };
@@ -152,13 +147,14 @@ impl Sheet {
 #[inline(always)]
 fn fill_part<V: Lanes>(blocks: &mut Blocks, origin: [u32; 2], rect: Rect, value: u32, mask: u32) {
     let (start, end) = ([rect.x, rect.y], [rect.x + rect.width, rect.y + rect.height]);
-    let [columns, rows] = each!(axis < 2, {
-        let first = (start[axis] - origin[axis]) / BLOCK[axis];
-        first as usize..(end[axis] - origin[axis]).div_ceil(BLOCK[axis]) as usize
+    let size = block_size::<V>();
+    let [across, rows] = each!(axis < 2, {
+        let first = (start[axis] - origin[axis]) / size[axis];
+        first as usize..(end[axis] - origin[axis]).div_ceil(size[axis]) as usize
     });
     for row in rows {
-        for column in columns.clone() {
-            let block = row * COLUMNS + column;
+        for column in across.clone() {
+            let block = row * columns::<V>() + column;
             let pixels = block_pixels::<V>(origin, block);
             let [x, y] = each!(
                 axis < 2,
@@ -167,44 +163,48 @@ fn fill_part<V: Lanes>(blocks: &mut Blocks, origin: [u32; 2], rect: Rect, value:
                     .without(V::splat(start[axis]).above(pixels[axis]))
             );
             let written = x & y & V::splat(mask);
-            blocks[block]
-                .set(blocks[block].get::<V>().without(written) | V::splat(value) & written);
+            blocks.set(block, blocks.get::<V>(block).without(written) | V::splat(value) & written);
         }
     }
 }
+
+/// The words in a row of blocks.
+const ROW: usize = 2 * TILE as usize;
 
 /// The two rows of pixels in a row of blocks, as whole vectors; these reach into the padding.
-macro_rules! row_pair {
-    ($plane:expr, $rect:expr, $row:expr) => {
-        each!(i < 2, {
-            let start = [$rect.x, $rect.y + 2 * $row as u32 + i as u32];
-            $plane.run(start, $rect.width.next_multiple_of(8)).as_chunks::<8>().0
-        })
-    };
+#[inline(always)]
+fn row_pair<V: Lanes>(slab: Slab<'_>, rect: Rect, row: usize) -> [ChunksExact<'_, AtomicU32>; 2] {
+    let width = rect.width.next_multiple_of(V::COUNT as u32);
+    each!(i < 2, slab.run([rect.x, rect.y + (2 * row + i) as u32], width).chunks_exact(V::COUNT))
 }
 
 #[inline(always)]
-fn load<V: Lanes>(blocks: &mut Blocks, plane: Plane<'_>, rect: Rect) {
-    let rows = blocks.as_chunks_mut::<COLUMNS>().0;
-    for (row, blocks) in rows[..rect.height.div_ceil(2) as usize].iter_mut().enumerate() {
-        let [lower, upper] = row_pair!(plane, rect, row);
-        for ((pair, lower), upper) in blocks.as_chunks_mut::<2>().0.iter_mut().zip(lower).zip(upper)
-        {
-            let [lower, upper] = [lower.as_chunks().0, upper.as_chunks().0];
-            for (i, block) in pair.iter_mut().enumerate() {
-                block.set(V::load_shared([&lower[i], &upper[i]]).swap_middle_pairs());
-            }
+fn load<V: Lanes>(blocks: &mut Blocks, slab: Slab<'_>, rect: Rect) {
+    let width = V::COUNT / 2;
+    let from_rows = V::from_fn(|lane| lane_pixel(lane)[1] * width as u32 + lane_pixel(lane)[0]);
+    let rows = blocks.0.as_chunks_mut::<ROW>().0;
+    for (row, words) in rows[..rect.height.div_ceil(2) as usize].iter_mut().enumerate() {
+        let [lower, upper] = row_pair::<V>(slab, rect, row);
+        for ((pair, lower), upper) in words.chunks_exact_mut(2 * V::COUNT).zip(lower).zip(upper) {
+            each!(i < 2, {
+                let rows = V::load_halves([&lower[i * width..], &upper[i * width..]]);
+                rows.permute(from_rows).store(pair, i);
+            });
         }
     }
 }
 
 #[inline(always)]
-fn store<V: Lanes>(blocks: &Blocks, plane: Plane<'_>, rect: Rect) {
-    let rows = blocks.as_chunks::<COLUMNS>().0;
-    for (row, blocks) in rows[..rect.height.div_ceil(2) as usize].iter().enumerate() {
-        let [lower, upper] = row_pair!(plane, rect, row);
-        for ((pair, lower), upper) in blocks.as_chunks::<2>().0.iter().zip(lower).zip(upper) {
-            let [left, right] = each!(i < 2, pair[i].get::<V>().swap_middle_pairs());
+fn store<V: Lanes>(blocks: &Blocks, slab: Slab<'_>, rect: Rect) {
+    let to_rows = V::from_fn(|at| {
+        let [x, y] = [at % (V::COUNT / 2), at / (V::COUNT / 2)];
+        (x / 2 * 4 + y * 2 + x % 2) as u32
+    });
+    let rows = blocks.0.as_chunks::<ROW>().0;
+    for (row, words) in rows[..rect.height.div_ceil(2) as usize].iter().enumerate() {
+        let [lower, upper] = row_pair::<V>(slab, rect, row);
+        for ((pair, lower), upper) in words.chunks_exact(2 * V::COUNT).zip(lower).zip(upper) {
+            let [left, right] = each!(i < 2, V::load(pair, i).permute(to_rows));
             let rows = left.pair_halves(right);
             rows[0].store_shared(lower);
             rows[1].store_shared(upper);
@@ -213,9 +213,9 @@ fn store<V: Lanes>(blocks: &Blocks, plane: Plane<'_>, rect: Rect) {
 }
 
 #[inline(always)]
-fn store_word<V: Lanes>(word: u32, plane: Plane<'_>, rect: Rect) {
-    for row in 0..rect.height.div_ceil(2) {
-        for vectors in row_pair!(plane, rect, row) {
+fn store_word<V: Lanes>(word: u32, slab: Slab<'_>, rect: Rect) {
+    for row in 0..rect.height.div_ceil(2) as usize {
+        for vectors in row_pair::<V>(slab, rect, row) {
             for vector in vectors {
                 V::splat(word).store_shared(vector);
             }

@@ -1,28 +1,31 @@
-//! Where eight samples fall in a texture, whatever their levels.
+//! Where samples fall in a texture, whatever their levels.
 
 use tilepipe_pipe::{TextureKind, Wrap};
 
-use crate::simd::{Lanes, each};
+use crate::{Lanes, each};
 
 const SIGN: u32 = 1 << 31;
 
+/// The place of each lane's sample.
 pub struct Place<V> {
     /// Within [0, 1].
     pub coordinate: [V; 3],
+    /// In a cube map.
     pub faces: Option<Faces<V>>,
 }
 
 impl<V: Lanes> Place<V> {
+    /// From coordinates that have been projected.
     #[inline(always)]
     pub fn new(kind: TextureKind, wrap: [Wrap; 3], [s, t, r]: [V; 3]) -> Self {
-        let (faces, [s, t]) = if kind == TextureKind::Cube {
-            let faces = Faces::towards([s, t, r]);
-            let half = V::float(0.5);
-            (Some(faces), each!(axis < 2, faces.place[axis].fmul(half).fadd(half)))
-        } else {
-            (None, [s, t])
+        let (faces, [s, t], r) = match kind {
+            TextureKind::D2 => (None, [s, t], V::zero()),
+            TextureKind::D3 => (None, [s, t], wrapped(r, wrap[2])),
+            TextureKind::Cube => {
+                let (faces, half) = (Faces::towards([s, t, r]), V::float(0.5));
+                (Some(faces), each!(axis < 2, faces.place[axis].fmul(half).fadd(half)), V::zero())
+            }
         };
-        let r = if kind == TextureKind::D3 { wrapped(r, wrap[2]) } else { V::zero() };
         Self { coordinate: [wrapped(s, wrap[0]), wrapped(t, wrap[1]), r], faces }
     }
 }
@@ -37,18 +40,20 @@ fn wrapped<V: Lanes>(coordinate: V, wrap: Wrap) -> V {
     }
 }
 
+/// Repeats a coordinate; NaN stays.
 #[inline(always)]
 pub fn fraction<V: Lanes>(coordinate: V) -> V {
     coordinate.fsub(coordinate.floor())
 }
 
+/// Repeats a coordinate, mirrored every other time; NaN stays.
 #[inline(always)]
 pub fn mirrored<V: Lanes>(coordinate: V) -> V {
     let there_and_back = fraction(coordinate.fmul(V::float(0.5))).fmul(V::float(2.0));
     there_and_back.fmin(V::float(2.0).fsub(there_and_back))
 }
 
-/// The cube faces that eight directions point at.
+/// The cube faces that directions point at.
 #[derive(Clone, Copy)]
 pub struct Faces<V> {
     on_x: V,
@@ -94,7 +99,7 @@ impl<V: Lanes> Faces<V> {
 
     /// The change of the coordinate on the face for a change of the direction.
     #[inline(always)]
-    pub fn gradient(&self, change: [V; 3]) -> [V; 2] {
+    pub(super) fn gradient(&self, change: [V; 3]) -> [V; 2] {
         let (change, scale) = (self.orient(change), self.inverse_major.fmul(V::float(0.5)));
         each!(axis < 2, change[axis].fsub(self.place[axis].fmul(change[2])).fmul(scale))
     }

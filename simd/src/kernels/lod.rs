@@ -1,74 +1,72 @@
 //! The levels of detail of samples, in 256ths of a level.
 
-use tilepipe_clif::Sample;
 use tilepipe_pipe::fixed::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
-use tilepipe_pipe::ir::Lod;
+use tilepipe_pipe::ir::{Lod, Sample};
 use tilepipe_pipe::{TextureDesc, TextureKind};
 
 use super::place::Place;
-use crate::shader::{GROUPS, load_floats};
-use crate::simd::{Lanes, each};
+use crate::{BATCH_LANES, Lanes, each};
 
-/// For one group of a request's lanes, of which `active` run.
+/// For the vector `group` of a request's lanes, of which `active` run.
 #[inline(always)]
-pub fn of_group<V: Lanes>(
+pub fn of_group<V: Lanes, const N: usize>(
     desc: &TextureDesc,
     place: &Place<V>,
-    request: &Sample<'_>,
+    request: &Sample<'_, N>,
     (group, active): (usize, u32),
 ) -> V {
-    let [dx, dy] = match request.lod {
+    let [across, up] = match request.lod {
         Lod::Zero => return V::zero(),
-        Lod::Explicit(level) => return fixed(load_floats(level, group)),
-        Lod::Gradients(dx, dy) => {
-            each!(i < 2, each!(axis < 3, load_floats([dx, dy][i][axis], group)))
-        }
+        Lod::Explicit(level) => return fixed(V::load(level, group)),
+        Lod::Gradients(dx, dy) => each!(i < 2, {
+            squared_texels(desc, place, each!(axis < 3, V::load([dx, dy][i][axis], group)))
+        }),
         Lod::Implicit | Lod::Bias(_) => {
-            let coords: [V; 3] = each!(axis < 3, load_floats(request.coords[axis], group));
-            let change = each!(axis < 3, coords[axis].fsub(coords[axis].within_quads::<0>()));
-            [
-                each!(axis < 3, change[axis].within_quads::<0b01_01_01_01>()),
-                each!(axis < 3, change[axis].within_quads::<0b10_10_10_10>()),
-            ]
+            let coords = each!(axis < 3, V::load(request.coords[axis], group));
+            let change = each!(axis < 3, coords[axis].fsub(coords[axis].spread_in_quads(0)));
+            if place.faces.is_some() {
+                // Each lane measures the quad's gradients on its own face.
+                each!(i < 2, {
+                    let gradient = each!(axis < 3, change[axis].spread_in_quads(i + 1));
+                    squared_texels(desc, place, gradient)
+                })
+            } else {
+                let lengths = squared_texels(desc, place, change);
+                each!(i < 2, lengths.spread_in_quads(i + 1))
+            }
         }
     };
-    let footprint = squared_texels(desc, place, dx).fmax(squared_texels(desc, place, dy));
-    let lod = of_footprint(footprint);
-    let quads = V::new([0x0f, 0x0f, 0x0f, 0x0f, 0xf0, 0xf0, 0xf0, 0xf0]);
+    let lod = of_footprint(across.fmax(up));
+    let quads = V::from_fn(|lane| 0xf << (lane & !3));
     let whole_quads = (V::splat(active) & quads).equals(quads);
     match request.lod {
         Lod::Implicit => lod & whole_quads,
-        Lod::Bias(bias) => (lod + fixed(load_floats(bias, group))) & whole_quads,
-        _ => lod,
+        Lod::Bias(bias) => (lod + fixed(V::load(bias, group))) & whole_quads,
+        Lod::Zero | Lod::Explicit(_) | Lod::Gradients(..) => lod,
     }
 }
 
 /// The implicit level of detail of a 2D texture, with a lane for each quad of the batch, and a bit
 /// for each of those that has an active lane.
 #[inline(always)]
-pub fn of_quads<V: Lanes>(desc: &TextureDesc, request: &Sample<'_>) -> (V, u32) {
-    let [s, t] = each!(
-        axis < 2,
-        V::transpose_halves(each!(group < 4, load_floats(request.coords[axis], group)))
-    );
+pub fn of_quads<V: Lanes>(desc: &TextureDesc, request: &Sample<'_, BATCH_LANES>) -> (V, u32) {
+    // Where a batch has fewer than four vectors, lanes repeat.
+    let [s, t] = each!(axis < 2, {
+        V::transpose_quads(each!(i < 4, V::load(request.coords[axis], i % V::GROUPS)))
+    });
     let [across, up] = each!(step < 2, {
         let [u, v] = [s[step + 1].fsub(s[0]), t[step + 1].fsub(t[0])];
         scaled_square(u, desc.width).fadd(scaled_square(v, desc.height))
     });
-    let quads = V::new(each!(lane < 8, 0xf << (lane % 4 * 8 + lane / 4 * 4)));
+    let quads = V::from_fn(|lane| 0xf << (lane % V::GROUPS * V::COUNT + lane / 4 * 4));
     let active = V::splat(request.active as u32) & quads;
     (of_footprint(across.fmax(up)) & active.equals(quads), active.equals(V::zero()).not().bits())
 }
 
 /// Gives each lane of each group its quad's lane of what [`of_quads`] made.
 #[inline(always)]
-pub fn by_group<V: Lanes>(quads: V) -> [V; GROUPS] {
-    [
-        quads.within_quads::<0x00>(),
-        quads.within_quads::<0x55>(),
-        quads.within_quads::<0xaa>(),
-        quads.within_quads::<0xff>(),
-    ]
+pub fn by_group<V: Lanes>(quads: V) -> V::PerGroup<V> {
+    each!(group < V::GROUPS, quads.spread_in_quads(group))
 }
 
 #[inline(always)]
@@ -86,7 +84,7 @@ fn squared_texels<V: Lanes>(desc: &TextureDesc, place: &Place<V>, gradient: [V; 
     let flat = scaled_square(u, desc.width).fadd(scaled_square(v, desc.height));
     match desc.kind {
         TextureKind::D3 => flat.fadd(scaled_square(gradient[2], desc.layers)),
-        _ => flat,
+        TextureKind::D2 | TextureKind::Cube => flat,
     }
 }
 

@@ -2,12 +2,113 @@
 //!
 //! The state becomes masks of bytes, so the colour and alpha equations run together, unbranched.
 
-use tilepipe_pipe::{BlendEquation, BlendFactor, BlendOp};
+use tilepipe_pipe::fixed::to_unorm8;
+use tilepipe_pipe::{Blend, BlendEquation, BlendFactor, BlendOp};
 
-use crate::simd::{Lanes, each};
-use crate::texel::ALPHA;
+use crate::{Lanes, each};
 
+/// The alpha byte of a colour.
+const ALPHA: u32 = 0xff00_0000;
 const EVEN_BYTES: u32 = 0x00ff_00ff;
+
+/// The bits that are set whenever a colour is read whose channels have so many `bits`.
+#[inline(always)]
+pub const fn implied_alpha(bits: [u32; 4]) -> u32 {
+    if bits[3] == 0 { ALPHA } else { 0 }
+}
+
+/// Four channels of floats as bytes, red lowest.
+#[inline(always)]
+pub fn to_bytes<V: Lanes>(channels: [V; 4]) -> V {
+    // A NaN gets through the minimum, and like a negative value it saturates to zero.
+    V::pack_bytes(each!(i < 4, V::float(1.0).fmin(channels[i]).fmul(V::float(255.0)).round()))
+}
+
+/// The fastest way to do [`Blend::write`] on bytes. Where the target has no alpha, that byte may
+/// hold anything, before and after.
+#[derive(Clone, Copy)]
+pub enum Merge {
+    /// The source replaces the target.
+    Replace,
+    /// A sum that is weighted by the source's alpha or by constants.
+    SourceAlpha(SourceAlpha),
+    /// Any state.
+    General(General),
+}
+
+impl Merge {
+    /// For a target whose channels have so many `bits`, at most eight.
+    #[inline]
+    pub fn new(blend: &Blend, constant: [f32; 4], bits: [u32; 4]) -> Self {
+        let implied = implied_alpha(bits);
+        let channels = each!(channel < 4, 0xff * (blend.color_mask >> channel & 1));
+        let written = u32::from_le_bytes(channels) | implied;
+        let is_narrow = !matches!(bits, [8, 8, 8, 0 | 8]);
+        let blender = blend
+            .equations
+            .map(|equations| Blender::new(equations, u32::from_le_bytes(constant.map(to_unorm8))));
+        let is_whole = written == !0 && !is_narrow;
+        match blender {
+            None if is_whole => Self::Replace,
+            Some(blender) if is_whole && blender.is_by_source_alpha() => {
+                Self::SourceAlpha(SourceAlpha(blender))
+            }
+            _ => {
+                let narrowing = is_narrow.then(|| Narrowing::new(bits));
+                Self::General(General { blender, narrowing, implied, written })
+            }
+        }
+    }
+
+    /// What the target holds afterwards. A hot loop matches first, and calls each case's `apply`.
+    #[inline(always)]
+    pub fn apply<V: Lanes>(&self, src: V, dst: V) -> V {
+        match self {
+            Self::Replace => src,
+            Self::SourceAlpha(merge) => merge.apply(src, dst),
+            Self::General(merge) => merge.apply(src, dst),
+        }
+    }
+}
+
+/// A case of [`Merge`].
+#[derive(Clone, Copy)]
+pub struct SourceAlpha(Blender);
+
+impl SourceAlpha {
+    /// What the target holds afterwards.
+    #[inline(always)]
+    pub fn apply<V: Lanes>(&self, src: V, dst: V) -> V {
+        times(src, self.0.src.by_source_alpha(src))
+            .saturating_add8(times(dst, self.0.dst.by_source_alpha(src)))
+    }
+}
+
+/// A case of [`Merge`].
+#[derive(Clone, Copy)]
+pub struct General {
+    blender: Option<Blender>,
+    narrowing: Option<Narrowing>,
+    /// The bits that are set whenever the target is read.
+    implied: u32,
+    /// The bits within the colour mask.
+    written: u32,
+}
+
+impl General {
+    /// What the target holds afterwards.
+    #[inline(always)]
+    pub fn apply<V: Lanes>(&self, src: V, dst: V) -> V {
+        let mut color = src;
+        if let Some(blender) = &self.blender {
+            color = blender.any(src, dst | V::splat(self.implied));
+        }
+        if let Some(narrowing) = &self.narrowing {
+            color = narrowing.apply(color);
+        }
+        dst ^ (dst ^ color) & V::splat(self.written)
+    }
+}
 
 /// Which bytes of a weight come from where.
 #[derive(Clone, Copy, Default)]
@@ -51,6 +152,7 @@ impl Factor {
         }
     }
 
+    #[inline]
     fn reads_source_alpha_at_most(&self) -> bool {
         self.src | self.dst | self.dst_alpha | self.saturated_alpha == 0
     }
@@ -73,7 +175,7 @@ impl Factor {
 
 /// Both equations of a draw.
 #[derive(Clone, Copy, Default)]
-pub struct Blender {
+struct Blender {
     src: Factor,
     dst: Factor,
     /// The bytes that each [`BlendOp`] gives.
@@ -81,7 +183,7 @@ pub struct Blender {
 }
 
 impl Blender {
-    pub fn new(equations: [BlendEquation; 2], constant: u32) -> Self {
+    fn new(equations: [BlendEquation; 2], constant: u32) -> Self {
         let mut blender = Self::default();
         for (equation, bytes) in equations.into_iter().zip([!ALPHA, ALPHA]) {
             blender.src.set(bytes, equation.src, constant);
@@ -91,21 +193,16 @@ impl Blender {
         blender
     }
 
-    /// Whether [`Blender::by_source_alpha`] will do.
-    pub fn is_by_source_alpha(&self) -> bool {
+    /// Whether [`SourceAlpha`] will do.
+    #[inline]
+    fn is_by_source_alpha(&self) -> bool {
         self.ops[BlendOp::Add as usize] == !0
             && self.src.reads_source_alpha_at_most()
             && self.dst.reads_source_alpha_at_most()
     }
 
     #[inline(always)]
-    pub fn by_source_alpha<V: Lanes>(&self, src: V, dst: V) -> V {
-        times(src, self.src.by_source_alpha(src))
-            .saturating_add8(times(dst, self.dst.by_source_alpha(src)))
-    }
-
-    #[inline(always)]
-    pub fn any<V: Lanes>(&self, src: V, dst: V) -> V {
+    fn any<V: Lanes>(&self, src: V, dst: V) -> V {
         let [a, b] = [times(src, self.src.any(src, dst)), times(dst, self.dst.any(src, dst))];
         a.saturating_add8(b) & V::splat(self.ops[BlendOp::Add as usize])
             | a.saturating_sub8(b) & V::splat(self.ops[BlendOp::Subtract as usize])
@@ -135,7 +232,7 @@ fn times<V: Lanes>(a: V, b: V) -> V {
 
 /// Rounds bytes to what a format with narrower channels can hold.
 #[derive(Clone, Copy)]
-pub struct Narrowing {
+struct Narrowing {
     /// These hold pairs of channels: the even ones, then the odd ones. The largest stored value.
     largest: [u32; 2],
     /// A stored value times this fills nine bits.
@@ -145,7 +242,7 @@ pub struct Narrowing {
 }
 
 impl Narrowing {
-    pub fn new(bits: [u32; 4]) -> Self {
+    fn new(bits: [u32; 4]) -> Self {
         let pairs = |value: &dyn Fn(u32) -> u32| {
             [0, 1].map(|odd| value(bits[odd]) | value(bits[odd + 2]) << 16)
         };
@@ -160,7 +257,7 @@ impl Narrowing {
     }
 
     #[inline(always)]
-    pub fn apply<V: Lanes>(&self, colors: V) -> V {
+    fn apply<V: Lanes>(&self, colors: V) -> V {
         let [even, odd] = each!(odd < 2, {
             let stored = times_half(half(colors, odd), V::splat(self.largest[odd]));
             stored.times16(V::splat(self.up[odd])).scale16(V::splat(self.widen[odd]))

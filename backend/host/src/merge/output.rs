@@ -1,0 +1,124 @@
+//! Writes shaded fragments to a colour target, and reads the target back for a framebuffer fetch.
+
+use bit_iter::BitIter;
+use tilepipe_clif::Row;
+use tilepipe_pipe::{Blend, Format};
+use tilepipe_simd::kernels::blend::{Merge, to_bytes};
+use tilepipe_simd::{Lanes, each, kernel};
+
+use super::group::{Group, Groups};
+use super::sheet::{Sheet, Tile};
+use crate::grid::block_pixels;
+use crate::row::load;
+use crate::texel::{self, Words};
+
+/// How a draw writes one colour target.
+pub struct Output {
+    /// The aspect that holds the target's image.
+    pub aspect: usize,
+    format: Format,
+    /// The kernel's row for each channel.
+    rows: [usize; 4],
+    blend: Blend,
+    constant: [f32; 4],
+    /// Without it, the definition writes each lane.
+    merge: Option<Merge>,
+}
+
+impl Output {
+    /// `None` if nothing is written.
+    pub fn new(
+        (aspect, format): (usize, Format),
+        rows: [usize; 4],
+        blend: &Blend,
+        constant: [f32; 4],
+        fast_paths: bool,
+    ) -> Option<Self> {
+        if blend.color_mask == 0 {
+            return None;
+        }
+        let bits = texel::byte_channels(format).filter(|_| fast_paths);
+        let merge = bits.map(|bits| Merge::new(blend, constant, bits));
+        Some(Self { aspect, format, rows, blend: *blend, constant, merge })
+    }
+
+    /// Whether nothing is left of what a pixel held.
+    pub fn replaces(&self) -> bool {
+        let written = |color_mask| texel::channel_bits(self.format, color_mask);
+        self.blend.equations.is_none() && written(self.blend.color_mask) == written(0xf)
+    }
+
+    /// Writes a batch, group after group, to sheets that are open.
+    #[inline(always)]
+    pub fn write<V: Lanes>(&self, rows: &[Row], batch: &Groups<V>, tile: &mut Tile<'_>) {
+        let samples = usize::from(tile.targets.samples);
+        let sheets = &mut tile.sheets[self.aspect][..];
+        let channels = each!(channel < 4, &rows[self.rows[channel]]);
+        /// Replaces the covered lanes of each sample's `$dst` by `$merged`.
+        macro_rules! merge {
+            (|$src:ident, $dst:ident| $merged:expr) => {{
+                let colors = each!(index < V::GROUPS, {
+                    to_bytes(each!(i < 4, load::<V>(channels[i], index)))
+                });
+                for (sample, sheet) in sheets[..samples].iter_mut().enumerate() {
+                    let blocks = &mut *sheet.blocks;
+                    each!(index < V::GROUPS, {
+                        let block = batch[index].block as usize;
+                        let ($src, $dst) = (colors[index], blocks.get::<V>(block));
+                        blocks.set(block, batch[index].covered::<V>(sample).select($merged, $dst));
+                    });
+                }
+            }};
+        }
+        match &self.merge {
+            Some(Merge::Replace) => merge!(|src, dst| src),
+            Some(Merge::SourceAlpha(merge)) => merge!(|src, dst| merge.apply(src, dst)),
+            Some(Merge::General(merge)) => kernel!(V, merge!(|src, dst| merge.apply(src, dst))),
+            None => self.write_plainly::<V>(channels, batch.as_ref(), sheets),
+        }
+    }
+
+    #[inline(never)]
+    fn write_plainly<V: Lanes>(&self, channels: [&Row; 4], batch: &[Group], sheets: &mut [Sheet]) {
+        let count = texel::word_count(self.format);
+        for (index, group) in batch.iter().enumerate() {
+            for bit in BitIter::from(group.coverage) {
+                let (sheets, lane) =
+                    (&mut sheets[bit / V::COUNT * count..][..count], bit % V::COUNT);
+                let pixel = group.block as usize * V::COUNT + lane;
+                let mut texel = texel::to_bytes(self.format, words_at(sheets, pixel));
+                let color = channels.map(|row| row.floats()[V::COUNT * index + lane]);
+                self.blend.write(self.format, color, self.constant, &mut texel);
+                for (sheet, word) in sheets.iter_mut().zip(texel::to_words(self.format, &texel)) {
+                    sheet.blocks.0[pixel] = word;
+                }
+            }
+        }
+    }
+}
+
+fn words_at(sheets: &[Sheet], pixel: usize) -> Words {
+    std::array::from_fn(|word| sheets.get(word).map_or(0, |sheet| sheet.blocks.0[pixel]))
+}
+
+/// One channel of a block of an open target, as floats.
+#[inline(always)]
+pub fn fetch<V: Lanes>(tile: &Tile<'_>, target: usize, channel: usize, block: usize) -> V {
+    let Some((aspect, format)) = tile.targets.color(target) else { return V::zero() };
+    let sheets = &tile.sheets[aspect][..texel::word_count(format)];
+    let values = if texel::byte_channels(format).is_none() {
+        V::from_fn(|lane| plain_channel(format, sheets, channel, block * V::COUNT + lane))
+    } else {
+        let colors = sheets[0].blocks.get::<V>(block) | V::splat(texel::implied_bits(format));
+        (colors.shr(8 * channel as u32) & V::splat(0xff)).to_float().fmul(V::float(1.0 / 255.0))
+    };
+    // Helper lanes past the target's edge read zero.
+    let pixels = block_pixels::<V>(tile.origin, block);
+    let [x, y] = each!(axis < 2, V::splat(tile.targets.size[axis]).above(pixels[axis]));
+    values & x & y
+}
+
+#[inline(never)]
+fn plain_channel(format: Format, sheets: &[Sheet], channel: usize, pixel: usize) -> u32 {
+    format.unpack(&texel::to_bytes(format, words_at(sheets, pixel)))[channel].to_bits()
+}

@@ -1,0 +1,76 @@
+//! Every row of the format table, on this device and on the simulator.
+
+use tilepipe_pipe::*;
+
+use crate::harness::{Script, check_with_simulator};
+use crate::shaders::{COLOR, FRAGMENT, PASS_ON, TEXTURED};
+
+/// Runs a script for each format that the devices take and that passes `wanted`.
+fn for_each(seeds: u64, wanted: fn(Format) -> bool, script: impl Fn(&mut Script, Format)) {
+    let offered = tilepipe_host::Screen::default().caps().formats;
+    let formats = FormatSet::of(|format| offered.contains(format) && wanted(format));
+    assert_ne!(formats, FormatSet::default());
+    check_with_simulator(seeds, |run| formats.iter().for_each(|format| script(run, format)));
+}
+
+#[test]
+fn colours_are_cleared_blended_and_fetched() {
+    for_each(8, Format::is_color, |script, format| {
+        let samples = script.pick(&[1, 1, 4]);
+        script.targets([19, 12], samples, &[format]);
+        for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
+            script.program(PASS_ON, fragment);
+            script.bind_blend();
+            script.set_constants();
+            if script.one_in(3) {
+                script.clear();
+            }
+            script.triangles();
+        }
+    });
+}
+
+#[test]
+fn depth_and_stencil_are_tested() {
+    let is_tested = |format: Format| !format.is_color();
+    for_each(16, is_tested, |script, format| {
+        let samples = script.pick(&[1, 1, 4]);
+        script.targets([37, 22], samples, &[Format::Rgba8, format]);
+        for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
+            script.program(PASS_ON, fragment);
+            script.bind_tests();
+            script.set_constants();
+            if script.one_in(3) {
+                script.clear();
+            }
+            script.triangles();
+        }
+    });
+}
+
+#[test]
+fn textures_are_sampled() {
+    let any = |_| true;
+    for_each(4, any, |script, format| {
+        let texture = script.texture(TextureDesc { levels: 4, ..TextureDesc::flat(format, 12, 9) });
+        script.targets([19, 12], 1, &[Format::Rgba32f]);
+        script.program(PASS_ON, TEXTURED);
+        script.bind_sampler(texture);
+        script.triangles();
+    });
+}
+
+#[test]
+fn colours_are_copied_resolved_and_made_smaller() {
+    for_each(4, Format::is_color, |script, from| {
+        let others: Vec<_> = FormatSet::of(|to| from.converts_to(to)).iter().collect();
+        let (other, samples) = (script.pick(&others), script.pick(&[1, 4]));
+        for to in [from, other] {
+            let source = script.texture(TextureDesc { samples, ..TextureDesc::flat(from, 30, 8) });
+            let target = script.texture(TextureDesc { levels: 3, ..TextureDesc::flat(to, 38, 10) });
+            let rect = script.rect([30, 8]);
+            script.context.copy_texture(target, [3, 2], source, rect);
+            script.context.generate_mipmap(target.texture);
+        }
+    });
+}

@@ -1,0 +1,14 @@
+//! The fixed-function arithmetic that the `jit` device and the simulator share.
+//!
+//! Each kernel gives the bits of its definition in [`tilepipe_pipe::fixed`], and is tested against
+//! that. None knows how a device arranges its memory.
+
+pub mod average;
+pub mod blend;
+pub mod coverage;
+pub mod depth;
+pub mod filter;
+pub mod interpolate;
+pub mod lod;
+pub mod neighbors;
+pub mod place;

@@ -1,0 +1,100 @@
+//! The kernels that read textures against the plain functions, for every format and width.
+
+use std::array::from_fn;
+
+use proptest::prelude::*;
+use tilepipe_isa::{LANES, Lod, Mask, Sample};
+use tilepipe_pipe::{
+    Caps, Channel, Filter, Sampler, SamplerView, TextureDesc, TextureId, TextureKind, Wrap,
+};
+use tilepipe_simd::InstructionSet;
+
+use super::Kernels;
+use crate::Texture;
+use crate::datapath::texture_unit::{BoundTexture, Footprint};
+use crate::datapath::transfer::downsample;
+use crate::memory::Memory;
+
+/// The plain functions come first.
+fn every_way() -> [Kernels; 3] {
+    [None, Some(InstructionSet::PORTABLE), Some(InstructionSet::best())]
+        .map(|instructions| Kernels { instructions })
+}
+
+/// A texture of noise in each format, with all its levels.
+fn textures(
+    kind: TextureKind,
+    [width, height]: [u32; 2],
+) -> impl Iterator<Item = (Memory, Texture)> {
+    let (height, layers) = match kind {
+        TextureKind::D2 => (height, 1),
+        TextureKind::D3 => (height, 2),
+        TextureKind::Cube => (width, 6),
+    };
+    let levels = width.max(height).ilog2() as u8 + 1;
+    Caps::default().formats.iter().map(move |format| {
+        let desc = TextureDesc { kind, layers, levels, ..TextureDesc::flat(format, width, height) };
+        let mut memory = Memory::new(64);
+        let block = memory.insert(vec![0; Texture::bytes(&desc)]);
+        for (at, byte) in (1u32..).zip(memory.bytes_mut(block)) {
+            *byte = (at.wrapping_mul(at).wrapping_mul(0x9e37_79b9) >> 24) as u8;
+        }
+        (memory, Texture { block, desc })
+    })
+}
+
+fn samplers() -> impl Strategy<Value = Sampler> {
+    let filter = || prop::sample::select(&[Filter::Nearest, Filter::Linear]);
+    let wrap = prop::sample::select(&[Wrap::Repeat, Wrap::ClampToEdge, Wrap::MirroredRepeat]);
+    (prop::array::uniform3(wrap), filter(), filter(), prop::option::of(filter()))
+        .prop_map(|(wrap, min, mag, mip)| Sampler { wrap, min, mag, mip, compare: None })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 100, failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn samples_have_the_plain_texels_and_lines(
+        size in prop::array::uniform2(1u32..40),
+        sampler in samplers(),
+        values in prop::collection::vec(-1.5f32..1.5, 3 * LANES),
+        spread in prop::sample::select(&[0.02f32, 0.1, 1.0]),
+        lod in 0..5usize,
+        [some, others] in any::<[Mask; 2]>(),
+        warp in prop::sample::select(&[0xff00, 0xffff_0000, Mask::MAX]),
+    ) {
+        let rows: [[f32; LANES]; 3] = from_fn(|row| from_fn(|lane| values[row * LANES + lane] * spread));
+        let [s, t, extra] = rows.each_ref();
+        let gradients = Lod::Gradients([extra, s, s], [t, extra, s]);
+        let lod = [Lod::Zero, Lod::Implicit, Lod::Bias(extra), Lod::Explicit(extra), gradients][lod];
+        let request = Sample { active: some | others | 0xffff << 24, ..Sample::new(0, [s, t], lod) };
+        let swizzle = [Channel::Green, Channel::Red, Channel::Blue, Channel::Alpha];
+        let view = SamplerView { texture: TextureId(0), swizzle, sampler };
+        for (mut memory, texture) in textures(TextureKind::D2, size) {
+            let bound = BoundTexture::new(texture, view, &mut memory);
+            let [plain, portable, best] = every_way().map(|kernels| {
+                let (mut out, mut read, mut lines) = ([[0.0; LANES]; 4], Footprint::default(), Vec::new());
+                bound.sample(memory.bytes(texture.block), &request, &mut out, Some(&mut read), kernels);
+                let texels = request.lanes().map(|lane| out.map(|channel| channel[lane].to_bits()));
+                (texels.collect::<Vec<_>>(), read.collect(warp, &mut lines, kernels), lines)
+            });
+            prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);
+        }
+    }
+
+    #[test]
+    fn a_level_is_the_plain_one(
+        kind in prop::sample::select(&TextureKind::ALL),
+        size in (2u32..50, 1u32..7),
+    ) {
+        for (mut memory, texture) in textures(kind, size.into()) {
+            let noise = memory.bytes(texture.block).to_vec();
+            let [plain, portable, best] = every_way().map(|kernels| {
+                memory.bytes_mut(texture.block).copy_from_slice(&noise);
+                downsample(&mut memory, texture, 1, kernels);
+                memory.bytes(texture.block).to_vec()
+            });
+            prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);
+        }
+    }
+}
