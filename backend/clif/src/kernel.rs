@@ -2,7 +2,7 @@
 
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use tilepipe_guest::debug;
-use tilepipe_ir::{Runaway, ValidShader, Vec4};
+use tilepipe_ir::{AddressSpace, Runaway, ValidShader, Vec4};
 
 use crate::executable::{Executable, Extent};
 use crate::module::{CodeModule, Definition, EntryPoint};
@@ -72,6 +72,9 @@ pub enum CompileError {
     /// The shader's arrays and variables are too large.
     #[error("the shader's arrays and variables have more than {MAX_FRAME_ROWS} components")]
     TooLarge,
+    /// Nothing can be bound to this space.
+    #[error("the shader reads {0}, which the JIT cannot reach")]
+    Unreachable(AddressSpace),
     /// Cranelift refused.
     #[error("Cranelift cannot compile the shader: {0}")]
     Cranelift(String),
@@ -142,16 +145,17 @@ pub(crate) fn with_translations<T>(
     shader: &ValidShader,
     options: &Options,
     isa: &dyn TargetIsa,
-    then: impl FnOnce(Option<Translation>, Translation) -> T,
-) -> T {
+    then: impl FnOnce(Option<Translation>, Translation) -> Result<T, CompileError>,
+) -> Result<T, CompileError> {
+    shader.address_spaces().try_for_each(|space| match space {
+        AddressSpace::Constants | AddressSpace::Private => Ok(()),
+        AddressSpace::UniformBuffer(_) => Err(CompileError::Unreachable(space)),
+    })?;
     stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
         let translate = |name, part: &ValidShader| {
-            translate::translate(
-                name,
-                &tilepipe_opt::prepare(part, &options.compiler),
-                shader.constants,
-                isa,
-            )
+            let mut program = tilepipe_opt::prepare(part, &options.compiler);
+            program.round_separately();
+            translate::translate(name, &program, shader.constants, isa)
         };
         let Some(split) = tilepipe_opt::preamble(shader, shader.constants, &options.compiler)
         else {

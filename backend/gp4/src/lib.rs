@@ -1,7 +1,8 @@
 //! Compiles TGSI to NV_gpu_program4 text, keeping every bit of every result.
 //!
-//! `CONST[i]` becomes `program.local[i]`, `SAMP[i]` becomes `texture[i]`, and each input and output
-//! is bound by its semantic. `docs/gp4.md` describes the passes.
+//! `CONST[i]` becomes `program.local[i]`, `CONST[n][i]` becomes `program.buffer[n][i]`, `SAMP[i]`
+//! becomes `texture[i]`, and each input and output is bound by its semantic.
+//! `docs/gp4.md` describes the passes.
 //!
 //! ```
 //! use tilepipe_gp4::{Options, compile};

@@ -66,6 +66,7 @@ macro_rules! passes {
 /// Every pass, in the order in which they run. Each keeps every bit.
 const PASSES: &[Pass] = passes! {
     "gp4.indices", Required, Ssa(|unit| indices::run(&mut unit.program)), "clamps the array indices that may be out of range";
+    "gp4.widths", Required, Ssa(|unit| unit.program.round_separately()), "rounds each 16-bit result in a step of its own";
     "outline", Shared, Ssa(outline_repeats), "moves large repeated code into subroutines";
     "gp4.varying-arrays", Optimising, Ssa(bind_varying_arrays), "indexes varyings in place of an array that copies them";
     "gp4.select", Required, Gp4(select_instructions), "chooses instructions";

@@ -36,6 +36,7 @@ struct Printer<'a> {
 enum Declaration {
     Varying(u32),
     Table(u16),
+    Buffer(u16),
     Array(u16),
     Discard,
 }
@@ -93,6 +94,10 @@ impl Printer<'_> {
                     let array = shader.constant_arrays[usize::from(number)];
                     let (first, last) = (array.first, array.first + array.len - 1);
                     put!(head, "PARAM table{number}[] = {{program.local[{first}..{last}]}};\n");
+                }
+                Declaration::Buffer(slot) => {
+                    let last = shader.uniform_buffers[usize::from(slot) - 1] - 1;
+                    put!(head, "BUFFER4 buffer{slot}[] = {{program.buffer[{slot}][0..{last}]}};\n");
                 }
                 Declaration::Array(number) => {
                     let len = shader.temp_arrays[usize::from(number)].len;
@@ -265,6 +270,7 @@ impl Printer<'_> {
                 }
             }
             Bank::Table(address) => self.member("table", Declaration::Table, address),
+            Bank::Buffer(address) => self.member("buffer", Declaration::Buffer, address),
             Bank::Memory(address) => self.member("array", Declaration::Array, address),
             Bank::Spill(member) => {
                 self.spills = self.spills.max(member + 1);

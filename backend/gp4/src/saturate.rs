@@ -21,8 +21,8 @@ pub fn run(code: &mut Code) {
         if producer.result_type() != Type::Float || producer.is_move() {
             continue;
         }
-        if producer.opcode == Opcode::I2f {
-            // The language gives it no clamp.
+        if producer.data_type != Type::Float {
+            // The language gives a conversion from integers no clamp.
             continue;
         }
         let clamp_of = |var: Var| clamps[var.index()];

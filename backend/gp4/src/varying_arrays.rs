@@ -62,7 +62,7 @@ fn note(program: &Program, value: Value, always_runs: bool, surveys: &mut [Surve
     let survey = &mut surveys[usize::from(element.array)];
     let copied = &mut survey.copied[usize::from(element.component)];
     if let Op::Load(_) = op {
-        let len = program.interface.temp_arrays[usize::from(element.array)].len;
+        let len = program.array(element).len;
         survey.is_loaded = true;
         survey.is_more_than_a_copy |= copied.len() < len as usize;
         return;
@@ -78,7 +78,7 @@ fn note(program: &Program, value: Value, always_runs: bool, surveys: &mut [Surve
 /// If a store copies a varying: the member that it writes, and the slot that would be member 0.
 fn copy(program: &Program, store: Value, element: Element) -> Option<(u32, u32)> {
     let (args, interface) = (&program[store].args, &program.interface);
-    let array = interface.temp_arrays[usize::from(element.array)];
+    let array = program.array(element);
     let member = element.register(array, program.bits(args[0])?) - array.first;
     let Op::Input(input, component) = program[args[1]].op else { return None };
     let port = interface.inputs[input as usize];

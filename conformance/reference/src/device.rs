@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tilepipe_ir::{Interpreter, Runaway, Stage, Vec4};
+use tilepipe_ir::{AddressSpace, Interpreter, Runaway, Stage, Vec4};
 use tilepipe_pipe::{
     Binding, BoundState, BufferId, Clear, Context, Draw, Error, Image, Program, ProgramId, Rect,
     TextureDesc, TextureId, fixed,
@@ -147,6 +147,13 @@ impl Context for Device {
     }
 
     fn create_program(&mut self, id: ProgramId, program: &Program) -> Result<(), Error> {
+        let mut spaces = program.vertex.address_spaces().chain(program.fragment.address_spaces());
+        spaces.try_for_each(|space| match space {
+            AddressSpace::Constants | AddressSpace::Private => Ok(()),
+            AddressSpace::UniformBuffer(_) => Err(Error::Compile(format!(
+                "the shader reads {space}, which the reference device cannot reach"
+            ))),
+        })?;
         self.programs.insert(id, program.clone());
         Ok(())
     }
@@ -193,5 +200,31 @@ impl Context for Device {
 
     fn take_errors(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.errors)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tilepipe_ir::ValidShader;
+    use tilepipe_pipe::Origin;
+
+    use super::*;
+
+    #[test]
+    fn a_program_that_reads_a_uniform_buffer_is_refused() {
+        let [vertex, fragment]: [ValidShader; 2] =
+            ["VERT\nEND", "FRAG\nDCL CONST[3][0]\nKILL_IF CONST[3][0]\nEND"]
+                .map(|text| text.parse().unwrap());
+        let (vertex_source, fragment_source, symbols) = Default::default();
+        let origin = Origin {
+            vertex_source,
+            fragment_source,
+            vertex: vertex.clone(),
+            fragment: fragment.clone(),
+            symbols,
+        };
+        let program = Program { vertex, fragment, origin: origin.into() };
+        let error = Device::default().create_program(ProgramId(0), &program).unwrap_err();
+        assert!(error.to_string().contains("reads uniform buffer 3"), "{error}");
     }
 }

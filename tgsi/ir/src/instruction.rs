@@ -1,31 +1,28 @@
 //! One decoded instruction.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::{Dst, Opcode, Src};
 
-/// What kind of texture a sampler reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum TextureTarget {
-    /// Addressed by `xy`.
-    D2,
-    /// Addressed by `xyz`.
-    D3,
-    /// Addressed by the direction `xyz`.
-    Cube,
-    /// Addressed by `xy`, and compared with `z`.
-    Shadow2D,
+/// How many bits a float result has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Width {
+    /// The 32-bit result, rounded to the nearest IEEE binary16 with ties to even. Denormals are
+    /// kept, and what is too large becomes infinite. A register holds it as the equal binary32, so
+    /// any instruction can read it.
+    Half,
+    /// 32 bits.
+    #[default]
+    Full,
 }
 
-impl TextureTarget {
-    pub(crate) const ALL: [Self; 4] = [Self::D2, Self::D3, Self::Cube, Self::Shadow2D];
-
-    /// The component of the coordinate operand that holds the depth reference, if there is one.
-    pub const fn reference_axis(self) -> Option<usize> {
+impl Width {
+    /// What a 32-bit result becomes at this width.
+    #[inline]
+    pub fn round(self, bits: u32) -> u32 {
         match self {
-            Self::D2 | Self::D3 | Self::Cube => None,
-            Self::Shadow2D => Some(2),
+            Self::Half => half::f16::from_f32(f32::from_bits(bits)).to_f32().to_bits(),
+            Self::Full => bits,
         }
     }
 }
@@ -35,6 +32,8 @@ impl TextureTarget {
 pub struct Instruction {
     /// The operation.
     pub opcode: Opcode,
+    /// The width of a float result. Sources are read as they are.
+    pub width: Width,
     /// Clamps a float result to [0, 1].
     pub saturate: bool,
     /// Forbids rewrites that change this instruction's rounding.
@@ -52,6 +51,15 @@ pub struct Instruction {
 impl Instruction {
     /// An instruction with no modifier and no line.
     pub fn new(opcode: Opcode, dst: Option<Dst>, src: &[Src]) -> Self {
-        Self { opcode, saturate: false, precise: false, dst, src: src.into(), callee: 0, line: 0 }
+        Self {
+            opcode,
+            width: Width::Full,
+            saturate: false,
+            precise: false,
+            dst,
+            src: src.into(),
+            callee: 0,
+            line: 0,
+        }
     }
 }

@@ -3,8 +3,8 @@
 use std::array;
 
 use crate::{
-    File, Indirect, Instruction, Lod, MAX_LOOP_ITERATIONS, Opcode, Sample, Semantic, Shape, Src,
-    Stage, ValidShader, Vec4, eval, math,
+    File, Instruction, Lod, MAX_LOOP_ITERATIONS, Opcode, Sample, Semantic, Shape, Src, Stage,
+    ValidShader, Vec4, eval, math,
 };
 
 /// One value for each lane of a 2×2 quad: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1).
@@ -40,6 +40,8 @@ pub struct Interpreter {
     pub inputs: Vec<Quad<Vec4>>,
     /// What `VERTEXID` reads.
     pub vertex_ids: Quad<u32>,
+    /// The uniform buffers from `CONST[1]` on, which the caller fills. Past its end, one reads as zero.
+    pub uniform_buffers: Vec<Vec<Vec4>>,
     /// The `OUT` registers after a run.
     pub outputs: Vec<Quad<Vec4>>,
     shader: ValidShader,
@@ -60,6 +62,7 @@ impl Interpreter {
         Self {
             inputs: zeros(File::Input),
             vertex_ids: [0; 4],
+            uniform_buffers: vec![Vec::new(); shader.uniform_buffers.len()],
             outputs: zeros(File::Output),
             shader: shader.clone(),
             temps: zeros(File::Temp),
@@ -156,12 +159,12 @@ impl Interpreter {
             _ => sources.map(|lane| eval::vector(code.opcode, &lane).unwrap_or_default()),
         };
         for lane in lanes(active) {
-            let mut result = results[lane];
+            let mut result = results[lane].map(|bits| code.width.round(bits));
             if code.saturate {
                 result = result.map(|bits| math::saturate(f32::from_bits(bits)).to_bits());
             }
             environment.observe(at, lane, &sources[lane], result);
-            let index = self.resolve(dst.file, dst.index, dst.indirect, lane);
+            let index = self.resolve(dst.as_src(), lane);
             let file = match dst.file {
                 File::Output => &mut self.outputs,
                 File::Addr => &mut self.addresses,
@@ -171,20 +174,26 @@ impl Interpreter {
         }
     }
 
-    fn resolve(&self, file: File, index: u32, indirect: Option<Indirect>, lane: usize) -> usize {
-        let Some(by) = indirect else { return index as usize };
-        let array = self.shader.array(file, index).expect("the validator demands an array");
+    fn resolve(&self, operand: Src, lane: usize) -> usize {
+        let Some(by) = operand.indirect else { return operand.index as usize };
+        let array = self.shader.array_around(operand).expect("the validator demands an array");
         let offset = self.addresses[usize::from(by.register)][lane][usize::from(by.component)];
-        let element = (index - array.first).wrapping_add(offset).cast_signed();
+        let element = (operand.index - array.first).wrapping_add(offset).cast_signed();
         array.first as usize + element.clamp(0, array.len as i32 - 1) as usize
     }
 
     fn read(&self, src: Src, lane: usize, constants: &[Vec4]) -> Vec4 {
-        let index = self.resolve(src.file, src.index, src.indirect, lane);
+        let index = self.resolve(src, lane);
         let register = match src.file {
             File::Input => self.inputs[index][lane],
             File::Temp => self.temps[index][lane],
-            File::Const => constants.get(index).copied().unwrap_or_default(),
+            File::Const => {
+                let buffer = match usize::from(src.buffer).checked_sub(1) {
+                    Some(position) => &self.uniform_buffers[position],
+                    None => constants,
+                };
+                buffer.get(index).copied().unwrap_or_default()
+            }
             File::Imm => self.shader.immediates[index],
             File::SystemValue => [self.vertex_ids[lane]; 4],
             File::Output | File::Addr | File::Sampler => Vec4::default(),

@@ -24,17 +24,21 @@ mod register;
 mod sample;
 mod scan;
 mod shader;
+mod space;
+mod target;
 mod text;
 mod tokens;
 mod validate;
 
 pub use builder::Builder;
-pub use instruction::{Instruction, TextureTarget};
+pub use instruction::{Instruction, Width};
 pub use interpret::{Environment, Interpreter, Quad, Runaway};
 pub use opcode::{Opcode, OpcodeInfo, Shape, ValueType};
 pub use register::{Dst, File, Indirect, Src, Swizzle, WriteMask};
 pub use sample::{Lod, Sample};
 pub use shader::{Array, Interpolation, Port, Semantic, Shader, Stage, SystemValue};
+pub use space::AddressSpace;
+pub use target::{TargetInfo, TextureTarget};
 pub use text::ParseError;
 pub use tokens::TokenError;
 pub use validate::{ValidShader, ValidationError};
@@ -48,6 +52,9 @@ pub const MAX_LOOP_ITERATIONS: u32 = 1 << 20;
 
 /// How many instructions a shader may have once every call is inlined.
 pub const MAX_INSTRUCTIONS: usize = 1 << 20;
+
+/// The greatest `n` of `CONST[n][i]`. Mesa has 32 constant buffers, of which 0 is the constants.
+pub const MAX_UNIFORM_BUFFERS: usize = 31;
 
 /// How deep branches, loops and calls may nest.
 pub const MAX_NESTING: usize = 256;

@@ -11,7 +11,7 @@ pub enum File {
     Output,
     /// `TEMP`: variables, which start as zero.
     Temp,
-    /// `CONST`: the uniforms, shared by both stages of a program.
+    /// `CONST`: the uniforms and the uniform buffers, shared by both stages of a program.
     Const,
     /// `IMM`: literals.
     Imm,
@@ -132,6 +132,9 @@ pub struct Indirect {
 pub struct Src {
     /// The register file.
     pub file: File,
+    /// For `CONST`, the first of Mesa's two indices: 0 for the constants, or a uniform buffer's
+    /// slot. Otherwise 0.
+    pub buffer: u8,
     /// The register within it.
     pub index: u32,
     /// An offset to `index`.
@@ -147,7 +150,15 @@ pub struct Src {
 impl Src {
     /// A whole register, unmodified.
     pub const fn new(file: File, index: u32) -> Self {
-        Self { file, index, indirect: None, swizzle: Swizzle::XYZW, absolute: false, negate: false }
+        Self {
+            file,
+            buffer: 0,
+            index,
+            indirect: None,
+            swizzle: Swizzle::XYZW,
+            absolute: false,
+            negate: false,
+        }
     }
 
     /// This operand with a further swizzle.

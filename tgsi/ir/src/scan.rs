@@ -1,8 +1,6 @@
 //! Questions about a shader's code.
 
-use crate::{
-    Array, File, Instruction, Opcode, Semantic, Shader, Shape, Stage, TextureTarget, WriteMask,
-};
+use crate::{File, Instruction, Opcode, Semantic, Shader, Shape, Stage, WriteMask};
 
 impl Shader {
     /// Which `IN` register has this semantic.
@@ -13,16 +11,6 @@ impl Shader {
     /// Which `OUT` register has this semantic.
     pub fn output(&self, semantic: Semantic) -> Option<usize> {
         self.outputs.iter().position(|port| port.semantic == semantic)
-    }
-
-    /// The array that holds a register.
-    pub fn array(&self, file: File, index: u32) -> Option<Array> {
-        let arrays = match file {
-            File::Temp => &self.temp_arrays,
-            File::Const => &self.constant_arrays,
-            _ => return None,
-        };
-        arrays.iter().copied().find(|array| index.wrapping_sub(array.first) < array.len)
     }
 
     /// Whether it may discard.
@@ -60,10 +48,10 @@ impl Shader {
             Shape::Texture if source + 1 == code.src.len() => WriteMask::NONE,
             Shape::Texture => {
                 let target = code.sampler().and_then(|index| self.samplers.get(index as usize));
-                let axes = match (target, source) {
-                    (Some(TextureTarget::D2), _) | (Some(TextureTarget::Shadow2D), 1..) => 2,
-                    _ => 3,
-                };
+                let axes = target.map_or(0, |target| match source {
+                    0 => target.coordinates(),
+                    _ => target.info().axes,
+                });
                 let uses_w = matches!(code.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl);
                 WriteMask::first(axes) | WriteMask(u8::from(uses_w) << 3)
             }

@@ -111,6 +111,9 @@ pub struct Shader {
     pub constants: u32,
     /// The arrays among them.
     pub constant_arrays: Vec<Array>,
+    /// How many registers of each uniform buffer may be read, from `CONST[1]` on; 0 for a slot that
+    /// is passed over.
+    pub uniform_buffers: Vec<u32>,
     /// How many `TEMP` registers.
     pub temps: u32,
     /// The arrays among them.
@@ -135,6 +138,7 @@ impl Shader {
             system_values: Vec::new(),
             constants: 0,
             constant_arrays: Vec::new(),
+            uniform_buffers: Vec::new(),
             temps: 0,
             temp_arrays: Vec::new(),
             addresses: 0,

@@ -1,27 +1,30 @@
 //! The stream of 32-bit tokens in which shaders are stored.
 //!
 //! ```text
-//! header       MAGIC, VERSION, stage
+//! header       MAGIC, version, stage
 //! sizes        constants, temps, addresses
 //! lists        inputs, outputs, system values, constant arrays, temp arrays, samplers,
-//!              immediates, instructions, lines: each a count and its items
+//!              immediates, instructions, lines, sizes of uniform buffers†: each a count and
+//!              its items
 //! port         semantic:4 mask:4 interpolation:4 invariant:4 index:16
-//! instruction  opcode:8 saturate:1 precise:1, then the callee of a CAL, then the operands
-//! operand      file:4 indirect:1 negate:1 absolute:1 unused:1 swizzle-or-mask:8, then the
-//!              index, then component:2 register:16 if indirect
+//! instruction  opcode:8 saturate:1 precise:1 half:1†, then the callee of a CAL, then the operands
+//! operand      file:4 indirect:1 negate:1 absolute:1 unused:1 swizzle-or-mask:8 buffer:8†,
+//!              then the index, then component:2 register:16 if indirect
 //! ```
 //!
-//! Fields are listed from the lowest bit up.
+//! Fields are listed from the lowest bit up. Those marked † are in version 2 alone. A shader that
+//! needs none of them is written as version 1, so a reader that knows no better refuses just the
+//! shaders that it would get wrong.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{
     Array, Dst, File, Indirect, Instruction, Interpolation, Opcode, Port, Semantic, Shader, Src,
-    Stage, Swizzle, SystemValue, TextureTarget, ValidShader, WriteMask,
+    Stage, Swizzle, SystemValue, TextureTarget, ValidShader, Width, WriteMask,
 };
 
 const MAGIC: u32 = u32::from_le_bytes(*b"TGSI");
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Why tokens are not a shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +34,7 @@ pub enum TokenError {
     #[error("TGSI token {0} is missing or has no meaning")]
     Malformed(usize),
     /// Another release wrote them.
-    #[error("TGSI tokens of version {0}; this release reads version {VERSION}")]
+    #[error("TGSI tokens of version {0}; this release reads versions 1 to {VERSION}")]
     Version(u32),
 }
 
@@ -59,14 +62,19 @@ impl Writer {
     fn operand(&mut self, operand: Src, components: u8) {
         let flags = [operand.indirect.is_some(), operand.negate, operand.absolute, false];
         let token = flags.iter().rfold(u32::from(components), |t, &flag| t << 1 | u32::from(flag));
-        self.0.extend([token << 4 | operand.file as u32, operand.index]);
+        self.0.extend([
+            u32::from(operand.buffer) << 16 | token << 4 | operand.file as u32,
+            operand.index,
+        ]);
         self.0.extend(
             operand.indirect.map(|by| u32::from(by.register) << 2 | u32::from(by.component)),
         );
     }
 
     fn instruction(&mut self, code: &Instruction) {
-        let flags = u32::from(code.saturate) | u32::from(code.precise) << 1;
+        let flags = u32::from(code.saturate)
+            | u32::from(code.precise) << 1
+            | u32::from(code.width == Width::Half) << 2;
         self.0.push(code.opcode as u32 | flags << 8);
         self.0.extend((code.opcode == Opcode::Cal).then_some(code.callee));
         if let Some(dst) = code.dst {
@@ -81,6 +89,7 @@ impl Writer {
 struct Reader<'a> {
     tokens: &'a [u32],
     read: usize,
+    version: u32,
 }
 
 impl Reader<'_> {
@@ -124,6 +133,9 @@ impl Reader<'_> {
             let by = self.next()?;
             src.indirect = Some(Indirect { register: (by >> 2) as u16, component: by as u8 & 3 });
         }
+        if self.version >= 2 {
+            src.buffer = (token >> 16) as u8;
+        }
         (src.negate, src.absolute) = (token & 0x20 != 0, token & 0x40 != 0);
         src.swizzle = Swizzle([0, 2, 4, 6].map(|shift| components >> shift & 3));
         Some((src, WriteMask(components)))
@@ -133,6 +145,9 @@ impl Reader<'_> {
         let token = self.next()?;
         let mut code = Instruction::new(*Opcode::ALL.get(token as usize & 0xff)?, None, &[]);
         (code.saturate, code.precise) = (token & 0x100 != 0, token & 0x200 != 0);
+        if self.version >= 2 && token & 0x400 != 0 {
+            code.width = Width::Half;
+        }
         if code.opcode == Opcode::Cal {
             code.callee = self.next()?;
         }
@@ -156,12 +171,16 @@ impl Reader<'_> {
             system_values: self.list(|r| r.one_of(&[SystemValue::VertexId]))?,
             constant_arrays: self.list(Self::array)?,
             temp_arrays: self.list(Self::array)?,
-            samplers: self.list(|r| r.one_of(&TextureTarget::ALL))?,
+            samplers: self.list(|r| r.one_of(TextureTarget::ALL))?,
             immediates: self.list(|r| Some([r.next()?, r.next()?, r.next()?, r.next()?]))?,
             instructions: self.list(Self::instruction)?,
+            uniform_buffers: Vec::new(),
         };
         let lines = self.list(Self::next)?;
         shader.instructions.iter_mut().zip(lines).for_each(|(code, line)| code.line = line);
+        if self.version >= 2 {
+            shader.uniform_buffers = self.list(Self::next)?;
+        }
         (self.read == self.tokens.len()).then_some(shader)
     }
 }
@@ -169,7 +188,9 @@ impl Reader<'_> {
 impl ValidShader {
     /// Encodes the shader.
     pub fn to_tokens(&self) -> Vec<u32> {
-        let mut w = Writer(vec![MAGIC, VERSION, self.stage as u32]);
+        let has_halves = self.instructions.iter().any(|code| code.width == Width::Half);
+        let version = if has_halves || !self.uniform_buffers.is_empty() { 2 } else { 1 };
+        let mut w = Writer(vec![MAGIC, version, self.stage as u32]);
         w.0.extend([self.constants, self.temps, self.addresses]);
         w.list(&self.inputs, Writer::port);
         w.list(&self.outputs, Writer::port);
@@ -181,6 +202,9 @@ impl ValidShader {
         w.list(&self.immediates, |w, bits| w.0.extend(bits));
         w.list(&self.instructions, Writer::instruction);
         w.list(&self.instructions, |w, code| w.0.push(code.line));
+        if version >= 2 {
+            w.list(&self.uniform_buffers, |w, &size| w.0.push(size));
+        }
         w.0
     }
 }
@@ -189,8 +213,8 @@ impl Shader {
     /// Decodes what [`ValidShader::to_tokens`] wrote.
     pub fn from_tokens(tokens: &[u32]) -> Result<Self, TokenError> {
         match *tokens {
-            [MAGIC, VERSION, ..] => {
-                let mut reader = Reader { tokens, read: 2 };
+            [MAGIC, version @ 1..=VERSION, ..] => {
+                let mut reader = Reader { tokens, read: 2, version };
                 reader.shader().ok_or(TokenError::Malformed(reader.read - 1))
             }
             [MAGIC, version, ..] => Err(TokenError::Version(version)),

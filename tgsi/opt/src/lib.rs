@@ -101,7 +101,8 @@ pub fn prepare(shader: &ValidShader, options: &Options) -> Program {
 
 /// Splits off the work that depends on uniforms alone; `None` if nothing is split off.
 pub fn preamble(shader: &ValidShader, first_constant: u32, options: &Options) -> Option<Split> {
-    when(options.has("preamble") && shader.constants > 0, || {
+    let has_uniforms = shader.constants > 0 || !shader.uniform_buffers.is_empty();
+    when(options.has("preamble") && has_uniforms, || {
         let mut main = prepare(shader, options);
         let preamble = region::preamble::split(&mut main, first_constant)?;
         pipeline::inspect(&preamble, "preamble");

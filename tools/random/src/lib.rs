@@ -15,9 +15,11 @@
 #![forbid(unsafe_code)]
 
 mod idioms;
+mod mixed;
 mod values;
 mod writer;
 
+pub use mixed::{with_halves, with_uniform_buffer};
 pub use values::{FLOATS, INTEGERS, Operands};
 pub use writer::shader;
 

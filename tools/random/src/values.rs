@@ -45,6 +45,11 @@ impl Operands {
         self.vector(semantic == Semantic::Generic(2))
     }
 
+    /// What [`with_uniform_buffer`](crate::with_uniform_buffer) has a shader read.
+    pub fn uniform_buffer(&mut self) -> Vec<Vec4> {
+        self.constants().split_off(1)
+    }
+
     /// All the constants.
     pub fn constants(&mut self) -> Vec<Vec4> {
         (0..5).map(|register| self.vector(register == 0)).collect()

@@ -99,6 +99,22 @@ impl Builder<'_, '_> {
         self.min(raised, 1.0.into())
     }
 
+    /// What [`tilepipe_ir::Width::round`] gives for 16 bits. Adding 2¹³ times a number's power of two
+    /// pushes the 13 bits that a binary16 lacks out of the sum, which rounds them.
+    pub fn round_to_half(&mut self, a: Operand) -> Operand {
+        let power_of_two = |exponent: i32| (exponent + 127) << MANTISSA_BITS;
+        let (sign, size) = (self.band(a, SIGN), self.fabs(a));
+        let power = self.band(a, f32::INFINITY.into());
+        let power = self.clamp(power, power_of_two(-14), power_of_two(15));
+        let addend = self.iadd(power, Literal(13 << MANTISSA_BITS));
+        let sum = self.fadd(size, addend);
+        let rounded = self.fsub(sum, addend);
+        // From 2¹⁶ on, this overflows.
+        let raised = self.fmul(rounded, Literal(power_of_two(112).cast_unsigned()));
+        let size = self.fmul(raised, Literal(power_of_two(-112).cast_unsigned()));
+        self.bor(size, sign)
+    }
+
     pub fn rcp(&mut self, a: Operand) -> Operand {
         self.fdiv(1.0.into(), a)
     }

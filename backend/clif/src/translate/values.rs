@@ -23,6 +23,7 @@ impl Translator<'_, '_> {
                 self.builder.select(truth, args[1], args[2])
             }
             Op::Alu(opcode) => self.alu(opcode, &args),
+            Op::Half(Opcode::Mov) => self.builder.round_to_half(args[0]),
             Op::Neg => self.builder.fneg(args[0]),
             Op::Abs => self.builder.fabs(args[0]),
             Op::Saturate => self.builder.saturate(args[0]),
@@ -116,7 +117,7 @@ impl Translator<'_, '_> {
     }
 
     fn load_uniform(&mut self, element: Element, index: Operand) -> Operand {
-        let array = self.program.interface.constant_arrays[usize::from(element.array)];
+        let array = self.program.array(element);
         assert!(array.first + array.len <= self.first_derived, "a preamble makes no array");
         let index = self.clamped_index(element, index, array.len);
         if index.is_wide() {
@@ -153,7 +154,7 @@ impl Translator<'_, '_> {
 
     /// The first row of one component of a `TEMP` array, and the row to add.
     fn temporary(&mut self, element: Element, index: Operand) -> (usize, Operand) {
-        let len = self.program.interface.temp_arrays[usize::from(element.array)].len;
+        let len = self.program.array(element).len;
         let rows = self.arrays.entry((element.array, element.component));
         let first = *rows.or_insert_with(|| self.builder.frame.reserve(len as usize));
         (first, self.clamped_index(element, index, len))

@@ -5,3 +5,4 @@ mod limits;
 mod listings;
 mod opcodes;
 mod random;
+mod widths_and_spaces;

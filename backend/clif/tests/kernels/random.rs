@@ -3,17 +3,18 @@
 use std::array;
 
 use tilepipe_ir::Stage;
-use tilepipe_random::{Flavour, Operands, shader};
+use tilepipe_random::{Flavour, Operands, shader, with_halves};
 
 use crate::compare::{Batch, check};
 
-/// `TILEPIPE_JIT_SEEDS` asks for a longer run.
+/// `TILEPIPE_JIT_SEEDS` asks for a longer run. A third as many again have 16-bit results.
 #[test]
 fn random_shaders_match_the_interpreter() {
     let count = std::env::var("TILEPIPE_JIT_SEEDS").map_or(200, |count| count.parse().unwrap());
-    for seed in 0..count {
+    for seed in 0..count + count / 3 {
         let stage = if seed % 5 == 0 { Stage::Vertex } else { Stage::Fragment };
         let shader = shader(seed, stage, Flavour::Any);
+        let shader = if seed < count { shader } else { with_halves(&shader, seed) };
         let mut operands = Operands::new(seed, Flavour::Any);
         let scattered = (seed as u32).wrapping_mul(0x9e37_79b9) | 1;
         let batches = [!0, !0, !0, 0xf0, 1 << 31, scattered].map(|lanes| {

@@ -100,6 +100,7 @@ impl Code {
             Bank::Target(output) => format!("target{output}"),
             Bank::Output(output) => format!("out{output}"),
             Bank::Table(address) => member("table", address),
+            Bank::Buffer(address) => member("buffer", address),
             Bank::Memory(address) => member("array", address),
             Bank::Spill(slot) => format!("spill[{slot}]"),
             Bank::Discard => "RC".into(),

@@ -150,7 +150,7 @@ impl Instruction {
     }
 
     pub fn result_type(&self) -> Type {
-        if self.opcode == Opcode::I2f { Type::Float } else { self.data_type }
+        if matches!(self.opcode, Opcode::I2f | Opcode::Up2h) { Type::Float } else { self.data_type }
     }
 
     /// Whether it moves and does nothing else, though its source may have modifiers.

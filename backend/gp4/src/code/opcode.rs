@@ -68,6 +68,7 @@ macro_rules! opcodes {
     };
 }
 
+// `PK2H` is given one scalar for both halves, so that `UP2H` too has one result.
 opcodes! {
     Add "ADD" Lanewise 2 3 1;
     And "AND" Lanewise 2 3 1;
@@ -106,6 +107,7 @@ opcodes! {
     Not "NOT" Lanewise 1 3 1;
     Nrm "NRM" Pinned 1 3 3;
     Or "OR" Lanewise 2 3 1;
+    Pk2h "PK2H" Replicated 1 0 1;
     Pow "POW" Replicated 2 0 2;
     Rcp "RCP" Replicated 1 0 1;
     Rep "REP" Flow 0 3 1;
@@ -128,6 +130,7 @@ opcodes! {
     Txd "TXD" Pinned 3 3 1;
     Txl "TXL" Pinned 1 3 1;
     Txp "TXP" Pinned 1 3 1;
+    Up2h "UP2H" Replicated 1 0 1;
     Xor "XOR" Lanewise 2 3 1;
     Xpd "XPD" Pinned 2 3 2;
 }
@@ -166,7 +169,7 @@ impl Opcode {
     /// The type of its sources under a data type modifier.
     pub const fn source_type(self, modifier: Type) -> Type {
         match self {
-            Self::Flr | Self::Ceil | Self::Trunc | Self::Round => Type::Float,
+            Self::Flr | Self::Ceil | Self::Trunc | Self::Round | Self::Pk2h => Type::Float,
             _ => modifier,
         }
     }

@@ -25,6 +25,8 @@ pub enum Bank {
     Output(u32),
     /// A member of an array of uniforms.
     Table(Address),
+    /// A member of the uniform buffer whose slot is the `array`.
+    Buffer(Address),
     /// A member of a `TEMP` array.
     Memory(Address),
     /// A member of the array of spills.
@@ -59,14 +61,20 @@ impl Place {
     /// The variable that its address depends on.
     pub const fn index(self) -> Option<Var> {
         match self {
-            Self::Fixed(Bank::Table(address) | Bank::Memory(address), _) => address.index,
+            Self::Fixed(
+                Bank::Table(address) | Bank::Buffer(address) | Bank::Memory(address),
+                _,
+            ) => address.index,
             _ => None,
         }
     }
 
     pub const fn index_mut(&mut self) -> Option<&mut Var> {
         match self {
-            Self::Fixed(Bank::Table(address) | Bank::Memory(address), _) => address.index.as_mut(),
+            Self::Fixed(
+                Bank::Table(address) | Bank::Buffer(address) | Bank::Memory(address),
+                _,
+            ) => address.index.as_mut(),
             _ => None,
         }
     }

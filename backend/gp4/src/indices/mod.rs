@@ -11,12 +11,12 @@ mod bounds;
 
 use rustc_hash::FxHashMap;
 use tilepipe_ir::Opcode as Tgsi;
-use tilepipe_opt::ssa::{Block, Element, Node, Op, Origin, Program, Value};
+use tilepipe_opt::ssa::{Block, Node, Origin, Program, Value};
 
 use self::bounds::Bounds;
 
 pub fn run(program: &mut Program) {
-    if program.interface.temp_arrays.is_empty() && program.interface.constant_arrays.is_empty() {
+    if program.values().all(|value| program[value].op.element().is_none()) {
         return;
     }
     let (mut body, bounds) = (std::mem::take(&mut program.body), Bounds::new(program));
@@ -66,14 +66,9 @@ impl Walk<'_> {
     }
 
     fn clamp(&mut self, access: Value, nodes: &mut Vec<Node>, steps: &mut Vec<Step>) {
-        let (def, interface) = (&self.program[access], &self.program.interface);
-        let (element, arrays, rebuild): (_, _, fn(Element) -> Op) = match def.op {
-            Op::LoadUniform(element) => (element, &interface.constant_arrays, Op::LoadUniform),
-            Op::Load(element) => (element, &interface.temp_arrays, Op::Load),
-            Op::Store(element) => (element, &interface.temp_arrays, Op::Store),
-            _ => return,
-        };
-        let (mut index, last) = (def.args[0], arrays[usize::from(element.array)].len as i32 - 1);
+        let def = &self.program[access];
+        let Some(element) = def.op.element() else { return };
+        let (mut index, last) = (def.args[0], self.program.array(element).len as i32 - 1);
         let [least, most] = self.bounds.of(index).plus(element.offset).ends();
         if self.program.bits(index).is_some() || least >= 0 && most <= last {
             return;
@@ -94,6 +89,6 @@ impl Walk<'_> {
             }
         }
         let def = &mut self.program[access];
-        (def.op, def.args[0]) = (rebuild(Element { offset: 0, ..element }), index);
+        (def.op, def.args[0]) = (def.op.with_offset(0), index);
     }
 }

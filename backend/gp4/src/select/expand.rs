@@ -1,7 +1,7 @@
 //! Emits the instructions that define one value.
 
 use smallvec::{SmallVec, smallvec};
-use tilepipe_ir::Opcode as Tgsi;
+use tilepipe_ir::{AddressSpace, Opcode as Tgsi};
 use tilepipe_opt::pattern::Match;
 use tilepipe_opt::ssa::{Element, Op, Value};
 
@@ -78,10 +78,7 @@ impl Selector<'_> {
     /// The array member that a load or a store names.
     fn element(&mut self, access: Value, element: Element) -> Place {
         let (program, def) = (self.program, &self.program[access]);
-        let is_uniform = matches!(def.op, Op::LoadUniform(_));
-        let interface = &program.interface;
-        let arrays = if is_uniform { &interface.constant_arrays } else { &interface.temp_arrays };
-        let array = arrays[usize::from(element.array)];
+        let array = program.array(element);
         let (mut index, mut offset) = (def.args[0], element.offset.cast_unsigned());
         if let (Op::Alu(Tgsi::Uadd), &[base, step]) = (program[index].op, &program[index].args[..])
             && let Some(sum) = program.bits(step).map(|step| offset.wrapping_add(step))
@@ -90,12 +87,19 @@ impl Selector<'_> {
         {
             (index, offset) = (base, sum);
         }
-        let address = |offset, index| Address { array: element.array, offset, index };
-        let bank = match (program.bits(index).map(|at| element.register(array, at)), is_uniform) {
-            (Some(register), true) => Bank::Uniform(register),
-            (Some(register), false) => Bank::Memory(address(register - array.first, None)),
-            (None, true) => Bank::Table(address(offset, Some(self.index(index)))),
-            (None, false) => Bank::Memory(address(offset, Some(self.index(index)))),
+        let known = program.bits(index).map(|at| element.register(array, at));
+        let address = match known {
+            Some(register) => {
+                Address { array: element.array, offset: register - array.first, index: None }
+            }
+            None => Address { array: element.array, offset, index: Some(self.index(index)) },
+        };
+        let bank = match element.space {
+            AddressSpace::Constants => known.map_or(Bank::Table(address), Bank::Uniform),
+            AddressSpace::UniformBuffer(slot) => {
+                Bank::Buffer(Address { array: slot.into(), ..address })
+            }
+            AddressSpace::Private => Bank::Memory(address),
         };
         Place::Fixed(bank, element.component)
     }

@@ -177,7 +177,7 @@ impl<'a> Types<'a> {
 fn made_as(op: Op) -> Option<Type> {
     match op {
         Op::Alu(opcode) => opcode.info().result.and_then(machine_type),
-        Op::Input(..) | Op::Neg | Op::Abs | Op::Saturate => Some(Type::Float),
+        Op::Half(_) | Op::Input(..) | Op::Neg | Op::Abs | Op::Saturate => Some(Type::Float),
         Op::SystemValue(_) => Some(Type::Signed),
         _ => None,
     }

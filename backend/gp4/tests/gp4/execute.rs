@@ -23,7 +23,7 @@ impl World<'_> {
             Lod::Gradients(across, up) => across[1] - up[0],
         };
         let [x, y, z, _] = request.coords_of(lane);
-        let z = if self.0[request.sampler as usize] == TextureTarget::D2 { 0.0 } else { z };
+        let z = if self.0[request.sampler as usize].info().axes > 2 { z } else { 0.0 };
         let z = request.reference.map_or(z, |references| references[lane] + 1.0);
         [x - y, y + detail, x * 0.5 + z, request.sampler as f32 + detail]
     }
@@ -93,9 +93,15 @@ fn with_guard_members(text: &str) -> String {
     text.lines().map(guarded).collect::<Vec<_>>().join("\n")
 }
 
+/// The machine feeds only `program.buffer[0]`, a view of the parameters. So a random shader's
+/// uniform buffer is put among those, past any that a preamble computes.
+const BUFFER_START: usize = 1000;
+
 pub fn assemble(listing: &Listing) -> Program {
-    Program::assemble(&listing.text).unwrap_or_else(|error| panic!("{error}\n{}", listing.text));
-    let text = &with_guard_members(&listing.text);
+    let view = format!("program.buffer[0][{BUFFER_START}..{}]", BUFFER_START + 3);
+    let text = listing.text.replace("program.buffer[1][0..3]", &view);
+    Program::assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let text = &with_guard_members(&text);
     let program = Program::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(program.info().len(), listing.instructions as usize, "{text}");
     assert!(program.registers() <= listing.registers, "{text}");
@@ -119,12 +125,16 @@ pub fn check(shader: &ValidShader, options: &Options, seed: u64) -> Compiled {
         for (port, input) in shader.inputs.iter().zip(&mut interpreter.inputs) {
             *input = array::from_fn(|_| operands.input(port.semantic));
         }
+        interpreter.uniform_buffers.fill_with(|| operands.uniform_buffer());
         let discarded = interpreter.run(mask, &constants, world).unwrap();
+        let first_result = constants.len();
+        constants.resize(BUFFER_START, [0; 4]);
+        constants.extend(interpreter.uniform_buffers.concat());
         if let Some(preamble) = &preamble {
             batch.bind(preamble, &constants);
             batch.run(preamble, 1, world).unwrap();
             let result = |slot| output(&batch, preamble, Semantic::Generic(slot), 0);
-            constants.extend((0..256).map(result));
+            constants.splice(first_result..first_result + 256, (0..256).map(result));
         }
         batch.bind(&main, &constants);
         for (position, port) in main.inputs().iter().enumerate() {

@@ -6,6 +6,7 @@ mod limits;
 mod outputs;
 mod passes;
 mod properties;
+mod widths_and_spaces;
 
 /// How many random shaders to try. `TILEPIPE_GP4_SEEDS` asks for a longer run.
 fn seeds(usual: u64) -> u64 {

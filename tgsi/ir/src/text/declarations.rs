@@ -1,6 +1,8 @@
 //! Text to TGSI: declarations and immediates.
 
-use super::parse::{Pair, ParseError, Rule, child, fault, file, mask, number, target, word};
+use super::parse::{
+    Pair, ParseError, Rule, buffer, child, fault, file, mask, number, target, word,
+};
 use crate::{Array, File, Interpolation, Port, Semantic, Shader, SystemValue, TextureTarget};
 
 fn children<'a>(pair: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {
@@ -22,7 +24,13 @@ pub(super) fn declare(shader: &mut Shader, pair: &Pair<'_>) -> Result<(), ParseE
     let array = Array { first: first as u32, len: count as u32 };
     let array = attributes.any(|attribute| word(&attribute) == "ARRAY").then_some(array);
     let attribute = child(pair, Rule::attribute);
+    let slot = usize::from(buffer(pair, file)?);
     match file {
+        File::Const if slot > 0 => {
+            let sizes = &mut shader.uniform_buffers;
+            sizes.resize(sizes.len().max(slot), 0);
+            sizes[slot - 1] = sizes[slot - 1].max(end);
+        }
         File::Input | File::Output | File::SystemValue if first != shader.register_count(file) => {
             return Err(fault(&range, format!("{file} registers are declared in order, from 0")));
         }

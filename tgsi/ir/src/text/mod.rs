@@ -6,7 +6,7 @@ mod print;
 
 pub use parse::ParseError;
 
-use crate::{File, Interpolation, TextureTarget};
+use crate::{File, Interpolation};
 
 impl File {
     fn name(self) -> &'static str {
@@ -17,12 +17,6 @@ impl File {
 impl Interpolation {
     fn name(self) -> &'static str {
         ["PERSPECTIVE", "LINEAR", "CONSTANT"][self as usize]
-    }
-}
-
-impl TextureTarget {
-    fn name(self) -> &'static str {
-        ["2D", "3D", "CUBE", "SHADOW2D"][self as usize]
     }
 }
 

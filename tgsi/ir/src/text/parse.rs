@@ -8,8 +8,8 @@ use pest::error::LineColLocation;
 
 use super::{COMPONENTS, declarations};
 use crate::{
-    Array, Dst, File, Indirect, Instruction, Opcode, Shader, Src, Stage, Swizzle, TextureTarget,
-    ValidShader, WriteMask,
+    AddressSpace, Array, Dst, File, Indirect, Instruction, MAX_UNIFORM_BUFFERS, Opcode, Shader,
+    Src, Stage, Swizzle, TextureTarget, ValidShader, Width, WriteMask,
 };
 
 #[derive(pest_derive::Parser)]
@@ -65,14 +65,25 @@ pub(super) fn file(pair: &Pair<'_>) -> Result<File, ParseError> {
     file.ok_or_else(|| fault(pair, format!("unknown register file `{name}`")))
 }
 
+/// The first of two indices, or 0.
+pub(super) fn buffer(pair: &Pair<'_>, file: File) -> Result<u8, ParseError> {
+    let Some(buffer) = child(pair, Rule::buffer) else { return Ok(0) };
+    match number(&buffer)?.unwrap_or(0) {
+        1.. if file != File::Const => Err(fault(&buffer, format!("{file} has one dimension"))),
+        slot @ ..=MAX_UNIFORM_BUFFERS => Ok(slot as u8),
+        _ => Err(fault(&buffer, format!("the last uniform buffer is {MAX_UNIFORM_BUFFERS}"))),
+    }
+}
+
 pub(super) fn target(pair: &Pair<'_>) -> Result<TextureTarget, ParseError> {
     let name = word(pair);
-    let target = TextureTarget::ALL.into_iter().find(|target| target.name() == name);
+    let target = TextureTarget::ALL.iter().copied().find(|target| target.info().name == name);
     target.ok_or_else(|| fault(pair, format!("unsupported texture target `{name}`")))
 }
 
 fn source(pair: &Pair<'_>) -> Result<Src, ParseError> {
     let mut src = Src::new(file(pair)?, number(pair)?.unwrap_or(0));
+    src.buffer = buffer(pair, src.file)?;
     src.negate = child(pair, Rule::negate).is_some();
     src.absolute = child(pair, Rule::absolute).is_some();
     if let Some(by) = child(pair, Rule::indirect) {
@@ -95,12 +106,11 @@ fn swizzle(pair: &Pair<'_>) -> Result<Swizzle, ParseError> {
 
 /// Reads one instruction. A `CAL`'s callee is left as its label.
 fn instruction(shader: &mut Shader, pair: &Pair<'_>) -> Result<Instruction, ParseError> {
-    let strip =
-        |name: &'_ str, suffix| name.len() - name.strip_suffix(suffix).unwrap_or(name).len();
     let full = word(pair);
-    let precise = strip(full, "_PRECISE");
-    let saturate = strip(&full[..full.len() - precise], "_SAT");
-    let name = match &full[..full.len() - precise - saturate] {
+    let mut stem = full;
+    let [precise, saturate, half] = ["_PRECISE", "_SAT", "_F16"]
+        .map(|suffix| stem.strip_suffix(suffix).map(|rest| stem = rest).is_some());
+    let name = match stem {
         "FMA" => "MAD",
         "DEMOTE" => "KILL",
         "TEX_LZ" if shader.stage == Stage::Vertex => "TEX",
@@ -109,7 +119,8 @@ fn instruction(shader: &mut Shader, pair: &Pair<'_>) -> Result<Instruction, Pars
     let opcode = Opcode::ALL.iter().find(|opcode| opcode.info().name == name);
     let &opcode = opcode.ok_or_else(|| fault(pair, format!("unknown opcode `{full}`")))?;
     let mut code = Instruction::new(opcode, None, &[]);
-    (code.saturate, code.precise) = (saturate > 0, precise > 0);
+    (code.saturate, code.precise) = (saturate, precise);
+    code.width = if half { Width::Half } else { Width::Full };
     for operand in pair.clone().into_inner().filter(|child| child.as_rule() == Rule::operand) {
         let src = source(&operand)?;
         if opcode.info().result.is_none() || code.dst.is_some() {
@@ -188,7 +199,8 @@ impl Reader {
         // Mesa addresses constants indirectly without declaring arrays.
         let mut sources = shader.instructions.iter().flat_map(|code| &code.src);
         if shader.constant_arrays.is_empty()
-            && sources.any(|src| src.file == File::Const && src.indirect.is_some())
+            && sources
+                .any(|src| src.space() == Some(AddressSpace::Constants) && src.indirect.is_some())
         {
             shader.constant_arrays.push(Array { first: 0, len: shader.constants });
         }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use super::COMPONENTS;
 use crate::{
     Array, Dst, File, Indirect, Instruction, Opcode, Port, Semantic, Shader, Src, Stage, Swizzle,
-    ValidShader, Vec4, WriteMask,
+    ValidShader, Vec4, Width, WriteMask,
 };
 
 impl Display for File {
@@ -39,18 +39,23 @@ impl Display for WriteMask {
     }
 }
 
-fn register(f: &mut Formatter<'_>, file: File, index: u32, by: Option<Indirect>) -> fmt::Result {
-    match by {
+fn register(f: &mut Formatter<'_>, operand: Src) -> fmt::Result {
+    let Src { file, buffer, index, .. } = operand;
+    file.fmt(f)?;
+    if buffer != 0 {
+        write!(f, "[{buffer}]")?;
+    }
+    match operand.indirect {
         Some(Indirect { register, component }) => {
-            write!(f, "{file}[ADDR[{register}].{}+{index}]", COMPONENTS[usize::from(component & 3)])
+            write!(f, "[ADDR[{register}].{}+{index}]", COMPONENTS[usize::from(component & 3)])
         }
-        None => write!(f, "{file}[{index}]"),
+        None => write!(f, "[{index}]"),
     }
 }
 
 impl Display for Dst {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        register(f, self.file, self.index, self.indirect)?;
+        register(f, self.as_src())?;
         self.mask.fmt(f)
     }
 }
@@ -59,7 +64,7 @@ impl Display for Src {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let bar = if self.absolute { "|" } else { "" };
         write!(f, "{}{bar}", if self.negate { "-" } else { "" })?;
-        register(f, self.file, self.index, self.indirect)?;
+        register(f, *self)?;
         if self.swizzle != Swizzle::XYZW {
             f.write_char('.')?;
             self.swizzle
@@ -75,6 +80,7 @@ impl Display for Src {
 impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(self.opcode.info().name)?;
+        f.write_str(if self.width == Width::Half { "_F16" } else { "" })?;
         f.write_str(if self.saturate { "_SAT" } else { "" })?;
         f.write_str(if self.precise { "_PRECISE" } else { "" })?;
         let dst = self.dst.iter().map(|dst| dst as &dyn Display);
@@ -94,9 +100,12 @@ impl Display for Shader {
             writeln!(f, "DCL SV[{index}], VERTEXID")?;
         }
         for (index, target) in self.samplers.iter().enumerate() {
-            writeln!(f, "DCL SAMP[{index}]\nDCL SVIEW[{index}], {}, FLOAT", target.name())?;
+            writeln!(f, "DCL SAMP[{index}]\nDCL SVIEW[{index}], {}, FLOAT", target.info().name)?;
         }
         ranges(f, File::Const, self.constants, &self.constant_arrays)?;
+        for (slot, size) in (1..).zip(&self.uniform_buffers).filter(|(_, size)| **size > 0) {
+            writeln!(f, "DCL CONST[{slot}][0..{}]", size - 1)?;
+        }
         ranges(f, File::Temp, self.temps, &self.temp_arrays)?;
         ranges(f, File::Addr, self.addresses, &[])?;
         for (index, &bits) in self.immediates.iter().enumerate() {
@@ -162,7 +171,7 @@ fn listing(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
         let mut text = format!("{at:3}: {:indent$}{code}", "", indent = 2 * depth);
         depth += usize::from(matches!(code.opcode, If | Uif | Else | BgnLoop | BgnSub));
         if let Some(target) = code.sampler().and_then(|index| shader.samplers.get(index as usize)) {
-            write!(text, ", {}", target.name())?;
+            write!(text, ", {}", target.info().name)?;
         }
         if let (Cal, Some(label)) = (code.opcode, subroutines.get(code.callee as usize)) {
             write!(text, " :{label}")?;

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::require;
-use crate::{Array, File, Port, Semantic, Shader, Stage};
+use crate::{Array, File, MAX_UNIFORM_BUFFERS, Port, Semantic, Shader, Stage};
 
 pub(super) fn check(shader: &Shader) -> Result<(), String> {
     for file in File::ALL {
         let (count, limit) = (shader.register_count(file), file.limit());
         require!(count <= limit, "{count} {file} registers; the limit is {limit}");
     }
+    uniform_buffers(&shader.uniform_buffers)?;
     ports(shader, File::Input, &shader.inputs)?;
     ports(shader, File::Output, &shader.outputs)?;
     require!(
@@ -18,6 +19,18 @@ pub(super) fn check(shader: &Shader) -> Result<(), String> {
     );
     arrays(File::Temp, &shader.temp_arrays, shader.temps)?;
     arrays(File::Const, &shader.constant_arrays, shader.constants)
+}
+
+fn uniform_buffers(sizes: &[u32]) -> Result<(), String> {
+    let (count, limit) = (sizes.len(), File::Const.limit());
+    require!(
+        count <= MAX_UNIFORM_BUFFERS,
+        "{count} uniform buffers; the limit is {MAX_UNIFORM_BUFFERS}"
+    );
+    require!(sizes.last() != Some(&0), "the last uniform buffer is empty");
+    let fits = sizes.iter().all(|&size| size as usize <= limit);
+    require!(fits, "a uniform buffer has more than {limit} registers");
+    Ok(())
 }
 
 fn ports(shader: &Shader, file: File, ports: &[Port]) -> Result<(), String> {

@@ -2,7 +2,8 @@
 
 use super::require;
 use crate::{
-    Dst, File, Indirect, Instruction, Opcode, Semantic, Shader, Shape, Stage, ValueType, WriteMask,
+    Dst, File, Indirect, Instruction, Opcode, Semantic, Shader, Shape, Src, Stage, ValueType,
+    Width, WriteMask,
 };
 
 pub(super) fn check(shader: &Shader, code: &Instruction) -> Result<(), String> {
@@ -15,6 +16,10 @@ pub(super) fn check(shader: &Shader, code: &Instruction) -> Result<(), String> {
     require!(
         !code.saturate || matches!(info.result, Some(ValueType::Float | ValueType::Any)),
         "{name} has no float result to saturate"
+    );
+    require!(
+        code.width == Width::Full || matches!(info.result, Some(ValueType::Float | ValueType::Any)),
+        "{name} has no float result, and only a float can have 16 bits"
     );
     let fragment_only = code.opcode == Opcode::Txb
         || matches!(info.shape, Shape::Derivative | Shape::Discard | Shape::FramebufferFetch);
@@ -32,7 +37,7 @@ fn destination(shader: &Shader, opcode: Opcode, dst: Dst) -> Result<(), String> 
         _ => matches!(file, File::Temp | File::Output),
     };
     require!(allowed, "{} cannot write {file}", opcode.info().name);
-    register(shader, file, index, dst.indirect)?;
+    register(shader, dst.as_src())?;
     require!(matches!(mask.0, 1..=0xf), "the write mask must name one to four components");
     require!(
         file != File::Output || shader.outputs[index as usize].mask & mask == mask,
@@ -44,7 +49,7 @@ fn destination(shader: &Shader, opcode: Opcode, dst: Dst) -> Result<(), String> 
 fn source(shader: &Shader, code: &Instruction, position: usize) -> Result<(), String> {
     let (info, src) = (code.opcode.info(), code.src[position]);
     let (name, file, index) = (info.name, src.file, src.index);
-    register(shader, file, index, src.indirect)?;
+    register(shader, src)?;
     require!(src.swizzle.0.iter().all(|&c| c < 4), "a swizzle names a fifth component");
     let allowed = match info.shape {
         Shape::Texture if position + 1 == code.src.len() => file == File::Sampler,
@@ -70,13 +75,22 @@ fn source(shader: &Shader, code: &Instruction, position: usize) -> Result<(), St
     Ok(())
 }
 
-fn register(shader: &Shader, file: File, index: u32, by: Option<Indirect>) -> Result<(), String> {
-    require!((index as usize) < shader.register_count(file), "{file}[{index}] is not declared");
-    if let Some(Indirect { register, component }) = by {
+fn register(shader: &Shader, operand: Src) -> Result<(), String> {
+    let Src { file, buffer, index, .. } = operand;
+    if buffer == 0 {
+        require!((index as usize) < shader.register_count(file), "{file}[{index}] is not declared");
+    } else {
+        require!(file == File::Const, "{file} has one dimension");
+        require!(
+            shader.array_around(operand).is_some(),
+            "CONST[{buffer}][{index}] is not declared"
+        );
+    }
+    if let Some(Indirect { register, component }) = operand.indirect {
         require!(u32::from(register) < shader.addresses, "ADDR[{register}] is not declared");
         require!(component < 4, "an address names a fifth component");
         require!(
-            shader.array(file, index).is_some(),
+            shader.array_around(operand).is_some(),
             "{file}[{index}] is addressed indirectly, but is not in an array"
         );
     }

@@ -1,7 +1,7 @@
 use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Runaway, Sample, Vec4};
 
 /// A texture whose red channel says whether the level of detail was implicit.
-struct Probe;
+pub struct Probe;
 
 impl Environment for Probe {
     fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {

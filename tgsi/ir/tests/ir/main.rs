@@ -3,3 +3,4 @@
 mod forms;
 mod interpreter;
 mod numerics;
+mod widths_and_spaces;

@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tilepipe_ir::Shape;
 
 use crate::ssa::{Block, Element, Node, Op, Program, Value};
 
@@ -104,7 +103,7 @@ impl Instructions {
         let def = &program[value];
         let op = match def.op {
             _ if def.origin.group == 0 => None,
-            Op::Alu(opcode) if matches!(opcode.info().shape, Shape::Scalar | Shape::Dot(_)) => None,
+            op if op.is_reduction() => None,
             Op::LoadUniform(element) => Some(Op::LoadUniform(Element { component: 0, ..element })),
             op => Some(op),
         };

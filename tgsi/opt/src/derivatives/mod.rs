@@ -11,7 +11,7 @@
 mod forks;
 
 use smallvec::{SmallVec, smallvec};
-use tilepipe_ir::{Opcode, Stage, TextureTarget};
+use tilepipe_ir::{Opcode, Stage};
 
 use self::forks::Forks;
 use crate::analysis::Divergence;
@@ -131,9 +131,7 @@ impl Walk<'_> {
         if let (Opcode::Txp, Some(w)) = (opcode, w) {
             args = self.scaled(&args, Opcode::Rcp, w, origin, &mut steps);
         }
-        let is_shadow =
-            self.program.interface.samplers[sampler as usize] == TextureTarget::Shadow2D;
-        let axes = &args[..count - usize::from(is_shadow)];
+        let axes = &args[..self.program.interface.samplers[sampler as usize].info().axes];
         let parts: SmallVec<[_; 3]> = axes.iter().map(|&axis| self.varying_part(axis)).collect();
         let varying: Values = parts.iter().flatten().copied().collect();
         let fork = self.forks.best_for(self.program, &varying)?;

@@ -32,7 +32,7 @@ pub fn run(program: &mut Program) -> bool {
 
 /// The column of an access, and its register if that is known.
 fn locate(program: &Program, access: Value, element: Element) -> (Column, Option<u32>) {
-    let array = program.interface.temp_arrays[usize::from(element.array)];
+    let array = program.array(element);
     let register = program.bits(program[access].args[0]).map(|at| element.register(array, at));
     ((element.array, element.component), register)
 }

@@ -7,11 +7,11 @@
 //! A value counts as constant until some path that can be taken shows otherwise, so a variable that
 //! a loop changes only in a dead arm is found too.
 
-use tilepipe_ir::Opcode;
+use tilepipe_ir::{AddressSpace, Opcode};
 
 use crate::analysis::{Constants, Known};
 use crate::edit::{self, Editor};
-use crate::ssa::{Block, Element, Node, Op, Program, Value};
+use crate::ssa::{Block, Node, Op, Program, Value};
 
 pub fn run(program: &mut Program) -> bool {
     let mut constants = Constants::new(program, Known::Unreached);
@@ -74,15 +74,15 @@ fn simplified(editor: &mut Editor<'_>, value: Value) -> Option<Value> {
         Op::Alu(Opcode::Ucmp) => Some(program[value].args[if bits == 0 { 2 } else { 1 }]),
         // Nothing uses a discard, so this just removes it.
         Op::Kill if bits == 0 => Some(first),
-        Op::LoadUniform(element) => {
-            let array = program.interface.constant_arrays[usize::from(element.array)];
-            Some(program.leaf(Op::Uniform(element.register(array, bits), element.component)))
+        Op::LoadUniform(element) if element.space == AddressSpace::Constants => {
+            let register = element.register(program.array(element), bits);
+            Some(program.leaf(Op::Uniform(register, element.component)))
         }
-        Op::Load(element) | Op::Store(element) if bits != 0 => {
-            let array = program.interface.temp_arrays[usize::from(element.array)];
+        _ if bits != 0 => {
+            let element = op.element()?;
+            let array = program.array(element);
             let offset = (element.register(array, bits) - array.first) as i32;
-            let access = if op.has_effect() { Op::Store } else { Op::Load };
-            program[value].op = access(Element { offset, ..element });
+            program[value].op = op.with_offset(offset);
             program[value].args[0] = program.constant(0);
             editor.changed = true;
             None

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use smallvec::SmallVec;
+use tilepipe_ir::Width;
 
 use super::{Guard, Pattern, Variable};
 use crate::analysis::range;
@@ -139,6 +140,7 @@ impl Guard {
         match self {
             Self::Literal => literal.is_some(),
             Self::Boolean => subject.is_boolean(value),
+            Self::Half => program.width(value) == Width::Half,
             Self::PowerOfTwo => invertible.is_some_and(|number| number.to_bits() << 9 == 0),
             Self::Divisor => invertible.is_some_and(|number| {
                 number.mul_add(number.recip(), -1.0).abs() <= f32::EPSILON / 4.0

@@ -6,10 +6,12 @@
 //! ```text
 //! (op x y)    an operation, named as in the printed IR; both orders are tried if it commutes
 //! (op! x y)   the same, if no other instruction reads it
+//! (op.f16 x)  the operation with a 16-bit result, which `(op x)` does not match
 //! 1.0  1      a float, an integer; -1 is true
 //! a … h       variables, which may have a condition:
 //!   :lit        a literal
 //!   :bool       0 or -1
+//!   :f16        of width 16
 //!   :pow2       a literal power of two
 //!   :divisor    a literal whose reciprocal turns its multiples into whole numbers
 //!   :moderate   a literal no greater than 1024 in size
@@ -41,6 +43,8 @@ pub enum Guard {
     Literal,
     /// `:bool`
     Boolean,
+    /// `:f16`
+    Half,
     /// `:pow2`
     PowerOfTwo,
     /// `:divisor`
@@ -109,7 +113,8 @@ fn kind(op: Op) -> usize {
         Op::Abs => Opcode::ALL.len() + 1,
         Op::Saturate => Opcode::ALL.len() + 2,
         Op::Const(_) => Opcode::ALL.len() + 3,
-        _ => Opcode::ALL.len() + 4,
+        Op::Half(opcode) => Opcode::ALL.len() + 4 + opcode as usize,
+        _ => 2 * Opcode::ALL.len() + 4,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use tilepipe_ir::Opcode;
+use tilepipe_ir::{Opcode, Width};
 
 use super::{Guard, Pattern, Variable};
 use crate::ssa::Op;
@@ -83,6 +83,7 @@ fn guard(name: &str) -> Result<Guard, String> {
     Ok(match name {
         "lit" => Guard::Literal,
         "bool" => Guard::Boolean,
+        "f16" => Guard::Half,
         "pow2" => Guard::PowerOfTwo,
         "divisor" => Guard::Divisor,
         "moderate" => Guard::Moderate,
@@ -99,8 +100,12 @@ fn op(name: &str) -> Result<Op, String> {
         "abs" => Ok(Op::Abs),
         "sat" => Ok(Op::Saturate),
         _ => {
-            let named = Opcode::ALL.iter().find(|code| code.info().name.eq_ignore_ascii_case(name));
-            named.map(|&opcode| Op::Alu(opcode)).ok_or_else(|| format!("no operation `{name}`"))
+            let (stem, width) =
+                name.strip_suffix(".f16").map_or((name, Width::Full), |stem| (stem, Width::Half));
+            let named = Opcode::ALL.iter().find(|code| code.info().name.eq_ignore_ascii_case(stem));
+            named
+                .and_then(|&opcode| Op::at(opcode, width))
+                .ok_or_else(|| format!("no operation `{name}`"))
         }
     }
 }

@@ -10,6 +10,7 @@ fn table(text: &str) -> Result<Table<()>, String> {
 fn a_malformed_rule_is_refused_with_its_line_and_fault() {
     for (text, fault) in [
         ("(plus a b) -> a", "no operation `plus`"),
+        ("(uadd.f16 a b) -> a", "no operation `uadd.f16`"),
         ("(add a:odd b) -> a", "no condition `odd`"),
         ("(add a z) -> a", "`z` is no variable and no literal"),
         ("(add a b", "the rule ends too early"),

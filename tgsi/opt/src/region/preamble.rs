@@ -81,7 +81,7 @@ fn operands(program: &Program, instructions: &Instructions, moved: &[bool]) -> V
         match def.op {
             _ if moved[lanes[0].index()] => {}
             Op::Sample(..) => bundles.extend(def.args.chunks(4).map(Bundle::from)),
-            Op::Alu(opcode) if matches!(opcode.info().shape, Shape::Dot(_)) => {
+            Op::Alu(opcode) | Op::Half(opcode) if matches!(opcode.info().shape, Shape::Dot(_)) => {
                 bundles.extend(def.args.chunks(def.args.len() / 2).map(Bundle::from));
             }
             _ => bundles.extend((0..def.args.len()).map(|position| {

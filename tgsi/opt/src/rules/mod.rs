@@ -44,7 +44,7 @@ pub struct Rewritable<'a> {
 /// Whether a rule must suit every lane of an instruction with this operation. Booleans, integers
 /// and modifiers mostly end up as scalars or as nothing, and are simplified lane by lane.
 pub fn keeps_lanes_together(op: Op) -> bool {
-    matches!(op, Op::Alu(opcode) if opcode.info().result != Some(ValueType::Int))
+    op.opcode().is_some_and(|opcode| opcode.info().result != Some(ValueType::Int))
 }
 
 impl Algebra {

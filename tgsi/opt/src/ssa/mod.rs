@@ -1,11 +1,13 @@
 //! The scalar SSA form that the passes work on and that both back ends start from.
 //!
-//! A [`Program`] is an arena of 32-bit [`Value`]s and a tree of [`Block`]s that orders them.
+//! A [`Program`] is an arena of [`Value`]s and a tree of [`Block`]s that orders them.
 //!
 //! - Scope is lexical. A value is visible from its node to the end of its block, nested blocks
 //!   included. It leaves a block only through the block's [`Exit`].
 //! - Leaves ([`Op::is_leaf`]) are in no block and are visible everywhere. Equal leaves are the
 //!   same `Value`.
+//! - A value has a [width](Program::width), and a load or a store names an address space in its
+//!   [`Element`].
 //! - There is no copy, no early return and, until [`outline`](crate::outline), no call.
 //!
 //! ```
@@ -28,6 +30,7 @@ mod op;
 mod print;
 mod program;
 mod verify;
+mod width;
 
 pub use block::{Block, Exit, If, Jump, Loop, Node};
 pub(crate) use export::export;

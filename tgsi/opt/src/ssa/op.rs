@@ -1,12 +1,14 @@
 //! What a value can be.
 
-use tilepipe_ir::{Array, Opcode, Shape, eval, math};
+use tilepipe_ir::{AddressSpace, Array, Opcode, Shape, ValueType, Width, eval, math};
 
 /// One component of one register of an array. The register is the operation's first argument plus
 /// `offset`, counted from the start of the array; the sum wraps as an `i32` and is then clamped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Element {
-    /// An index into the interface's `temp_arrays` or `constant_arrays`.
+    /// Where the array is.
+    pub space: AddressSpace,
+    /// The array's number in that space; see [`Program::array`](super::Program::array).
     pub array: u16,
     /// The component, 0 to 3.
     pub component: u8,
@@ -41,6 +43,10 @@ pub enum Op {
     /// Never `MOV`, `ARL`, `UARL`, `CMP` or `SLT` to `SNE`: a comparison is one of `FSLT`, `FSGE`,
     /// `FSEQ` and `FSNE`, every select is `UCMP`, and `SLT a, b` is `UCMP(FSLT(a, b), 1.0, 0.0)`.
     Alu(Opcode),
+    /// The same with a 16-bit result, for arithmetic on floats and for `MOV`, which just rounds.
+    /// The width is part of the operation, so a pass that knows only [`Op::Alu`] leaves it alone,
+    /// and none takes one width for the other.
+    Half(Opcode),
     /// Flips the sign bit of its argument.
     Neg,
     /// Clears the sign bit of its argument.
@@ -57,17 +63,50 @@ pub enum Op {
     Call(u32),
     /// This component of its argument: a sample, a framebuffer fetch or a call in the same block.
     Extract(u8),
-    /// Reads a `CONST` array. The argument is the index.
+    /// Reads an array in a read-only space. The argument is the index.
     LoadUniform(Element),
-    /// Reads a `TEMP` array, which starts as zero. The argument is the index.
+    /// Reads a private array, which starts as zero. The argument is the index.
     Load(Element),
-    /// Writes a `TEMP` array. The arguments are the index and the value. No result.
+    /// Writes a private array. The arguments are the index and the value. No result.
     Store(Element),
     /// Discards the fragment if its argument is not zero. No result.
     Kill,
 }
 
 impl Op {
+    /// `opcode` with a result of this width. Only `MOV` and arithmetic on floats have 16 bits; any
+    /// other result is rounded by a `MOV` of its own.
+    pub(crate) fn at(opcode: Opcode, width: Width) -> Option<Self> {
+        use Opcode::*;
+        let info = opcode.info();
+        let computes_float = info.result == Some(ValueType::Float)
+            && matches!(info.shape, Shape::PerComponent | Shape::Scalar | Shape::Dot(_))
+            && !matches!(opcode, Slt | Sle | Sgt | Sge | Seq | Sne);
+        match width {
+            Width::Full => Some(Self::Alu(opcode)),
+            Width::Half => (computes_float || opcode == Mov).then_some(Self::Half(opcode)),
+        }
+    }
+
+    /// Its arithmetic opcode, whatever the width.
+    pub const fn opcode(self) -> Option<Opcode> {
+        match self {
+            Self::Alu(opcode) | Self::Half(opcode) => Some(opcode),
+            _ => None,
+        }
+    }
+
+    /// The width that it rounds its result to.
+    pub const fn width(self) -> Width {
+        if matches!(self, Self::Half(_)) { Width::Half } else { Width::Full }
+    }
+
+    /// Whether it is a whole vec4 instruction by itself, with one result for all components.
+    pub(crate) fn is_reduction(self) -> bool {
+        self.opcode()
+            .is_some_and(|opcode| matches!(opcode.info().shape, Shape::Scalar | Shape::Dot(_)))
+    }
+
     /// Whether it takes no arguments and stands in no block.
     pub const fn is_leaf(self) -> bool {
         matches!(self, Self::Const(_) | Self::Input(..) | Self::Uniform(..) | Self::SystemValue(_))
@@ -81,6 +120,15 @@ impl Op {
             }
             _ => None,
         }
+    }
+
+    /// The same load or store with another offset. Any other operation stays as it is.
+    #[must_use]
+    pub const fn with_offset(mut self, offset: i32) -> Self {
+        if let Self::Load(element) | Self::LoadUniform(element) | Self::Store(element) = &mut self {
+            element.offset = offset;
+        }
+        self
     }
 
     /// Whether it must run even if nothing uses its result.
@@ -97,7 +145,7 @@ impl Op {
     pub const fn is_arithmetic(self) -> bool {
         match self {
             Self::Alu(opcode) => !matches!(opcode.info().shape, Shape::Derivative),
-            Self::Neg | Self::Abs | Self::Saturate => true,
+            Self::Half(_) | Self::Neg | Self::Abs | Self::Saturate => true,
             _ => false,
         }
     }
@@ -115,7 +163,7 @@ impl Op {
     /// Whether its first two arguments may change places.
     pub(crate) const fn commutes(self) -> bool {
         use Opcode::*;
-        let Self::Alu(opcode) = self else { return false };
+        let Some(opcode) = self.opcode() else { return false };
         matches!(opcode, Add | Mul | Mad | Fseq | Fsne | Useq | Usne | And | Or | Xor)
             || matches!(opcode, Uadd | Umul | Umad | Imin | Imax | Umin | Umax)
     }
@@ -125,6 +173,7 @@ impl Op {
         use Opcode::*;
         match self {
             Self::Neg | Self::Abs | Self::Extract(_) => 0,
+            Self::Half(opcode) => Self::Alu(opcode).cost(),
             Self::Alu(Div | Rcp | Rsq | Sqrt) => 4,
             Self::Alu(Ex2 | Lg2 | Sin | Cos) => 8,
             Self::Alu(Pow | Idiv | Udiv | Mod | Umod) | Self::Sample(..) => 16,
@@ -147,6 +196,7 @@ impl Op {
                 Some(eval::vector(opcode, &[padded(a), padded(b), [0; 4]])?[0])
             }
             Self::Alu(opcode) => eval::scalar(opcode, padded(args)),
+            Self::Half(opcode) => Some(Width::Half.round(Self::Alu(opcode).evaluate(args)?)),
             _ => None,
         }
     }

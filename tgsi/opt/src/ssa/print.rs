@@ -5,6 +5,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use rustc_hash::FxHashMap;
+use tilepipe_ir::AddressSpace;
 
 use super::{Block, Element, Jump, Node, Op, Program, Value};
 
@@ -33,7 +34,12 @@ impl Display for Program {
 impl Display for Element {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let component = COMPONENTS[usize::from(self.component)];
-        write!(out, "array{}[{:+}].{component}", self.array, self.offset)
+        match self.space {
+            AddressSpace::Constants => write!(out, "const array{}", self.array),
+            AddressSpace::UniformBuffer(slot) => write!(out, "const buffer{slot}"),
+            AddressSpace::Private => write!(out, "array{}", self.array),
+        }?;
+        write!(out, "[{:+}].{component}", self.offset)
     }
 }
 
@@ -52,6 +58,7 @@ impl Display for Op {
             Self::SystemValue(index) => write!(out, "sv{index}"),
             Self::Phi => write!(out, "phi"),
             Self::Alu(opcode) => write!(out, "{}", opcode.info().name.to_lowercase()),
+            Self::Half(opcode) => write!(out, "{}.f16", Self::Alu(opcode)),
             Self::Neg => write!(out, "neg"),
             Self::Abs => write!(out, "abs"),
             Self::Saturate => write!(out, "sat"),
@@ -59,8 +66,7 @@ impl Display for Op {
             Self::FramebufferFetch(index) => write!(out, "fbfetch out{index}"),
             Self::Call(index) => write!(out, "call sub{index}"),
             Self::Extract(index) => write!(out, "extract {index}"),
-            Self::LoadUniform(element) => write!(out, "load const {element}"),
-            Self::Load(element) => write!(out, "load {element}"),
+            Self::Load(element) | Self::LoadUniform(element) => write!(out, "load {element}"),
             Self::Store(element) => write!(out, "store {element}"),
             Self::Kill => write!(out, "kill"),
         }

@@ -4,11 +4,11 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tilepipe_ir::{Opcode, Shader, TextureTarget};
+use tilepipe_ir::{Array, Opcode, Shader};
 
-use super::{Block, Node, Op};
+use super::{Block, Element, Node, Op};
 
-/// A handle on 32 bits of any type. Index the [`Program`] with it.
+/// A handle on a scalar of any type. Index the [`Program`] with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
 
@@ -182,7 +182,13 @@ impl Program {
 
     /// How many coordinates address this sampler, a shadow reference included.
     pub fn coordinates(&self, sampler: u32) -> usize {
-        if self.interface.samplers[sampler as usize] == TextureTarget::D2 { 2 } else { 3 }
+        self.interface.samplers[sampler as usize].coordinates()
+    }
+
+    /// The array that an element is in.
+    pub fn array(&self, element: Element) -> Array {
+        let array = self.interface.array(element.space, element.array.into());
+        array.expect("the verifier demands that it is declared")
     }
 
     /// Visits every use of a value in `block`: arguments, conditions, initial values and exits.

@@ -1,6 +1,6 @@
 //! Checks the rules of the form. Debug builds run it after every pass.
 
-use tilepipe_ir::{Opcode, Shape};
+use tilepipe_ir::{Opcode, Shape, Width};
 
 use super::{Block, Jump, Loop, Node, Op, Program, Value};
 
@@ -16,7 +16,7 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
 }
 
 impl Program {
-    /// Checks scopes, argument counts and exits.
+    /// Checks scopes, argument counts, widths, address spaces and exits.
     ///
     /// # Errors
     ///
@@ -31,6 +31,15 @@ impl Program {
         verifier.block(&self.body, &[], Some(4 * self.interface.outputs.len()), None)
     }
 
+    fn check_access(&self, op: Op) -> Verdict {
+        let Some(element) = op.element() else { return Ok(()) };
+        let suits = element.space.is_read_only() == matches!(op, Op::LoadUniform(_));
+        require(suits, || format!("`{op}` is the wrong operation for {}", element.space))?;
+        let array = self.interface.array(element.space, element.array.into());
+        let is_inside = array.is_some_and(|array| element.offset.cast_unsigned() < array.len);
+        require(is_inside, || format!("`{op}` is outside what is declared of {}", element.space))
+    }
+
     fn argument_count(&self, op: Op) -> Option<usize> {
         use Opcode::*;
         Some(match op {
@@ -42,6 +51,11 @@ impl Program {
                 }
                 _ => return None,
             },
+            Op::Half(Mov) => 1,
+            Op::Half(opcode) => {
+                Op::at(opcode, Width::Half)?;
+                self.argument_count(Op::Alu(opcode))?
+            }
             Op::Sample(Tex, sampler) => self.coordinates(sampler),
             Op::Sample(Txp | Txb | Txl, sampler) => self.coordinates(sampler) + 1,
             Op::Sample(Txd, sampler) => 3 * self.coordinates(sampler),
@@ -101,6 +115,7 @@ impl Verifier<'_> {
                 let (op, count) = (def.op, def.args.len());
                 let fits = self.program.argument_count(op) == Some(count);
                 require(fits, || format!("`{op}` with {count} arguments is no node"))?;
+                self.program.check_access(op)?;
                 self.read(&def.args, matches!(op, Op::Extract(_)))?;
                 return self.define(*value);
             }

@@ -13,6 +13,7 @@ pub type Ports = BTreeMap<Semantic, Quad<Vec4>>;
 pub struct Inputs {
     pub ports: Ports,
     pub constants: Vec<Vec4>,
+    pub uniform_buffer: Vec<Vec4>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ impl Inputs {
         let mut operands = Operands::new(seed, flavour);
         let quad = |semantic| (semantic, array::from_fn(|_| operands.input(semantic)));
         let ports = (0..3).map(Semantic::Generic).map(quad).collect();
-        Self { ports, constants: operands.constants() }
+        Self { ports, constants: operands.constants(), uniform_buffer: operands.uniform_buffer() }
     }
 }
 
@@ -58,6 +59,7 @@ pub fn run(shader: &ValidShader, inputs: &Inputs) -> Outcome {
     for (quad, port) in interpreter.inputs.iter_mut().zip(&shader.inputs) {
         *quad = inputs.ports.get(&port.semantic).copied().unwrap_or_default();
     }
+    interpreter.uniform_buffers.fill(inputs.uniform_buffer.clone());
     let discarded = interpreter.run(0xf, &inputs.constants, &mut Textures).unwrap();
     let outputs = interpreter.outputs;
     Outcome {

@@ -4,12 +4,14 @@ mod execute;
 mod files;
 mod limits;
 mod properties;
+mod widths_and_spaces;
 
 use libtest_mimic::Arguments;
 use tilepipe_opt::Options;
 
 fn main() {
-    let trials = [files::trials(), properties::trials(), limits::trials()];
+    let trials =
+        [files::trials(), properties::trials(), limits::trials(), widths_and_spaces::trials()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
 

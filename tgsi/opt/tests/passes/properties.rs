@@ -2,6 +2,7 @@
 //!
 //! A pass that may change rounding must keep those of an invariant output, and all of them where
 //! no arithmetic rounds. `TILEPIPE_OPT_SEEDS=N` tries N shaders in place of the usual number.
+//! A third as many again have 16-bit results and a uniform buffer.
 
 use libtest_mimic::Trial;
 use tilepipe_ir::{Semantic, Stage, ValidShader};
@@ -42,9 +43,9 @@ fn check(tested: &str, others: &str) {
     let seeds = std::env::var("TILEPIPE_OPT_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
     for &flavour in flavours {
         let mut had_effect = false;
-        for seed in 0..seeds {
+        for seed in 0..seeds + seeds / 3 {
             let others = if seed % 4 == 0 { "none" } else { others };
-            let original = Compiled::unlinked(seed, flavour);
+            let original = Compiled::unlinked(seed, flavour, seed >= seeds);
             let unoptimised = original.with(&Options::none());
             let optimised = original.with(&parse(&format!("{others},{tested}")));
             had_effect = had_effect
@@ -79,9 +80,13 @@ struct Part {
 }
 
 impl Compiled {
-    fn unlinked(seed: u64, flavour: Flavour) -> Self {
+    fn unlinked(seed: u64, flavour: Flavour, is_mixed: bool) -> Self {
         let part = |seed, stage| {
-            let main = tilepipe_random::shader(seed, stage, flavour);
+            let mut main = tilepipe_random::shader(seed, stage, flavour);
+            if is_mixed {
+                main = tilepipe_random::with_uniform_buffer(&main, seed);
+                main = tilepipe_random::with_halves(&main, seed);
+            }
             Part { linked: main.clone(), preamble: None, main }
         };
         let [position, vertex] = [0; 2].map(|_| part(2 * seed, Stage::Vertex));

@@ -5,7 +5,6 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tilepipe_ir::Shape;
 
 use super::Exporter;
 use crate::ssa::{Element, Node, Op, Program, Value};
@@ -93,10 +92,8 @@ fn key(program: &Program, value: Value) -> Option<Key> {
         Op::Load(element) => (Op::Load(whole(element)), Some(def.args[0])),
         Op::Store(element) => (Op::Store(whole(element)), Some(def.args[0])),
         Op::LoadUniform(element) => (Op::LoadUniform(whole(element)), Some(def.args[0])),
-        Op::Alu(opcode) if matches!(opcode.info().shape, Shape::Scalar | Shape::Dot(_)) => {
-            return None;
-        }
-        Op::Alu(_) | Op::Saturate => (def.op, None),
+        op if op.is_reduction() => return None,
+        Op::Alu(_) | Op::Half(_) | Op::Saturate => (def.op, None),
         _ => return None,
     };
     (def.origin.group != 0).then_some((def.origin.group, op, index))

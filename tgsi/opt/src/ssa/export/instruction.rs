@@ -15,7 +15,7 @@ impl Exporter<'_> {
         self.origin = def.origin;
         self.origin.precise = members.iter().any(|&member| self.program[member].origin.precise);
         match def.op {
-            Op::Alu(opcode) => self.arithmetic(opcode, members),
+            Op::Alu(opcode) | Op::Half(opcode) => self.arithmetic(opcode, members),
             Op::Saturate => self.saturate(members),
             Op::Sample(opcode, sampler) => self.sample(value, opcode, sampler),
             Op::FramebufferFetch(output) => {
@@ -27,8 +27,7 @@ impl Exporter<'_> {
                 let register = self.home(def.args[0]).0 + u32::from(component / 4);
                 self.homes[value.index()] = Some((register, component % 4));
             }
-            Op::Load(element) => self.load(File::Temp, element, members),
-            Op::LoadUniform(element) => self.load(File::Const, element, members),
+            Op::Load(element) | Op::LoadUniform(element) => self.load(element, members),
             Op::Store(element) => self.store(element, members),
             Op::Kill if self.program.bits(def.args[0]) == Some(!0) => self.flow(Opcode::Kill),
             Op::Kill => {
@@ -59,7 +58,7 @@ impl Exporter<'_> {
             };
             sources.push(self.vector(values, kind != ValueType::Int));
         }
-        self.push(opcode, Some(dst), &sources);
+        self.push(opcode, Some(dst), &sources).width = self.program[members[0]].op.width();
     }
 
     /// Sets `_SAT` on the last instruction if `members` are the only uses of all that it wrote.
@@ -72,7 +71,7 @@ impl Exporter<'_> {
         let register = last.and_then(|last| last.dst).map(|dst| dst.index);
         let only_use_of_last = |&member: &Value| {
             let arg = program[member].args[0];
-            matches!(program[arg].op, Op::Alu(_))
+            program[arg].op.opcode().is_some()
                 && self.uses[arg.index()] == 1
                 && Some(self.home(arg).0) == register
         };
@@ -124,15 +123,15 @@ impl Exporter<'_> {
         }
     }
 
-    fn load(&mut self, file: File, element: Element, members: &[Value]) {
-        let register = self.array_register(file, element, self.program[members[0]].args[0]);
+    fn load(&mut self, element: Element, members: &[Value]) {
+        let register = self.array_register(element, self.program[members[0]].args[0]);
         let (dst, lanes) = self.house_together(members);
         let swizzle = Swizzle(lanes.map(|lane| self.component(lane.unwrap_or(members[0]))));
         self.push(Opcode::Mov, Some(dst), &[register.swizzled(swizzle)]);
     }
 
     fn store(&mut self, element: Element, members: &[Value]) {
-        let register = self.array_register(File::Temp, element, self.program[members[0]].args[0]);
+        let register = self.array_register(element, self.program[members[0]].args[0]);
         let mut values = [None; 4];
         for &member in members {
             values[usize::from(self.component(member))] = Some(self.program[member].args[1]);
@@ -146,18 +145,15 @@ impl Exporter<'_> {
     }
 
     /// The operand for an element, after loading the address register if the index is not known.
-    fn array_register(&mut self, file: File, element: Element, index: Value) -> Src {
-        let interface = &self.program.interface;
-        let arrays =
-            if file == File::Temp { &interface.temp_arrays } else { &interface.constant_arrays };
-        let array = arrays[usize::from(element.array)];
+    fn array_register(&mut self, element: Element, index: Value) -> Src {
+        let array = self.program.array(element);
         if let Some(index) = self.program.bits(index) {
-            return Src::new(file, element.register(array, index));
+            return element.space.register(element.register(array, index));
         }
         let index = self.vector(in_order(&[index]), false);
         self.shader.addresses = 1;
         self.push(Opcode::Uarl, Some(Dst::new(File::Addr, 0).masked(WriteMask::X)), &[index]);
         let indirect = Some(Indirect { register: 0, component: 0 });
-        Src { indirect, ..Src::new(file, element.register(array, 0)) }
+        Src { indirect, ..element.space.register(element.register(array, 0)) }
     }
 }

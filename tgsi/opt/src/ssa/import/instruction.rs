@@ -1,13 +1,18 @@
 //! TGSI to SSA: one vec4 instruction becomes a value for each component that it writes.
 
 use smallvec::SmallVec;
-use tilepipe_ir::{Dst, File, Instruction, Opcode, Shape, Src};
+use tilepipe_ir::{AddressSpace, Array, Dst, File, Instruction, Opcode, Shape, Src, Width};
 
 use super::Importer;
 use super::layout::array_holding;
 use crate::ssa::{Element, Node, Op, Origin, Value};
 
 type Values = SmallVec<[Value; 12]>;
+
+/// The instruction's operation: at its width if there is such an operation, and else at 32 bits.
+fn own_op(instruction: &Instruction) -> Op {
+    Op::at(instruction.opcode, instruction.width).unwrap_or(Op::Alu(instruction.opcode))
+}
 
 impl Importer<'_> {
     pub(super) fn instruction(&mut self, instruction: &Instruction, nodes: &mut Vec<Node>) {
@@ -18,15 +23,11 @@ impl Importer<'_> {
             return;
         };
         let mut results = self.results(instruction, dst, nodes);
+        if own_op(instruction).width() != instruction.width {
+            self.apply(Op::Half(Opcode::Mov), &mut results, dst, nodes);
+        }
         if instruction.saturate {
-            let mut last = None;
-            for (result, lane) in results.iter_mut().zip(dst.mask.components()) {
-                let saturated = match last {
-                    Some((plain, saturated)) if plain == *result => saturated,
-                    _ => self.emit(Op::Saturate, &[*result], lane, nodes),
-                };
-                last = Some((std::mem::replace(result, saturated), saturated));
-            }
+            self.apply(Op::Saturate, &mut results, dst, nodes);
         }
         for (result, lane) in results.into_iter().zip(dst.mask.components()) {
             match self.element(&dst.as_src(), lane as u8) {
@@ -35,6 +36,18 @@ impl Importer<'_> {
                 }
                 None => self.current[self.layout.variable(dst.file, dst.index, lane)] = result,
             }
+        }
+    }
+
+    /// Passes each result through `op`; one that several components share, only once.
+    fn apply(&mut self, op: Op, results: &mut Values, dst: Dst, nodes: &mut Vec<Node>) {
+        let mut last = None;
+        for (result, lane) in results.iter_mut().zip(dst.mask.components()) {
+            let after = match last {
+                Some((before, after)) if before == *result => after,
+                _ => self.emit(op, &[*result], lane, nodes),
+            };
+            last = Some((std::mem::replace(result, after), after));
         }
     }
 
@@ -80,7 +93,7 @@ impl Importer<'_> {
         for src in &instruction.src {
             args.extend((0..count).map(|lane| self.read(src, lane, nodes)));
         }
-        self.emit(instruction.opcode, &args, dst.mask.components().next().unwrap_or(0), nodes)
+        self.emit(own_op(instruction), &args, dst.mask.components().next().unwrap_or(0), nodes)
     }
 
     fn component(
@@ -91,7 +104,7 @@ impl Importer<'_> {
     ) -> Value {
         let mut args: Values = instruction.src.iter().map(|s| self.read(s, lane, nodes)).collect();
         let comparison = match instruction.opcode {
-            Opcode::Mov | Opcode::Uarl => return args[0],
+            Opcode::Mov | Opcode::Uarl if instruction.width == Width::Full => return args[0],
             Opcode::Arl => {
                 let floor = self.emit(Opcode::Flr, &args, lane, nodes);
                 return self.emit(Opcode::F2i, &[floor], lane, nodes);
@@ -105,7 +118,7 @@ impl Importer<'_> {
             Opcode::Sge | Opcode::Sle => Opcode::Fsge,
             Opcode::Seq => Opcode::Fseq,
             Opcode::Sne => Opcode::Fsne,
-            opcode => return self.emit(opcode, &args, lane, nodes),
+            _ => return self.emit(own_op(instruction), &args, lane, nodes),
         };
         if matches!(instruction.opcode, Opcode::Sgt | Opcode::Sle) {
             args.reverse();
@@ -172,18 +185,22 @@ impl Importer<'_> {
 
     /// The array element and the index that `operand` names, if it is in memory.
     fn element(&mut self, operand: &Src, component: u8) -> Option<(Element, Value)> {
-        let arrays = match operand.file {
-            File::Temp => &self.layout.memory,
-            File::Const if operand.indirect.is_some() => &self.program.interface.constant_arrays,
-            _ => return None,
+        let space = operand.space()?;
+        let holding = |arrays: &[Array]| {
+            array_holding(arrays, operand.index).map(|array| (array, arrays[array].first))
         };
-        let array = array_holding(arrays, operand.index)?;
-        let offset = (operand.index - arrays[array].first) as i32;
+        let (array, first) = match space {
+            AddressSpace::Private => holding(&self.layout.memory)?,
+            AddressSpace::Constants if operand.indirect.is_none() => return None,
+            AddressSpace::Constants => holding(&self.program.interface.constant_arrays)?,
+            AddressSpace::UniformBuffer(_) => (0, 0),
+        };
+        let offset = (operand.index - first) as i32;
         let index = match operand.indirect {
             Some(indirect) => self.current[self.layout.address(indirect)],
             None => self.program.constant(0),
         };
-        Some((Element { array: array as u16, component, offset }, index))
+        Some((Element { space, array: array as u16, component, offset }, index))
     }
 
     fn emit(

@@ -45,6 +45,7 @@ fn interface(shader: &Shader, memory: &[Array]) -> Shader {
         system_values: shader.system_values.clone(),
         constants: shader.constants,
         constant_arrays: shader.constant_arrays.clone(),
+        uniform_buffers: shader.uniform_buffers.clone(),
         samplers: shader.samplers.clone(),
         ..Shader::new(shader.stage)
     };
