@@ -62,9 +62,10 @@ impl Vertices {
             let records = triangles.records(setup, slots, &sink);
             for lane in BitIter::from(kept | clipped).map(|lane| lane % V::COUNT) {
                 if clipped >> lane & 1 == 0 {
-                    let record =
-                        each!(i < 6, records[i][lane % 4].as_ref().as_chunks::<4>().0[lane / 4]);
-                    sink.primitives.push(bytemuck::cast(record));
+                    // Written in place: a copy would load at once what was just stored in parts.
+                    let record: &mut [[u32; 4]; 6] =
+                        bytemuck::cast_mut(sink.primitives.push_mut(Primitive::default()));
+                    each!(i < 6, record[i] = records[i][lane % 4].as_ref().as_chunks().0[lane / 4]);
                 } else {
                     self.set_up_one(draw, slots[lane], &mut sink);
                 }

@@ -1,7 +1,7 @@
 //! A block on its way through shading.
 
 use bytemuck::Zeroable;
-use tilepipe_simd::{Lanes, MOST_LANES};
+use tilepipe_simd::{Lanes, MOST_LANES, each};
 
 const MOST_QUADS: usize = MOST_LANES / 4;
 
@@ -45,7 +45,10 @@ impl Group {
     /// Whether every quad has this primitive.
     #[inline(always)]
     pub fn has_only<V: Lanes>(&self, entry: u32) -> bool {
-        self.entries[..V::QUADS] == [entry; MOST_QUADS][..V::QUADS]
+        // To compare slices would store the entries one by one, and stall on loading them as one.
+        let mut differences = 0;
+        each!(quad < V::QUADS, differences |= self.entries[quad] ^ entry);
+        differences == 0
     }
 
     /// The lanes that have a covered sample.
