@@ -2,9 +2,9 @@
 //! programs, and their execution over batches of lanes.
 //!
 //! ```
-//! use tilepipe_isa::{Batch, Program, Unplugged};
+//! use tilepipe_isa::{Batch, CoreProgram, Unplugged};
 //!
-//! let program = Program::assemble(
+//! let program = CoreProgram::assemble(
 //!     "!!NVvp4.0
 //!      MUL result.position, vertex.attrib[0], program.local[0].x;
 //!      END",
@@ -21,20 +21,20 @@ mod assemble;
 mod decode;
 mod error;
 mod execute;
-mod host;
 mod info;
 mod instruction;
 mod limits;
 mod micro;
 mod opcode;
 mod program;
+mod wiring;
 
 pub use error::{Error, Fault};
 pub use execute::Batch;
-pub use host::{Host, Sample, Unplugged};
 pub use info::{Info, Pipe};
-pub use program::Program;
+pub use program::{CoreProgram, CoreProgram as Program};
 pub use tilepipe_ir::{Interpolation, Lod, Port, Semantic, Stage, TextureTarget, Vec4, WriteMask};
+pub use wiring::{Sample, Unplugged, Wiring, Wiring as Host};
 
 /// How many invocations run together. Lanes `4q` to `4q + 3` are a quad, row by row.
 pub const LANES: usize = 64;

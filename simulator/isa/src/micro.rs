@@ -80,7 +80,7 @@ pub enum External {
         values: [Slot; 4],
         guards: [Option<Slot>; 4],
     },
-    /// Tells the host of an access to one element of memory.
+    /// Tells the wiring of an access to one element of memory.
     Touch {
         element: u32,
         write: bool,

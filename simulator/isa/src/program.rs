@@ -11,7 +11,7 @@ use crate::{Error, Info};
 
 /// A vertex or fragment program, checked and pre-decoded. It prints as the text that it came from.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct CoreProgram {
     text: String,
     spans: Vec<Range<usize>>,
     stage: Stage,
@@ -20,7 +20,7 @@ pub struct Program {
     pub(crate) code: Code,
 }
 
-impl Program {
+impl CoreProgram {
     /// Assembles `!!NVvp4.0` or `!!NVfp4.0` text.
     pub fn assemble(text: &str) -> Result<Self, Error> {
         let assembly = crate::assemble::assemble(text)?;
@@ -122,7 +122,7 @@ impl Program {
     }
 }
 
-impl fmt::Display for Program {
+impl fmt::Display for CoreProgram {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.text.trim().lines().try_for_each(|line| writeln!(formatter, "{}", line.trim_end()))
     }

@@ -61,7 +61,8 @@ fn family(stage: Stage, words: &str) -> Option<Family> {
     let output: fn(u32) -> Place = |slot| Place::Output(Semantic::Generic(slot as u16));
     let many = |make, first, len| Some(Family { make, first, len });
     let one = |make, first| many(make, first, 1);
-    let words = words.strip_suffix(".primary").filter(|it| it.contains(".color")).unwrap_or(words);
+    let words =
+        words.strip_suffix(".primary").filter(|rest| rest.contains(".color")).unwrap_or(words);
     match (stage, words) {
         (_, "program.local" | "program.env") => {
             many(|index| Place::Constant(Constant::Parameter(index)), 0, PARAMETERS)

@@ -110,7 +110,7 @@ impl<'a> Assembler<'a> {
         if matches!(self.first_member(place), Place::Output(_)) {
             return fail(argument, "a result cannot be read");
         }
-        if scalar && !is_number && suffix.as_ref().is_none_or(|it| it.as_str().len() != 1) {
+        if scalar && !is_number && suffix.as_ref().is_none_or(|suffix| suffix.as_str().len() != 1) {
             return fail(argument, "this operand is a scalar: name one component, as in `.x`");
         }
         let swizzle = swizzle(suffix.as_ref())?;
@@ -182,7 +182,7 @@ impl<'a> Assembler<'a> {
     fn member(&mut self, path: &Pair, parts: &[Pair], usage: Use) -> Result<Place> {
         let name = parts[0].as_str();
         let variable = self.variable(&parts[0])?;
-        if let Some(declared) = variable.data_type.filter(|&it| it != usage.data_type)
+        if let Some(declared) = variable.data_type.filter(|&declared| declared != usage.data_type)
             && !usage.unchecked
         {
             let types = format!("{declared:?} but is used as {:?}", usage.data_type).to_lowercase();

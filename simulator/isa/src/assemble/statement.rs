@@ -61,7 +61,10 @@ impl<'a> Assembler<'a> {
             (Form::Texture(count), _) => {
                 self.result_and_sources(code, arguments, &"vvv"[..count])?;
                 let access = self.texture_access(&arguments[1 + count..])?;
-                let has_texels = matches!(access.target, TextureTarget::D2 | TextureTarget::D3);
+                let has_texels = match access.target {
+                    TextureTarget::D2 | TextureTarget::D3 => true,
+                    TextureTarget::Cube | TextureTarget::Shadow2D => false,
+                };
                 if code.mnemonic.opcode == Opcode::Txf && !has_texels {
                     return fail(
                         &arguments[2 + count],
@@ -85,7 +88,9 @@ impl<'a> Assembler<'a> {
                 let Some(label) = child(operand, Rule::path) else {
                     return fail(operand, "expected a label");
                 };
-                code.test = child(operand, Rule::condition).map(|it| test(&it)).transpose()?;
+                code.test = child(operand, Rule::condition)
+                    .map(|condition| test(&condition))
+                    .transpose()?;
                 self.call(label);
             }
             _ => {}
@@ -133,7 +138,7 @@ impl<'a> Assembler<'a> {
         let axes = match target {
             TextureTarget::Cube => 0,
             TextureTarget::D3 => 3,
-            _ => 2 - usize::from(one_row),
+            TextureTarget::D2 | TextureTarget::Shadow2D => 2 - usize::from(one_row),
         };
         let offset = arguments.get(2).map_or(Ok([0; 3]), |offset| texel_offset(offset, axes))?;
         Ok(TextureAccess { unit, target, one_row, in_texels, offset })
@@ -176,7 +181,9 @@ fn check_swizzle_arguments(operand: &Pair, selectors: &[Pair]) -> Result<()> {
     let last_name = child(operand, Rule::path).and_then(|path| children(&path).skip(1).last());
     let suffix = child(operand, Rule::name).or(last_name);
     let is_swizzled = suffix.is_some_and(|suffix| components(suffix.as_str()).is_some());
-    if is_swizzled || [Rule::sign, Rule::absolute].iter().any(|&it| child(operand, it).is_some()) {
+    if is_swizzled
+        || [Rule::sign, Rule::absolute].iter().any(|&rule| child(operand, rule).is_some())
+    {
         return fail(operand, "the operand of `SWZ` takes no swizzle, sign or bars");
     }
     let letters = selectors.iter().flat_map(|selector| spelling(selector).chars());

@@ -47,7 +47,9 @@ impl Decoder<'_> {
             Opcode::Rfl => self.reflect(code, mask),
             Opcode::Scs => self.each(mask, |this, at| {
                 let angle = this.operand(code, 0, 0);
-                [Kind::Cos, Kind::Sin].get(at).map_or(this.float(0.0), |&it| this.op(it, [angle]))
+                [Kind::Cos, Kind::Sin]
+                    .get(at)
+                    .map_or(this.float(0.0), |&kind| this.op(kind, [angle]))
             }),
             Opcode::Dst => self.each(mask, |this, at| this.distance(code, at)),
             Opcode::Lit => self.each(mask, |this, at| this.lighting(code, at)),

@@ -117,7 +117,7 @@ fn number_registers(assembly: &Assembly) -> Vec<Option<u32>> {
     let mut is_read = vec![false; assembly.temps as usize];
     for code in &assembly.instructions {
         let indexed =
-            code.result.map(|(place, _)| place).filter(|it| !matches!(it, Place::Temp(_)));
+            code.result.map(|(place, _)| place).filter(|place| !matches!(place, Place::Temp(_)));
         for place in code.sources.iter().map(|source| source.place).chain(indexed) {
             if let Place::Temp(temp) | Place::Relative { temp, .. } = place {
                 is_read[temp as usize] = true;
@@ -193,8 +193,10 @@ impl<'a> Decoder<'a> {
     /// The lanes in which any component of a test passes or of an operand is negative; or a count.
     fn condition(&mut self, code: &Instruction) -> Option<Slot> {
         let data_type = code.mnemonic.data_type;
-        let swizzle =
-            code.test.map(|test| test.swizzle).or(code.sources.first().map(|it| it.swizzle))?;
+        let swizzle = code
+            .test
+            .map(|test| test.swizzle)
+            .or(code.sources.first().map(|source| source.swizzle))?;
         if code.mnemonic.opcode == Opcode::Rep {
             return Some(self.count(code));
         }
@@ -335,13 +337,16 @@ impl<'a> Decoder<'a> {
             self.code.outputs.push(slots.first);
             let unwritten = WriteMask(!slots.mask.0).components();
             let zero = Broadcast::plain(Word::Literal(0));
-            self.code.broadcasts.extend(unwritten.map(|it| (slots.first + it as Slot, zero)));
+            self.code
+                .broadcasts
+                .extend(unwritten.map(|component| (slots.first + component as Slot, zero)));
         }
         self.code.zeroed.sort_unstable();
         self.code.zeroed.dedup();
         self.interface.textures.sort_unstable_by_key(|&(unit, _)| unit);
         self.interface.textures.dedup();
-        let entries = self.interface.info.iter().flat_map(|it| it.reads.iter().chain(&it.writes));
+        let entries =
+            self.interface.info.iter().flat_map(|info| info.reads.iter().chain(&info.writes));
         self.interface.scoreboard_size = entries.max().map_or(0, |&last| usize::from(last) + 1);
         (self.code, self.interface)
     }

@@ -117,8 +117,9 @@ impl Decoder<'_> {
             let (slot, value) = writes[position];
             self.written.insert(slot);
             let micros = &mut self.code.micros[self.current.first_micro..];
-            let producer =
-                micros.iter().position(|it| it.kind != Kind::External && it.result == value);
+            let producer = micros
+                .iter()
+                .position(|micro| micro.kind != Kind::External && micro.result == value);
             let producer = producer.filter(|&at| {
                 // An external step reads slots that are not among its operands, such as an index.
                 let is_needed = micros[at + 1..]
@@ -131,7 +132,8 @@ impl Decoder<'_> {
                 continue;
             };
             (micros[producer].result, micros[producer].commits) = (slot, true);
-            let later_operands = micros[producer + 1..].iter_mut().flat_map(|it| &mut it.operands);
+            let later_operands =
+                micros[producer + 1..].iter_mut().flat_map(|micro| &mut micro.operands);
             let pending = writes.iter_mut().map(|(_, value)| value);
             for mention in later_operands.chain(pending).chain(seen.iter_mut().flatten()) {
                 if *mention == value {

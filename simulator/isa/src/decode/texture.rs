@@ -1,4 +1,4 @@
-//! Texture instructions, all brought down to the host's one kind of sample.
+//! Texture instructions, all brought down to the texture unit's one kind of sample.
 
 use tilepipe_ir::{Lod, Stage, TextureTarget, WriteMask};
 
@@ -24,13 +24,15 @@ impl Decoder<'_> {
             let level = self.operand(code, 0, 0);
             return self.each(mask, |this, at| this.level_size(at, level));
         }
-        let dimensions =
-            if matches!(target, TextureTarget::D3 | TextureTarget::Cube) { 3 } else { 2 };
+        let dimensions = match target {
+            TextureTarget::D2 | TextureTarget::Shadow2D => 2,
+            TextureTarget::D3 | TextureTarget::Cube => 3,
+        };
         let scale = (opcode == Opcode::Txp).then(|| {
             let w = self.operand(code, 0, 3);
             self.op(Kind::Rcp, [w])
         });
-        for at in 0..if target == TextureTarget::D2 { 2 } else { 3 } {
+        for at in 0..target.reference_axis().map_or(dimensions, |axis| axis + 1) {
             let value = match at {
                 1 if access.one_row => self.float(0.5),
                 _ if at < dimensions => self.coordinate(code, access, at, scale),
@@ -107,7 +109,9 @@ impl Decoder<'_> {
     }
 
     fn gradients(&mut self, code: &Instruction, access: TextureAccess, dimensions: usize) {
-        for (position, at) in [1, 2].into_iter().flat_map(|it| (0..3).map(move |at| (it, at))) {
+        for (position, at) in
+            [1, 2].into_iter().flat_map(|position| (0..3).map(move |at| (position, at)))
+        {
             let value = if at >= dimensions || (at == 1 && access.one_row) {
                 self.float(0.0)
             } else {

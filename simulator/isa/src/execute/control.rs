@@ -105,7 +105,8 @@ impl Control {
             Flow::EndIf => self.active |= self.frames.pop().map_or(0, |frame| frame.waiting),
             Flow::Rep { close } => {
                 let entering = condition.map_or(!0, |counts| matching(counts, |count| count > 0));
-                self.counts.extend(condition.map(|counts| counts.map(|it| it.to_bits() as i32)));
+                self.counts
+                    .extend(condition.map(|counts| counts.map(|count| count.to_bits() as i32)));
                 let kind = Block::Loop { counted: condition.is_some() };
                 self.open(kind, close, self.active & entering);
             }

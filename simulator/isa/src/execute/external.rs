@@ -4,7 +4,7 @@ use bit_iter::BitIter;
 use tilepipe_ir::Vec4;
 
 use crate::micro::{Access, Code, External, Slot, TEXEL, TEXTURE_OPERANDS, Table};
-use crate::{Host, LANES, Lanes, Mask, Register, Sample};
+use crate::{LANES, Lanes, Mask, Register, Sample, Wiring};
 
 /// What an external step works on.
 pub struct Context<'a> {
@@ -12,7 +12,7 @@ pub struct Context<'a> {
     pub slots: &'a mut [Lanes],
     /// The present values of each table of constants.
     pub constants: &'a [Vec<Vec4>],
-    pub host: &'a mut dyn Host,
+    pub wiring: &'a mut dyn Wiring,
 }
 
 pub fn register(slots: &mut [Lanes], first: Slot) -> &mut Register {
@@ -29,11 +29,11 @@ impl Context<'_> {
                 let reference = target.reference_axis().map(|axis| coords[axis]);
                 let request = Sample::new(unit, coords, lod.map(operand));
                 let request = Sample { reference, offset, active: mask, ..request };
-                self.host.sample(&request, register(texel, 0));
+                self.wiring.sample(&request, register(texel, 0));
             }
             External::TextureSize { unit } => {
-                let [width, height, depth] = self.host.texture_size(unit);
-                let size = [width, height, depth, 0].map(|it| [f32::from_bits(it); LANES]);
+                let [width, height, depth] = self.wiring.texture_size(unit);
+                let size = [width, height, depth, 0].map(|size| [f32::from_bits(size); LANES]);
                 *register(self.slots, TEXEL) = size;
             }
             External::Gather { access, result } => self.gather(access, result, mask),
@@ -41,12 +41,12 @@ impl Context<'_> {
                 self.scatter(access, values, guards, mask)
             }
             External::Touch { element, write } => {
-                self.host.access_array(&[element; LANES], mask, write);
+                self.wiring.access_array(&[element; LANES], mask, write);
             }
         }
     }
 
-    /// The member that each lane addresses. Tells the host, if they lie in memory.
+    /// The member that each lane addresses. Tells the wiring, if they lie in memory.
     fn members(&mut self, access: Access, mask: Mask, write: bool) -> [u32; LANES] {
         let (len, memory) = match &self.code.tables[access.table as usize] {
             Table::Slots(members, memory) => (members.len(), *memory),
@@ -56,7 +56,7 @@ impl Context<'_> {
             (index.to_bits().wrapping_add(access.offset) as i32).clamp(0, len as i32 - 1) as u32
         });
         if let Some(first) = memory {
-            self.host.access_array(&members.map(|member| first + member), mask, write);
+            self.wiring.access_array(&members.map(|member| first + member), mask, write);
         }
         members
     }

@@ -38,10 +38,10 @@ macro_rules! bits {
 }
 
 bits! {
-    f32: it => it, it;
-    u32: it => it.to_bits(), f32::from_bits(it);
-    i32: it => it.to_bits() as i32, f32::from_bits(it as u32);
-    bool: it => it.to_bits() != 0, f32::from_bits(if it { !0 } else { 0 });
+    f32: lane => lane, lane;
+    u32: lane => lane.to_bits(), f32::from_bits(lane);
+    i32: lane => lane.to_bits() as i32, f32::from_bits(lane as u32);
+    bool: lane => lane.to_bits() != 0, f32::from_bits(if lane { !0 } else { 0 });
 }
 
 #[inline(always)]

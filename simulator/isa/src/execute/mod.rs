@@ -13,7 +13,7 @@ use self::dispatch::Kernel;
 use self::external::{Context, register};
 use self::kernel::Activity;
 use crate::micro::{Flow, Slot, Step, Table, VERTEX_ID, Word};
-use crate::{Fault, Host, LANES, Lanes, Mask, Program, Register};
+use crate::{CoreProgram, Fault, LANES, Lanes, Mask, Register, Wiring};
 
 /// Sees an instruction's number, its lanes and its result; components it does not write are zero.
 type Observer<'a> = &'a mut dyn FnMut(u32, Mask, &Register);
@@ -69,7 +69,7 @@ impl Batch {
     }
 
     /// Prepares for runs of `program` with these `program.local` values. Missing ones are zero.
-    pub fn bind(&mut self, program: &Program, parameters: &[Vec4]) {
+    pub fn bind(&mut self, program: &CoreProgram, parameters: &[Vec4]) {
         let code = &program.code;
         let value = |word| match word {
             Word::Literal(bits) => bits,
@@ -85,14 +85,16 @@ impl Batch {
         for (values, table) in self.constants.iter_mut().zip(&code.tables) {
             if let Table::Constants(members) = table {
                 values.clear();
-                values.extend(members.iter().map(|it| [0, 1, 2, 3].map(|at| value(it.word(at)))));
+                values.extend(
+                    members.iter().map(|member| [0, 1, 2, 3].map(|at| value(member.word(at)))),
+                );
             }
         }
         self.inputs.clone_from(&code.inputs);
         self.outputs.clone_from(&code.outputs);
     }
 
-    /// The register for one of [`Program::inputs`]. A run leaves it as it is.
+    /// The register for one of [`CoreProgram::inputs`]. A run leaves it as it is.
     pub fn input_mut(&mut self, input: usize) -> &mut Register {
         register(self.storage.slots_mut(), self.inputs[input])
     }
@@ -102,14 +104,14 @@ impl Batch {
         &mut self.storage.slots_mut()[VERTEX_ID as usize]
     }
 
-    /// The values of all [`Program::inputs`], and then that of `vertex.id`.
+    /// The values of all [`CoreProgram::inputs`], and then that of `vertex.id`.
     pub fn inputs(&self) -> (Vec<Register>, Lanes) {
         let slots = self.storage.slots();
         let register = |&first: &Slot| [0, 1, 2, 3].map(|at| slots[first as usize + at]);
         (self.inputs.iter().map(register).collect(), slots[VERTEX_ID as usize])
     }
 
-    /// The register for one of [`Program::outputs`], after a run.
+    /// The register for one of [`CoreProgram::outputs`], after a run.
     pub fn output(&self, output: usize) -> &Register {
         let slots = &self.storage.slots()[self.outputs[output] as usize..];
         slots.first_chunk().expect("a register has four slots")
@@ -119,30 +121,30 @@ impl Batch {
     /// Killed lanes run on, as helpers.
     pub fn run(
         &mut self,
-        program: &Program,
+        program: &CoreProgram,
         mask: Mask,
-        host: &mut dyn Host,
+        wiring: &mut dyn Wiring,
     ) -> Result<Mask, Fault> {
-        self.start(program, mask, host);
-        self.execute(program, host, None, u64::MAX).map(|_| self.control.alive)
+        self.start(program, mask, wiring);
+        self.execute(program, wiring, None, u64::MAX).map(|_| self.control.alive)
     }
 
     /// The same, but shows `observer` the number, lanes and result of each instruction that has one.
     pub fn run_observed(
         &mut self,
-        program: &Program,
+        program: &CoreProgram,
         mask: Mask,
-        host: &mut dyn Host,
+        wiring: &mut dyn Wiring,
         observer: &mut dyn FnMut(u32, Mask, &Register),
     ) -> Result<Mask, Fault> {
-        self.start(program, mask, host);
-        self.execute(program, host, Some(observer), u64::MAX).map(|_| self.control.alive)
+        self.start(program, mask, wiring);
+        self.execute(program, wiring, Some(observer), u64::MAX).map(|_| self.control.alive)
     }
 
     /// Begins a run that [`Batch::resume`] carries out piece by piece.
-    pub fn start(&mut self, program: &Program, mask: Mask, host: &mut dyn Host) {
+    pub fn start(&mut self, program: &CoreProgram, mask: Mask, wiring: &mut dyn Wiring) {
         let (code, slots) = (&program.code, self.storage.slots_mut());
-        Context { code, slots, constants: &self.constants, host }.reset(mask);
+        Context { code, slots, constants: &self.constants, wiring }.reset(mask);
         self.control.start(code.subroutines[code.main as usize].clone(), mask);
         self.mask = mask;
     }
@@ -150,24 +152,24 @@ impl Batch {
     /// Runs at most so many more instructions, and says whether the program has ended.
     pub fn resume(
         &mut self,
-        program: &Program,
-        host: &mut dyn Host,
+        program: &CoreProgram,
+        wiring: &mut dyn Wiring,
         instructions: u64,
     ) -> Result<bool, Fault> {
-        self.execute(program, host, None, instructions)
+        self.execute(program, wiring, None, instructions)
     }
 
     fn execute(
         &mut self,
-        program: &Program,
-        host: &mut dyn Host,
+        program: &CoreProgram,
+        wiring: &mut dyn Wiring,
         mut observer: Option<Observer>,
         instructions: u64,
     ) -> Result<bool, Fault> {
         let (code, mask) = (&program.code, self.mask);
         let kernel = dispatch::choose(mask, self.instructions);
         let slots = self.storage.slots_mut();
-        let mut context = Context { code, slots, constants: &self.constants, host };
+        let mut context = Context { code, slots, constants: &self.constants, wiring };
         let control = &mut self.control;
         for _ in 0..instructions {
             if !control.advance() {
@@ -177,7 +179,7 @@ impl Batch {
             let step = &code.steps[position as usize];
             let involved = control.involved(step.flow);
             if involved != 0 {
-                context.host.issue(position, involved);
+                context.wiring.issue(position, involved);
             }
             context.compute(step, kernel, &Activity { mask: active, diverged: active != mask });
             control.position += 1;
@@ -186,7 +188,11 @@ impl Batch {
                 control.apply(step.flow, condition, &code.subroutines)?;
             } else if let Some(observer) = &mut observer {
                 let lanes = |slot: Slot| context.slots[slot as usize];
-                observer(position, active, &step.result.map(|it| it.map_or([0.0; LANES], lanes)));
+                observer(
+                    position,
+                    active,
+                    &step.result.map(|slot| slot.map_or([0.0; LANES], lanes)),
+                );
             }
         }
         Ok(false)
@@ -199,7 +205,7 @@ impl Context<'_> {
             self.slots[slot as usize] = [0.0; LANES];
         }
         for &(target, first) in &self.code.targets {
-            self.host.fetch_color(target, mask, register(self.slots, first));
+            self.wiring.fetch_color(target, mask, register(self.slots, first));
         }
     }
 

@@ -1,4 +1,4 @@
-use tilepipe_isa::Program;
+use tilepipe_isa::CoreProgram;
 
 /// Each line is a fragment program's body, with the expected span in «», and the message.
 const CASES: &str = "
@@ -67,7 +67,7 @@ CAL «nowhere»;  => there is no label `nowhere`";
 fn errors_point_at_their_cause() {
     for (marked, message) in CASES.trim().lines().map(|case| case.split_once("  => ").unwrap()) {
         let text = format!("!!NVfp4.0\nTEMP R;\n{}\nEND", marked.replace(['«', '»'], ""));
-        let error = Program::assemble(&text).expect_err(marked);
+        let error = CoreProgram::assemble(&text).expect_err(marked);
         let (before, rest) = marked.split_once('«').unwrap();
         let expected = (message, rest.split_once('»').unwrap().0, 3, before.len() as u32 + 1);
         assert_eq!((&*error.message, &text[error.span], error.line, error.column), expected);
@@ -88,7 +88,7 @@ fn other_languages_and_options_are_refused_by_name() {
             "hint",
         ),
     ] {
-        let message = Program::assemble(text).expect_err(text).message;
+        let message = CoreProgram::assemble(text).expect_err(text).message;
         assert!(message.contains(name), "{text}: {message}");
     }
 }
@@ -98,7 +98,7 @@ fn blocks_nest_as_deep_as_is_guaranteed_and_deeper_by_an_option() {
     for (open, close, limit) in [("IF NE;", "ENDIF;", 48), ("REP 2;", "ENDREP;", 4)] {
         let assembles = |option: &str, depth| {
             let body = open.repeat(depth) + &close.repeat(depth);
-            Program::assemble(&format!("!!NVvp4.0 {option} {body} END")).is_ok()
+            CoreProgram::assemble(&format!("!!NVvp4.0 {option} {body} END")).is_ok()
         };
         assert!(assembles("", limit) && !assembles("", limit + 1));
         assert!(assembles("OPTION TP_deep_nesting;", limit + 1));
@@ -111,12 +111,12 @@ fn damaged_text_never_panics() {
         PARAM p[] = {{1, -2.5e1}, state.fog.color, program.local[1..2]}; TEMP R, a[2]; # é
         f: TXD.F.CC1 a[R.x + 1].xy (GT1.x), -|v[R.y].x|, p[R.w], {1}.x, texture[1], 2D, (1, -1);
         main: REP.S 2; IF NE.x; CAL f (LT); ELSE; BRK; ENDIF; ENDREP; SWZ R, R, 0, 1, -x, y; END";
-    Program::assemble(text).unwrap();
+    CoreProgram::assemble(text).unwrap();
     for (start, _) in text.char_indices() {
         for end in (start..text.len().min(start + 6)).filter(|&end| text.is_char_boundary(end)) {
             for filler in ["", "0", ".x", "[0]", "R"] {
                 let damaged = format!("{}{filler}{}", &text[..start], &text[end..]);
-                if let Err(error) = Program::assemble(&damaged) {
+                if let Err(error) = CoreProgram::assemble(&damaged) {
                     assert!(damaged.get(error.span).is_some(), "{damaged}");
                 }
             }

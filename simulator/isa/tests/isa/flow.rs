@@ -1,4 +1,4 @@
-use tilepipe_isa::{Fault, Host, Mask, Program, Register, Sample, Unplugged};
+use tilepipe_isa::{CoreProgram, Fault, Mask, Register, Sample, Unplugged, Wiring};
 
 use crate::{fragment, quad, run_on};
 
@@ -54,7 +54,7 @@ pub struct Recorder {
     pub issued: Vec<(u32, Mask)>,
 }
 
-impl Host for Recorder {
+impl Wiring for Recorder {
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
         [out[0], out[1]] = [0, 1]
             .map(|axis| sample.coords[axis].map(|at| at + f32::from(sample.offset[axis]) * 100.0));
@@ -83,10 +83,10 @@ impl Host for Recorder {
 #[test]
 fn instructions_are_reported_with_their_lanes() {
     let program = fragment("MOVC T, lane; IF GT.x; IF FL; MOV R, 1; ENDIF; ELSE; MOV R, 2; ENDIF;");
-    let mut host = Recorder::default();
-    run_on(&program, 0b111, &mut host).unwrap();
+    let mut wiring = Recorder::default();
+    run_on(&program, 0b111, &mut wiring).unwrap();
     let expected = [(0, 7), (1, 7), (2, 6), (4, 6), (5, 7), (6, 1), (7, 7), (8, 7)];
-    assert_eq!(host.issued[..8], expected);
+    assert_eq!(wiring.issued[..8], expected);
 }
 
 #[test]
@@ -105,6 +105,6 @@ fn texture_requests() {
         assert_eq!(colors, [expected], "{body}");
     }
     let text = "!!NVfp4.0 OPTION TP_framebuffer_fetch; MOV result.color, fragment.target[2]; END";
-    let fetched = run_on(&Program::assemble(text).unwrap(), 1, &mut Recorder::default());
+    let fetched = run_on(&CoreProgram::assemble(text).unwrap(), 1, &mut Recorder::default());
     assert_eq!(fetched.unwrap().0, [[2.; 4]]);
 }

@@ -1,4 +1,4 @@
-use tilepipe_isa::{Batch, Interpolation, Pipe, Program, Semantic, Unplugged, WriteMask};
+use tilepipe_isa::{Batch, CoreProgram, Interpolation, Pipe, Semantic, Unplugged, WriteMask};
 
 const TEXT: &str = "!!NVfp4.0
 FLAT ATTRIB shade = fragment.attrib[4];
@@ -12,7 +12,7 @@ END
 
 #[test]
 fn ports_hold_the_components_in_use() {
-    let program = Program::assemble(TEXT).unwrap();
+    let program = CoreProgram::assemble(TEXT).unwrap();
     let inputs: Vec<_> =
         program.inputs().iter().map(|it| (it.semantic, it.mask.0, it.interpolation)).collect();
     let position = (Semantic::Position, 0b1, Interpolation::Perspective);
@@ -25,7 +25,7 @@ fn ports_hold_the_components_in_use() {
 
 #[test]
 fn each_instruction_has_its_facts() {
-    let program = Program::assemble(TEXT).unwrap();
+    let program = CoreProgram::assemble(TEXT).unwrap();
     let [multiply, dot, power, store] = program.info() else { panic!("four instructions") };
     assert_eq!((multiply.text_line, multiply.components, &multiply.writes[..]), (4, 2, &[0][..]));
     assert_eq!(program.source_lines(0).collect::<Vec<_>>(), [3, 7]);
@@ -41,7 +41,7 @@ fn each_instruction_has_its_facts() {
 #[test]
 fn an_observer_sees_each_result() {
     let text = "!!NVvp4.0 TEMP R; MOV R.x, 3; MUL R.x, R, R; ADD result.position.x, R, 1; END";
-    let (program, mut batch) = (Program::assemble(text).unwrap(), Batch::new());
+    let (program, mut batch) = (CoreProgram::assemble(text).unwrap(), Batch::new());
     let mut seen = Vec::new();
     batch.bind(&program, &[]);
     let mut observer = |at, _, result: &[[f32; 64]; 4]| seen.push((at, result[0][0]));
@@ -53,7 +53,7 @@ fn an_observer_sees_each_result() {
 fn an_observer_sees_the_value_that_a_failed_test_keeps() {
     let text = "!!NVvp4.0 TEMP R; MOV.CC R.xy, {3, 0}; ADD R.xy (NE), R, 1;
         MOV result.position, R; END";
-    let (program, mut batch) = (Program::assemble(text).unwrap(), Batch::new());
+    let (program, mut batch) = (CoreProgram::assemble(text).unwrap(), Batch::new());
     let mut seen = Vec::new();
     batch.bind(&program, &[]);
     let mut observer = |_, _, result: &[[f32; 64]; 4]| seen.push([result[0][0], result[1][0]]);
@@ -64,6 +64,6 @@ fn an_observer_sees_the_value_that_a_failed_test_keeps() {
 #[test]
 fn state_assembles_but_is_named_as_unfed() {
     let text = "!!NVvp4.0 PARAM m[5] = {state.matrix.mvp.transpose, state.light[1].half}; END";
-    let program = Program::assemble(text).unwrap();
+    let program = CoreProgram::assemble(text).unwrap();
     assert_eq!(program.unfed_state(), Some("state.matrix.mvp.transpose"));
 }

@@ -6,23 +6,23 @@ mod flow;
 mod instructions;
 mod interface;
 
-use tilepipe_isa::{Batch, Fault, Host, Mask, Program, Unplugged};
+use tilepipe_isa::{Batch, CoreProgram, Fault, Mask, Unplugged, Wiring};
 
 const PARAMETERS: [[f32; 4]; 3] = [[1., 2., 3., 4.], [10., 20., 30., 40.], [-1., -2., -3., -4.]];
 
 /// A fragment program in which `lane` holds the lane's number and `R` is the result.
-fn fragment(body: &str) -> Program {
+fn fragment(body: &str) -> CoreProgram {
     let text = format!(
         "!!NVfp4.0\nATTRIB lane = fragment.attrib[0]; TEMP R, T, U;\n{body}\nMOV result.color, R;\nEND"
     );
-    Program::assemble(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"))
+    CoreProgram::assemble(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"))
 }
 
 /// The first output of each lane of `mask`, and the lanes left alive. Both kernels must agree.
 fn run_on(
-    program: &Program,
+    program: &CoreProgram,
     mask: Mask,
-    host: &mut dyn Host,
+    wiring: &mut dyn Wiring,
 ) -> Result<(Vec<[f32; 4]>, Mask), Fault> {
     let [fast, plain] = [Batch::new(), Batch::portable()].map(|mut batch| {
         batch.bind(program, &PARAMETERS.map(|vector| vector.map(f32::to_bits)));
@@ -31,7 +31,7 @@ fn run_on(
         }
         // The second run must not see what the first left behind.
         batch.run(program, mask, &mut Unplugged)?;
-        let alive = batch.run(program, mask, host)?;
+        let alive = batch.run(program, mask, wiring)?;
         let lanes = (0..64).filter(|lane| mask >> lane & 1 != 0);
         Ok((lanes.map(|lane| batch.output(0).map(|it| it[lane])).collect(), alive))
     });

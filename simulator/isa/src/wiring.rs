@@ -6,7 +6,7 @@ use crate::{LANES, Mask, Register};
 pub type Sample<'a> = tilepipe_ir::Sample<'a, LANES>;
 
 /// The units that a core is wired to. Lanes outside a mask may be given any value.
-pub trait Host {
+pub trait Wiring {
     /// Filters a texture.
     fn sample(&mut self, sample: &Sample, out: &mut Register);
 
@@ -16,7 +16,7 @@ pub trait Host {
     /// Reads a colour target, before the first instruction.
     fn fetch_color(&mut self, target: u16, mask: Mask, out: &mut Register);
 
-    /// Announces an instruction, by its place in [`Program::info`](crate::Program::info), before
+    /// Announces an instruction, by its place in [`CoreProgram::info`](crate::CoreProgram::info), before
     /// the requests that it makes.
     fn issue(&mut self, _instruction: u32, _mask: Mask) {}
 
@@ -24,11 +24,11 @@ pub trait Host {
     fn access_array(&mut self, _elements: &[u32; LANES], _mask: Mask, _write: bool) {}
 }
 
-/// A host with nothing behind it: textures and colour targets read zero.
+/// Wiring with nothing behind it: textures and colour targets read zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Unplugged;
 
-impl Host for Unplugged {
+impl Wiring for Unplugged {
     fn sample(&mut self, _: &Sample, out: &mut Register) {
         *out = [[0.0; LANES]; 4];
     }
