@@ -13,20 +13,25 @@ fn for_each(seeds: u64, wanted: fn(Format) -> bool, script: impl Fn(&mut Script,
     check_with_simulator(seeds, |run| formats.iter().for_each(|format| script(run, format)));
 }
 
+/// Clears at times, and draws with a new state each time.
+fn draw_thrice(script: &mut Script, bind_state: fn(&mut Script)) {
+    for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
+        script.program(PASS_ON, fragment);
+        bind_state(script);
+        script.set_constants();
+        if script.one_in(3) {
+            script.clear();
+        }
+        script.triangles();
+    }
+}
+
 #[test]
 fn colours_are_cleared_blended_and_fetched() {
     for_each(8, Format::is_color, |script, format| {
         let samples = script.pick(&[1, 1, 4]);
         script.targets([19, 12], samples, &[format]);
-        for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
-            script.program(PASS_ON, fragment);
-            script.bind_blend();
-            script.set_constants();
-            if script.one_in(3) {
-                script.clear();
-            }
-            script.triangles();
-        }
+        draw_thrice(script, Script::bind_blend);
     });
 }
 
@@ -36,15 +41,7 @@ fn depth_and_stencil_are_tested() {
     for_each(16, is_tested, |script, format| {
         let samples = script.pick(&[1, 1, 4]);
         script.targets([37, 22], samples, &[Format::Rgba8, format]);
-        for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
-            script.program(PASS_ON, fragment);
-            script.bind_tests();
-            script.set_constants();
-            if script.one_in(3) {
-                script.clear();
-            }
-            script.triangles();
-        }
+        draw_thrice(script, Script::bind_tests);
     });
 }
 
