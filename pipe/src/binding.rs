@@ -1,11 +1,10 @@
 //! What is bound for the next draw.
 
-use serde::{Deserialize, Serialize};
-use tilepipe_ir::Vec4;
+use tilepipe_ir::{MAX_UNIFORM_BUFFERS, Vec4};
 
 use crate::{
-    Blend, BufferId, Channel, DepthStencil, Image, ProgramId, Rasterizer, Rect, Sampler, TextureId,
-    VertexFormat, Viewport,
+    Blend, BufferId, BufferRange, Channel, DepthStencil, Image, ProgramId, Rasterizer, Rect,
+    Sampler, TextureId, VertexFormat, Viewport,
 };
 
 /// Colour targets in a framebuffer.
@@ -16,7 +15,7 @@ pub const MAX_ATTRIBUTES: usize = 16;
 pub const MAX_SAMPLERS: usize = 32;
 
 /// The images that a pass draws into. All have the same size and number of samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Framebuffer {
     /// A target that the fragment shader has no output for keeps its contents, and a framebuffer
     /// fetch from a missing target reads zeros.
@@ -40,7 +39,7 @@ impl Framebuffer {
 }
 
 /// What a `SAMP` register reads. The texture's kind matches the shader's declaration.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerView {
     /// The texture, with all its levels.
     pub texture: TextureId,
@@ -51,7 +50,7 @@ pub struct SamplerView {
 }
 
 /// Where an attribute comes from. One that is not wholly inside its bytes reads `(0, 0, 0, 1)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Attribute {
     /// The same bits for every vertex.
     Constant(Vec4),
@@ -75,7 +74,7 @@ impl Default for Attribute {
 }
 
 /// A new value for one field of [`BoundState`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "BoundState documents each field")]
 pub enum Binding {
     Framebuffer(Framebuffer),
@@ -88,10 +87,11 @@ pub enum Binding {
     BlendColor([f32; 4]),
     Attribute(u8, Attribute),
     Sampler(u8, Option<SamplerView>),
+    UniformBuffer(u8, Option<BufferRange>),
 }
 
-/// The sum of all bindings so far. Attributes and samplers that the program does not read may
-/// name destroyed resources.
+/// The sum of all bindings so far. A slot that the program does not read may name a destroyed
+/// resource.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BoundState {
     /// Where draws and clears go.
@@ -114,6 +114,9 @@ pub struct BoundState {
     pub attributes: [Attribute; MAX_ATTRIBUTES],
     /// By `SAMP` register; `None` samples as `(0, 0, 0, 1)`.
     pub samplers: [Option<SamplerView>; MAX_SAMPLERS],
+    /// What `CONST[1]` and its successors read, so slot 0 is `CONST[1]`. A register that is not
+    /// wholly inside the range is zero.
+    pub uniform_buffers: [Option<BufferRange>; MAX_UNIFORM_BUFFERS],
 }
 
 impl BoundState {
@@ -130,6 +133,7 @@ impl BoundState {
             Binding::BlendColor(color) => self.blend_color = color,
             Binding::Attribute(slot, attribute) => self.attributes[usize::from(slot)] = attribute,
             Binding::Sampler(slot, view) => self.samplers[usize::from(slot)] = view,
+            Binding::UniformBuffer(slot, range) => self.uniform_buffers[usize::from(slot)] = range,
         }
     }
 

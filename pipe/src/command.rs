@@ -1,11 +1,9 @@
 //! The arguments of draws and clears.
 
-use serde::{Deserialize, Serialize};
-
 use crate::BufferId;
 
 /// How vertices form primitives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum Topology {
     Points,
@@ -18,7 +16,7 @@ pub enum Topology {
 }
 
 /// The size of an index; the value is its bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are Rust's own")]
 pub enum IndexType {
     U8 = 1,
@@ -53,7 +51,7 @@ pub struct Draw<'a> {
 }
 
 /// One clear. It ignores all bound state but the framebuffer and the scissor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Clear {
     /// For every colour target.
     pub color: [f32; 4],

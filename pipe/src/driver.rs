@@ -3,8 +3,8 @@
 use tilepipe_ir::{Stage, Vec4};
 
 use crate::{
-    Binding, BufferId, Clear, Draw, FormatSet, Image, Program, ProgramId, Rect, TextureDesc,
-    TextureId,
+    Binding, BufferId, BufferRange, Caps, Clear, Draw, Image, Program, ProgramId, QueryId,
+    QueryKind, Rect, TextureDesc, TextureId,
 };
 
 /// Why a driver could not do something.
@@ -20,46 +20,12 @@ pub enum Error {
     /// An invocation passed [`MAX_LOOP_ITERATIONS`](tilepipe_ir::MAX_LOOP_ITERATIONS).
     #[error("the {} shader of program {} never ends, so its draw was abandoned", .1.name(), .0.0)]
     Runaway(ProgramId, Stage),
+    /// The call needs what the driver's [`Caps`] lack.
+    #[error("the driver cannot {0}")]
+    Unsupported(&'static str),
     /// Anything else.
     #[error("{0}")]
     Device(String),
-}
-
-/// A device's limits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Caps {
-    /// The longest side of a 2D texture, cube face, render target or viewport.
-    pub max_texture_size: u32,
-    /// The longest side of a 3D texture.
-    pub max_texture_3d_size: u32,
-    /// Vec4 varyings between the stages.
-    pub max_varyings: u32,
-    /// `CONST` registers in one program.
-    pub max_constants: u32,
-    /// The widest point.
-    pub max_point_size: u32,
-    /// The widest line.
-    pub max_line_width: u32,
-    /// Bytes of buffers and textures, in all.
-    pub max_memory: u64,
-    /// What textures may hold. The default is all that are not compressed.
-    pub formats: FormatSet,
-}
-
-impl Default for Caps {
-    fn default() -> Self {
-        Self {
-            max_texture_size: 8192,
-            max_texture_3d_size: 512,
-            max_varyings: 32,
-            max_constants: 2048,
-            max_point_size: 256,
-            max_line_width: 64,
-            max_memory: 3 << 30,
-            formats: FormatSet::of(|format| !format.is_compressed()),
-        }
-    }
 }
 
 /// Stands for the work that a context had been given at some moment.
@@ -82,7 +48,7 @@ pub trait Screen: Send + Sync {
     /// A short name, which follows `tilepipe` in `GL_RENDERER`.
     fn name(&self) -> String;
 
-    /// Its limits.
+    /// Its limits and abilities.
     fn caps(&self) -> Caps {
         Caps::default()
     }
@@ -100,24 +66,49 @@ pub trait Screen: Send + Sync {
 /// A *pass* is a run of clears and draws into one framebuffer. Binding another framebuffer ends
 /// it, and so does each method that says so. A draw that samples an image of its own framebuffer
 /// sees the contents from before that draw.
+///
+/// The device holds the only copy of each resource. A method with a body is optional: the
+/// [`Features`](crate::Features) in [`Caps`] say which of them a driver has.
 pub trait Context: Send {
     /// Creates a buffer of zeros.
     fn create_buffer(&mut self, id: BufferId, size: usize) -> Result<(), Error>;
     /// Replaces a range of a buffer.
     fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]);
+    /// Reads a range of a buffer at no cost in simulated time, as when the caller needs it to do
+    /// its own work.
+    fn inspect_buffer(
+        &mut self,
+        _id: BufferId,
+        _offset: usize,
+        _data: &mut [u8],
+    ) -> Result<(), Error> {
+        Err(Error::Unsupported("read buffers back"))
+    }
+    /// Reads a range of a buffer for the application, which waits for the work that writes it.
+    fn read_buffer(&mut self, id: BufferId, offset: usize, data: &mut [u8]) -> Result<(), Error> {
+        self.inspect_buffer(id, offset, data)
+    }
+    /// Copies `src` to `offset` in `dst`. The two may overlap.
+    fn copy_buffer(&mut self, dst: BufferId, offset: usize, src: BufferRange) -> Result<(), Error> {
+        let mut data = vec![0; src.size];
+        self.inspect_buffer(src.buffer, src.offset, &mut data)?;
+        self.write_buffer(dst, offset, &data);
+        Ok(())
+    }
     /// Frees a buffer. A binding that still names it is replaced before the next draw.
     fn destroy_buffer(&mut self, id: BufferId);
 
     /// Creates a texture of zeros.
     fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error>;
     /// Replaces a rectangle with tightly packed rows in the image's format. A multisampled image
-    /// is written whole, as [`Context::inspect`] returns it.
+    /// is written whole, as [`Context::inspect`] returns it. In a compressed image, rows are of
+    /// blocks, and every rectangle is whole blocks, less what lies outside the image.
     fn write_texture(&mut self, image: Image, rect: Rect, data: &[u8]);
     /// Ends the pass, and reads a rectangle of a single-sampled image as
     /// [`Context::write_texture`] takes it.
     fn read_texture(&mut self, image: Image, rect: Rect, data: &mut [u8]);
     /// Ends the pass, and copies `rect` of `src` to `origin` in `dst`, which is single-sampled.
-    /// Colour formats are converted, and a multisampled `src` is resolved.
+    /// Formats are [converted](crate::Format::converts_to), and a multisampled `src` is resolved.
     fn copy_texture(&mut self, dst: Image, origin: [u32; 2], src: Image, rect: Rect);
     /// Ends the pass, and fills every level after the first.
     fn generate_mipmap(&mut self, id: TextureId);
@@ -139,6 +130,19 @@ pub trait Context: Send {
     fn clear(&mut self, clear: &Clear);
     /// Draws with the bound state.
     fn draw(&mut self, draw: &Draw<'_>);
+
+    /// Creates a query, which counts later draws on from `start`. Several may count at once.
+    fn begin_query(&mut self, _id: QueryId, _kind: QueryKind, _start: u64) -> Result<(), Error> {
+        Err(Error::Unsupported("count for queries"))
+    }
+    /// Stops a query. A fence after this call tells when its result is at hand.
+    fn end_query(&mut self, _id: QueryId) {}
+    /// What a query has counted so far, once that work is done. It may end the pass.
+    fn read_query(&mut self, _id: QueryId) -> Result<u64, Error> {
+        Err(Error::Unsupported("count for queries"))
+    }
+    /// Frees a query.
+    fn destroy_query(&mut self, _id: QueryId) {}
 
     /// Ends the pass, and starts all recorded work.
     fn flush(&mut self);

@@ -27,11 +27,13 @@
 #![forbid(unsafe_code)]
 
 mod binding;
+mod caps;
 mod command;
 mod driver;
 pub mod fixed;
 mod format;
 mod program;
+mod query;
 mod resource;
 mod state;
 
@@ -39,14 +41,16 @@ pub use binding::{
     Attribute, Binding, BoundState, Framebuffer, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, MAX_SAMPLERS,
     SamplerView,
 };
+pub use caps::{Caps, Features};
 pub use command::{Clear, Draw, IndexType, Indices, Topology};
-pub use driver::{Caps, Context, Error, Fence, FenceState, Screen};
+pub use driver::{Context, Error, Fence, FenceState, Screen};
 pub use format::{
     Arithmetic, Block, ChannelType, Codec, ComponentType, Field, Format, FormatInfo, FormatSet,
     Layout, VertexFormat,
 };
 pub use program::{Origin, Place, Program, ProgramId, Symbol};
-pub use resource::{BufferId, Image, Rect, TextureDesc, TextureId, TextureKind};
+pub use query::{QueryId, QueryKind, Tallies};
+pub use resource::{BufferId, BufferRange, Image, Rect, TextureDesc, TextureId, TextureKind};
 pub use state::{
     Blend, BlendEquation, BlendFactor, BlendOp, Channel, CompareFunc, DepthStencil, Filter,
     Rasterizer, Sampler, StencilFace, StencilOp, Viewport, Wrap,

@@ -2,16 +2,15 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use tilepipe_ir::ValidShader;
 
 /// Names a program. Programs are numbered from 0 in the order of their links, and dumps and
 /// reports show this number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ProgramId(pub u32);
 
 /// Two shaders whose varyings match. Every rewrite that changes rounding has been made.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     /// The vertex shader.
     pub vertex: ValidShader,
@@ -22,7 +21,7 @@ pub struct Program {
 }
 
 /// A program before optimisation. Its constants, samplers and attributes are already in place.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
     /// The vertex shader's GLSL.
     pub vertex_source: String,
@@ -37,7 +36,7 @@ pub struct Origin {
 }
 
 /// A name in a program's interface, with structs taken apart.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     /// As in `lights[1].color`.
     pub name: String,
@@ -50,7 +49,7 @@ pub struct Symbol {
 }
 
 /// Where a [`Symbol`] lives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     /// At this attribute location.
     Attribute(u32),

@@ -1,21 +1,30 @@
 //! Buffers, textures and the parts of them that calls name.
 
-use serde::{Deserialize, Serialize};
-
 use tilepipe_ir::TextureTarget;
 
 use crate::Format;
 
 /// Names a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BufferId(pub u32);
 
+/// A part of a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferRange {
+    /// The buffer.
+    pub buffer: BufferId,
+    /// Its first byte.
+    pub offset: usize,
+    /// How many bytes.
+    pub size: usize,
+}
+
 /// Names a texture or render target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TextureId(pub u32);
 
 /// How a texture's layers are arranged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TextureKind {
     /// One layer.
     D2,
@@ -49,7 +58,7 @@ impl TextureKind {
 }
 
 /// A texture's shape, fixed when it is created.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureDesc {
     /// How its layers are arranged.
     pub kind: TextureKind,
@@ -110,7 +119,7 @@ impl TextureDesc {
 }
 
 /// One 2D image of a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Image {
     /// The texture.
     pub texture: TextureId,
@@ -128,7 +137,7 @@ impl Image {
 }
 
 /// A rectangle of pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rect {
     /// The left column.
     pub x: u32,

@@ -1,9 +1,7 @@
 //! Immutable state objects for the fixed-function stages.
 
-use serde::{Deserialize, Serialize};
-
 /// A comparison of an incoming value (left) with a stored one (right).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum CompareFunc {
     Never,
@@ -18,7 +16,7 @@ pub enum CompareFunc {
 }
 
 /// What happens to a stencil value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum StencilOp {
     #[default]
@@ -33,7 +31,7 @@ pub enum StencilOp {
 }
 
 /// The stencil test for one facing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct StencilFace {
     /// Compares `reference` with the stored value.
     pub func: CompareFunc,
@@ -52,7 +50,7 @@ pub struct StencilFace {
 }
 
 /// The depth and stencil tests. Each passes when the framebuffer lacks its image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DepthStencil {
     /// `Always` without `depth_write` turns the test off.
     pub depth_func: CompareFunc,
@@ -63,7 +61,7 @@ pub struct DepthStencil {
 }
 
 /// A weight in blending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum BlendFactor {
     Zero,
@@ -84,7 +82,7 @@ pub enum BlendFactor {
 }
 
 /// How the weighted source and destination are combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum BlendOp {
     Add,
@@ -95,7 +93,7 @@ pub enum BlendOp {
 }
 
 /// Blending of colour or of alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlendEquation {
     /// How the two terms are combined.
     pub op: BlendOp,
@@ -106,7 +104,7 @@ pub struct BlendEquation {
 }
 
 /// How fragments reach every colour target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Blend {
     /// For colour, then alpha; `None` replaces.
     pub equations: Option<[BlendEquation; 2]>,
@@ -121,7 +119,7 @@ impl Default for Blend {
 }
 
 /// How primitives become fragments.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rasterizer {
     /// Whether counter-clockwise triangles face the front.
     pub front_ccw: bool,
@@ -157,7 +155,7 @@ impl Default for Rasterizer {
 }
 
 /// Where clip space lands in the window.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Viewport {
     /// The left edge; any value.
     pub x: i32,
@@ -174,7 +172,7 @@ pub struct Viewport {
 }
 
 /// What a coordinate outside [0, 1] means.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum Wrap {
     #[default]
@@ -184,7 +182,7 @@ pub enum Wrap {
 }
 
 /// How neighbouring texels or levels are combined.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Filter {
     /// Takes the closest.
     #[default]
@@ -194,7 +192,7 @@ pub enum Filter {
 }
 
 /// How a texture is sampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Sampler {
     /// For each axis.
     pub wrap: [Wrap; 3],
@@ -209,7 +207,7 @@ pub struct Sampler {
 }
 
 /// Where one channel of a sample comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Channel {
     Red,

@@ -126,7 +126,7 @@ impl Hooks {
 
     pub fn edited_gp4(&self, id: ProgramId, role: Role) -> Option<String> {
         self.replace(id, Form::Gp4(role), |text| {
-            tilepipe_isa::Program::assemble(&text)?;
+            tilepipe_isa::CoreProgram::assemble(&text)?;
             Ok(text)
         })
     }

@@ -22,7 +22,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("gp4", &["opt"]),
     ("host", &["pipe", "clif", "opt", "simd"]),
     ("sim", &["pipe", "gp4", "gpu", "opt"]),
-    ("capture", &["pipe"]),
+    ("capture", &["pipe", "simd"]),
     ("isa", &["simd"]),
     ("gpu", &["isa", "pipe", "simd"]),
     ("study", &["gpu"]),

@@ -58,7 +58,10 @@ impl Desk {
         let errors = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{words:?}: {}\n{errors}", output.status);
         let complaints = ["tilepipe: warning", "tilepipe: error", "panicked"];
-        assert!(!complaints.iter().any(|it| errors.contains(it)), "{words:?}:\n{errors}");
+        assert!(
+            !complaints.iter().any(|complaint| errors.contains(complaint)),
+            "{words:?}:\n{errors}"
+        );
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
 

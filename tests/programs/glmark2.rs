@@ -34,7 +34,8 @@ fn its_statistics_are_the_same_bytes_in_each_run_and_on_two_threads() {
     let desk = Desk::new();
     let statistics = |threads| {
         let options = ["--clock", "60", "--threads", threads, "--stats", "stats.json", "--"];
-        let scenes = ["build", "desktop", "ideas", "jellyfish"].map(|it| format!("{it}:nframes=3"));
+        let scenes =
+            ["build", "desktop", "ideas", "jellyfish"].map(|scene| format!("{scene}:nframes=3"));
         let mut words = [&options[..], &["glmark2-es2", "-s", "160x120"]].concat();
         words.extend(scenes.iter().flat_map(|scene| ["-b", scene]));
         desk.run_on("sim", &words);
@@ -58,7 +59,7 @@ fn a_trace_from_llvmpipe_replays_to_the_same_look() {
     desk.run(&[&["env", "GALLIUM_DRIVER=softpipe"], &replay("soft-")[..]].concat());
     desk.run_on("jit", &[&["--"], &replay("ours-")[..]].concat());
 
-    let names = fs::read_dir(desk.folder()).unwrap().map(|it| it.unwrap().file_name());
+    let names = fs::read_dir(desk.folder()).unwrap().map(|entry| entry.unwrap().file_name());
     let mut frames: Vec<_> =
         names.filter_map(|name| Some(name.to_str()?.strip_prefix("mesa-")?.to_owned())).collect();
     frames.sort();

@@ -3,24 +3,23 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Clear, Context, Draw, Error, Image, IndexType, Indices, Program, ProgramId,
-    Rect, TextureDesc, TextureId, Topology,
+    Binding, BufferId, BufferRange, Clear, Context, Draw, Error, Image, IndexType, Indices,
+    Program, ProgramId, QueryId, QueryKind, Rect, TextureDesc, TextureId, Topology,
 };
 
 /// The data of an owned [`Call`]. Cheap to clone.
 pub type Bytes = Arc<[u8]>;
 
 /// One call of a [`Context`] method that changes state or costs time. `D` holds its data.
-///
-/// Captures store variants by position, so new ones go at the end.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "Context documents each method")]
 pub enum Call<D = Bytes> {
     CreateBuffer { id: BufferId, size: usize },
     WriteBuffer { id: BufferId, offset: usize, data: D },
+    ReadBuffer(BufferRange),
+    CopyBuffer { dst: BufferId, offset: usize, src: BufferRange },
     DestroyBuffer(BufferId),
     CreateTexture { id: TextureId, desc: TextureDesc },
     WriteTexture { image: Image, rect: Rect, data: D },
@@ -35,13 +34,17 @@ pub enum Call<D = Bytes> {
     SetConstants(D),
     Clear(Clear),
     Draw(DrawCall<D>),
+    BeginQuery { id: QueryId, kind: QueryKind, start: u64 },
+    EndQuery(QueryId),
+    ReadQuery(QueryId),
+    DestroyQuery(QueryId),
     Flush,
     Finish,
     EndFrame(Option<Image>),
 }
 
 /// A [`Draw`] whose data `D` holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "Draw documents each field")]
 pub struct DrawCall<D = Bytes> {
     pub topology: Topology,
@@ -52,7 +55,7 @@ pub struct DrawCall<D = Bytes> {
 }
 
 /// [`Indices`] whose data `D` holds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "Indices documents each variant")]
 pub enum IndexSource<D = Bytes> {
     From(u32),
@@ -71,6 +74,8 @@ impl<D> Call<D> {
             Self::WriteBuffer { id, offset, ref data } => {
                 Call::WriteBuffer { id, offset, data: convert(data)? }
             }
+            Self::ReadBuffer(range) => Call::ReadBuffer(range),
+            Self::CopyBuffer { dst, offset, src } => Call::CopyBuffer { dst, offset, src },
             Self::DestroyBuffer(id) => Call::DestroyBuffer(id),
             Self::CreateTexture { id, desc } => Call::CreateTexture { id, desc },
             Self::WriteTexture { image, rect, ref data } => {
@@ -101,6 +106,10 @@ impl<D> Call<D> {
                 user_vertices: convert(&draw.user_vertices)?,
                 first_user_vertex: draw.first_user_vertex,
             }),
+            Self::BeginQuery { id, kind, start } => Call::BeginQuery { id, kind, start },
+            Self::EndQuery(id) => Call::EndQuery(id),
+            Self::ReadQuery(id) => Call::ReadQuery(id),
+            Self::DestroyQuery(id) => Call::DestroyQuery(id),
             Self::Flush => Call::Flush,
             Self::Finish => Call::Finish,
             Self::EndFrame(picture) => Call::EndFrame(picture),
@@ -122,6 +131,10 @@ impl<D: AsRef<[u8]>> Call<D> {
             Self::WriteBuffer { id, offset, ref data } => {
                 context.write_buffer(id, offset, data.as_ref());
             }
+            Self::ReadBuffer(BufferRange { buffer, offset, size }) => {
+                context.read_buffer(buffer, offset, &mut vec![0; size])?
+            }
+            Self::CopyBuffer { dst, offset, src } => context.copy_buffer(dst, offset, src)?,
             Self::DestroyBuffer(id) => context.destroy_buffer(id),
             Self::CreateTexture { id, ref desc } => context.create_texture(id, desc)?,
             Self::WriteTexture { image, rect, ref data } => {
@@ -142,6 +155,10 @@ impl<D: AsRef<[u8]>> Call<D> {
             Self::SetConstants(ref data) => context.set_constants(&registers(data.as_ref())),
             Self::Clear(ref clear) => context.clear(clear),
             Self::Draw(ref draw) => context.draw(&draw.as_draw()),
+            Self::BeginQuery { id, kind, start } => context.begin_query(id, kind, start)?,
+            Self::EndQuery(id) => context.end_query(id),
+            Self::ReadQuery(id) => _ = context.read_query(id)?,
+            Self::DestroyQuery(id) => context.destroy_query(id),
             Self::Flush => context.flush(),
             Self::Finish => context.finish(),
             Self::EndFrame(picture) => context.end_frame(picture),

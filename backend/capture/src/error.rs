@@ -19,6 +19,16 @@ pub enum Error {
         known = crate::file::VERSION
     )]
     NewerVersion(u32),
+    /// The file is in a known format, but uses something that was added to it since this build.
+    #[error(
+        "in frame {frame} the capture has {what}, which this tilepipe does not know; replay it with a newer tilepipe"
+    )]
+    NewerContent {
+        /// The first frame that cannot be read.
+        frame: u64,
+        /// The call, field or value.
+        what: String,
+    },
     /// The file stops before its end mark.
     #[error("the capture is truncated in frame {frame}")]
     Truncated {

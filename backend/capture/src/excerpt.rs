@@ -36,7 +36,7 @@ impl Screen for Excerpt {
     }
 
     fn caps(&self) -> Caps {
-        self.chosen.caps()
+        self.chosen.caps().intersect(self.rest.caps())
     }
 
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {
@@ -79,7 +79,7 @@ impl Handover {
     fn change_devices(&mut self) -> Result<(), Error> {
         let Some(shadow) = &self.shadow else { return Ok(()) };
         let mut next = self.excerpt.screen_for(self.frame).create_context()?;
-        shadow.snapshot(&mut *self.device).try_for_each(|call| call.apply(&mut *next))?;
+        shadow.snapshot(&mut *self.device, |call| call.apply(&mut *next))?;
         self.errors.extend(self.device.take_errors());
         self.device = next;
         Ok(())

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use tilepipe_pipe::{
-    Attribute, Binding, BoundState, BufferId, Program, ProgramId, TextureDesc, TextureId,
+    Attribute, Binding, BoundState, BufferId, Program, ProgramId, QueryId, QueryKind, TextureDesc,
+    TextureId,
 };
 
 use crate::Call;
@@ -14,9 +15,16 @@ pub(crate) struct Objects {
     pub buffer_sizes: BTreeMap<BufferId, usize>,
     pub textures: BTreeMap<TextureId, TextureDesc>,
     pub programs: BTreeMap<ProgramId, Program>,
+    pub queries: BTreeMap<QueryId, Query>,
     pub bound: BoundState,
     /// The size of all buffers and textures.
     pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Query {
+    pub kind: QueryKind,
+    pub has_ended: bool,
 }
 
 impl Objects {
@@ -39,7 +47,28 @@ impl Objects {
             Call::CreateProgram { id, program } => drop(self.programs.insert(*id, program.clone())),
             Call::DestroyProgram(id) => drop(self.programs.remove(id)),
             Call::Bind(binding) => self.bound.apply(binding),
-            _ => {}
+            Call::BeginQuery { id, kind, .. } => {
+                _ = self.queries.insert(*id, Query { kind: *kind, has_ended: false })
+            }
+            Call::EndQuery(id) => {
+                _ = self.queries.entry(*id).and_modify(|query| query.has_ended = true)
+            }
+            Call::DestroyQuery(id) => _ = self.queries.remove(id),
+            Call::WriteBuffer { .. }
+            | Call::ReadBuffer(_)
+            | Call::CopyBuffer { .. }
+            | Call::WriteTexture { .. }
+            | Call::ReadTexture { .. }
+            | Call::CopyTexture { .. }
+            | Call::GenerateMipmap(_)
+            | Call::Invalidate(_)
+            | Call::SetConstants(_)
+            | Call::Clear(_)
+            | Call::Draw(_)
+            | Call::ReadQuery(_)
+            | Call::Flush
+            | Call::Finish
+            | Call::EndFrame(_) => {}
         }
     }
 
@@ -54,34 +83,60 @@ impl Objects {
                 self.buffer_sizes.contains_key(id)
             }
             Binding::Sampler(_, Some(view)) => self.textures.contains_key(&view.texture),
-            _ => true,
+            Binding::UniformBuffer(_, Some(range)) => self.buffer_sizes.contains_key(&range.buffer),
+            Binding::Attribute(..)
+            | Binding::Sampler(_, None)
+            | Binding::UniformBuffer(_, None)
+            | Binding::Viewport(_)
+            | Binding::Scissor(_)
+            | Binding::Rasterizer(_)
+            | Binding::DepthStencil(_)
+            | Binding::Blend(_)
+            | Binding::BlendColor(_) => true,
         }
     }
 
     /// The bindings that bring a new context to the bound state, less those that name the dead.
     pub fn bindings(&self) -> impl Iterator<Item = Binding> {
-        let bound = &self.bound;
+        // Every field is named, so that a new one cannot be left behind.
+        let BoundState {
+            framebuffer,
+            program,
+            viewport,
+            scissor,
+            rasterizer,
+            depth_stencil,
+            blend,
+            blend_color,
+            attributes,
+            samplers,
+            uniform_buffers,
+        } = self.bound;
         let fixed = [
-            Binding::Framebuffer(bound.framebuffer),
-            Binding::Viewport(bound.viewport),
-            Binding::Scissor(bound.scissor),
-            Binding::Rasterizer(bound.rasterizer),
-            Binding::DepthStencil(bound.depth_stencil),
-            Binding::Blend(bound.blend),
-            Binding::BlendColor(bound.blend_color),
+            Binding::Framebuffer(framebuffer),
+            Binding::Viewport(viewport),
+            Binding::Scissor(scissor),
+            Binding::Rasterizer(rasterizer),
+            Binding::DepthStencil(depth_stencil),
+            Binding::Blend(blend),
+            Binding::BlendColor(blend_color),
         ];
         let attributes = (0..)
-            .zip(bound.attributes)
+            .zip(attributes)
             .filter(|&(_, attribute)| attribute != Attribute::default())
             .map(|(slot, attribute)| Binding::Attribute(slot, attribute));
         let samplers = (0..)
-            .zip(bound.samplers)
+            .zip(samplers)
             .filter_map(|(slot, view)| Some(Binding::Sampler(slot, Some(view?))));
+        let uniform_buffers = (0..)
+            .zip(uniform_buffers)
+            .filter_map(|(slot, range)| Some(Binding::UniformBuffer(slot, Some(range?))));
         fixed
             .into_iter()
-            .chain(bound.program.map(Binding::Program))
+            .chain(program.map(Binding::Program))
             .chain(attributes)
             .chain(samplers)
+            .chain(uniform_buffers)
             .filter(|binding| self.is_live(binding))
     }
 }

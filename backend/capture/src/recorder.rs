@@ -47,7 +47,11 @@ impl Screen for Recorder {
     }
 
     fn caps(&self) -> Caps {
-        self.device.caps()
+        // A capture replays on any device, so it must hold no format that only some have.
+        let device = self.device.caps();
+        let mut caps = device;
+        caps.formats = device.intersect(Caps::default()).formats;
+        caps
     }
 
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {

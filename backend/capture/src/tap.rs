@@ -2,8 +2,8 @@
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Clear, Context, Draw, Error, Fence, FenceState, Image, Program, ProgramId,
-    Rect, TextureDesc, TextureId,
+    Binding, BufferId, BufferRange, Clear, Context, Draw, Error, Fence, FenceState, Image, Program,
+    ProgramId, QueryId, QueryKind, Rect, TextureDesc, TextureId,
 };
 
 use crate::Call;
@@ -50,7 +50,7 @@ impl<L: Listener> Tap<L> {
     }
 
     fn pass(&mut self, call: Call<&[u8]>) {
-        self.try_pass(call).expect("only calls that create something can fail");
+        self.try_pass(call).expect("the method of this call cannot fail");
     }
 }
 
@@ -61,6 +61,25 @@ impl<L: Listener> Context for Tap<L> {
 
     fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]) {
         self.pass(Call::WriteBuffer { id, offset, data });
+    }
+
+    fn inspect_buffer(
+        &mut self,
+        id: BufferId,
+        offset: usize,
+        data: &mut [u8],
+    ) -> Result<(), Error> {
+        self.0.device().inspect_buffer(id, offset, data)
+    }
+
+    fn read_buffer(&mut self, id: BufferId, offset: usize, data: &mut [u8]) -> Result<(), Error> {
+        self.0.device().read_buffer(id, offset, data)?;
+        self.0.heard(&Call::ReadBuffer(BufferRange { buffer: id, offset, size: data.len() }));
+        Ok(())
+    }
+
+    fn copy_buffer(&mut self, dst: BufferId, offset: usize, src: BufferRange) -> Result<(), Error> {
+        self.try_pass(Call::CopyBuffer { dst, offset, src })
     }
 
     fn destroy_buffer(&mut self, id: BufferId) {
@@ -120,6 +139,24 @@ impl<L: Listener> Context for Tap<L> {
 
     fn draw(&mut self, draw: &Draw<'_>) {
         self.pass(Call::Draw(draw.into()));
+    }
+
+    fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        self.try_pass(Call::BeginQuery { id, kind, start })
+    }
+
+    fn end_query(&mut self, id: QueryId) {
+        self.pass(Call::EndQuery(id));
+    }
+
+    fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        let count = self.0.device().read_query(id)?;
+        self.0.heard(&Call::ReadQuery(id));
+        Ok(count)
+    }
+
+    fn destroy_query(&mut self, id: QueryId) {
+        self.pass(Call::DestroyQuery(id));
     }
 
     fn flush(&mut self) {

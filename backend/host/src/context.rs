@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Clear, Draw, Error, Fence, FenceState, Image, ProgramId, Rect, TextureDesc,
-    TextureId,
+    Binding, BufferId, Clear, Draw, Error, Features, Fence, FenceState, Image, ProgramId, QueryId,
+    QueryKind, Rect, Tallies, TextureDesc, TextureId,
 };
 use tilepipe_simd::InstructionSet;
 
@@ -18,10 +18,13 @@ use crate::transfer::Transfer;
 /// Up to this size, copying a buffer that draws still need is quicker than waiting for them.
 const SMALL_BUFFER: usize = 16 << 10;
 
+pub const FEATURES: Features = Features::READ_BUFFERS.union(Features::COUNT_PRIMITIVES);
+
 pub struct Context {
     recorder: Recorder,
     compiler: tilepipe_clif::Options,
     instructions: InstructionSet,
+    tallies: Tallies,
 }
 
 impl Context {
@@ -30,6 +33,7 @@ impl Context {
             recorder: Recorder::new(options),
             compiler: options.for_kernels(),
             instructions: options.instructions(),
+            tallies: Tallies::default(),
         }
     }
 
@@ -67,6 +71,16 @@ impl tilepipe_pipe::Context for Context {
         let bytes = Arc::make_mut(&mut self.recorder.resources.buffer(id).bytes);
         bytes[offset..][..data.len()].copy_from_slice(data);
         self.recorder.buffer_was_replaced(id);
+    }
+
+    fn inspect_buffer(
+        &mut self,
+        id: BufferId,
+        offset: usize,
+        data: &mut [u8],
+    ) -> Result<(), Error> {
+        data.copy_from_slice(&self.recorder.resources.buffer(id).bytes[offset..][..data.len()]);
+        Ok(())
     }
 
     fn destroy_buffer(&mut self, id: BufferId) {
@@ -147,9 +161,26 @@ impl tilepipe_pipe::Context for Context {
     }
 
     fn draw(&mut self, draw: &Draw<'_>) {
+        self.tallies.add_draw(draw);
         if self.has_targets() && draw.topology.primitive_count(draw.count) > 0 {
             self.recorder.draw(draw);
         }
+    }
+
+    fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        self.tallies.begin(id, kind, start, FEATURES)
+    }
+
+    fn end_query(&mut self, id: QueryId) {
+        self.tallies.end(id);
+    }
+
+    fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        Ok(self.tallies.read(id))
+    }
+
+    fn destroy_query(&mut self, id: QueryId) {
+        self.tallies.destroy(id);
     }
 
     fn flush(&mut self) {

@@ -61,7 +61,7 @@ mod tile;
 mod transfer;
 mod worker;
 
-use tilepipe_pipe::Error;
+use tilepipe_pipe::{Caps, Error};
 
 pub use self::options::Options;
 
@@ -92,6 +92,10 @@ impl Screen {
 impl tilepipe_pipe::Screen for Screen {
     fn name(&self) -> String {
         "jit".into()
+    }
+
+    fn caps(&self) -> Caps {
+        Caps::default().with(context::FEATURES)
     }
 
     fn create_context(&self) -> Result<Box<dyn tilepipe_pipe::Context>, Error> {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use tilepipe_gpu::{Block, Command, Gpu, LoadedProgram, RunOptions, Surface, Texture, Use};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    self as pipe, Binding, BoundState, BufferId, Clear, Draw, Error, Image, Program, ProgramId,
-    Rect, TextureDesc, TextureId,
+    self as pipe, Binding, BoundState, BufferId, Clear, Draw, Error, Features, Image, Program,
+    ProgramId, QueryId, QueryKind, Rect, Tallies, TextureDesc, TextureId,
 };
 
 use crate::{Options, compile};
@@ -13,10 +13,13 @@ use crate::{Options, compile};
 /// Past this many bytes of old copies, a write to a busy texture waits instead of making another.
 const MOST_RETIRED_BYTES: usize = 64 << 20;
 
+pub const FEATURES: Features = Features::READ_BUFFERS.union(Features::COUNT_PRIMITIVES);
+
 pub struct Context {
     pub gpu: Gpu,
     options: Options,
     frame: u64,
+    tallies: Tallies,
     pub state: BoundState,
     pub constants: Vec<Vec4>,
     pub buffers: FxHashMap<BufferId, Block>,
@@ -34,6 +37,7 @@ impl Context {
         Ok(Self {
             gpu,
             frame: 0,
+            tallies: Tallies::default(),
             options,
             state: BoundState::default(),
             constants: Vec::new(),
@@ -86,6 +90,16 @@ impl pipe::Context for Context {
 
     fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]) {
         self.gpu.write(self.buffers[&id])[offset..][..data.len()].copy_from_slice(data);
+    }
+
+    fn inspect_buffer(
+        &mut self,
+        id: BufferId,
+        offset: usize,
+        data: &mut [u8],
+    ) -> Result<(), Error> {
+        data.copy_from_slice(&self.gpu.read(self.buffers[&id])[offset..][..data.len()]);
+        Ok(())
     }
 
     fn destroy_buffer(&mut self, id: BufferId) {
@@ -160,7 +174,24 @@ impl pipe::Context for Context {
     }
 
     fn draw(&mut self, draw: &Draw<'_>) {
+        self.tallies.add_draw(draw);
         self.submit_draw(draw);
+    }
+
+    fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        self.tallies.begin(id, kind, start, FEATURES)
+    }
+
+    fn end_query(&mut self, id: QueryId) {
+        self.tallies.end(id);
+    }
+
+    fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        Ok(self.tallies.read(id))
+    }
+
+    fn destroy_query(&mut self, id: QueryId) {
+        self.tallies.destroy(id);
     }
 
     fn flush(&mut self) {

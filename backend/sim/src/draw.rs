@@ -79,7 +79,7 @@ impl Context {
             let copy = copies.iter().find(|(id, _)| *id == view.texture).map(|&(_, copy)| copy);
             let mut texture = copy.unwrap_or(self.textures[&view.texture]);
             if copy.is_none()
-                && self.state.framebuffer.images().any(|it| it.texture == view.texture)
+                && self.state.framebuffer.images().any(|image| image.texture == view.texture)
             {
                 self.gpu.submit(Command::Wait);
                 texture = self.duplicate(texture);

@@ -30,7 +30,7 @@ mod context;
 mod draw;
 mod options;
 
-use tilepipe_pipe::{self as pipe, Error};
+use tilepipe_pipe::{self as pipe, Caps, Error};
 
 pub use options::{Observer, Options, Replace};
 
@@ -49,6 +49,10 @@ impl Screen {
 impl pipe::Screen for Screen {
     fn name(&self) -> String {
         format!("sim ({})", self.options.gpu.name)
+    }
+
+    fn caps(&self) -> Caps {
+        Caps::default().with(context::FEATURES)
     }
 
     fn create_context(&self) -> Result<Box<dyn pipe::Context>, Error> {

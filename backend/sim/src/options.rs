@@ -59,7 +59,7 @@ impl Default for Options {
             first_frame: 0,
             compiler: tilepipe_opt::Options::default(),
             threads: 0,
-            plain: debug::enabled("plainsim") || debug::enabled("noavx2"),
+            plain: debug::enabled("plainsim"),
             detail: Detail::default(),
             replace: None,
             observer: None,

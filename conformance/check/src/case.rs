@@ -114,7 +114,7 @@ impl Case {
     /// The same, with the first `start` calls of the work done by `screen` and folded into the set-up.
     fn from(&self, start: usize, screen: &dyn Screen) -> Result<Self, Error> {
         let before = self.until(start);
-        let setup = before.shadow().snapshot(&mut *before.play(screen)?).collect();
+        let setup = before.shadow().calls(&mut *before.play(screen)?)?;
         Ok(Self { setup, work: self.work[start..].to_vec() })
     }
 

@@ -2,9 +2,11 @@
 
 use tilepipe_capture::{Call, Listener, Shadow};
 use tilepipe_guest::Headroom;
-use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Image, TextureDesc, TextureId};
+use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Image, QueryId, TextureDesc, TextureId};
 
 use crate::{Handler, Mismatch, Picture};
+
+const TAKES_ALL: &str = "the reference device refuses nothing";
 
 /// A pass, copy or mipmap whose result differs between the devices.
 pub struct Difference<'a> {
@@ -26,7 +28,7 @@ pub struct Difference<'a> {
 impl Difference<'_> {
     /// The calls that bring a new context to the state before [`Difference::calls`].
     pub(crate) fn state_before(&mut self) -> Vec<Call> {
-        self.before.shadow.snapshot(&mut self.before.store).collect()
+        self.before.shadow.calls(&mut self.before.store).expect(TAKES_ALL)
     }
 }
 
@@ -41,14 +43,12 @@ impl Agreed {
     fn catch_up(&mut self, calls: impl Iterator<Item = Call>) {
         for call in calls {
             self.shadow.follow(&call);
-            if matches!(
+            // What these make is given to the store once it has been compared.
+            if !matches!(
                 call,
-                Call::CreateTexture { .. }
-                    | Call::WriteTexture { .. }
-                    | Call::Invalidate(_)
-                    | Call::DestroyTexture(_)
+                Call::Draw(_) | Call::Clear(_) | Call::CopyTexture { .. } | Call::GenerateMipmap(_)
             ) {
-                call.apply(&mut self.store).expect("the reference device refuses nothing");
+                call.apply(&mut self.store).expect(TAKES_ALL);
             }
         }
     }
@@ -135,6 +135,16 @@ impl Comparison {
         }
     }
 
+    fn compare_counts(&mut self, id: QueryId) {
+        if let [Ok(first), Ok(second)] = self.devices.each_mut().map(|device| device.read_query(id))
+            && first != second
+        {
+            let message =
+                format!("query {} counts {first} on one device, and {second} on the other", id.0);
+            self.errors.push(Error::Device(message));
+        }
+    }
+
     /// Collects both devices' errors, and says whether a draw was abandoned.
     fn gather_errors(&mut self) -> bool {
         let errors: Vec<_> = self.devices.iter_mut().flat_map(|d| d.take_errors()).collect();
@@ -215,6 +225,7 @@ impl Listener for Comparison {
                 self.framebuffer = next;
                 self.end_pass();
             }
+            Call::ReadQuery(id) => self.compare_counts(id),
             Call::ReadTexture { .. } | Call::Flush | Call::Finish => self.end_pass(),
             Call::EndFrame(_) => {
                 self.end_pass();

@@ -74,7 +74,7 @@ impl Screen for Check {
     }
 
     fn caps(&self) -> Caps {
-        self.devices[1].caps()
+        self.devices[0].caps().intersect(self.devices[1].caps())
     }
 
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {

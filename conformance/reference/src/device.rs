@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use tilepipe_ir::{AddressSpace, Interpreter, Runaway, Stage, Vec4};
+use tilepipe_ir::{Interpreter, Runaway, Stage, ValidShader, Vec4};
 use tilepipe_pipe::{
-    Binding, BoundState, BufferId, Clear, Context, Draw, Error, Image, Program, ProgramId, Rect,
-    TextureDesc, TextureId, fixed,
+    Binding, BoundState, BufferId, Clear, Context, Draw, Error, Features, Image, Program,
+    ProgramId, QueryId, QueryKind, Rect, Tallies, TextureDesc, TextureId, fixed,
 };
 
 use crate::fragment::coverage;
@@ -21,6 +21,7 @@ pub struct Device {
     pub(crate) textures: Textures,
     frozen: Option<Textures>,
     programs: HashMap<ProgramId, Program>,
+    pub(crate) tallies: Tallies,
     errors: Vec<Error>,
 }
 
@@ -34,7 +35,7 @@ impl Device {
     /// The invocations that a draw would spend on a pixel: each covering primitive's vertices, and
     /// then its fragment. Without a pixel, those of every vertex.
     pub fn invocations(&self, draw: &Draw<'_>, pixel: Option<[u32; 2]>) -> Vec<Invocation> {
-        let mut interpreter = Interpreter::new(&self.program().vertex);
+        let mut interpreter = self.interpreter(&self.program().vertex);
         let mut invocations = Vec::new();
         for n in 0..draw.topology.primitive_count(draw.count) {
             let Ok(primitive) = self.primitive(draw, n, &mut interpreter) else { break };
@@ -59,6 +60,28 @@ impl Device {
         &self.programs[&self.state.program.expect("a program is bound before a draw")]
     }
 
+    /// An interpreter that sees the bound uniform buffers.
+    fn interpreter(&self, shader: &ValidShader) -> Interpreter {
+        let mut interpreter = Interpreter::new(shader);
+        for (registers, range) in
+            interpreter.uniform_buffers.iter_mut().zip(self.state.uniform_buffers)
+        {
+            let Some((range, bytes)) =
+                range.and_then(|range| Some((range, self.buffers.get(&range.buffer)?)))
+            else {
+                continue;
+            };
+            let words = bytes[range.offset..][..range.size].as_chunks().0;
+            *registers = words
+                .as_chunks()
+                .0
+                .iter()
+                .map(|register| register.map(u32::from_le_bytes))
+                .collect();
+        }
+        interpreter
+    }
+
     /// Copies of the textures that are both sampled and drawn to.
     fn feedback_textures(&self) -> Textures {
         let sampled = |id| self.state.samplers.iter().flatten().any(|view| view.texture == id);
@@ -69,8 +92,8 @@ impl Device {
 
     /// Fails with the stage whose shader never ends.
     fn try_draw(&mut self, draw: &Draw<'_>) -> Result<(), Stage> {
-        let mut vertex = Interpreter::new(&self.program().vertex);
-        let mut fragment = Interpreter::new(&self.program().fragment);
+        let mut vertex = self.interpreter(&self.program().vertex);
+        let mut fragment = self.interpreter(&self.program().fragment);
         for n in 0..draw.topology.primitive_count(draw.count) {
             let primitive =
                 self.primitive(draw, n, &mut vertex).map_err(|Runaway| Stage::Vertex)?;
@@ -105,6 +128,16 @@ impl Context for Device {
         buffer[offset..][..data.len()].copy_from_slice(data);
     }
 
+    fn inspect_buffer(
+        &mut self,
+        id: BufferId,
+        offset: usize,
+        data: &mut [u8],
+    ) -> Result<(), Error> {
+        data.copy_from_slice(&self.buffers[&id][offset..][..data.len()]);
+        Ok(())
+    }
+
     fn destroy_buffer(&mut self, id: BufferId) {
         self.buffers.remove(&id);
     }
@@ -125,6 +158,10 @@ impl Context for Device {
     fn copy_texture(&mut self, dst: Image, [x, y]: [u32; 2], src: Image, rect: Rect) {
         let (from, to) = (self.format(src), self.format(dst));
         let source = self.textures.get(src.texture);
+        if from.is_compressed() {
+            let blocks = source.read(src, rect);
+            return self.write_texture(dst, Rect { x, y, ..rect }, &blocks);
+        }
         let mut data = vec![0; rect.area() * to.bytes()];
         for ((x, y), texel) in pixels_of(rect).zip(data.chunks_exact_mut(to.bytes())) {
             fixed::copy_pixel(from, source.pixels(src.level, [x, y, src.layer], 1), to, texel);
@@ -147,13 +184,6 @@ impl Context for Device {
     }
 
     fn create_program(&mut self, id: ProgramId, program: &Program) -> Result<(), Error> {
-        let mut spaces = program.vertex.address_spaces().chain(program.fragment.address_spaces());
-        spaces.try_for_each(|space| match space {
-            AddressSpace::Constants | AddressSpace::Private => Ok(()),
-            AddressSpace::UniformBuffer(_) => Err(Error::Compile(format!(
-                "the shader reads {space}, which the reference device cannot reach"
-            ))),
-        })?;
         self.programs.insert(id, program.clone());
         Ok(())
     }
@@ -180,11 +210,28 @@ impl Context for Device {
     }
 
     fn draw(&mut self, draw: &Draw<'_>) {
+        self.tallies.add_draw(draw);
         self.frozen = Some(self.feedback_textures());
         if let Err(stage) = self.try_draw(draw) {
             self.errors.extend(self.state.program.map(|id| Error::Runaway(id, stage)));
         }
         self.frozen = None;
+    }
+
+    fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        self.tallies.begin(id, kind, start, Features::all())
+    }
+
+    fn end_query(&mut self, id: QueryId) {
+        self.tallies.end(id);
+    }
+
+    fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        Ok(self.tallies.read(id))
+    }
+
+    fn destroy_query(&mut self, id: QueryId) {
+        self.tallies.destroy(id);
     }
 
     fn flush(&mut self) {}
@@ -200,31 +247,5 @@ impl Context for Device {
 
     fn take_errors(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.errors)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use tilepipe_ir::ValidShader;
-    use tilepipe_pipe::Origin;
-
-    use super::*;
-
-    #[test]
-    fn a_program_that_reads_a_uniform_buffer_is_refused() {
-        let [vertex, fragment]: [ValidShader; 2] =
-            ["VERT\nEND", "FRAG\nDCL CONST[3][0]\nKILL_IF CONST[3][0]\nEND"]
-                .map(|text| text.parse().unwrap());
-        let (vertex_source, fragment_source, symbols) = Default::default();
-        let origin = Origin {
-            vertex_source,
-            fragment_source,
-            vertex: vertex.clone(),
-            fragment: fragment.clone(),
-            symbols,
-        };
-        let program = Program { vertex, fragment, origin: origin.into() };
-        let error = Device::default().create_program(ProgramId(0), &program).unwrap_err();
-        assert!(error.to_string().contains("reads uniform buffer 3"), "{error}");
     }
 }

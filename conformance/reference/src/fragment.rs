@@ -81,6 +81,7 @@ impl Device {
             if mask >> sample & 1 == 0 || !self.test(triangle.planes.front, depth, [x, y], sample) {
                 continue;
             }
+            self.tallies.add_samples(1);
             for (image, color) in self.state.framebuffer.colors.into_iter().zip(shaded.colors) {
                 let (Some(image), Some(color)) = (image, color) else { continue };
                 let format = self.format(image);

@@ -20,7 +20,7 @@ mod fragment;
 mod texture;
 mod vertex;
 
-use tilepipe_pipe::{Context, Error, Screen};
+use tilepipe_pipe::{Caps, Context, Error, Features, FormatSet, Screen};
 
 pub use device::Device;
 pub use environment::{Invocation, Surroundings};
@@ -32,6 +32,13 @@ pub struct Reference;
 impl Screen for Reference {
     fn name(&self) -> String {
         "reference".into()
+    }
+
+    fn caps(&self) -> Caps {
+        let mut caps = Caps::default().with(Features::all());
+        caps.formats = FormatSet::of(|_| true);
+        caps.max_uniform_buffers = tilepipe_ir::MAX_UNIFORM_BUFFERS as u32;
+        caps
     }
 
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {

@@ -19,13 +19,20 @@ impl Texture {
     }
 
     fn range(&self, level: u8, [x, y, layer]: [u32; 3], pixels: u32) -> Range<usize> {
-        let [width, height, _] = self.desc.level_size(level).map(|size| size as usize);
-        let bytes = self.desc.format.bytes() * usize::from(self.desc.samples);
-        let first = (layer as usize * height + y as usize) * width + x as usize;
-        first * bytes..(first + pixels as usize) * bytes
+        let (desc, block) = (&self.desc, self.desc.format.info().block);
+        let row_bytes = |pixels| desc.format.rect_bytes(pixels, 1) * usize::from(desc.samples);
+        let first = layer as usize * desc.image_bytes(level)
+            + (y / block.height) as usize * row_bytes(desc.level_size(level)[0])
+            + row_bytes(x - x % block.width);
+        first..first + row_bytes(pixels)
     }
 
-    /// All samples of so many pixels of a row.
+    /// A row of pixels from each row of blocks.
+    fn rows(&self, rect: Rect) -> impl Iterator<Item = u32> + use<> {
+        (rect.y..rect.y + rect.height).step_by(self.desc.format.info().block.height as usize)
+    }
+
+    /// All samples of so many pixels of a row, or the blocks that hold them.
     pub fn pixels(&self, level: u8, at: [u32; 3], count: u32) -> &[u8] {
         &self.levels[usize::from(level)][self.range(level, at, count)]
     }
@@ -37,13 +44,13 @@ impl Texture {
 
     pub fn read(&self, image: Image, rect: Rect) -> Vec<u8> {
         let row = |y| self.pixels(image.level, [rect.x, y, image.layer], rect.width);
-        let mut data = (rect.y..rect.y + rect.height).map(row).collect::<Vec<_>>().concat();
+        let mut data = self.rows(rect).map(row).collect::<Vec<_>>().concat();
         self.desc.format.normalize(&mut data);
         data
     }
 
     pub fn write(&mut self, image: Image, rect: Rect, mut data: &[u8]) {
-        for y in rect.y..rect.y + rect.height {
+        for y in self.rows(rect) {
             let row = self.pixels_mut(image.level, [rect.x, y, image.layer], rect.width);
             let (from, rest) = data.split_at(row.len());
             row.copy_from_slice(from);

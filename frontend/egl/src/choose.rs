@@ -124,7 +124,8 @@ impl Thread {
     ) -> Result {
         let traits = Process::lock().objects(display)?.traits;
         let wish = Wish::new(pairs(attributes))?;
-        let mut chosen: Vec<_> = Config::all().filter(|&it| wish.matches(it, traits)).collect();
+        let mut chosen: Vec<_> =
+            Config::all(traits).filter(|&config| wish.matches(config, traits)).collect();
         chosen.sort_by_key(|&config| wish.rank(config, traits));
         write_list(&chosen, out, room, count)
     }

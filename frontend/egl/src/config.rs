@@ -1,7 +1,7 @@
 //! The configs that every display offers.
 
 use tilepipe_gles::SurfaceFormat;
-use tilepipe_pipe::Format;
+use tilepipe_pipe::{Format, FormatSet};
 
 use crate::{
     abi::Out,
@@ -26,6 +26,7 @@ pub(crate) struct Traits {
     /// The visual of its windows, if it has a window system.
     pub visual: Option<u32>,
     pub max_size: u32,
+    pub formats: FormatSet,
 }
 
 /// A config. Its handle is also its `EGL_CONFIG_ID`.
@@ -37,8 +38,12 @@ impl Config {
         Error::BadConfig.unless((1..=COUNT).contains(&handle)).map(|()| Self(handle))
     }
 
-    pub fn all() -> impl Iterator<Item = Self> {
-        (1..=COUNT).map(Self)
+    /// Those whose formats the driver has.
+    pub fn all(traits: Traits) -> impl Iterator<Item = Self> {
+        (1..=COUNT).map(Self).filter(move |config| {
+            let SurfaceFormat { color, depth_stencil, .. } = config.format();
+            depth_stencil.into_iter().chain([color]).all(|format| traits.formats.contains(format))
+        })
     }
 
     pub fn id(self) -> i32 {
@@ -121,8 +126,8 @@ impl Thread {
         room: i32,
         count: Out<i32>,
     ) -> Result {
-        Process::lock().objects(display)?;
-        write_list(&Config::all().collect::<Vec<_>>(), out, room, count)
+        let traits = Process::lock().objects(display)?.traits;
+        write_list(&Config::all(traits).collect::<Vec<_>>(), out, room, count)
     }
 
     pub fn get_config_attrib(

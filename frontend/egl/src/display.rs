@@ -135,7 +135,8 @@ impl Thread {
         if process.display(display)?.objects.is_none() {
             let server = process.display(display)?.connect()?;
             let visual = server.as_ref().map(Server::visual);
-            let traits = Traits { visual, max_size: process.device()?.caps().max_texture_size };
+            let caps = process.device()?.caps();
+            let traits = Traits { visual, max_size: caps.max_texture_size, formats: caps.formats };
             let (contexts, surfaces, fences) = Default::default();
             process.display(display)?.objects =
                 Some(Objects { traits, server, contexts, surfaces, fences });

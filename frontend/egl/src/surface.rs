@@ -124,7 +124,8 @@ impl Thread {
             }
         }
         let id = u32::try_from(native).map_err(|_| Error::BadNativeWindow)?;
-        Error::BadAlloc.unless(objects.surfaces.values().all(|it| it.window_id() != Some(id)))?;
+        Error::BadAlloc
+            .unless(objects.surfaces.values().all(|other| other.window_id() != Some(id)))?;
         let (window, size) = objects.server.as_mut().ok_or(Error::BadNativeWindow)?.window(id)?;
         let size = size.map(|side| side.min(objects.traits.max_size));
         let kind = Kind::Window { window: Arc::new(window), render_buffer };
@@ -218,7 +219,7 @@ impl Thread {
     pub fn swap_buffers(&mut self, display: usize, surface: usize) -> Result {
         let surface = Process::lock().objects(display)?.surface(surface)?;
         Error::BadSurface
-            .unless(self.draw_surface().is_some_and(|it| Arc::ptr_eq(it, &surface)))?;
+            .unless(self.draw_surface().is_some_and(|bound| Arc::ptr_eq(bound, &surface)))?;
         let drawable = &surface.drawable;
         let Kind::Window { window, .. } = &surface.kind else {
             drawable.swap(true);
@@ -233,7 +234,8 @@ impl Thread {
     /// Any interval is accepted; X11's image requests have no vertical blank to wait for.
     pub fn swap_interval(&mut self, display: usize, _interval: i32) -> Result {
         Process::lock().objects(display)?;
-        Error::BadContext.unless(self.current.as_ref().is_some_and(|it| it.display == display))?;
+        Error::BadContext
+            .unless(self.current.as_ref().is_some_and(|current| current.display == display))?;
         Error::BadSurface.unless(self.draw_surface().is_some())
     }
 }

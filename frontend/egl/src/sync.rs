@@ -27,7 +27,8 @@ fn find(display: usize, fence: usize) -> Result<Arc<Fence>> {
 
 impl Thread {
     fn check_current_on(&self, display: usize) -> Result {
-        Error::BadMatch.unless(self.current.as_ref().is_some_and(|it| it.display == display))
+        Error::BadMatch
+            .unless(self.current.as_ref().is_some_and(|current| current.display == display))
     }
 
     pub fn create_sync<T: Word>(

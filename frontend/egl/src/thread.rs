@@ -79,11 +79,12 @@ impl Thread {
         let ours = self.current.as_ref();
         let has_context = ours.is_some_and(|ours| Arc::ptr_eq(&ours.context, &next.context));
         let has_surface = |surface| {
-            ours.into_iter().flat_map(Current::surfaces).any(|it| Arc::ptr_eq(it, surface))
+            ours.into_iter().flat_map(Current::surfaces).any(|bound| Arc::ptr_eq(bound, surface))
         };
         Error::BadAccess.unless(has_context || next.context.idle_state.lock().is_some())?;
-        Error::BadAccess
-            .unless(next.surfaces().all(|it| has_surface(it) || !it.is_bound.load(Relaxed)))
+        Error::BadAccess.unless(
+            next.surfaces().all(|surface| has_surface(surface) || !surface.is_bound.load(Relaxed)),
+        )
     }
 
     pub fn make_current(
@@ -103,7 +104,7 @@ impl Thread {
         let objects = process.objects(display)?;
         let context = (context != 0).then(|| objects.context(context)).transpose()?;
         let [draw, read] =
-            [draw, read].map(|it| (it != 0).then(|| objects.surface(it)).transpose());
+            [draw, read].map(|handle| (handle != 0).then(|| objects.surface(handle)).transpose());
         let (context, surfaces) = match (context, draw?, read?) {
             (Some(context), Some(draw), Some(read)) => (context, Some([draw, read])),
             (Some(context), None, None) => (context, None),
@@ -111,7 +112,7 @@ impl Thread {
         };
         let next = Current { display, context, surfaces };
         self.check_access(&next)?;
-        let suits = |it: &Arc<Surface>| next.context.config == it.config;
+        let suits = |surface: &Arc<Surface>| next.context.config == surface.config;
         Error::BadMatch.unless(next.surfaces().all(suits))?;
 
         self.unbind(&mut process);

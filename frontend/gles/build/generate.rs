@@ -83,7 +83,7 @@ impl Dialect {
             _ => name,
         });
         format!(
-            "#[inline(never)] pub {} {{ enter({:?}, {}, |it| it.{}({arguments})) }}\n",
+            "#[inline(never)] pub {} {{ enter({:?}, {}, |this| this.{}({arguments})) }}\n",
             self.signature(command),
             self.symbol(command),
             (self.result)(last_segment(&command.proto.ty)).1,

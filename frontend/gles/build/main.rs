@@ -5,7 +5,7 @@ mod generate;
 use generate::Dialect;
 use gl_generator::{Api, Fallbacks, Profile, Registry};
 
-/// `GL_EXTENSIONS`.
+/// `GL_EXTENSIONS`, on a driver that has all that `src/extensions.rs` asks of it.
 const ADVERTISED: &[&str] = &[
     "GL_ANGLE_framebuffer_blit",
     "GL_EXT_blend_minmax",
@@ -74,7 +74,7 @@ fn main() {
     println!("cargo::rerun-if-changed=build");
     let extensions = [ADVERTISED, BORROWED].concat();
     let registry = Registry::new(Api::Gles2, (2, 0), Profile::Core, Fallbacks::None, extensions);
-    let string = format!("pub const EXTENSION_STRING: &CStr = c{:?};\n", ADVERTISED.join(" "));
+    let string = format!("pub const EXTENSION_NAMES: &[&str] = &{ADVERTISED:?};\n");
     generate::write("enums.rs", &(generate::enums(&registry, "u32") + &string));
     let dialect = Dialect { prefix: "gl", parameter, result };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));

@@ -5,7 +5,7 @@ use tilepipe_pipe::BufferId;
 use crate::{
     Context,
     abi::{In, Out},
-    device::Gpu,
+    device::Driver,
     draw::Dirty,
     error::{
         BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_enum, invalid_operation, invalid_value,
@@ -18,48 +18,69 @@ use crate::{
 
 const MAPPED: Error = invalid_operation("the buffer is mapped");
 
+/// A mapping of at most this size leaves its memory to the next.
+const MOST_SPARE_BYTES: usize = 16 << 20;
+
 pub(crate) struct Buffer {
-    /// Our own copy, which is what gets mapped and what index ranges are found in.
-    pub bytes: Vec<u8>,
+    pub size: usize,
     storage: Option<(BufferId, Lease)>,
     usage: u32,
-    mapped: bool,
+    /// What the application writes to while the buffer is mapped.
+    mapping: Option<Vec<u8>>,
 }
 
 impl Default for Buffer {
     fn default() -> Self {
-        Self { bytes: Vec::new(), storage: None, usage: gl::STATIC_DRAW, mapped: false }
+        Self { size: 0, storage: None, usage: gl::STATIC_DRAW, mapping: None }
     }
 }
 
 impl Buffer {
     /// The driver's buffer for a draw to read, unless it is empty.
     pub fn source(&self) -> Result<Option<BufferId>> {
-        MAPPED.unless(!self.mapped)?;
+        MAPPED.unless(self.mapping.is_none())?;
         Ok(self.storage.as_ref().map(|&(id, _)| id))
     }
 
-    fn resize(&mut self, gpu: &mut Gpu, size: usize) -> Result {
-        (self.bytes, self.storage) = (Vec::new(), None);
-        gpu.distrust_bindings();
+    fn resize(&mut self, driver: &mut Driver, size: usize) -> Result {
+        (self.size, self.storage) = (0, None);
+        driver.distrust_bindings();
         if size > 0 {
-            let storage = gpu.create_buffer(size)?;
-            self.bytes = bytemuck::allocation::try_zeroed_vec(size)
-                .map_err(|()| out_of_memory("the host has no room for the buffer"))?;
-            self.storage = Some(storage);
+            (self.size, self.storage) = (size, Some(driver.create_buffer(size)?));
         }
         Ok(())
     }
 
-    fn write(&mut self, gpu: &mut Gpu, offset: usize, data: Option<&[u8]>) {
+    fn write(&self, driver: &mut Driver, offset: usize, data: Option<&[u8]>) {
         if let (Some((id, _)), Some(data @ [_, ..])) = (&self.storage, data) {
-            self.bytes[offset..][..data.len()].copy_from_slice(data);
-            gpu.pipe.write_buffer(*id, offset, data);
+            driver.pipe.write_buffer(*id, offset, data);
         }
     }
 
     fn map_address(&mut self) -> usize {
-        if self.mapped { self.bytes.as_mut_ptr().expose_provenance() } else { 0 }
+        self.mapping.as_mut().map_or(0, |bytes| bytes.as_mut_ptr().expose_provenance())
+    }
+}
+
+impl Driver {
+    /// A part of a buffer as it is now. [`Driver::recycle`] takes the memory back.
+    pub fn buffer_bytes(&mut self, id: BufferId, offset: usize, size: usize) -> Result<Vec<u8>> {
+        let mut bytes = std::mem::take(&mut self.spare_bytes);
+        bytes
+            .try_reserve_exact(size.saturating_sub(bytes.len()))
+            .map_err(|_| out_of_memory("the host has no room for a copy of the buffer"))?;
+        bytes.resize(size, 0);
+        self.pipe.inspect_buffer(id, offset, &mut bytes).map_err(|error| {
+            self.report(error);
+            invalid_operation("the driver cannot read a buffer back")
+        })?;
+        Ok(bytes)
+    }
+
+    pub fn recycle(&mut self, bytes: Vec<u8>) {
+        if bytes.capacity() <= MOST_SPARE_BYTES {
+            self.spare_bytes = bytes;
+        }
     }
 }
 
@@ -80,7 +101,7 @@ impl Context {
     pub(crate) fn delete_buffers(&mut self, count: i32, names: In<u32>) -> Result {
         let deleted = self.shared.buffers.lock().delete(count, names)?;
         for buffer in deleted {
-            buffer.lock().mapped = false;
+            buffer.lock().mapping = None;
             self.arrays.unbind(&buffer);
         }
         self.dirty |= Dirty::ATTRIBUTES;
@@ -111,13 +132,13 @@ impl Context {
         invalid_enum("unknown usage")
             .unless(matches!(usage, gl::STREAM_DRAW | gl::STATIC_DRAW | gl::DYNAMIC_DRAW))?;
         let size = unsigned(size)?;
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let mut buffer = self.bound_buffer(target)?.lock();
-        (buffer.usage, buffer.mapped) = (usage, false);
-        if buffer.bytes.len() != size {
-            buffer.resize(&mut gpu, size)?;
+        (buffer.usage, buffer.mapping) = (usage, None);
+        if buffer.size != size {
+            buffer.resize(&mut driver, size)?;
         }
-        buffer.write(&mut gpu, 0, data.bytes(size));
+        buffer.write(&mut driver, 0, data.bytes(size));
         Ok(())
     }
 
@@ -128,32 +149,33 @@ impl Context {
         size: isize,
         data: In<u8>,
     ) -> Result {
-        let mut gpu = self.device.lock()?;
-        let mut buffer = self.bound_buffer(target)?.lock();
+        let mut driver = self.device.lock()?;
+        let buffer = self.bound_buffer(target)?.lock();
         let (offset, size): (usize, usize) = (unsigned(offset)?, unsigned(size)?);
         invalid_value("the range passes the end of the buffer")
-            .unless(offset + size <= buffer.bytes.len())?;
-        MAPPED.unless(!buffer.mapped)?;
-        buffer.write(&mut gpu, offset, data.bytes(size));
+            .unless(offset + size <= buffer.size)?;
+        MAPPED.unless(buffer.mapping.is_none())?;
+        buffer.write(&mut driver, offset, data.bytes(size));
         Ok(())
     }
 
     pub(crate) fn map_buffer(&mut self, target: u32, access: u32) -> Result<usize> {
         invalid_enum("access is not GL_WRITE_ONLY_OES").unless(access == gl::WRITE_ONLY_OES)?;
         self.dirty |= Dirty::ATTRIBUTES;
+        let mut driver = self.device.lock()?;
         let mut buffer = self.bound_buffer(target)?.lock();
-        buffer.source()?.ok_or(out_of_memory("the buffer has no storage to map"))?;
-        buffer.mapped = true;
+        let id = buffer.source()?.ok_or(out_of_memory("the buffer has no storage to map"))?;
+        // What the application does not write must stay as it is.
+        buffer.mapping = Some(driver.buffer_bytes(id, 0, buffer.size)?);
         Ok(buffer.map_address())
     }
 
     pub(crate) fn unmap_buffer(&mut self, target: u32) -> Result<bool> {
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let mut buffer = self.bound_buffer(target)?.lock();
-        invalid_operation("the buffer is not mapped").unless(std::mem::take(&mut buffer.mapped))?;
-        if let Some(id) = buffer.source()? {
-            gpu.pipe.write_buffer(id, 0, &buffer.bytes);
-        }
+        let bytes = buffer.mapping.take().ok_or(invalid_operation("the buffer is not mapped"))?;
+        buffer.write(&mut driver, 0, Some(&bytes));
+        driver.recycle(bytes);
         Ok(true)
     }
 
@@ -176,10 +198,10 @@ impl Context {
     ) -> Result {
         let buffer = self.bound_buffer(target)?.lock();
         out.set(match name {
-            gl::BUFFER_SIZE => buffer.bytes.len().try_into().unwrap_or(i32::MAX),
+            gl::BUFFER_SIZE => buffer.size.try_into().unwrap_or(i32::MAX),
             gl::BUFFER_USAGE => buffer.usage as i32,
             gl::BUFFER_ACCESS_OES => gl::WRITE_ONLY_OES as i32,
-            gl::BUFFER_MAPPED_OES => buffer.mapped.into(),
+            gl::BUFFER_MAPPED_OES => buffer.mapping.is_some().into(),
             _ => return Err(BAD_PARAMETER),
         });
         Ok(())

@@ -184,7 +184,9 @@ impl Context {
 
     pub(crate) fn get_pointerv(&mut self, name: u32, out: Out<usize>) -> Result {
         out.set(match name {
-            gl::DEBUG_CALLBACK_FUNCTION => self.debug.callback.map_or(0, |it| it as usize),
+            gl::DEBUG_CALLBACK_FUNCTION => {
+                self.debug.callback.map_or(0, |callback| callback as usize)
+            }
             gl::DEBUG_CALLBACK_USER_PARAM => self.debug.user_pointer.address(),
             _ => return Err(BAD_PARAMETER),
         });
@@ -223,7 +225,8 @@ impl Context {
         length: i32,
         text: In<u8>,
     ) -> Result {
-        Message::given([source, kind, id, severity], length, text).map(|it| self.debug.emit(it))
+        Message::given([source, kind, id, severity], length, text)
+            .map(|message| self.debug.emit(message))
     }
 
     #[expect(clippy::too_many_arguments, reason = "GL's signature")]
@@ -242,7 +245,7 @@ impl Context {
         let (mut taken, mut used) = (0, 0);
         while taken < count as usize
             && let Some(mut next) =
-                self.debug.log.pop_front_if(|it| used + it.text.len() < capacity)
+                self.debug.log.pop_front_if(|message| used + message.text.len() < capacity)
         {
             next.text.push(0);
             sources.skip(taken).set(next.source);

@@ -48,12 +48,12 @@ impl Texture {
 impl Context {
     /// Reads depths as floats, from a rectangle that is wholly inside a single-sampled image.
     pub(crate) fn read_depth(&self, wanted: [i32; 4], out: Out<u8>) -> Result {
-        let mut gpu = self.device.lock()?;
-        let depth = self.framebuffers.read_target()?.depth.filter(|it| !it.is_multisampled());
+        let mut driver = self.device.lock()?;
+        let depth = self.framebuffers.read_target()?.depth.filter(|depth| !depth.is_multisampled());
         let depth = depth.ok_or(invalid_operation("the framebuffer has no depth to read"))?;
         let Some((rect, _)) = readable_part(&depth, wanted) else { return Ok(()) };
         let mut texels = vec![0; rect.area() * depth.format().bytes()];
-        gpu.pipe.read_texture(depth.image(), rect, &mut texels);
+        driver.pipe.read_texture(depth.image(), rect, &mut texels);
         let format = depth.format();
         let depth_of = |texel| format.load_depth(texel) as f32 / format.largest_depth() as f32;
         let depths = texels.chunks_exact(format.bytes()).map(depth_of);

@@ -3,10 +3,13 @@
 use std::{ffi::CString, sync::Arc};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
-use tilepipe_pipe::{self as pipe, Binding, BoundState, Caps, ProgramId, Screen, ir::Stage};
+use tilepipe_pipe::{
+    self as pipe, Binding, BoundState, Caps, FormatSet, ProgramId, Screen, ir::Stage,
+};
 
 use crate::{
     error::{Result, out_of_memory, warn},
+    extensions,
     frames::{FrameEnd, Frames},
     resource::Ledger,
 };
@@ -32,9 +35,10 @@ pub struct DeviceOptions {
 
 /// A driver's context, behind a lock.
 pub struct Device {
-    gpu: Mutex<Option<Gpu>>,
+    driver: Mutex<Option<Driver>>,
     pub(crate) caps: Caps,
     pub(crate) renderer: CString,
+    pub(crate) extensions: CString,
     pub(crate) options: DeviceOptions,
     /// The id of the next program that links. Taken before any other lock, and held while linking.
     pub(crate) next_program: Mutex<ProgramId>,
@@ -47,7 +51,7 @@ impl Device {
         options: DeviceOptions,
     ) -> std::result::Result<Arc<Self>, pipe::Error> {
         let caps = screen.caps();
-        let gpu = Gpu {
+        let driver = Driver {
             pipe: screen.create_context()?,
             ledger: Ledger::new(caps.max_memory),
             bound: BoundState::default(),
@@ -56,12 +60,15 @@ impl Device {
             frames: Frames::new(options.frame_end),
             drawings: 0,
             settled: 0,
+            spare_bytes: Vec::new(),
+            formats: caps.formats,
             last_error: None,
         };
         Ok(Arc::new(Self {
-            gpu: Mutex::new(Some(gpu)),
+            driver: Mutex::new(Some(driver)),
             caps,
             renderer: CString::new(format!("tilepipe {}", screen.name())).unwrap_or_default(),
+            extensions: extensions::offered(&caps),
             options,
             next_program: Mutex::new(ProgramId(0)),
         }))
@@ -74,8 +81,8 @@ impl Device {
 
     /// Returns when all work so far is done.
     pub fn finish(&self) {
-        if let Ok(mut gpu) = self.lock() {
-            gpu.finish();
+        if let Ok(mut driver) = self.lock() {
+            driver.finish();
         }
     }
 
@@ -87,26 +94,26 @@ impl Device {
 
     /// Finishes all work and drops the driver's context. Commands that need it fail from then on.
     pub fn shutdown(&self) {
-        let gpu = self.gpu.lock().take();
-        if let Some(mut gpu) = gpu {
-            gpu.finish();
+        let driver = self.driver.lock().take();
+        if let Some(mut driver) = driver {
+            driver.finish();
         }
     }
 
     /// Says why there were no frames, if `DeviceOptions::frame_end` would have found some.
     pub fn explain_missing_frames(&self) {
-        if let Ok(gpu) = self.lock() {
-            gpu.frames.explain_absence();
+        if let Ok(driver) = self.lock() {
+            driver.frames.explain_absence();
         }
     }
 
     /// The driver, after it has freed what was dropped since the last time.
     #[inline]
-    pub(crate) fn lock(&self) -> Result<MappedMutexGuard<'_, Gpu>> {
-        let mut gpu = MutexGuard::try_map(self.gpu.lock(), Option::as_mut)
+    pub(crate) fn lock(&self) -> Result<MappedMutexGuard<'_, Driver>> {
+        let mut driver = MutexGuard::try_map(self.driver.lock(), Option::as_mut)
             .map_err(|_| out_of_memory("the driver has shut down"))?;
-        gpu.collect_garbage();
-        Ok(gpu)
+        driver.collect_garbage();
+        Ok(driver)
     }
 }
 
@@ -117,7 +124,7 @@ impl Drop for Device {
 }
 
 /// The driver's context, and what we know of its state.
-pub(crate) struct Gpu {
+pub(crate) struct Driver {
     pub pipe: Box<dyn pipe::Context>,
     pub ledger: Ledger,
     bound: BoundState,
@@ -130,10 +137,13 @@ pub(crate) struct Gpu {
     pub drawings: u64,
     /// How many of those came before the last wait or the last frame's end.
     pub settled: u64,
+    /// Memory for the next copy of a buffer. Its contents mean nothing.
+    pub spare_bytes: Vec<u8>,
+    pub formats: FormatSet,
     last_error: Option<pipe::Error>,
 }
 
-impl Gpu {
+impl Driver {
     /// Passes a binding on, unless the driver has it already.
     #[inline]
     pub fn bind(&mut self, binding: Binding) {
@@ -149,6 +159,7 @@ impl Gpu {
             Binding::BlendColor(new) => bound.blend_color == new,
             Binding::Attribute(slot, new) => bound.attributes[usize::from(slot)] == new,
             Binding::Sampler(slot, new) => bound.samplers[usize::from(slot)] == new,
+            Binding::UniformBuffer(slot, new) => bound.uniform_buffers[usize::from(slot)] == new,
         };
         if !redundant {
             self.bound.apply(&binding);
@@ -173,13 +184,15 @@ impl Gpu {
         self.report_errors();
     }
 
-    /// Prints the driver's errors, but not the same one over and over.
     pub fn report_errors(&mut self) {
-        for error in self.pipe.take_errors() {
-            if self.last_error.as_ref() != Some(&error) {
-                warn(format_args!("error: {error}"));
-                self.last_error = Some(error);
-            }
+        self.pipe.take_errors().into_iter().for_each(|error| self.report(error));
+    }
+
+    /// Prints an error of the driver's, but not the same one over and over.
+    pub fn report(&mut self, error: pipe::Error) {
+        if self.last_error.as_ref() != Some(&error) {
+            warn(format_args!("error: {error}"));
+            self.last_error = Some(error);
         }
     }
 }

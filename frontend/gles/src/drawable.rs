@@ -7,7 +7,7 @@ use tilepipe_pipe::{Format, Rect, TextureDesc};
 
 use crate::{
     Device, FrameEnd,
-    device::Gpu,
+    device::Driver,
     error::{Result, out_of_memory},
     framebuffer::Target,
     resource::Surface,
@@ -34,7 +34,7 @@ impl Default for SurfaceFormat {
 impl SurfaceFormat {
     /// The bits of red, green, blue and alpha.
     pub fn color_bits(self) -> [u32; 4] {
-        crate::framebuffer::color_bits(self.color)
+        self.color.color_bits()
     }
 }
 
@@ -60,13 +60,13 @@ struct Images {
 }
 
 impl Images {
-    fn new(gpu: &mut Gpu, format: SurfaceFormat, size: [u32; 2]) -> Result<Self> {
+    fn new(driver: &mut Driver, format: SurfaceFormat, size: [u32; 2]) -> Result<Self> {
         let mut create = |format, samples| {
             let flat = TextureDesc::flat(format, size[0].max(1), size[1].max(1));
-            gpu.create_texture(TextureDesc { samples, ..flat })
+            driver.create_texture(TextureDesc { samples, ..flat })
         };
         let SurfaceFormat { color, depth_stencil, samples } = format;
-        let shown = if color == Format::Rgba8 { color } else { Format::Rgbx8 };
+        let shown = if color.color_bits()[3] > 0 { Format::Rgba8 } else { Format::Rgbx8 };
         Ok(Self {
             size,
             color: create(color, samples)?,
@@ -77,9 +77,9 @@ impl Images {
     }
 
     /// Brings the picture up to date.
-    fn resolve(&self, gpu: &mut Gpu) -> &Surface {
+    fn resolve(&self, driver: &mut Driver) -> &Surface {
         let Some(picture) = &self.picture else { return &self.color };
-        gpu.pipe.copy_texture(picture.image(), [0, 0], self.color.image(), self.color.rect());
+        driver.pipe.copy_texture(picture.image(), [0, 0], self.color.image(), self.color.rect());
         picture
     }
 }
@@ -95,8 +95,8 @@ impl Drawable {
 
     /// Makes it follow the size of a window; see [`Drawable::fit_window`].
     pub fn following(self, size: impl Fn() -> Option<[u32; 2]> + Send + Sync + 'static) -> Self {
-        if let Ok(mut gpu) = self.device.lock() {
-            gpu.frames.has_window = true;
+        if let Ok(mut driver) = self.device.lock() {
+            driver.frames.has_window = true;
         }
         Self { window_size: Some(Box::new(size)), ..self }
     }
@@ -119,52 +119,52 @@ impl Drawable {
     /// Changes the size as far as limits allow. Colour stays in place at the top left.
     pub fn resize(&self, size: [u32; 2]) {
         let size = size.map(|side| side.clamp(1, self.device.caps.max_texture_size));
-        let Ok(mut gpu) = self.device.lock() else { return };
+        let Ok(mut driver) = self.device.lock() else { return };
         let mut images = self.images.lock();
         if images.size == size {
             return;
         }
-        let Ok(resized) = Images::new(&mut gpu, self.format, size) else { return };
+        let Ok(resized) = Images::new(&mut driver, self.format, size) else { return };
         if self.format.samples == 1 {
             let old = images.color.rect();
             let Rect { width, height, .. } = old.intersect(resized.color.rect());
             let kept = Rect { x: 0, y: old.height - height, width, height };
             let origin = [0, size[1] - height];
-            gpu.pipe.copy_texture(resized.color.image(), origin, images.color.image(), kept);
+            driver.pipe.copy_texture(resized.color.image(), origin, images.color.image(), kept);
         }
         *images = resized;
-        gpu.distrust_bindings();
+        driver.distrust_bindings();
     }
 
     /// Ends the frame. Colour is always kept, since programs read it and draw over it afterwards.
     pub fn swap(&self, keep_depth_stencil: bool) {
-        let Ok(mut gpu) = self.device.lock() else { return };
+        let Ok(mut driver) = self.device.lock() else { return };
         let mut images = self.images.lock();
         // Before the pass ends, so that a tiler does not write depth out at all.
         if let Some(depth_stencil) = &images.depth_stencil
             && !keep_depth_stencil
             && images.drawn
         {
-            gpu.pipe.invalidate(depth_stencil.image());
+            driver.pipe.invalidate(depth_stencil.image());
         }
-        let picture = images.resolve(&mut gpu).clone();
-        if gpu.frames.ends_at(FrameEnd::Swap) {
-            gpu.end_frame(Some(picture));
+        let picture = images.resolve(&mut driver).clone();
+        if driver.frames.ends_at(FrameEnd::Swap) {
+            driver.end_frame(Some(picture));
         }
         images.drawn = false;
-        gpu.distrust_bindings();
+        driver.distrust_bindings();
     }
 
     /// Writes the picture as BGRA, top row first, if `bgra` is of its size.
     pub fn scan_out(&self, bgra: &mut [u8]) {
-        let Ok(mut gpu) = self.device.lock() else { return };
+        let Ok(mut driver) = self.device.lock() else { return };
         let images = self.images.lock();
         let picture = match &images.picture {
             Some(picture) if !images.drawn => picture,
-            _ => images.resolve(&mut gpu),
+            _ => images.resolve(&mut driver),
         };
         if bgra.len() == picture.rect().area() * 4 {
-            gpu.pipe.scan_out(picture.image(), picture.rect().width, bgra);
+            driver.pipe.scan_out(picture.image(), picture.rect().width, bgra);
         }
     }
 

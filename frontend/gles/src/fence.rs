@@ -26,9 +26,9 @@ impl Fence {
     /// A fence after all the work so far.
     pub fn new(device: Arc<Device>) -> Self {
         with_current(|context| {
-            device.lock().map(|mut gpu| context.offer_frame_end(&mut gpu, FrameEnd::Fence))
+            device.lock().map(|mut driver| context.offer_frame_end(&mut driver, FrameEnd::Fence))
         });
-        let marks = device.lock().map(|mut gpu| (gpu.pipe.fence(), gpu.drawings));
+        let marks = device.lock().map(|mut driver| (driver.pipe.fence(), driver.drawings));
         let (mark, drawings) = marks.unwrap_or_default();
         Self { device, mark, drawings, is_signaled: false.into(), looks: 0.into() }
     }
@@ -58,10 +58,10 @@ impl Fence {
     }
 
     fn state(&self) -> FenceState {
-        let Ok(mut gpu) = self.device.lock() else { return FenceState::Done };
-        let asked = (!self.device.options.repeatable).then(|| gpu.pipe.look_at(self.mark));
+        let Ok(mut driver) = self.device.lock() else { return FenceState::Done };
+        let asked = (!self.device.options.repeatable).then(|| driver.pipe.look_at(self.mark));
         match asked.unwrap_or(FenceState::Pending) {
-            FenceState::Pending if gpu.settled >= self.drawings => FenceState::Done,
+            FenceState::Pending if driver.settled >= self.drawings => FenceState::Done,
             state => state,
         }
     }

@@ -3,7 +3,7 @@
 //! A swap ends one, and so does `glFinish` until the first swap. A program that does neither is
 //! watched: whatever it keeps doing after its draws is taken to end its frames.
 
-use crate::{Context, device::Gpu, error::warn, resource::Surface};
+use crate::{Context, device::Driver, error::warn, resource::Surface};
 
 /// A command that can end a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +127,7 @@ impl Frames {
     }
 }
 
-impl Gpu {
+impl Driver {
     /// Ends a frame that shows `color`.
     pub fn end_frame(&mut self, color: Option<Surface>) {
         let picture = match color {
@@ -144,10 +144,10 @@ impl Gpu {
 
 impl Context {
     /// Ends the frame, if `command` is what ends them. It shows what is being drawn into.
-    pub(crate) fn offer_frame_end(&self, gpu: &mut Gpu, command: FrameEnd) {
-        if gpu.frames.ends_at(command) {
+    pub(crate) fn offer_frame_end(&self, driver: &mut Driver, command: FrameEnd) {
+        if driver.frames.ends_at(command) {
             let [color, ..] = self.framebuffers.draw_target().unwrap_or_default().colors;
-            gpu.end_frame(color);
+            driver.end_frame(color);
         }
     }
 }

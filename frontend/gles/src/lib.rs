@@ -29,6 +29,7 @@ mod device;
 mod draw;
 mod drawable;
 mod error;
+mod extensions;
 mod fence;
 mod framebuffer;
 mod frames;
@@ -55,8 +56,6 @@ pub use program::pipe_program;
 /// The registry's enumerants, without `GL_`.
 #[allow(dead_code, non_upper_case_globals, reason = "generated")]
 mod gl {
-    use std::ffi::CStr;
-
     /// EXT_texture_format_BGRA8888 gained this name after our copy of the registry was made.
     pub const BGRA8_EXT: u32 = 0x93a1;
 

@@ -7,7 +7,6 @@ use crate::{
     Context,
     abi::Out,
     error::{BAD_PARAMETER, Result, invalid_operation},
-    framebuffer::color_bits,
     gl,
     names::Shared,
     resource::Surface,
@@ -29,7 +28,10 @@ impl Value {
 
     /// Colours and depths, whose 1.0 is the largest integer.
     fn fractions<const N: usize>(fractions: [f32; N]) -> Self {
-        Self { as_integer: |it| (it * f64::from(i32::MAX)) as i32, ..Self::numbers(fractions) }
+        Self {
+            as_integer: |fraction| (fraction * f64::from(i32::MAX)) as i32,
+            ..Self::numbers(fractions)
+        }
     }
 
     pub fn write_floats(&self, out: Out<f32>) {
@@ -186,9 +188,9 @@ impl Context {
         let multisampled = u32::from(color.is_some_and(Surface::is_multisampled));
         Some(Value::from(match name {
             gl::RED_BITS..=gl::ALPHA_BITS => {
-                color.map_or(0, |it| color_bits(it.format())[(name - gl::RED_BITS) as usize])
+                color.map_or(0, |color| color.format().color_bits()[(name - gl::RED_BITS) as usize])
             }
-            gl::DEPTH_BITS => target.depth.map_or(0, |it| it.format().depth_bits()),
+            gl::DEPTH_BITS => target.depth.map_or(0, |depth| depth.format().depth_bits()),
             gl::STENCIL_BITS => target.stencil.map_or(0, |_| 8),
             gl::SAMPLE_BUFFERS => multisampled,
             gl::SAMPLES => 4 * multisampled,
@@ -213,7 +215,8 @@ impl Context {
     }
 
     pub(crate) fn get_booleanv(&mut self, name: u32, out: Out<u8>) -> Result {
-        self.query(name).map(|value| out.fill(value.numbers.iter().map(|&it| (it != 0.0).into())))
+        self.query(name)
+            .map(|value| out.fill(value.numbers.iter().map(|&number| (number != 0.0).into())))
     }
 
     pub(crate) fn get_floatv(&mut self, name: u32, out: Out<f32>) -> Result {
@@ -231,7 +234,7 @@ impl Context {
             gl::RENDERER => self.device.renderer.as_ptr(),
             gl::VERSION => VERSION.as_ptr().cast(),
             gl::SHADING_LANGUAGE_VERSION => c"OpenGL ES GLSL ES 1.00".as_ptr(),
-            gl::EXTENSIONS => gl::EXTENSION_STRING.as_ptr(),
+            gl::EXTENSIONS => self.device.extensions.as_ptr(),
             _ => return Err(BAD_PARAMETER),
         };
         Ok(text.expose_provenance())

@@ -12,8 +12,8 @@ use tilepipe_guest::Headroom;
 use tilepipe_pipe::{self as pipe, BufferId, Image, ProgramId, Rect, TextureDesc, TextureId};
 
 use crate::{
-    device::Gpu,
-    error::{Error, Result, out_of_memory},
+    device::Driver,
+    error::{Error, Result, invalid_operation, out_of_memory},
 };
 
 const NO_ROOM: Error = out_of_memory("buffers and textures would pass the device's total memory");
@@ -99,6 +99,10 @@ impl Surface {
         self.storage.desc.format
     }
 
+    pub fn has_depth_and_stencil(&self) -> bool {
+        self.format().depth_bits() > 0 && self.format().has_stencil()
+    }
+
     pub fn is_multisampled(&self) -> bool {
         self.storage.desc.samples > 1
     }
@@ -109,7 +113,7 @@ impl Surface {
     }
 }
 
-impl Gpu {
+impl Driver {
     pub fn create_buffer(&mut self, size: usize) -> Result<(BufferId, Lease)> {
         let id = BufferId(self.admit(size as u64)?);
         self.pipe.create_buffer(id, size).map_err(|_| NO_ROOM)?;
@@ -118,6 +122,8 @@ impl Gpu {
 
     /// Creates a texture, and returns its first image.
     pub fn create_texture(&mut self, desc: TextureDesc) -> Result<Surface> {
+        invalid_operation("the driver lacks this format")
+            .unless(self.formats.contains(desc.format))?;
         let bytes = desc.bytes();
         let id = TextureId(self.admit(bytes)?);
         self.pipe.create_texture(id, &desc).map_err(|_| NO_ROOM)?;

@@ -4,52 +4,7 @@ use std::fmt;
 
 use tilepipe_ir::{ValidShader, Vec4};
 
-use crate::{SamplerKind, types};
-
-/// The type of one component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    /// IEEE binary32.
-    Float,
-    /// A signed 32-bit integer.
-    Int,
-    /// Zero for false and all ones for true.
-    Bool,
-}
-
-/// A scalar, vector or matrix. Each column takes one register, from `x` on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Numeric {
-    /// The type of its components.
-    pub scalar: Scalar,
-    /// 1 unless it is a matrix.
-    pub columns: u8,
-    /// The components in a column.
-    pub rows: u8,
-}
-
-impl From<types::Numeric> for Numeric {
-    fn from(types::Numeric { scalar, columns, rows }: types::Numeric) -> Self {
-        let scalar = match scalar {
-            types::Scalar::Float => Scalar::Float,
-            // No accepted language has `uint`, so no caller has to tell the two apart.
-            types::Scalar::Int | types::Scalar::Uint => Scalar::Int,
-            types::Scalar::Bool => Scalar::Bool,
-        };
-        Self { scalar, columns, rows }
-    }
-}
-
-impl fmt::Display for Numeric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scalar = match self.scalar {
-            Scalar::Float => types::Scalar::Float,
-            Scalar::Int => types::Scalar::Int,
-            Scalar::Bool => types::Scalar::Bool,
-        };
-        types::Numeric { scalar, columns: self.columns, rows: self.rows }.fmt(f)
-    }
-}
+use crate::{Numeric, SamplerKind};
 
 /// The type of one element of a [`Uniform`]. It displays as GLSL spells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

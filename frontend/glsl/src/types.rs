@@ -33,8 +33,11 @@ impl Precision {
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
+    /// IEEE binary32.
     Float,
+    /// A signed 32-bit integer.
     Int,
+    /// An unsigned 32-bit integer.
     Uint,
     /// Zero for false and all ones for true.
     Bool,
@@ -43,9 +46,11 @@ pub enum Scalar {
 /// A scalar, vector or matrix. Each column takes one register, from `x` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Numeric {
+    /// The type of its components.
     pub scalar: Scalar,
     /// 1 unless it is a matrix.
     pub columns: u8,
+    /// The components in a column.
     pub rows: u8,
 }
 
@@ -135,15 +140,15 @@ impl PartialEq for Struct {
 }
 
 impl Numeric {
-    pub const fn components(self) -> u8 {
+    pub(crate) const fn components(self) -> u8 {
         self.columns * self.rows
     }
 
-    pub const fn is_scalar(self) -> bool {
+    pub(crate) const fn is_scalar(self) -> bool {
         self.components() == 1
     }
 
-    pub const fn is_matrix(self) -> bool {
+    pub(crate) const fn is_matrix(self) -> bool {
         self.columns > 1
     }
 }

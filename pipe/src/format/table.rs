@@ -8,7 +8,7 @@ macro_rules! formats {
     ($($(#[$doc:meta])* $name:ident = $info:expr;)*) => {
         /// What a texel holds; [`Format::info`] says how. Missing colour channels read as 0, and a
         /// missing alpha as 1; a depth reads as `(depth, 0, 0, 1)`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Format {
             $($(#[$doc])* $name,)*
         }

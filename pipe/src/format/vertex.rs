@@ -1,9 +1,7 @@
 //! Vertex formats.
 
-use serde::{Deserialize, Serialize};
-
 /// The type of each component of a vertex attribute.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names are Rust's own")]
 pub enum ComponentType {
     I8,
@@ -28,7 +26,7 @@ impl ComponentType {
 }
 
 /// How an attribute is stored. Missing components are taken from `(0, 0, 0, 1)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexFormat {
     /// The type of each component.
     pub component: ComponentType,

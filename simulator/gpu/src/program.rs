@@ -49,14 +49,14 @@ pub struct ProgramError {
 pub(crate) struct Shader {
     pub number: u32,
     pub role: Role,
-    pub code: isa::Program,
+    pub code: isa::CoreProgram,
     pub costs: Costs,
 }
 
 impl Shader {
     fn load(text: &str, number: u32, role: Role, gpu: &Description) -> Result<Self, ProgramError> {
         let refuse = |reason| Err(ProgramError { role, reason });
-        let code = match isa::Program::assemble(text) {
+        let code = match isa::CoreProgram::assemble(text) {
             Ok(code) => code,
             Err(error) => return refuse(error.to_string()),
         };

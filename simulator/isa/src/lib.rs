@@ -32,9 +32,9 @@ mod wiring;
 pub use error::{Error, Fault};
 pub use execute::Batch;
 pub use info::{Info, Pipe};
-pub use program::{CoreProgram, CoreProgram as Program};
+pub use program::CoreProgram;
 pub use tilepipe_ir::{Interpolation, Lod, Port, Semantic, Stage, TextureTarget, Vec4, WriteMask};
-pub use wiring::{Sample, Unplugged, Wiring, Wiring as Host};
+pub use wiring::{Sample, Unplugged, Wiring};
 
 /// How many invocations run together. Lanes `4q` to `4q + 3` are a quad, row by row.
 pub const LANES: usize = 64;

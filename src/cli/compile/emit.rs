@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use tilepipe_clif::Listing;
 use tilepipe_gp4::{Compiled, Options};
-use tilepipe_isa::Program;
+use tilepipe_isa::CoreProgram;
 
 use super::Emit;
 use super::input::{File, Kind};
@@ -45,7 +45,7 @@ pub fn text(shader: &Shader, emit: Emit, options: &Options) -> Result<String> {
         (Form::Tgsi(tgsi), Emit::Stats) => {
             let Compiled { main, preamble, .. } = tilepipe_gp4::compile(tgsi, options);
             let assemble = |listing: tilepipe_gp4::Listing| {
-                let program = Program::assemble(&listing.text);
+                let program = CoreProgram::assemble(&listing.text);
                 program.with_context(|| format!("the simulated GPU cannot run {}", file.name))
             };
             stats(file, &assemble(main)?, preamble.map(assemble).transpose()?.as_ref())?
@@ -90,7 +90,7 @@ fn with_source(listing: &str, source: Option<&str>) -> String {
     text
 }
 
-fn stats(file: &File, main: &Program, preamble: Option<&Program>) -> Result<String> {
+fn stats(file: &File, main: &CoreProgram, preamble: Option<&CoreProgram>) -> Result<String> {
     let stats = Stats {
         format: STATS_FORMAT,
         file: file.name.clone(),

@@ -4,7 +4,7 @@ use anyhow::{Error, Result, anyhow};
 use tilepipe::driver::say;
 use tilepipe_glsl::{LinkOptions, Unit, Version};
 use tilepipe_ir::{ParseError, Stage, ValidShader};
-use tilepipe_isa::Program;
+use tilepipe_isa::CoreProgram;
 
 use super::diagnostic;
 use super::input::{File, Kind};
@@ -21,7 +21,7 @@ pub struct Shader<'a> {
 pub enum Form {
     Tree(Unit),
     Tgsi(ValidShader),
-    Gp4 { main: Box<Program>, preamble: Option<Box<Program>> },
+    Gp4 { main: Box<CoreProgram>, preamble: Option<Box<CoreProgram>> },
 }
 
 /// The shaders of one file, or of two that are linked.
@@ -118,7 +118,7 @@ fn tgsi(file: &File, args: &Args) -> Result<Vec<Form>> {
 fn gp4(file: &File) -> Result<Vec<Form>> {
     let mut forms = Vec::new();
     for (start, text) in parts(&file.text, |line| line.starts_with("!!")) {
-        let program = Program::assemble(text).map(Box::new).map_err(|error| {
+        let program = CoreProgram::assemble(text).map(Box::new).map_err(|error| {
             diagnostic::error_at(
                 file,
                 start,

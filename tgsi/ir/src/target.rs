@@ -1,7 +1,5 @@
 //! The one table of texture targets.
 
-use serde::{Deserialize, Serialize};
-
 /// One row of the table of targets.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -18,7 +16,7 @@ pub struct TargetInfo {
 macro_rules! targets {
     ($($variant:ident $name:literal, $axes:literal, $reference:expr, $meaning:literal;)*) => {
         /// What kind of texture a sampler reads.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum TextureTarget {
             $(#[doc = $meaning] $variant,)*
         }

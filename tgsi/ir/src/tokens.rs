@@ -16,8 +16,6 @@
 //! needs none of them is written as version 1, so a reader that knows no better refuses just the
 //! shaders that it would get wrong.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::{
     Array, Dst, File, Indirect, Instruction, Interpolation, Opcode, Port, Semantic, Shader, Src,
     Stage, Swizzle, SystemValue, TextureTarget, ValidShader, Width, WriteMask,
@@ -220,20 +218,5 @@ impl Shader {
             [MAGIC, version, ..] => Err(TokenError::Version(version)),
             _ => Err(TokenError::Malformed(0)),
         }
-    }
-}
-
-impl Serialize for ValidShader {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_tokens().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for ValidShader {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::Error;
-        let shader =
-            Shader::from_tokens(&Vec::deserialize(deserializer)?).map_err(Error::custom)?;
-        shader.validate().map_err(Error::custom)
     }
 }

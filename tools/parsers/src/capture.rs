@@ -7,7 +7,9 @@ use tilepipe_reference::Reference;
 
 use crate::Verdict;
 
-const HEADER: &[u8] = b"tilepipe capture\x02\0\0\0";
+const MAGIC: &[u8] = b"tilepipe capture";
+/// The two ways of storing records, each with the number of its first block.
+const VERSIONS: [(u32, u64); 2] = [(2, 0), (3, 3 << 32)];
 /// A longer draw is valid, and would only look like a hang.
 const LONGEST_DRAW: u32 = 12;
 
@@ -20,7 +22,7 @@ impl Screen for SmallDevice {
     }
 
     fn caps(&self) -> Caps {
-        let mut caps = Caps::default();
+        let mut caps = Reference.caps();
         (caps.max_texture_size, caps.max_texture_3d_size, caps.max_memory) = (16, 4, 1 << 16);
         caps
     }
@@ -32,8 +34,13 @@ impl Screen for SmallDevice {
 
 /// The input is also read as blocks and as one compressed block, which are all but sure to fail.
 pub fn read(input: &[u8]) -> Verdict {
-    let _ = (play(&[HEADER, input].concat()), play(&file_of(input)));
-    play(&file_of(&zstd::bulk::compress(input, -9)?))
+    let compressed = zstd::bulk::compress(input, -9)?;
+    let [earlier, latest] = VERSIONS.map(|version| {
+        let _ = play(&[MAGIC, &version.0.to_le_bytes(), input].concat());
+        let _ = play(&file_of(input, version));
+        play(&file_of(&compressed, version))
+    });
+    earlier.or(latest)
 }
 
 fn play(file: &[u8]) -> Verdict {
@@ -47,9 +54,9 @@ fn play(file: &[u8]) -> Verdict {
     Ok(())
 }
 
-fn file_of(block: &[u8]) -> Vec<u8> {
-    let mut file = HEADER.to_vec();
-    for (position, block) in (0u64..).zip([block, &[]]) {
+fn file_of(block: &[u8], (version, first): (u32, u64)) -> Vec<u8> {
+    let mut file = [MAGIC, &version.to_le_bytes()].concat();
+    for (position, block) in (first..).zip([block, &[]]) {
         file.extend((block.len() as u32).to_le_bytes());
         file.extend(crc32fast::hash(&[&position.to_le_bytes(), block].concat()).to_le_bytes());
         file.extend(block);
@@ -59,7 +66,7 @@ fn file_of(block: &[u8]) -> Vec<u8> {
 
 /// The stream of records in a whole capture.
 pub fn unpack(file: &[u8]) -> Vec<u8> {
-    let (mut rest, mut compressed) = (&file[HEADER.len()..], Vec::new());
+    let (mut rest, mut compressed) = (&file[MAGIC.len() + 4..], Vec::new());
     while let Some((&[length @ .., _, _, _, _], after)) = rest.split_first_chunk::<8>() {
         let block;
         (block, rest) = after.split_at(u32::from_le_bytes(length) as usize);

@@ -2,7 +2,7 @@
 
 use tilepipe_glsl::{LinkOptions, Options, Stage, compile, link, lower_alone};
 use tilepipe_ir::{Shader, ValidShader};
-use tilepipe_isa::{Batch, Program, Unplugged};
+use tilepipe_isa::{Batch, CoreProgram, Unplugged};
 use tilepipe_text::decode_text;
 
 use crate::Verdict;
@@ -53,7 +53,7 @@ fn survives_both_forms(shader: &ValidShader) {
 
 /// A program without branches runs too; one with them might take its 2²⁰ iterations.
 pub fn gp4(input: &[u8]) -> Verdict {
-    let program = Program::assemble(&decode_text(input))?;
+    let program = CoreProgram::assemble(&decode_text(input))?;
     if program.is_straight() {
         let mut batch = Batch::new();
         batch.bind(&program, &[]);

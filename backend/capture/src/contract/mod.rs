@@ -16,10 +16,12 @@ mod state;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tilepipe_pipe::ir::Vec4;
-use tilepipe_pipe::{BufferId, Caps, Program, ProgramId, TextureId};
+use tilepipe_pipe::{
+    BufferId, BufferRange, Caps, Features, Program, ProgramId, QueryId, TextureId,
+};
 
 use crate::Call;
-use crate::objects::Objects;
+use crate::objects::{Objects, Query};
 use program::Inputs;
 
 /// On failure, the rule that was broken.
@@ -30,6 +32,7 @@ enum Id {
     Buffer(BufferId),
     Texture(TextureId),
     Program(ProgramId),
+    Query(QueryId),
 }
 
 /// What it takes to judge the next call of one context.
@@ -57,6 +60,11 @@ impl Contract {
         match *call {
             Call::CreateBuffer { size, .. } => self.check_room(size as u64),
             Call::WriteBuffer { id, offset, ref data } => self.check_range(id, offset, data.len()),
+            Call::ReadBuffer(range) => self.check_source(range),
+            Call::CopyBuffer { dst, offset, src } => {
+                self.check_source(src)?;
+                self.check_range(dst, offset, src.size)
+            }
             Call::DestroyBuffer(id) => self.buffer(id).map(drop),
             Call::CreateTexture { ref desc, .. } => self.check_texture(desc),
             Call::WriteTexture { image, rect, ref data } => {
@@ -73,6 +81,12 @@ impl Contract {
             Call::SetConstants(ref data) => self.check_constants(data.len()),
             Call::Clear(ref clear) => self.check_clear(clear),
             Call::Draw(ref draw) => self.check_draw(draw),
+            Call::BeginQuery { kind, .. } => self.check_feature(kind.feature()),
+            Call::EndQuery(id) => {
+                require!(!self.query(id)?.has_ended, "query {} ends twice", id.0);
+                Ok(())
+            }
+            Call::ReadQuery(id) | Call::DestroyQuery(id) => self.query(id).map(drop),
             Call::EndFrame(Some(picture)) => self.check_picture(picture),
             Call::Flush | Call::Finish | Call::EndFrame(None) => Ok(()),
         }
@@ -95,6 +109,20 @@ impl Contract {
         self.objects.programs.get(&id).ok_or_else(|| format!("program {} does not exist", id.0))
     }
 
+    fn query(&self, id: QueryId) -> Verdict<&Query> {
+        self.objects.queries.get(&id).ok_or_else(|| format!("query {} does not exist", id.0))
+    }
+
+    fn check_feature(&self, feature: Features) -> Verdict {
+        require!(self.caps.features.contains(feature), "the device lacks {feature:?}");
+        Ok(())
+    }
+
+    fn check_source(&self, range: BufferRange) -> Verdict {
+        self.check_feature(Features::READ_BUFFERS)?;
+        self.check_range(range.buffer, range.offset, range.size)
+    }
+
     fn check_constants(&self, bytes: usize) -> Verdict {
         let register = size_of::<Vec4>();
         require!(
@@ -110,6 +138,7 @@ fn created_id(call: &Call) -> Option<Id> {
         Call::CreateBuffer { id, .. } => Some(Id::Buffer(id)),
         Call::CreateTexture { id, .. } => Some(Id::Texture(id)),
         Call::CreateProgram { id, .. } => Some(Id::Program(id)),
+        Call::BeginQuery { id, .. } => Some(Id::Query(id)),
         _ => None,
     }
 }

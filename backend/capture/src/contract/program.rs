@@ -1,6 +1,6 @@
 //! The rules for programs, beyond those that make each shader valid.
 
-use tilepipe_pipe::ir::{Semantic, Shader, Stage, TextureTarget};
+use tilepipe_pipe::ir::{Semantic, Shader, Stage};
 use tilepipe_pipe::{Caps, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, MAX_SAMPLERS, Program, TextureKind};
 
 use super::Verdict;
@@ -33,6 +33,12 @@ fn check_shader(shader: &Shader, stage: Stage, caps: &Caps) -> Verdict {
         shader.constants <= caps.max_constants && shader.samplers.len() <= MAX_SAMPLERS,
         "a shader has too many constants or samplers"
     );
+    require!(
+        shader.uniform_buffers.len() <= caps.max_uniform_buffers as usize,
+        "a shader reads uniform buffer {}, and the device has {}",
+        shader.uniform_buffers.len(),
+        caps.max_uniform_buffers
+    );
     let (ports, limit) = match stage {
         Stage::Vertex => (&shader.inputs, MAX_ATTRIBUTES),
         Stage::Fragment => (&shader.outputs, MAX_COLOR_TARGETS),
@@ -49,6 +55,8 @@ fn check_shader(shader: &Shader, stage: Stage, caps: &Caps) -> Verdict {
 pub(super) struct Inputs {
     pub attributes: Vec<u8>,
     pub samplers: Vec<(u8, TextureKind)>,
+    /// How many, from the first.
+    pub uniform_buffers: usize,
 }
 
 impl Inputs {
@@ -61,15 +69,15 @@ impl Inputs {
             let used = shader.samplers_used();
             (0..).zip(&shader.samplers).filter(move |(slot, _)| used >> slot & 1 != 0)
         });
-        let samplers = samplers.map(|(slot, &target)| (slot, kind(target)));
-        Self { attributes: attributes.collect(), samplers: samplers.collect() }
-    }
-}
-
-fn kind(target: TextureTarget) -> TextureKind {
-    match target {
-        TextureTarget::D2 | TextureTarget::Shadow2D => TextureKind::D2,
-        TextureTarget::D3 => TextureKind::D3,
-        TextureTarget::Cube => TextureKind::Cube,
+        let samplers = samplers.map(|(slot, &target)| (slot, TextureKind::of(target)));
+        Self {
+            attributes: attributes.collect(),
+            samplers: samplers.collect(),
+            uniform_buffers: program
+                .vertex
+                .uniform_buffers
+                .len()
+                .max(program.fragment.uniform_buffers.len()),
+        }
     }
 }

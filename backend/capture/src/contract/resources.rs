@@ -4,8 +4,8 @@ use tilepipe_pipe::{BufferId, Format, Image, Rect, TextureDesc, TextureId, Textu
 
 use super::{Contract, Verdict};
 
-pub(super) fn is_color(format: Format) -> bool {
-    format.depth_bits() == 0 && !format.has_stencil()
+pub(super) fn is_color_target(format: Format) -> bool {
+    format.is_color() && format.info().is_renderable
 }
 
 impl Contract {
@@ -41,6 +41,16 @@ impl Contract {
             "{rect:?} reaches outside texture {}",
             image.texture.0
         );
+        let block = desc.format.info().block;
+        let is_whole = |start: u32, size: u32, end, side| {
+            start.is_multiple_of(side) && (size.is_multiple_of(side) || start + size == end)
+        };
+        require!(
+            is_whole(rect.x, rect.width, whole.width, block.width)
+                && is_whole(rect.y, rect.height, whole.height, block.height),
+            "{rect:?} cuts through blocks of {:?}",
+            desc.format
+        );
         Ok(desc)
     }
 
@@ -64,7 +74,8 @@ impl Contract {
     }
 
     pub(super) fn check_texture(&self, desc: &TextureDesc) -> Verdict {
-        let &TextureDesc { kind, width, height, layers, levels, samples, .. } = desc;
+        let &TextureDesc { kind, format, width, height, layers, levels, samples } = desc;
+        require!(self.caps.formats.contains(format), "the device lacks the format {format:?}");
         let (longest, limit, layers_fit) = match kind {
             TextureKind::D2 => (width.max(height), self.caps.max_texture_size, layers == 1),
             TextureKind::Cube => {
@@ -83,7 +94,11 @@ impl Contract {
             "a texture of size {longest} cannot have {levels} levels"
         );
         require!(
-            samples == 1 || (samples == 4 && levels == 1 && kind == TextureKind::D2),
+            samples == 1
+                || (samples == 4
+                    && levels == 1
+                    && kind.fixed_layers() == Some(1)
+                    && format.info().is_renderable),
             "this texture cannot have {samples} samples"
         );
         self.check_room(desc.bytes())
@@ -95,7 +110,7 @@ impl Contract {
             desc.samples == 1 || rect == desc.level_rect(image.level),
             "a multisampled image can only be written whole"
         );
-        let needed = rect.area() * usize::from(desc.samples) * desc.format.bytes();
+        let needed = desc.format.rect_bytes(rect.width, rect.height) * usize::from(desc.samples);
         require!(bytes == needed, "{rect:?} takes {needed} bytes, not {bytes}");
         Ok(())
     }
@@ -115,24 +130,24 @@ impl Contract {
         let from = self.region(src, rect)?.format;
         let to = self.region(dst, Rect { x, y, ..rect })?;
         require!(to.samples == 1, "a copy cannot go to a multisampled image");
-        require!(
-            from == to.format || (is_color(from) && is_color(to.format)),
-            "{from:?} cannot be copied to {:?}",
-            to.format
-        );
+        require!(from.converts_to(to.format), "{from:?} cannot be copied to {:?}", to.format);
         Ok(())
     }
 
     pub(super) fn check_mipmap(&self, id: TextureId) -> Verdict {
         let desc = self.texture(id)?;
-        require!(desc.samples == 1 && is_color(desc.format), "texture {} cannot be filtered", id.0);
+        require!(
+            desc.samples == 1 && is_color_target(desc.format),
+            "texture {} cannot be filtered",
+            id.0
+        );
         Ok(())
     }
 
     pub(super) fn check_picture(&self, picture: Image) -> Verdict {
         let desc = self.image(picture)?;
         require!(
-            desc.samples == 1 && is_color(desc.format),
+            desc.samples == 1 && is_color_target(desc.format),
             "a frame's picture must be a single-sampled colour image"
         );
         Ok(())

@@ -1,11 +1,12 @@
 //! The rules for bindings, clears and draws.
 
+use tilepipe_pipe::ir::MAX_UNIFORM_BUFFERS;
 use tilepipe_pipe::{
     Attribute, Binding, Clear, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS, SamplerView, TextureKind,
     Viewport,
 };
 
-use super::resources::is_color;
+use super::resources::is_color_target;
 use super::{Contract, Verdict};
 use crate::{DrawCall, IndexSource};
 
@@ -36,6 +37,12 @@ impl Contract {
                     }
             }
             Binding::Sampler(slot, _) => usize::from(slot) < MAX_SAMPLERS,
+            Binding::UniformBuffer(slot, range) => {
+                range.map_or(Ok(()), |range| {
+                    self.check_range(range.buffer, range.offset, range.size)
+                })?;
+                u32::from(slot) < self.caps.max_uniform_buffers.min(MAX_UNIFORM_BUFFERS as u32)
+            }
             Binding::Program(_)
             | Binding::Scissor(_)
             | Binding::DepthStencil(_)
@@ -59,7 +66,7 @@ impl Contract {
             );
             let format = desc.format;
             require!(
-                (!colors.contains(&Some(image)) || is_color(format))
+                (!colors.contains(&Some(image)) || is_color_target(format))
                     && (depth != Some(image) || format.depth_bits() > 0)
                     && (stencil != Some(image) || format.has_stencil()),
                 "a {format:?} image cannot take this place in a framebuffer"
@@ -115,7 +122,13 @@ impl Contract {
             let view = bound.samplers[usize::from(slot)]?;
             (!self.can_sample(view, kind)).then_some(Binding::Sampler(slot, None))
         });
-        attributes.chain(samplers).collect()
+        let uniform_buffers = (0..)
+            .zip(&bound.uniform_buffers[..inputs.uniform_buffers])
+            .filter_map(|(slot, &range)| {
+                (!self.objects.is_live(&Binding::UniformBuffer(slot, range)))
+                    .then_some(Binding::UniformBuffer(slot, None))
+            });
+        attributes.chain(samplers).chain(uniform_buffers).collect()
     }
 
     fn can_sample(&self, view: SamplerView, kind: TextureKind) -> bool {

@@ -23,6 +23,11 @@ fn checksum(position: u64, compressed: &[u8]) -> u32 {
     hasher.finalize()
 }
 
+/// Since version 3 this tells the version, so that damage to that cannot pass for another one.
+fn first_position(version: u32) -> u64 {
+    if version < 3 { 0 } else { u64::from(version) << 32 }
+}
+
 fn frame(position: u64, compressed: &[u8], out: &mut Vec<u8>) {
     out.extend((compressed.len() as u32).to_le_bytes());
     out.extend(checksum(position, compressed).to_le_bytes());
@@ -33,7 +38,7 @@ pub(super) struct BlockWriter<W> {
     out: W,
     /// Where the end mark is, and the next block goes.
     end: u64,
-    blocks: u64,
+    position: u64,
     pending: Vec<u8>,
     compressed: Vec<u8>,
     framed: Vec<u8>,
@@ -47,7 +52,7 @@ impl<W: Write + Seek> BlockWriter<W> {
         Ok(Self {
             end: out.stream_position()?,
             out,
-            blocks: 0,
+            position: first_position(super::VERSION),
             pending: Vec::new(),
             compressed: Vec::with_capacity(zstd::zstd_safe::compress_bound(BLOCK_BYTES)),
             framed: Vec::new(),
@@ -79,12 +84,12 @@ impl<W: Write + Seek> BlockWriter<W> {
         self.compressor.compress_to_buffer(&self.pending, &mut self.compressed)?;
         self.pending.clear();
         self.framed.clear();
-        frame(self.blocks, &self.compressed, &mut self.framed);
-        frame(self.blocks + 1, &[], &mut self.framed);
+        frame(self.position, &self.compressed, &mut self.framed);
+        frame(self.position + 1, &[], &mut self.framed);
         self.out.seek(SeekFrom::Start(self.end))?;
         self.out.write_all(&self.framed)?;
         self.end += (self.framed.len() - HEADER_BYTES) as u64;
-        self.blocks += 1;
+        self.position += 1;
         self.out.flush()
     }
 
@@ -97,7 +102,7 @@ impl<W: Write + Seek> BlockWriter<W> {
 /// [`ErrorKind::InvalidData`].
 pub(super) struct BlockReader<R> {
     input: R,
-    blocks: u64,
+    position: u64,
     ended: bool,
     compressed: Vec<u8>,
     block: Vec<u8>,
@@ -106,10 +111,10 @@ pub(super) struct BlockReader<R> {
 }
 
 impl<R: Read> BlockReader<R> {
-    pub fn new(input: R) -> io::Result<Self> {
+    pub fn new(input: R, version: u32) -> io::Result<Self> {
         Ok(Self {
             input,
-            blocks: 0,
+            position: first_position(version),
             ended: false,
             compressed: Vec::new(),
             block: Vec::with_capacity(BLOCK_BYTES),
@@ -134,10 +139,10 @@ impl<R: Read> BlockReader<R> {
         }
         self.compressed.resize(length as usize, 0);
         self.input.read_exact(&mut self.compressed)?;
-        if stored != checksum(self.blocks, &self.compressed) {
+        if stored != checksum(self.position, &self.compressed) {
             return Err(damage("a block's checksum is wrong"));
         }
-        self.blocks += 1;
+        self.position += 1;
         self.consumed = 0;
         self.block.clear();
         self.ended = length == 0;

@@ -6,10 +6,9 @@
 use std::io::{self, Read};
 
 use bit_iter::BitIter;
-use bytemuck::cast;
 use rustc_hash::FxHashMap;
 use tilepipe_pipe::BufferId;
-use wide::i32x4;
+use tilepipe_simd::{InstructionSet, Job, Lanes, kernel};
 
 /// The most bytes that are remembered. Past that, all are forgotten.
 const MOST_BYTES: usize = 64 << 20;
@@ -52,11 +51,12 @@ impl History {
         let earlier = std::mem::replace(latest, number);
         let (new, rest) = groups(data);
         self.words.resize(self.words.len().max(new.as_flattened().len()), Word::default());
-        self.masks.clear();
+        self.masks.resize(new.len(), Word::default());
+        let old = bytes.as_chunks_mut().0.as_chunks_mut().0;
+        InstructionSet::best().run(Differences { old, new, masks: &mut self.masks });
         let mut count = 0;
-        for (old, new) in bytes.as_chunks_mut().0.as_chunks_mut().0.iter_mut().zip(new) {
-            let mask = differences(old, new);
-            self.masks.push(mask.to_le_bytes());
+        for ((old, new), &mask) in old.iter_mut().zip(new).zip(&self.masks) {
+            let mask = u32::from_le_bytes(mask);
             if mask != 0 {
                 *old = *new;
                 for (at, word) in BitIter::from(mask).zip(&mut self.words[count..]) {
@@ -81,10 +81,28 @@ impl History {
     }
 }
 
-/// A bit for each word that differs. The compiler does not find these vectors by itself.
-fn differences(old: &Group, new: &Group) -> u32 {
-    let [old, new]: [[i32x4; 8]; 2] = [cast(*old), cast(*new)];
-    !(0..8).fold(0, |same, at| same | old[at].simd_eq(new[at]).to_bitmask() << (4 * at))
+/// Sets a bit for each word that differs.
+struct Differences<'a> {
+    old: &'a [Group],
+    new: &'a [Group],
+    masks: &'a mut [Word],
+}
+
+impl Job for Differences<'_> {
+    type Output = ();
+
+    fn run<V: Lanes>(self) {
+        kernel!(V, {
+            for ((old, new), mask) in self.old.iter().zip(self.new).zip(self.masks) {
+                let mut same = 0;
+                for at in (0..old.len()).step_by(V::COUNT) {
+                    let (old, new) = (old[at..].as_flattened(), new[at..].as_flattened());
+                    same |= V::load_bytes(old).equals(V::load_bytes(new)).bits() << at;
+                }
+                *mask = (!same).to_le_bytes();
+            }
+        })
+    }
 }
 
 /// Reads a change, and gives what it makes of `earlier`.

@@ -4,14 +4,15 @@
 
 mod blocks;
 mod changes;
+mod encoding;
 mod reader;
+mod schema;
 mod writer;
 
 use std::collections::VecDeque;
 use std::fs::File;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize, Serializer};
 use tilepipe_pipe::ProgramId;
 
 pub use reader::Reader;
@@ -19,7 +20,7 @@ pub use writer::Writer;
 
 use crate::{Call, Error};
 
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 const MAGIC: [u8; 16] = *b"tilepipe capture";
 
 /// Data of this size or more is a blob; for less, a reference would save nothing.
@@ -27,30 +28,24 @@ const SMALLEST_BLOB: usize = 256;
 /// How many bytes of the latest blobs a record may refer to, and so a reader has to keep.
 const BLOB_WINDOW: usize = 256 << 20;
 
-/// One item of the stream: a 16-bit length, then this in postcard's encoding.
-#[derive(Serialize, Deserialize)]
+/// One item of the stream: a 16-bit length, then this as [`schema`] has it.
 enum Record<'a> {
     /// The first record: the program's number for the capture's first frame.
     Start(u64),
     /// The next blob, whose bytes follow the record. Blobs are numbered from 0.
     Blob(u64),
-    /// [`Call::CreateProgram`], with the program in postcard's encoding as data.
-    Program(ProgramId, #[serde(borrow)] Data<'a>),
+    /// [`Call::CreateProgram`], with the encoded program as data.
+    Program(ProgramId, Data<'a>),
     /// Any other call.
-    Call(#[serde(borrow)] Call<Data<'a>>),
+    Call(Call<Data<'a>>),
     /// The next blob, as a [change](changes) of the one with this number. Since version 2.
     Change(u64),
 }
 
 /// The data of a stored call.
-#[derive(Serialize, Deserialize)]
 enum Data<'a> {
-    Inline(#[serde(serialize_with = "as_bytes")] &'a [u8]),
+    Inline(&'a [u8]),
     Blob(u64),
-}
-
-fn as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(bytes)
 }
 
 /// Something for each of the latest blobs. Writer and reader forget by the same rule, and only

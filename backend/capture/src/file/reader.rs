@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use serde::Deserialize;
 use tilepipe_pipe::Caps;
 
 use super::blocks::{BlockReader, damage};
+use super::encoding::{Newer, decode};
 use super::{BLOB_WINDOW, Data, MAGIC, Record, SMALLEST_BLOB, VERSION, Window, changes};
 use crate::{Bytes, Call, Error};
 
@@ -15,6 +15,7 @@ use crate::{Bytes, Call, Error};
 pub struct Reader<R> {
     blocks: BlockReader<R>,
     blobs: Window<Bytes>,
+    version: u32,
     first_frame: u64,
     frame: u64,
     failed: bool,
@@ -30,10 +31,17 @@ impl Reader<BufReader<File>> {
 impl<R: Read> Reader<R> {
     /// Checks the start of a capture.
     pub fn new(mut input: R) -> Result<Self, Error> {
-        check_header(&mut input)?;
-        let mut blocks = BlockReader::new(input)?;
-        let first_frame = read_start(&mut blocks).map_err(|error| explain(error, 0))?;
-        Ok(Self { blocks, blobs: Window::new(), first_frame, frame: first_frame, failed: false })
+        let version = read_version(&mut input)?;
+        let mut blocks = BlockReader::new(input, version)?;
+        let first_frame = read_start(&mut blocks, version).map_err(|error| explain(error, 0))?;
+        Ok(Self {
+            blocks,
+            blobs: Window::new(),
+            version,
+            first_frame,
+            frame: first_frame,
+            failed: false,
+        })
     }
 
     /// The program's number for the capture's first frame.
@@ -45,12 +53,12 @@ impl<R: Read> Reader<R> {
         self.blobs.trim(drop);
         while !self.blocks.is_at_end()? {
             let encoded = read_record(&mut self.blocks)?;
-            match decode(&encoded)? {
+            match decode(&encoded, self.version)? {
                 Record::Start(_) => return Err(damage("it starts twice")),
                 Record::Blob(length) => self.read_blob(length)?,
                 Record::Change(earlier) => self.read_change(earlier)?,
                 Record::Program(id, data) => {
-                    let program = decode(&self.load(&data)?)?;
+                    let program = decode(&self.load(&data)?, self.version)?;
                     return Ok(Some(Call::CreateProgram { id, program }));
                 }
                 Record::Call(call) => return call.try_map(|data| self.load(data)).map(Some),
@@ -112,7 +120,7 @@ impl<R: Read> Iterator for Reader<R> {
     }
 }
 
-fn check_header(input: &mut impl Read) -> Result<(), Error> {
+fn read_version(input: &mut impl Read) -> Result<u32, Error> {
     let mut magic = Vec::new();
     input.take(MAGIC.len() as u64).read_to_end(&mut magic)?;
     if magic != MAGIC {
@@ -122,13 +130,13 @@ fn check_header(input: &mut impl Read) -> Result<(), Error> {
     input.read_exact(&mut version).map_err(|error| explain(error, 0))?;
     match u32::from_le_bytes(version) {
         0 => Err(Error::NotACapture),
-        1..=VERSION => Ok(()),
+        known @ 1..=VERSION => Ok(known),
         newer => Err(Error::NewerVersion(newer)),
     }
 }
 
-fn read_start(blocks: &mut impl Read) -> io::Result<u64> {
-    match decode(&read_record(blocks)?)? {
+fn read_start(blocks: &mut impl Read, version: u32) -> io::Result<u64> {
+    match decode(&read_record(blocks)?, version)? {
         Record::Start(first_frame) if i64::try_from(first_frame).is_ok() => Ok(first_frame),
         _ => Err(damage("it has no first frame")),
     }
@@ -142,11 +150,11 @@ fn read_record(blocks: &mut impl Read) -> io::Result<Vec<u8>> {
     Ok(encoded)
 }
 
-fn decode<'a, T: Deserialize<'a>>(encoded: &'a [u8]) -> io::Result<T> {
-    postcard::from_bytes(encoded).map_err(|_| damage("a call or shader does not decode"))
-}
-
 fn explain(error: io::Error, frame: u64) -> Error {
+    let error = match error.downcast() {
+        Ok(Newer(what)) => return Error::NewerContent { frame, what },
+        Err(error) => error,
+    };
     match error.kind() {
         ErrorKind::UnexpectedEof => Error::Truncated { frame },
         ErrorKind::InvalidData => Error::Damaged { frame, cause: error.to_string() },

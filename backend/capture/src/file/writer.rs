@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::blocks::BlockWriter;
 use super::changes::{History, Place};
+use super::encoding::Stored;
 use super::{Data, MAGIC, Record, SMALLEST_BLOB, VERSION, Window};
 use crate::Call;
 
@@ -38,7 +39,8 @@ impl<W: Write + Seek> Writer<W> {
     /// Adds a call.
     pub fn write<D: AsRef<[u8]>>(&mut self, call: &Call<D>) -> io::Result<()> {
         if let Call::CreateProgram { id, program } = call {
-            let encoded = postcard::to_stdvec(program).map_err(io::Error::other)?;
+            let mut encoded = Vec::new();
+            program.put(&mut encoded);
             let data = self.store(&encoded, None)?;
             self.stream.record(&Record::Program(*id, data))?;
         } else {
@@ -99,7 +101,7 @@ struct Stream<W> {
 impl<W: Write + Seek> Stream<W> {
     fn record(&mut self, record: &Record<'_>) -> io::Result<()> {
         self.encoded.clear();
-        postcard::to_io(record, &mut self.encoded).map_err(io::Error::other)?;
+        record.put(&mut self.encoded);
         let length = u16::try_from(self.encoded.len()).map_err(io::Error::other)?;
         self.blocks.append(&length.to_le_bytes())?;
         self.blocks.append(&self.encoded)

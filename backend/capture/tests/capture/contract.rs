@@ -57,11 +57,33 @@ fn ranges_must_lie_inside() {
 }
 
 #[test]
+fn only_what_the_device_offers_is_asked_of_it() {
+    check(&[texture(TextureDesc { format: Format::Etc1, ..FLAT })], "lacks the format Etc1");
+    let begin = |kind| Call::BeginQuery { id: QueryId(1), kind, start: 0 };
+    check(&[begin(QueryKind::SamplesPassed)], "COUNT_SAMPLES");
+    let (begin, end) = (begin(QueryKind::Primitives), Call::EndQuery(QueryId(1)));
+    check(&[begin.clone(), end.clone(), end], "query 1 ends twice");
+    check(&[begin, Call::DestroyQuery(QueryId(1)), Call::ReadQuery(QueryId(1))], "does not exist");
+}
+
+#[test]
+fn copies_must_lie_inside_and_convert() {
+    let src = BufferRange { buffer: BUFFER, offset: 60, size: 4 };
+    check(&[Call::ReadBuffer(BufferRange { size: usize::MAX, ..src })], "outside buffer 1");
+    check(&[Call::CopyBuffer { dst: BUFFER, offset: 61, src }], "offset 61 reach outside");
+    let copy = Call::CopyTexture { dst: NEW, origin: [0, 0], src: TARGET, rect: WHOLE };
+    check(&[texture(TextureDesc { format: Format::Rgba8ui, ..FLAT }), copy], "to Rgba8ui");
+}
+
+#[test]
 fn bindings_must_be_in_range() {
     let bind = |binding| [Call::Bind(binding)];
     check(&bind(Binding::Attribute(16, Attribute::default())), "out of range");
     check(&bind(Binding::Attribute(0, script::attribute(5))), "out of range");
     check(&bind(Binding::Sampler(32, None)), "out of range");
+    check(&bind(Binding::UniformBuffer(0, None)), "out of range");
+    let range = BufferRange { buffer: BUFFER, offset: 1, size: 64 };
+    check(&bind(Binding::UniformBuffer(0, Some(range))), "outside buffer 1");
     check(&bind(Binding::Viewport(Viewport { far: f32::NAN, ..Viewport::default() })), "range");
     let framebuffer = script::framebuffer();
     check(&bind(Binding::Framebuffer(Framebuffer { width: 9, ..framebuffer })), "differ in size");

@@ -1,4 +1,4 @@
-//! A device that draws nothing, but keeps whole-image writes and a log of its calls.
+//! A device that draws nothing, but keeps buffers, whole-image writes, queries and a log of its calls.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex};
 use tilepipe_capture::{Call, Listener, Tap};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::*;
+
+const FEATURES: Features = Features::READ_BUFFERS.union(Features::COUNT_PRIMITIVES);
 
 #[derive(Clone, Default)]
 pub struct Logbook(Arc<Mutex<Vec<Call>>>);
@@ -25,12 +27,16 @@ impl Screen for Logbook {
         "logbook".into()
     }
 
+    fn caps(&self) -> Caps {
+        Caps::default().with(FEATURES)
+    }
+
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {
-        Ok(Box::new(Tap(Logging(self.clone(), Images::default()))))
+        Ok(Box::new(Tap(Logging(self.clone(), Contents::default()))))
     }
 }
 
-struct Logging(Logbook, Images);
+struct Logging(Logbook, Contents);
 
 impl Listener for Logging {
     fn device(&mut self) -> &mut dyn Context {
@@ -43,21 +49,53 @@ impl Listener for Logging {
 }
 
 #[derive(Default)]
-struct Images(HashMap<Image, Vec<u8>>);
+struct Contents {
+    images: HashMap<Image, Vec<u8>>,
+    buffers: HashMap<BufferId, Vec<u8>>,
+    tallies: Tallies,
+}
 
-impl Context for Images {
+impl Context for Contents {
     fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error> {
-        self.0.extend(desc.images(id).map(|image| (image, vec![0; desc.image_bytes(image.level)])));
+        self.images
+            .extend(desc.images(id).map(|image| (image, vec![0; desc.image_bytes(image.level)])));
         Ok(())
     }
     fn write_texture(&mut self, image: Image, _: Rect, data: &[u8]) {
-        self.0.insert(image, data.into());
+        self.images.insert(image, data.into());
     }
     fn inspect(&mut self, image: Image) -> Vec<u8> {
-        self.0[&image].clone()
+        self.images[&image].clone()
     }
-    fn create_buffer(&mut self, _: BufferId, _: usize) -> Result<(), Error> {
+    fn create_buffer(&mut self, id: BufferId, size: usize) -> Result<(), Error> {
+        self.buffers.insert(id, vec![0; size]);
         Ok(())
+    }
+    fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]) {
+        // The tests of the file write far more than their buffer holds.
+        let buffer = self.buffers.entry(id).or_default().iter_mut().skip(offset);
+        buffer.zip(data).for_each(|(to, from)| *to = *from);
+    }
+    fn inspect_buffer(
+        &mut self,
+        id: BufferId,
+        offset: usize,
+        data: &mut [u8],
+    ) -> Result<(), Error> {
+        data.copy_from_slice(&self.buffers[&id][offset..][..data.len()]);
+        Ok(())
+    }
+    fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        self.tallies.begin(id, kind, start, FEATURES)
+    }
+    fn end_query(&mut self, id: QueryId) {
+        self.tallies.end(id);
+    }
+    fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        Ok(self.tallies.read(id))
+    }
+    fn draw(&mut self, draw: &Draw<'_>) {
+        self.tallies.add_draw(draw);
     }
     fn create_program(&mut self, _: ProgramId, _: &Program) -> Result<(), Error> {
         Ok(())
@@ -65,7 +103,6 @@ impl Context for Images {
     fn take_errors(&mut self) -> Vec<Error> {
         Vec::new()
     }
-    fn write_buffer(&mut self, _: BufferId, _: usize, _: &[u8]) {}
     fn destroy_buffer(&mut self, _: BufferId) {}
     fn read_texture(&mut self, _: Image, _: Rect, _: &mut [u8]) {}
     fn copy_texture(&mut self, _: Image, _: [u32; 2], _: Image, _: Rect) {}
@@ -76,7 +113,6 @@ impl Context for Images {
     fn bind(&mut self, _: &Binding) {}
     fn set_constants(&mut self, _: &[Vec4]) {}
     fn clear(&mut self, _: &Clear) {}
-    fn draw(&mut self, _: &Draw<'_>) {}
     fn flush(&mut self) {}
     fn finish(&mut self) {}
     fn end_frame(&mut self, _: Option<Image>) {}

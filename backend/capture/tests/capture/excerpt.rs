@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tilepipe_capture::{Call, Excerpt, Player, Reader, Recorder, Shadow};
-use tilepipe_pipe::Binding;
+use tilepipe_pipe::{Binding, BufferRange, Context, QueryId, QueryKind};
 
 use crate::device::Logbook;
 use crate::script::{self, BUFFER, TARGET, assert_same, is_frame_end};
@@ -14,17 +14,48 @@ fn shadow_of(calls: &[Call]) -> Shadow {
     shadow
 }
 
+fn head_of_buffer(context: &mut dyn Context) -> [u8; 4] {
+    let mut head = [0; 4];
+    context.inspect_buffer(BUFFER, 0, &mut head).unwrap();
+    head
+}
+
+#[test]
+fn what_the_device_wrote_and_counted_follows_a_change_of_devices() {
+    let (ended, counting) = (QueryId(0), QueryId(1));
+    let begin = |id| Call::BeginQuery { id, kind: QueryKind::Primitives, start: 0 };
+    let draw = script::draw(tilepipe_capture::IndexSource::From(0));
+    let src = BufferRange { buffer: BUFFER, offset: 0, size: 2 };
+    let first = [
+        Call::WriteBuffer { id: BUFFER, offset: 0, data: [5, 6].into() },
+        Call::CopyBuffer { dst: BUFFER, offset: 1, src },
+        begin(ended),
+        draw.clone(),
+        begin(counting),
+        draw.clone(),
+        Call::EndQuery(ended),
+        Call::EndFrame(None),
+    ];
+    let frame = [draw, Call::EndFrame(None)];
+    let excerpt = Excerpt::new(Arc::new(Logbook::default()), 1..2, Arc::new(Logbook::default()));
+    let mut context =
+        script::run(&[&script::set_up()[..], &first, &frame, &frame].concat(), &excerpt);
+    assert_eq!(context.take_errors(), []);
+    assert_eq!(head_of_buffer(&mut *context), [5, 5, 6, 0]);
+    assert_eq!([ended, counting].map(|id| context.read_query(id)), [Ok(2), Ok(3)]);
+}
+
 #[test]
 fn a_snapshot_recreates_contents_and_bindings() {
     let calls = script::frames(3);
     let (shadow, mut live) = (shadow_of(&calls), script::run(&calls, &Logbook::default()));
-    let snapshot: Vec<_> = shadow.snapshot(&mut *live).collect();
+    let snapshot = shadow.calls(&mut *live).unwrap();
 
     let mut player = Player::new(&Logbook::default()).unwrap();
     snapshot.iter().for_each(|call| player.play(call).unwrap());
     let copy = shadow_of(&snapshot);
     assert_eq!(player.context().inspect(TARGET), &script::noise(3, 256)[..]);
-    assert_eq!(copy.buffer(BUFFER).unwrap()[..4], [1, 2, 3, 0]);
+    assert_eq!(head_of_buffer(player.context()), [1, 2, 3, 0]);
     assert_eq!(copy.constants(), [[2; 4]]);
     assert_eq!(copy.bound(), shadow.bound());
 }
@@ -33,7 +64,7 @@ fn a_snapshot_recreates_contents_and_bindings() {
 fn a_snapshot_leaves_out_bindings_of_destroyed_resources() {
     let calls = [script::set_up(), vec![Call::DestroyBuffer(BUFFER)]].concat();
     let (shadow, mut live) = (shadow_of(&calls), script::run(&calls, &Logbook::default()));
-    let mut snapshot = shadow.snapshot(&mut *live);
+    let mut snapshot = shadow.calls(&mut *live).unwrap().into_iter();
     assert!(!snapshot.any(|call| matches!(call, Call::Bind(Binding::Attribute(..)))));
 }
 

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tilepipe_capture::{Call, Error, Player, Reader, Recorder, Writer, read_calls};
-use tilepipe_pipe::Screen;
+use tilepipe_pipe::{Format, Screen};
 
 use crate::device::Logbook;
 use crate::script::{self, BUFFER, assert_same, is_frame_end};
+use crate::values;
 
 fn encode(calls: &[Call]) -> Vec<u8> {
     let mut writer = Writer::new(Cursor::new(Vec::new()), 0).unwrap();
@@ -170,8 +171,8 @@ fn other_files_and_newer_versions_are_named_as_such() {
     assert!(matches!(decode(b"").1, Some(Error::NotACapture)));
     assert!(matches!(decode(b"{\"format\": 1, \"frames\": []}").1, Some(Error::NotACapture)));
     let mut newer = encode(&script::frames(1));
-    newer[16] = 3;
-    assert!(matches!(decode(&newer).1, Some(Error::NewerVersion(3))));
+    newer[16] = 4;
+    assert!(matches!(decode(&newer).1, Some(Error::NewerVersion(4))));
 }
 
 #[test]
@@ -179,6 +180,15 @@ fn the_kept_capture_of_each_version_still_opens() {
     let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kept");
     let read = |version| read_calls(&kept.join(format!("version-{version}.capture"))).unwrap();
     let second = [script::frames(2), script::animation(3, 300)].concat();
-    assert_same(&read(1), &script::frames(2));
-    assert_same(&read(2), &second);
+    assert_same(&read("1"), &script::frames(2));
+    assert_same(&read("2"), &second);
+    assert_same(&read("2-values"), &values::of_version_2());
+    assert_same(&read("3"), &[second, values::of_version_2(), values::of_version_3()].concat());
+}
+
+#[test]
+fn every_value_and_format_is_read_as_it_was_written() {
+    let textures = Format::ALL.iter().copied().map(values::texture_of).collect();
+    let calls = [values::of_version_2(), values::of_version_3(), textures].concat();
+    assert_same(&decode(&encode(&calls)).0, &calls);
 }

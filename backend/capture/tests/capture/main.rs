@@ -5,3 +5,4 @@ mod device;
 mod excerpt;
 mod file;
 mod script;
+mod values;

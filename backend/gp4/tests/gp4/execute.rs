@@ -6,7 +6,7 @@ use tilepipe_gp4::{Compiled, Listing, Options, compile};
 use tilepipe_ir::{
     Environment, Interpreter, Lod, Quad, Semantic, TextureTarget, ValidShader, Vec4,
 };
-use tilepipe_isa::{Batch, Host, Mask, Program, Register, Sample};
+use tilepipe_isa::{Batch, CoreProgram, Mask, Register, Sample, Wiring};
 use tilepipe_random::{Flavour, Operands};
 
 /// Textures and colour targets whose values depend on everything that they are asked.
@@ -43,7 +43,7 @@ impl Environment for World<'_> {
     }
 }
 
-impl Host for World<'_> {
+impl Wiring for World<'_> {
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
         for lane in 0..4 {
             let texel = self.texel(sample, lane);
@@ -97,18 +97,18 @@ fn with_guard_members(text: &str) -> String {
 /// uniform buffer is put among those, past any that a preamble computes.
 const BUFFER_START: usize = 1000;
 
-pub fn assemble(listing: &Listing) -> Program {
+pub fn assemble(listing: &Listing) -> CoreProgram {
     let view = format!("program.buffer[0][{BUFFER_START}..{}]", BUFFER_START + 3);
     let text = listing.text.replace("program.buffer[1][0..3]", &view);
-    Program::assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    CoreProgram::assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let text = &with_guard_members(&text);
-    let program = Program::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let program = CoreProgram::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(program.info().len(), listing.instructions as usize, "{text}");
     assert!(program.registers() <= listing.registers, "{text}");
     program
 }
 
-fn output(batch: &Batch, program: &Program, semantic: Semantic, lane: usize) -> Vec4 {
+fn output(batch: &Batch, program: &CoreProgram, semantic: Semantic, lane: usize) -> Vec4 {
     let position = program.outputs().iter().position(|port| port.semantic == semantic);
     position.map_or([0; 4], |at| batch.output(at).each_ref().map(|lanes| lanes[lane].to_bits()))
 }

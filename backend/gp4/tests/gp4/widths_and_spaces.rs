@@ -2,7 +2,7 @@
 
 use tilepipe_gp4::{MIN_REGISTERS, Options, compile};
 use tilepipe_ir::{Stage, ValidShader};
-use tilepipe_isa::Program;
+use tilepipe_isa::CoreProgram;
 use tilepipe_random::{Flavour, shader, with_halves, with_uniform_buffer};
 
 use crate::execute::check;
@@ -43,6 +43,6 @@ fn a_uniform_buffer_is_bound_and_clamped_and_the_machine_refuses_it() {
     for part in ["BUFFER4 buffer2[] = {program.buffer[2][0..7]};", "MAX.S", "MIN.S", "{7}"] {
         assert!(text.contains(part), "{text}");
     }
-    let error = Program::assemble(&text).unwrap_err();
+    let error = CoreProgram::assemble(&text).unwrap_err();
     assert!(error.message.contains("only `program.buffer[0]` is fed"), "{error}");
 }

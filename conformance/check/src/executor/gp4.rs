@@ -2,7 +2,7 @@
 
 use tilepipe_gpu::stats::Role;
 use tilepipe_ir::{Environment, Stage, ValidShader, Vec4};
-use tilepipe_isa::{Batch, Host, Mask, Program, Register, Sample};
+use tilepipe_isa::{Batch, CoreProgram, Mask, Register, Sample, Wiring};
 use tilepipe_pipe::{Error, ProgramId};
 
 use super::{Job, Outcome};
@@ -11,14 +11,14 @@ use crate::Backends;
 /// One instruction that had a result.
 #[derive(Clone, Copy)]
 pub struct Issued<'a> {
-    pub program: &'a Program,
+    pub program: &'a CoreProgram,
     pub instruction: u32,
     pub result: Vec4,
 }
 
 pub struct Gp4 {
-    main: Program,
-    preamble: Option<Program>,
+    main: CoreProgram,
+    preamble: Option<CoreProgram>,
     first_result: usize,
     /// Whether a user's text stands in for the compiler's.
     pub replaced: bool,
@@ -37,7 +37,7 @@ impl Gp4 {
         let mut assemble = |role, text: &str| {
             let edited = replace.as_ref().and_then(|replace| replace(id, role, text));
             replaced |= edited.is_some();
-            Program::assemble(edited.as_deref().unwrap_or(text))
+            CoreProgram::assemble(edited.as_deref().unwrap_or(text))
                 .map_err(|error| Error::Compile(error.to_string()))
         };
         let (main_role, preamble_role) = match shader.stage {
@@ -52,7 +52,7 @@ impl Gp4 {
 
     pub fn run<'a>(&'a self, job: &Job<'_>, on_issue: &mut dyn FnMut(Issued<'a>)) -> Outcome {
         let mut batch = Batch::new();
-        let mut execute = |batch: &mut Batch, program: &'a Program, mask: Mask, lane: usize| {
+        let mut execute = |batch: &mut Batch, program: &'a CoreProgram, mask: Mask, lane: usize| {
             batch.run_observed(program, mask, &mut { *job }, &mut |instruction, active, result| {
                 if active >> lane & 1 != 0 {
                     on_issue(Issued { program, instruction, result: bits(result, lane) });
@@ -112,7 +112,7 @@ fn scatter(values: [[f32; 4]; 4], register: &mut Register) {
     }
 }
 
-impl Host for Job<'_> {
+impl Wiring for Job<'_> {
     fn sample(&mut self, request: &Sample, out: &mut Register) {
         let texel = |lane| self.surroundings.texel(request, lane).map(f32::from_bits);
         scatter(std::array::from_fn(texel), out);

@@ -12,7 +12,7 @@ pub fn columns(seed: u64, special: bool, uniform: &Uniform, ty: Numeric) -> Vec<
     let mut component = |_| match ty.scalar {
         _ if uniform.name == OPAQUE_ZERO => 0,
         Scalar::Float => dice.number(2.0, special).to_bits(),
-        Scalar::Int => dice.between(0..=5).wrapping_sub(1),
+        Scalar::Int | Scalar::Uint => dice.between(0..=5).wrapping_sub(1),
         Scalar::Bool => u32::from(uniform.name == OPAQUE_TRUE || dice.one_in(2)).wrapping_neg(),
     };
     let count = u32::from(ty.columns) * uniform.array_len.unwrap_or(1);

@@ -25,14 +25,17 @@ type Fallible<T> = std::result::Result<T, Box<dyn StdError>>;
 fn bgra_visuals(setup: &Setup, screen: &Screen) -> Vec<u32> {
     let fits = |depth| {
         setup.image_byte_order == ImageOrder::LSB_FIRST
-            && setup.pixmap_formats.iter().any(|it| (it.depth, it.bits_per_pixel) == (depth, 32))
+            && setup
+                .pixmap_formats
+                .iter()
+                .any(|format| (format.depth, format.bits_per_pixel) == (depth, 32))
     };
-    let depths = screen.allowed_depths.iter().filter(|it| fits(it.depth));
+    let depths = screen.allowed_depths.iter().filter(|allowed| fits(allowed.depth));
     let mut visuals: Vec<_> =
         depths.flat_map(|depth| depth.visuals.iter().map(|visual| (depth.depth, visual))).collect();
-    visuals.retain(|(_, it)| (it.red_mask, it.blue_mask) == (0xff_0000, 0xff));
-    visuals.sort_by_key(|&(depth, it)| {
-        (it.visual_id != screen.root_visual, it.class != VisualClass::TRUE_COLOR, depth)
+    visuals.retain(|(_, visual)| (visual.red_mask, visual.blue_mask) == (0xff_0000, 0xff));
+    visuals.sort_by_key(|&(depth, visual)| {
+        (visual.visual_id != screen.root_visual, visual.class != VisualClass::TRUE_COLOR, depth)
     });
     visuals.into_iter().map(|(_, visual)| visual.visual_id).collect()
 }
@@ -127,7 +130,7 @@ impl Window {
         let geometry = self.connection.get_geometry(self.id).ok()?.reply().ok();
         // Errors of requests without a reply would pile up in the queue of events.
         while let Ok(Some(_)) = self.connection.poll_for_event() {}
-        geometry.map(|it| [it.width.into(), it.height.into()])
+        geometry.map(|window| [window.width.into(), window.height.into()])
     }
 
     /// Shows the BGRA pixels that `paint` writes, top row first, and returns the window's size.

@@ -7,7 +7,7 @@ use tilepipe_pipe::{Attribute, Binding, IndexType, VertexFormat};
 
 use crate::{
     abi::In,
-    device::Gpu,
+    device::Driver,
     error::{Result, out_of_memory},
     vertex_array::AttributeArray,
 };
@@ -27,7 +27,7 @@ struct ClientArray {
 pub(super) struct ClientArrays(SmallVec<[ClientArray; 4]>);
 
 /// Memory that one array covers, or several interleaved ones.
-struct Span {
+struct Extent {
     start: In<u8>,
     len: usize,
 }
@@ -47,36 +47,36 @@ impl ClientArrays {
     /// copied to `scratch` only if they lie apart.
     pub fn bind<'a>(
         &self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         vertices: Range<usize>,
         scratch: &'a mut Vec<u8>,
     ) -> Result<&'a [u8]> {
-        let mut spans = SmallVec::<[Span; 4]>::new();
+        let mut extents = SmallVec::<[Extent; 4]>::new();
         let mut total = 0;
         for &ClientArray { location, pointer, stride, format } in &self.0 {
             let start = pointer.skip(vertices.start * stride as usize);
             let len = (vertices.len() - 1) * stride as usize + format.bytes();
-            let within = |span: &Span| start.address().wrapping_sub(span.start.address());
-            if spans.last().is_none_or(|span| within(span) > span.len) {
-                spans.push(Span { start, len: 0 });
+            let within = |extent: &Extent| start.address().wrapping_sub(extent.start.address());
+            if extents.last().is_none_or(|extent| within(extent) > extent.len) {
+                extents.push(Extent { start, len: 0 });
             }
-            let last = spans.len() - 1;
-            let span = &mut spans[last];
-            let offset = total - span.len + within(span);
+            let last = extents.len() - 1;
+            let extent = &mut extents[last];
+            let offset = total - extent.len + within(extent);
             total = total.max(offset + len);
-            span.len = span.len.max(within(span) + len);
+            extent.len = extent.len.max(within(extent) + len);
             out_of_memory("the draw takes more than 1 GiB from the application's arrays")
                 .unless(total <= MAX_BYTES)?;
             let attribute =
                 Attribute::Array { buffer: None, offset: offset as u32, stride, format };
-            gpu.bind(Binding::Attribute(location, attribute));
+            driver.bind(Binding::Attribute(location, attribute));
         }
-        let bytes = |span: &Span| span.start.bytes(span.len).unwrap_or_default();
-        if let [only] = &spans[..] {
+        let bytes = |extent: &Extent| extent.start.bytes(extent.len).unwrap_or_default();
+        if let [only] = &extents[..] {
             return Ok(bytes(only));
         }
         scratch.clear();
-        spans.iter().for_each(|span| scratch.extend_from_slice(bytes(span)));
+        extents.iter().for_each(|extent| scratch.extend_from_slice(bytes(extent)));
         Ok(scratch)
     }
 }
@@ -85,7 +85,8 @@ impl ClientArrays {
 pub(super) fn index_range(index_type: IndexType, bytes: &[u8]) -> Range<usize> {
     fn range<const N: usize>(bytes: &[u8], read: impl Fn([u8; N]) -> u32) -> Range<usize> {
         let indices = bytes.as_chunks().0.iter().map(|&index| read(index));
-        let (least, most) = indices.fold((u32::MAX, 0), |(lo, hi), it| (lo.min(it), hi.max(it)));
+        let (least, most) =
+            indices.fold((u32::MAX, 0), |(least, most), index| (least.min(index), most.max(index)));
         least as usize..most as usize + 1
     }
     match index_type {

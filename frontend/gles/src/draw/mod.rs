@@ -10,7 +10,7 @@ pub(crate) use validate::{Dirty, Validated};
 use crate::{
     Context, FrameEnd,
     abi::In,
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_operation, invalid_value, out_of_memory, unsigned},
     gl,
     state::GlEnum,
@@ -31,9 +31,9 @@ impl Context {
     pub(crate) fn clear(&mut self, mask: u32) -> Result {
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
         invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
-        let mut gpu = self.device.lock()?;
-        self.dirty |= self.claim(&mut gpu);
-        self.validated.has_images = self.bind_target(&mut gpu, self.dirty)?;
+        let mut driver = self.device.lock()?;
+        self.dirty |= self.claim(&mut driver);
+        self.validated.has_images = self.bind_target(&mut driver, self.dirty)?;
         self.dirty -= Dirty::FRAMEBUFFER | Dirty::SCISSOR;
 
         let (state, has) = (&self.state, |bit| mask & bit != 0);
@@ -46,8 +46,8 @@ impl Context {
             stencil_mask: if has(gl::STENCIL_BUFFER_BIT) { stencil_mask } else { 0 },
         };
         if self.validated.has_images {
-            gpu.pipe.clear(&clear);
-            gpu.note_drawing();
+            driver.pipe.clear(&clear);
+            driver.note_drawing();
         }
         Ok(())
     }
@@ -72,81 +72,85 @@ impl Context {
         let Some(program) = self.program.as_ref().filter(|_| count > 0) else {
             return self.framebuffers.draw_target().map(drop);
         };
-        let (executable, mut gpu) = (&*program.executable, self.device.lock()?);
-        self.dirty |= self.claim(&mut gpu);
+        let (executable, mut driver) = (&*program.executable, self.device.lock()?);
+        self.dirty |= self.claim(&mut driver);
         if self.dirty.intersects(Dirty::TEXTURES | Dirty::PROGRAM) {
-            self.bind_textures(&mut gpu, executable)?;
+            self.bind_textures(&mut driver, executable)?;
             // Gathering a texture's levels may have moved one that is attached.
-            self.dirty |= self.claim(&mut gpu);
+            self.dirty |= self.claim(&mut driver);
         }
         if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::SCISSOR) {
-            self.validated.has_images = self.bind_target(&mut gpu, self.dirty)?;
+            self.validated.has_images = self.bind_target(&mut driver, self.dirty)?;
         }
         if self.dirty.intersects(Dirty::ATTRIBUTES | Dirty::PROGRAM) {
-            self.validated.client_arrays = self.bind_attributes(&mut gpu, executable)?;
-            gpu.bind(Binding::Program(executable.id));
+            self.validated.client_arrays = self.bind_attributes(&mut driver, executable)?;
+            driver.bind(Binding::Program(executable.id));
         }
-        self.bind_fixed_function(&mut gpu, self.dirty);
-        self.bind_constants(&mut gpu, executable, self.dirty);
+        self.bind_fixed_function(&mut driver, self.dirty);
+        self.bind_constants(&mut driver, executable, self.dirty);
         self.dirty = Dirty::empty();
 
-        let elements;
-        let (indices, index_bytes) = match (vertices, &self.arrays.current.elements) {
-            (Vertices::From(first), _) => (Indices::From(first), &[][..]),
+        let (indices, count) = match (vertices, &self.arrays.current.elements) {
+            (Vertices::From(first), _) => (Indices::From(first), count),
             (Vertices::Indexed(ty, pointer), None) => {
                 let bytes = pointer.bytes(count as usize * ty as usize);
-                let bytes = bytes.ok_or(invalid_operation("there are no indices"))?;
-                (Indices::User(ty, bytes), bytes)
+                (Indices::User(ty, bytes.ok_or(invalid_operation("there are no indices"))?), count)
             }
             (Vertices::Indexed(ty, offset), Some(buffer)) => {
-                elements = buffer.lock();
+                let elements = buffer.lock();
                 let Some(id) = elements.source()? else { return Ok(()) };
-                let rest = elements.bytes.get(offset.address()..).unwrap_or_default();
-                let bytes = &rest[..rest.len().min(count as usize * ty as usize)];
-                (Indices::Buffer(ty, id, offset.address() as u32), bytes)
+                // Indices past the end of the buffer are dropped.
+                let held = elements.size.saturating_sub(offset.address()) >> (ty as u32).ilog2();
+                (Indices::Buffer(ty, id, offset.address() as u32), held.min(count as usize) as u32)
             }
         };
         let draw = Draw { topology, count, indices, user_vertices: &[], first_user_vertex: 0 };
-        self.validated.submit(&mut gpu, draw, index_bytes)
+        self.validated.submit(&mut driver, draw)
     }
 
     pub(crate) fn flush(&mut self) -> Result {
-        let mut gpu = self.device.lock()?;
-        self.offer_frame_end(&mut gpu, FrameEnd::Flush);
-        gpu.pipe.flush();
+        let mut driver = self.device.lock()?;
+        self.offer_frame_end(&mut driver, FrameEnd::Flush);
+        driver.pipe.flush();
         Ok(())
     }
 
     pub(crate) fn finish(&mut self) -> Result {
-        let mut gpu = self.device.lock()?;
-        self.offer_frame_end(&mut gpu, FrameEnd::Finish);
-        gpu.finish();
+        let mut driver = self.device.lock()?;
+        self.offer_frame_end(&mut driver, FrameEnd::Finish);
+        driver.finish();
         Ok(())
     }
 }
 
 impl Validated {
-    /// Gives a draw to the driver, with what it needs of the application's arrays. Indices past
-    /// the end of `index_bytes` are dropped.
+    /// Gives a draw to the driver, with what it needs of the application's arrays.
     #[inline]
-    fn submit(&mut self, gpu: &mut Gpu, draw: Draw<'_>, index_bytes: &[u8]) -> Result {
+    fn submit(&mut self, driver: &mut Driver, draw: Draw<'_>) -> Result {
         let mut draw = draw;
-        if let Indices::Buffer(index_type, ..) = draw.indices {
-            draw.count = (index_bytes.len() >> (index_type as u32).ilog2()) as u32;
-        }
         if draw.count == 0 || !self.has_images {
             return Ok(());
         }
         if !self.client_arrays.is_empty() {
             let vertices = match draw.indices {
                 Indices::From(first) => first as usize..first as usize + draw.count as usize,
-                Indices::Buffer(ty, ..) | Indices::User(ty, _) => index_range(ty, index_bytes),
+                Indices::User(ty, bytes) => index_range(ty, bytes),
+                Indices::Buffer(ty, id, offset) => {
+                    let bytes = driver.buffer_bytes(
+                        id,
+                        offset as usize,
+                        draw.count as usize * ty as usize,
+                    )?;
+                    let range = index_range(ty, &bytes);
+                    driver.recycle(bytes);
+                    range
+                }
             };
             draw.first_user_vertex = vertices.start as u32;
-            draw.user_vertices = self.client_arrays.bind(gpu, vertices, &mut self.scratch)?;
+            draw.user_vertices = self.client_arrays.bind(driver, vertices, &mut self.scratch)?;
         }
-        gpu.pipe.draw(&draw);
-        gpu.note_drawing();
+        driver.pipe.draw(&draw);
+        driver.note_drawing();
         Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! Turns dirty bits into `pipe` bindings, just before a clear or draw.
 
-use tilepipe_pipe::{Attribute, Binding, TextureKind, ir::TextureTarget};
+use tilepipe_pipe::{Attribute, Binding, TextureKind};
 
 use super::client_arrays::ClientArrays;
-use crate::{Context, device::Gpu, error::Result, program::Executable};
+use crate::{Context, device::Driver, error::Result, program::Executable};
 
 bitflags::bitflags! {
     /// The bindings that may no longer match the context's state.
@@ -33,13 +33,13 @@ pub(crate) struct Validated {
 impl Context {
     /// Everything is dirty if another context has drawn, or storage has changed, since we drew.
     #[inline]
-    pub(super) fn claim(&self, gpu: &mut Gpu) -> Dirty {
-        if gpu.owner.replace(self.id) == Some(self.id) { Dirty::empty() } else { Dirty::all() }
+    pub(super) fn claim(&self, driver: &mut Driver) -> Dirty {
+        if driver.owner.replace(self.id) == Some(self.id) { Dirty::empty() } else { Dirty::all() }
     }
 
     /// Binds what a clear needs, and says whether there is any image to draw to.
-    pub(super) fn bind_target(&self, gpu: &mut Gpu, dirty: Dirty) -> Result<bool> {
-        gpu.bind(Binding::Scissor(self.state.pipe_scissor()));
+    pub(super) fn bind_target(&self, driver: &mut Driver, dirty: Dirty) -> Result<bool> {
+        driver.bind(Binding::Scissor(self.state.pipe_scissor()));
         if !dirty.contains(Dirty::FRAMEBUFFER) {
             return Ok(self.validated.has_images);
         }
@@ -47,7 +47,7 @@ impl Context {
         let framebuffer = target.to_pipe(self.framebuffers.draw_buffers());
         let has_images = framebuffer.images().next().is_some();
         if has_images {
-            gpu.bind(Binding::Framebuffer(framebuffer));
+            driver.bind(Binding::Framebuffer(framebuffer));
         }
         if let Some(drawable) = self.framebuffers.drawable() {
             drawable.begin_drawing();
@@ -55,40 +55,35 @@ impl Context {
         Ok(has_images)
     }
 
-    pub(super) fn bind_fixed_function(&self, gpu: &mut Gpu, dirty: Dirty) {
+    pub(super) fn bind_fixed_function(&self, driver: &mut Driver, dirty: Dirty) {
         let state = &self.state;
         if dirty.contains(Dirty::VIEWPORT) {
-            gpu.bind(Binding::Viewport(state.pipe_viewport()));
+            driver.bind(Binding::Viewport(state.pipe_viewport()));
         }
         if dirty.contains(Dirty::RASTERIZER) {
-            gpu.bind(Binding::Rasterizer(state.pipe_rasterizer(&self.device.caps)));
+            driver.bind(Binding::Rasterizer(state.pipe_rasterizer(&self.device.caps)));
         }
         if dirty.contains(Dirty::DEPTH_STENCIL) {
-            gpu.bind(Binding::DepthStencil(state.pipe_depth_stencil()));
+            driver.bind(Binding::DepthStencil(state.pipe_depth_stencil()));
         }
         if dirty.contains(Dirty::BLEND) {
-            gpu.bind(Binding::Blend(state.pipe_blend()));
-            gpu.bind(Binding::BlendColor(state.blend_color));
+            driver.bind(Binding::Blend(state.pipe_blend()));
+            driver.bind(Binding::BlendColor(state.blend_color));
         }
     }
 
-    pub(super) fn bind_textures(&self, gpu: &mut Gpu, executable: &Executable) -> Result {
+    pub(super) fn bind_textures(&self, driver: &mut Driver, executable: &Executable) -> Result {
         let values = executable.values.lock();
         executable.check_units(&values)?;
         for (slot, (&target, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
             // Code that was not optimised may still sample it, so it must not be left stale.
             let Some(target) = target else {
-                gpu.bind(Binding::Sampler(slot as u8, None));
+                driver.bind(Binding::Sampler(slot as u8, None));
                 continue;
             };
-            let kind = match target {
-                TextureTarget::D2 | TextureTarget::Shadow2D => TextureKind::D2,
-                TextureTarget::D3 => TextureKind::D3,
-                TextureTarget::Cube => TextureKind::Cube,
-            };
-            let mut texture = self.units.get(unit.into(), kind).lock();
-            let view = texture.view(gpu, target == TextureTarget::Shadow2D)?;
-            gpu.bind(Binding::Sampler(slot as u8, view));
+            let mut texture = self.units.get(unit.into(), TextureKind::of(target)).lock();
+            let view = texture.view(driver, target.reference_axis().is_some())?;
+            driver.bind(Binding::Sampler(slot as u8, view));
         }
         Ok(())
     }
@@ -96,7 +91,7 @@ impl Context {
     /// Binds the attributes that need no copy, and returns the others.
     pub(super) fn bind_attributes(
         &self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         executable: &Executable,
     ) -> Result<ClientArrays> {
         let mut client_arrays = ClientArrays::default();
@@ -121,20 +116,25 @@ impl Context {
                     continue;
                 }
             };
-            gpu.bind(Binding::Attribute(location, attribute));
+            driver.bind(Binding::Attribute(location, attribute));
         }
         Ok(client_arrays)
     }
 
     #[inline]
-    pub(super) fn bind_constants(&self, gpu: &mut Gpu, executable: &Executable, dirty: Dirty) {
+    pub(super) fn bind_constants(
+        &self,
+        driver: &mut Driver,
+        executable: &Executable,
+        dirty: Dirty,
+    ) {
         let mut values = executable.values.lock();
         if dirty.intersects(Dirty::VIEWPORT | Dirty::PROGRAM) {
             executable.set_depth_range(&mut values, self.state.depth_range);
         }
-        let other_program = gpu.constants_of.replace(executable.id) != Some(executable.id);
+        let other_program = driver.constants_of.replace(executable.id) != Some(executable.id);
         if std::mem::take(&mut values.changed) || other_program {
-            gpu.pipe.set_constants(&values.constants);
+            driver.pipe.set_constants(&values.constants);
         }
     }
 }

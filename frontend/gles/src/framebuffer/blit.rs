@@ -6,7 +6,7 @@ use tilepipe_pipe::{Format, Rect};
 
 use crate::{
     Context,
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_enum, invalid_operation, invalid_value},
     gl,
     resource::Surface,
@@ -65,8 +65,8 @@ impl Corners {
         let limits = |i| [self.from[i], edges(readable)[i], edges(writable)[i] - self.shift(i)];
         let [x, y] = [0, 1].map(|edge| limits(edge).into_iter().fold(i64::MIN, i64::max));
         let [right, top] = [2, 3].map(|edge| limits(edge).into_iter().fold(i64::MAX, i64::min));
-        let origin = [x + self.shift(0), y + self.shift(1)].map(|it| it as u32);
-        let [left, bottom, width, height] = [x, y, right - x, top - y].map(|it| it as u32);
+        let origin = [x + self.shift(0), y + self.shift(1)].map(|along| along as u32);
+        let [left, bottom, width, height] = [x, y, right - x, top - y].map(|value| value as u32);
         (x < right && y < top).then_some((Rect { x: left, y: bottom, width, height }, origin))
     }
 }
@@ -84,18 +84,18 @@ impl Transfer<'_> {
             .unless(!has_depth_or_stencil || is_whole && !from.is_multisampled())
     }
 
-    fn run(&self, gpu: &mut Gpu, rect: Rect, origin @ [x, y]: [u32; 2]) -> Result {
-        let Some(part) = &self.part else { return gpu.copy(self.to, origin, self.from, rect) };
+    fn run(&self, driver: &mut Driver, rect: Rect, origin @ [x, y]: [u32; 2]) -> Result {
+        let Some(part) = &self.part else { return driver.copy(self.to, origin, self.from, rect) };
         let written = Rect { x, y, ..rect };
         let [new, mut merged] = [(self.from, rect), (self.to, written)].map(|(surface, rect)| {
             let mut texels = vec![[0; 4]; rect.area()];
-            gpu.pipe.read_texture(surface.image(), rect, texels.as_flattened_mut());
+            driver.pipe.read_texture(surface.image(), rect, texels.as_flattened_mut());
             texels
         });
         for (new, merged) in new.iter().zip(&mut merged) {
             merged[part.clone()].copy_from_slice(&new[part.clone()]);
         }
-        gpu.pipe.write_texture(self.to.image(), written, merged.as_flattened());
+        driver.pipe.write_texture(self.to.image(), written, merged.as_flattened());
         Ok(())
     }
 }
@@ -123,9 +123,13 @@ impl Context {
     }
 
     fn blit(&self, corners: Corners, mask: u32) -> Result {
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let (read, draw) = (self.framebuffers.read_target()?, self.framebuffers.draw_target()?);
-        let drawn = draw.colors.iter().zip(self.framebuffers.draw_buffers()).filter(|it| it.1);
+        let drawn = draw
+            .colors
+            .iter()
+            .zip(self.framebuffers.draw_buffers())
+            .filter(|&(_, is_drawn)| is_drawn);
         let colors = drawn.map(|(to, _)| (gl::COLOR_BUFFER_BIT, &read.colors[0], to, 0..4));
         let others = [
             (gl::DEPTH_BUFFER_BIT, &read.depth, &draw.depth, DEPTH_BYTES),
@@ -135,17 +139,18 @@ impl Context {
         let transfers: Vec<_> = wanted
             .filter_map(|(_, from, to, part)| {
                 let (from, to) = (from.as_ref()?, to.as_ref()?);
-                Some(Transfer { from, to, part: (to.format() == Format::Z24S8).then_some(part) })
+                Some(Transfer { from, to, part: to.has_depth_and_stencil().then_some(part) })
             })
             .collect();
         let scissor = self.state.pipe_scissor();
-        let writable = |to: &Surface| scissor.map_or(to.rect(), |it| it.intersect(to.rect()));
+        let writable =
+            |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
         transfers.iter().try_for_each(|transfer| transfer.check(corners, writable(transfer.to)))?;
         for transfer in &transfers {
             if let Some((rect, origin)) = corners.clip(transfer.from.rect(), writable(transfer.to))
             {
-                transfer.run(&mut gpu, rect, origin)?;
-                gpu.note_drawing();
+                transfer.run(&mut driver, rect, origin)?;
+                driver.note_drawing();
                 self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
             }
         }

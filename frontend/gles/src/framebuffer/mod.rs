@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use read::readable_part;
 pub(crate) use renderbuffer::Renderbuffer;
 use target::Incomplete;
-pub(crate) use target::{Target, color_bits};
+pub(crate) use target::Target;
 use tilepipe_pipe::MAX_COLOR_TARGETS;
 
 use crate::{
@@ -140,7 +140,9 @@ impl Framebuffers {
     /// Takes a deleted object out of the bound framebuffers.
     pub fn detach(&mut self, is_deleted: impl Fn(&Attachment) -> bool) {
         for name in [self.bound, self.bound_for_reading] {
-            for slot in self.objects.get_mut(name).into_iter().flat_map(|it| &mut it.attachments) {
+            for slot in
+                self.objects.get_mut(name).into_iter().flat_map(|object| &mut object.attachments)
+            {
                 slot.take_if(|attachment| is_deleted(attachment));
             }
         }
@@ -226,12 +228,12 @@ impl Context {
         for point in points.take(unsigned(count)?) {
             named[parse(point)?] = true;
         }
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let Ok(target) = self.framebuffers.draw_target() else { return Ok(()) };
         let colors = target.colors.iter().zip(named).filter(|(_, named)| *named);
         let colors = colors.flat_map(|(color, _)| color);
         for surface in colors.chain(target.discardable(named[DEPTH], named[STENCIL])) {
-            gpu.pipe.invalidate(surface.image());
+            driver.pipe.invalidate(surface.image());
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use tilepipe_pipe::{Format, Rect};
 use crate::{
     Context, FrameEnd,
     abi::Out,
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_operation, unsigned},
     gl,
     resource::Surface,
@@ -20,11 +20,11 @@ pub(crate) fn readable_part(source: &Surface, wanted: [i32; 4]) -> Option<(Rect,
     (rect.area() > 0).then(|| (rect, [0, 1].map(|axis| wanted[axis].min(0).unsigned_abs())))
 }
 
-impl Gpu {
+impl Driver {
     /// Part of a colour image, resolved, with a byte for each channel.
     pub fn read_rgba(&mut self, source: &Surface, rect: Rect) -> Result<Vec<[u8; 4]>> {
         let mut pixels = vec![[0; 4]; rect.area()];
-        if matches!(source.format(), Format::Rgba8 | Format::Rgbx8) && !source.is_multisampled() {
+        if source.format().is_four_bytes() && !source.is_multisampled() {
             self.pipe.read_texture(source.image(), rect, pixels.as_flattened_mut());
         } else {
             let copy = self.converted(source, rect, Format::Rgba8)?;
@@ -51,7 +51,7 @@ impl Context {
         if self.language.is_desktop() && (format, data_type) == (gl::DEPTH_COMPONENT, gl::FLOAT) {
             return self.read_depth([x, y, width, height], out);
         }
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let source = self.framebuffers.read_surface()?;
         // `EXT_read_format_bgra` makes these known types, though no image has them.
         let is_reversed = matches!(
@@ -65,7 +65,7 @@ impl Context {
         let Some((rect, skipped)) = readable_part(&source, [x, y, width, height]) else {
             return Ok(());
         };
-        let mut pixels = gpu.read_rgba(&source, rect)?;
+        let mut pixels = driver.read_rgba(&source, rect)?;
         if format == gl::BGRA_EXT {
             pixels.iter_mut().for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
         }
@@ -74,8 +74,8 @@ impl Context {
         for (y, row) in pixels.chunks_exact(rect.width as usize).enumerate() {
             first.skip(y * stride).copy_from(row.as_flattened());
         }
-        if gpu.frames.ends_at(FrameEnd::ReadPixels) {
-            gpu.end_frame(Some(source));
+        if driver.frames.ends_at(FrameEnd::ReadPixels) {
+            driver.end_frame(Some(source));
         }
         Ok(())
     }

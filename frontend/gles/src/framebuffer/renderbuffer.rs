@@ -2,7 +2,7 @@
 
 use tilepipe_pipe::{Format, TextureDesc};
 
-use super::{Attachment, color_bits};
+use super::Attachment;
 use crate::{
     Context,
     abi::{In, Out},
@@ -58,7 +58,7 @@ impl Context {
         for renderbuffer in deleted {
             renderbuffer.unbind_from(&mut self.framebuffers.renderbuffer);
             self.framebuffers.detach(
-                |attachment| matches!(attachment, Attachment::Renderbuffer(it) if *it == renderbuffer),
+                |attachment| matches!(attachment, Attachment::Renderbuffer(other) if *other == renderbuffer),
             );
         }
         self.dirty |= Dirty::FRAMEBUFFER;
@@ -86,12 +86,12 @@ impl Context {
         let sides = 0..=self.device.caps.max_texture_size as i32;
         invalid_value("a side is negative or above GL_MAX_RENDERBUFFER_SIZE")
             .unless(sides.contains(&width) && sides.contains(&height))?;
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let mut renderbuffer = self.bound_renderbuffer(target)?.lock();
         *renderbuffer = Renderbuffer::default();
-        gpu.distrust_bindings();
+        driver.distrust_bindings();
         let desc = TextureDesc::flat(format, width as u32, height as u32);
-        let surface = (width > 0 && height > 0).then(|| gpu.create_texture(desc)).transpose()?;
+        let surface = (width > 0 && height > 0).then(|| driver.create_texture(desc)).transpose()?;
         *renderbuffer = Renderbuffer { internal_format, size: [width, height], surface };
         Ok(())
     }
@@ -110,7 +110,7 @@ impl Context {
             gl::RENDERBUFFER_INTERNAL_FORMAT => renderbuffer.internal_format as i32,
             gl::RENDERBUFFER_RED_SIZE..=gl::RENDERBUFFER_ALPHA_SIZE => {
                 let channel = (name - gl::RENDERBUFFER_RED_SIZE) as usize;
-                format.map_or(0, |format| color_bits(format)[channel] as i32)
+                format.map_or(0, |format| format.color_bits()[channel] as i32)
             }
             gl::RENDERBUFFER_DEPTH_SIZE => format.map_or(0, Format::depth_bits) as i32,
             gl::RENDERBUFFER_STENCIL_SIZE => 8 * i32::from(format.is_some_and(Format::has_stencil)),

@@ -1,23 +1,9 @@
 //! The images that a framebuffer comes down to, if it is complete.
 
-use tilepipe_pipe::{self as pipe, Format, MAX_COLOR_TARGETS};
+use tilepipe_pipe::{self as pipe, MAX_COLOR_TARGETS};
 
 use super::{Attachment, DEPTH, FramebufferObject, STENCIL};
 use crate::{error::Error, gl, resource::Surface};
-
-/// The bits of red, green, blue and alpha in a format that can be drawn to.
-pub(crate) fn color_bits(format: Format) -> [u32; 4] {
-    match format {
-        Format::Rgba8 => [8, 8, 8, 8],
-        Format::Rgbx8 => [8, 8, 8, 0],
-        Format::Rgb565 => [5, 6, 5, 0],
-        Format::Rgba4444 => [4, 4, 4, 4],
-        Format::Rgba5551 => [5, 5, 5, 1],
-        Format::Rg8 => [8, 8, 0, 0],
-        Format::R8 => [8, 0, 0, 0],
-        _ => [0; 4],
-    }
-}
 
 /// Why a framebuffer cannot be used.
 #[derive(Clone, Copy)]
@@ -82,10 +68,10 @@ impl Target {
     pub fn discardable(&self, depth: bool, stencil: bool) -> impl Iterator<Item = &Surface> {
         let packed =
             self.depth.as_ref().map(Surface::image) == self.stencil.as_ref().map(Surface::image);
-        let alone = |surface: &&Surface| surface.format() != Format::Z24S8;
+        let alone = |surface: &&Surface| !surface.has_depth_and_stencil();
         let of_depth =
-            self.depth.iter().filter(move |it| depth && (alone(it) || packed && stencil));
-        of_depth.chain(self.stencil.iter().filter(move |it| stencil && alone(it)))
+            self.depth.iter().filter(move |surface| depth && (alone(surface) || packed && stencil));
+        of_depth.chain(self.stencil.iter().filter(move |surface| stencil && alone(surface)))
     }
 }
 
@@ -95,7 +81,7 @@ impl Attachment {
         match self {
             Self::Renderbuffer(renderbuffer) => {
                 let surface = renderbuffer.lock().surface.clone()?;
-                let is_color = color_bits(surface.format())[0] > 0;
+                let is_color = surface.format().color_bits()[0] > 0;
                 Some((surface, is_color))
             }
             Self::Texture { texture, key, slice } => {

@@ -38,18 +38,23 @@ fn type_name(ty: UniformType) -> u32 {
         [gl::NONE, gl::FLOAT_MAT3x2_NV, gl::FLOAT_MAT3, gl::FLOAT_MAT3x4_NV],
         [gl::NONE, gl::FLOAT_MAT4x2_NV, gl::FLOAT_MAT4x3_NV, gl::FLOAT_MAT4],
     ];
+    /// `GL_UNSIGNED_INT_VEC2` and its neighbours are not in OpenGL ES 2.0's registry.
+    const UNSIGNED: [u32; 4] = [gl::UNSIGNED_INT, 0x8dc6, 0x8dc7, 0x8dc8];
     match ty {
         UniformType::Numeric(Numeric { scalar, columns, rows }) => {
             (match scalar {
                 Scalar::Float => FLOATS[usize::from(columns) - 1],
                 Scalar::Int => [gl::INT, gl::INT_VEC2, gl::INT_VEC3, gl::INT_VEC4],
+                Scalar::Uint => UNSIGNED,
                 Scalar::Bool => [gl::BOOL, gl::BOOL_VEC2, gl::BOOL_VEC3, gl::BOOL_VEC4],
             })[usize::from(rows) - 1]
         }
         UniformType::Sampler(SamplerKind::D1 | SamplerKind::D2) => gl::SAMPLER_2D,
         UniformType::Sampler(SamplerKind::D3) => gl::SAMPLER_3D_OES,
         UniformType::Sampler(SamplerKind::Cube) => gl::SAMPLER_CUBE,
-        UniformType::Sampler(_) => gl::SAMPLER_2D_SHADOW_EXT,
+        UniformType::Sampler(SamplerKind::Shadow1D | SamplerKind::Shadow2D) => {
+            gl::SAMPLER_2D_SHADOW_EXT
+        }
     }
 }
 
@@ -86,8 +91,8 @@ impl Context {
             gl::LINK_STATUS => executable.is_some().into(),
             gl::VALIDATE_STATUS => it.validated.into(),
             gl::ATTACHED_SHADERS => it.shaders.len(),
-            gl::ACTIVE_ATTRIBUTES => executable.map_or(0, |it| it.attributes.len()),
-            gl::ACTIVE_UNIFORMS => executable.map_or(0, |it| it.uniforms.len()),
+            gl::ACTIVE_ATTRIBUTES => executable.map_or(0, |linked| linked.attributes.len()),
+            gl::ACTIVE_UNIFORMS => executable.map_or(0, |linked| linked.uniforms.len()),
             gl::ACTIVE_ATTRIBUTE_MAX_LENGTH => longest(attribute),
             gl::ACTIVE_UNIFORM_MAX_LENGTH => longest(uniform),
             gl::DELETE_STATUS => objects.object(program)?.deleted.into(),
@@ -227,7 +232,10 @@ impl Context {
 
     pub(crate) fn get_attrib_location(&mut self, program: u32, name: In<u8>) -> Result<i32> {
         self.get_location(program, name, |executable, name| {
-            Some(executable.attributes.iter().find(|it| it.name == name)?.location as usize)
+            Some(
+                executable.attributes.iter().find(|attribute| attribute.name == name)?.location
+                    as usize,
+            )
         })
     }
 

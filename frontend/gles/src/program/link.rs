@@ -63,7 +63,7 @@ impl Context {
         let mut objects = self.shared.programs.lock();
         objects.shader(name)?.unit = unit.as_ref().ok().cloned();
         objects.object(name)?.info_log =
-            unit.map_or_else(|log| log, |it| it.warnings().to_string());
+            unit.map_or_else(|log| log, |unit| unit.warnings().to_string());
         Ok(())
     }
 
@@ -132,7 +132,8 @@ impl Context {
     pub(crate) fn validate_program(&mut self, name: u32) -> Result {
         let mut objects = self.shared.programs.lock();
         objects.program(name)?;
-        let verdict = objects.executable(name).and_then(|it| it.check_units(&it.values.lock()));
+        let verdict =
+            objects.executable(name).and_then(|linked| linked.check_units(&linked.values.lock()));
         objects.program(name)?.validated = verdict.is_ok();
         if let Err(error) = verdict {
             let log = &mut objects.object(name)?.info_log;

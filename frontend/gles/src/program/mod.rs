@@ -33,7 +33,7 @@ struct Shader {
 }
 
 #[derive(Default)]
-struct Program {
+struct ProgramObject {
     shaders: Vec<u32>,
     attribute_bindings: Vec<(String, u32)>,
     /// The result of the last link, if that succeeded.
@@ -43,7 +43,7 @@ struct Program {
 
 enum Kind {
     Shader(Shader),
-    Program(Program),
+    Program(ProgramObject),
 }
 
 struct Object {
@@ -78,7 +78,7 @@ impl ShaderObjects {
         }
     }
 
-    fn program(&mut self, name: u32) -> Result<&mut Program> {
+    fn program(&mut self, name: u32) -> Result<&mut ProgramObject> {
         match &mut self.object(name)?.kind {
             Kind::Program(program) => Ok(program),
             Kind::Shader(_) => Err(invalid_operation("the name is a shader's, not a program's")),
@@ -132,7 +132,7 @@ impl Context {
     }
 
     pub(crate) fn create_program(&mut self) -> u32 {
-        self.shared.programs.lock().create(Kind::Program(Program::default()))
+        self.shared.programs.lock().create(Kind::Program(ProgramObject::default()))
     }
 
     pub(crate) fn is_shader(&mut self, name: u32) -> bool {
@@ -169,7 +169,7 @@ impl Context {
         lengths: In<i32>,
     ) -> Result {
         let strings = strings.take(unsigned(count)?).enumerate();
-        let parts = strings.map(|(i, it)| it.string(lengths.get(i).unwrap_or(-1)));
+        let parts = strings.map(|(i, part)| part.string(lengths.get(i).unwrap_or(-1)));
         // Programs often count the terminator in a length. As in Mesa, the source ends at a NUL.
         let source = parts.flatten().copied().take_while(|&byte| byte != 0).collect();
         self.shared.programs.lock().shader(name)?.source = Some(source);

@@ -143,6 +143,7 @@ impl Context {
         Ok(Value::numbers(components.map(|&bits| match scalar {
             Scalar::Float => f64::from(f32::from_bits(bits)),
             Scalar::Int => f64::from(bits as i32),
+            Scalar::Uint => f64::from(bits),
             Scalar::Bool => f64::from(bits != 0),
         })))
     }

@@ -1,6 +1,8 @@
 //! The commands that fill texture images from compressed data.
 #![expect(clippy::too_many_arguments, reason = "GL's signatures")]
 
+use std::borrow::Cow;
+
 use super::{TexelFormat, target_2d, target_3d};
 use crate::{
     Context,
@@ -31,12 +33,16 @@ impl Context {
         let (width, height, bytes) = (width as u32, height as u32, unsigned(bytes)?);
         invalid_value("the size of the data does not match the image")
             .unless(bytes == Format::Etc1.rect_bytes(width, height))?;
-        let pixels = data.bytes(bytes).map(|data| Format::Etc1.unpack8_image(data, width, height));
-        let mut gpu = self.device.lock()?;
+        let format = TexelFormat::etc1(self.device.caps.formats);
+        let pixels = data.bytes(bytes).map(|blocks| match format.stored.is_compressed() {
+            true => Cow::Borrowed(blocks),
+            false => Cow::Owned(Format::Etc1.unpack8_image(blocks, width, height)),
+        });
+        let mut driver = self.device.lock()?;
         let texture = self.units.on_active(target.0);
-        let image = texture.lock().define(&mut gpu, key, TexelFormat::ETC1, region.size)?;
+        let image = texture.lock().define(&mut driver, key, format, region.size)?;
         if let (Some(surface), Some(pixels)) = (image.surface, pixels) {
-            gpu.pipe.write_texture(surface.image(), surface.rect(), &pixels);
+            driver.pipe.write_texture(surface.image(), surface.rect(), &pixels);
         }
         Ok(())
     }

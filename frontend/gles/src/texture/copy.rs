@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     Context,
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_enum, invalid_operation},
-    framebuffer::{color_bits, readable_part},
+    framebuffer::readable_part,
     gl,
     resource::Surface,
 };
@@ -30,14 +30,14 @@ fn source_channels(format: TexelFormat) -> &'static [usize] {
 
 fn check_copy(source: &Surface, format: TexelFormat) -> Result {
     invalid_operation("only fixed-point colour can be copied").unless(format.is_plain_color())?;
-    let bits = color_bits(source.format());
+    let bits = source.format().color_bits();
     invalid_operation("the framebuffer lacks a channel that the texture has")
         .unless(source_channels(format).iter().all(|&channel| bits[channel] > 0))
 }
 
 /// Fills `region` of `image` from the pixels of `source` that start at `[x, y]`.
 fn copy(
-    gpu: &mut Gpu,
+    driver: &mut Driver,
     image: &TextureImage,
     region: Region,
     source: &Surface,
@@ -53,15 +53,15 @@ fn copy(
     if matches!(image.format.base, gl::ALPHA | gl::LUMINANCE_ALPHA) {
         // A driver's copy cannot move alpha to another channel.
         let channels = source_channels(image.format);
-        let pixels = gpu.read_rgba(source, rect)?;
+        let pixels = driver.read_rgba(source, rect)?;
         let stored = pixels.iter().flat_map(|pixel| channels.iter().map(|&channel| pixel[channel]));
-        gpu.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
+        driver.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
         return Ok(());
     }
-    gpu.copy(&to, origin, source, rect)
+    driver.copy(&to, origin, source, rect)
 }
 
-impl Gpu {
+impl Driver {
     /// Copies `rect` of `from` to `origin` in `to`, which may be the same image.
     pub fn copy(&mut self, to: &Surface, origin: [u32; 2], from: &Surface, rect: Rect) -> Result {
         if to.image() == from.image() {
@@ -92,12 +92,12 @@ impl Context {
         invalid_enum("a copy cannot make a BGRA or a depth image")
             .unless(!matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL_OES))?;
         let format = ClientFormat::new(base, gl::UNSIGNED_BYTE)?.texel;
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let source = self.framebuffers.read_surface()?;
         check_copy(&source, format)?;
         let texture = self.units.on_active(target.0);
-        let image = texture.lock().define(&mut gpu, key, format, region.size)?;
-        copy(&mut gpu, &image, region, &source, [x, y])
+        let image = texture.lock().define(&mut driver, key, format, region.size)?;
+        copy(&mut driver, &image, region, &source, [x, y])
     }
 
     fn copy_tex_sub_image(
@@ -108,11 +108,11 @@ impl Context {
         from: [i32; 2],
     ) -> Result {
         let key = self.image_key(target, level)?;
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let source = self.framebuffers.read_surface()?;
         let image = self.existing_image(target.0, key, region)?;
         check_copy(&source, image.format)?;
-        copy(&mut gpu, &image, region, &source, from)
+        copy(&mut driver, &image, region, &source, from)
     }
 
     pub(crate) fn copy_tex_sub_image_2d(

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tilepipe_pipe::{Channel, Format};
+use tilepipe_pipe::{Arithmetic, Channel, Format, FormatSet};
 
 use crate::{
     abi::In,
@@ -20,19 +20,19 @@ pub(crate) struct TexelFormat {
 }
 
 impl TexelFormat {
-    pub const ETC1: Self = Self { base: gl::ETC1_RGB8_OES, stored: Format::Rgbx8 };
+    /// It stays compressed if the driver can sample it so.
+    pub fn etc1(formats: FormatSet) -> Self {
+        let stored = if formats.contains(Format::Etc1) { Format::Etc1 } else { Format::Rgbx8 };
+        Self { base: gl::ETC1_RGB8_OES, stored }
+    }
 
     pub fn is_depth(self) -> bool {
         self.stored.depth_bits() > 0
     }
 
-    pub fn is_float(self) -> bool {
-        matches!(self.stored, Format::Rgba16f | Format::Rgba32f)
-    }
-
     /// Whether it is an uncompressed colour format in fixed point.
     pub fn is_plain_color(self) -> bool {
-        !self.is_depth() && !self.is_float() && self != Self::ETC1
+        self.stored.info().arithmetic == Arithmetic::Bytes && self.base != gl::ETC1_RGB8_OES
     }
 
     pub fn is_color_renderable(self) -> bool {
@@ -143,22 +143,23 @@ impl ClientFormat {
     }
 
     fn convert_row(self, from: &[u8], to: &mut [u8]) {
-        const HALF_ONE: u16 = 0x3c00;
-        match self.texel.stored {
-            _ if self.is_stored_as_given() => to.copy_from_slice(from),
-            Format::Rgbx8 => map_pixels(from, to, |[red, green, blue]| [red, green, blue, 255]),
-            Format::Rgba16f => self.widen(from, to, &HALF_ONE.to_le_bytes()),
-            Format::Rgba32f => self.widen(from, to, &1f32.to_le_bytes()),
-            _ => map_pixels(from, to, swap_red_and_blue),
-        }
-    }
-
-    /// Gives each pixel four components, of which the missing ones are 0, 0 and `one`.
-    fn widen(self, from: &[u8], to: &mut [u8], one: &[u8]) {
-        let stored = to.chunks_exact_mut(4 * one.len());
-        for (from, to) in from.chunks_exact(self.pixel_bytes).zip(stored) {
-            to[3 * one.len()..].copy_from_slice(one);
-            to[..from.len()].copy_from_slice(from);
+        let stored = self.texel.stored;
+        if self.is_stored_as_given() {
+            to.copy_from_slice(from);
+        } else if self.texel.base == gl::BGRA_EXT {
+            map_pixels(from, to, swap_red_and_blue);
+        } else if stored.is_four_bytes() && self.pixel_bytes == 3 {
+            map_pixels(from, to, |[red, green, blue]| [red, green, blue, 255]);
+        } else {
+            // The pixels are the first components of a texel, whose others are 0, 0 and 1.
+            let mut missing = [0; 16];
+            stored.pack([0.0, 0.0, 0.0, 1.0], &mut missing);
+            for (from, to) in
+                from.chunks_exact(self.pixel_bytes).zip(to.chunks_exact_mut(stored.bytes()))
+            {
+                to.copy_from_slice(&missing[..to.len()]);
+                to[..from.len()].copy_from_slice(from);
+            }
         }
     }
 }
@@ -167,7 +168,7 @@ impl ClientFormat {
 pub(super) fn convert_depths(depths: &[u8], to: Format) -> Vec<u8> {
     /// What 1 in 16 bits is in 32.
     const STEP: u64 = (u32::MAX / u16::MAX as u32) as u64;
-    if to == Format::Z16 {
+    if to.depth_bits() == 16 {
         let narrow = |&wide| ((u64::from(u32::from_ne_bytes(wide)) + STEP / 2) / STEP) as u16;
         depths.as_chunks().0.iter().map(narrow).flat_map(u16::to_le_bytes).collect()
     } else {

@@ -24,8 +24,6 @@ use crate::{
 /// `GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS`.
 pub(crate) const UNITS: usize = MAX_SAMPLERS;
 
-const KINDS: [TextureKind; 3] = [TextureKind::D2, TextureKind::D3, TextureKind::Cube];
-
 const MIN_FILTERS: [(u32, Filter, Option<Filter>); 6] = [
     (gl::NEAREST, Filter::Nearest, None),
     (gl::LINEAR, Filter::Linear, None),
@@ -38,14 +36,14 @@ const MIN_FILTERS: [(u32, Filter, Option<Filter>); 6] = [
 /// What each unit has bound, by kind.
 pub(crate) struct TextureUnits {
     pub active: usize,
-    bound: [[Option<Shared<Texture>>; KINDS.len()]; UNITS],
+    bound: [[Option<Shared<Texture>>; TextureKind::ALL.len()]; UNITS],
     /// Texture 0 of each kind.
-    defaults: [Shared<Texture>; KINDS.len()],
+    defaults: [Shared<Texture>; TextureKind::ALL.len()],
 }
 
 impl Default for TextureUnits {
     fn default() -> Self {
-        let defaults = KINDS.map(|kind| Shared::new(0, Texture::new(kind)));
+        let defaults = TextureKind::ALL.map(|kind| Shared::new(0, Texture::new(kind)));
         Self { active: 0, bound: Default::default(), defaults }
     }
 }
@@ -79,7 +77,10 @@ pub(crate) fn target_3d(target: u32) -> Result<(TextureKind, u8)> {
 impl Context {
     pub(crate) fn max_texture_size(&self, kind: TextureKind) -> u32 {
         let caps = &self.device.caps;
-        if kind == TextureKind::D3 { caps.max_texture_3d_size } else { caps.max_texture_size }
+        match kind {
+            TextureKind::D3 => caps.max_texture_3d_size,
+            TextureKind::D2 | TextureKind::Cube => caps.max_texture_size,
+        }
     }
 
     pub(crate) fn image_key(
@@ -87,7 +88,7 @@ impl Context {
         (kind, face): (TextureKind, u8),
         level: i32,
     ) -> Result<ImageKey> {
-        let last = self.max_texture_size(kind).ilog2() as i32;
+        let last = self.max_texture_size(kind).checked_ilog2().ok_or(BAD_TARGET)? as i32;
         invalid_value("no texture has that level").unless((0..=last).contains(&level))?;
         Ok(ImageKey { level: level as u8, face })
     }
@@ -133,8 +134,8 @@ impl Context {
 
     pub(crate) fn generate_mipmap(&mut self, target: u32) -> Result {
         let texture = self.units.on_active(TextureKind::from_gl(target)?);
-        let mut gpu = self.device.lock()?;
-        texture.lock().generate_mipmap(&mut gpu)
+        let mut driver = self.device.lock()?;
+        texture.lock().generate_mipmap(&mut driver)
     }
 
     pub(crate) fn tex_parameteri(&mut self, target: u32, name: u32, value: i32) -> Result {

@@ -10,7 +10,7 @@ use tilepipe_pipe::{Channel, CompareFunc, Filter, Sampler, SamplerView, TextureD
 
 use super::format::TexelFormat;
 use crate::{
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_operation},
     resource::Surface,
 };
@@ -70,13 +70,18 @@ impl Texture {
         self.images.get(&key)
     }
 
+    /// How many images the application defines at each level.
+    fn faces(&self) -> u8 {
+        self.kind.fixed_layers().unwrap_or(1) as u8
+    }
+
     fn keys(&self, levels: u8) -> impl Iterator<Item = ImageKey> + use<> {
-        let faces = if self.kind == TextureKind::Cube { 6 } else { 1 };
+        let faces = self.faces();
         (0..levels).flat_map(move |level| (0..faces).map(move |face| ImageKey { level, face }))
     }
 
     fn shape(&self, format: TexelFormat, size: [u32; 3], levels: u8) -> TextureDesc {
-        let layers = if self.kind == TextureKind::Cube { 6 } else { size[2] };
+        let layers = self.kind.fixed_layers().unwrap_or(size[2]);
         let flat = TextureDesc::flat(format.stored, size[0], size[1]);
         TextureDesc { kind: self.kind, layers, levels, ..flat }
     }
@@ -88,7 +93,7 @@ impl Texture {
     /// Replaces an image by one whose contents are undefined.
     pub fn define(
         &mut self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         key: ImageKey,
         format: TexelFormat,
         size: [u32; 3],
@@ -98,9 +103,9 @@ impl Texture {
         }
         self.images.remove(&key);
         self.gathered_levels = 0;
-        gpu.distrust_bindings();
+        driver.distrust_bindings();
         let surface =
-            (!size.contains(&0)).then(|| self.place(gpu, key, format, size)).transpose()?;
+            (!size.contains(&0)).then(|| self.place(driver, key, format, size)).transpose()?;
         let image = TextureImage { format, size, surface };
         self.images.insert(key, image.clone());
         Ok(image)
@@ -109,7 +114,7 @@ impl Texture {
     /// Finds room for an image: beside the others if it fits there.
     fn place(
         &self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         key: ImageKey,
         format: TexelFormat,
         size: [u32; 3],
@@ -132,10 +137,12 @@ impl Texture {
         match (level, self.kind) {
             (0, _) => {
                 let desc = TextureDesc { levels: self.levels_to_sample(size), ..wanted };
-                Ok(gpu.create_texture(desc)?.slice(face.into()))
+                Ok(driver.create_texture(desc)?.slice(face.into()))
             }
-            (_, TextureKind::D3) => gpu.create_texture(wanted),
-            _ => gpu.create_texture(TextureDesc::flat(format.stored, size[0], size[1])),
+            (_, TextureKind::D3) => driver.create_texture(wanted),
+            (_, TextureKind::D2 | TextureKind::Cube) => {
+                driver.create_texture(TextureDesc::flat(format.stored, size[0], size[1]))
+            }
         }
     }
 
@@ -152,14 +159,14 @@ impl Texture {
     /// or more, and returns its first image.
     fn gather(
         &mut self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         base: &TextureImage,
         levels: u8,
         room: u8,
     ) -> Result<Surface> {
         let home = match &base.surface {
             Some(surface) if surface.storage.desc.levels >= room => surface.clone(),
-            _ => gpu.create_texture(self.shape(base.format, base.size, room))?,
+            _ => driver.create_texture(self.shape(base.format, base.size, room))?,
         };
         for key in self.keys(levels) {
             let Some(TextureImage { surface: Some(old), size, .. }) = self.images.get_mut(&key)
@@ -170,10 +177,10 @@ impl Texture {
                 let new = Surface { level: key.level, ..home.slice(key.face.into()) };
                 for slice in 0..size[2] {
                     let (to, from) = (new.slice(slice).image(), old.slice(slice).image());
-                    gpu.pipe.copy_texture(to, [0, 0], from, old.rect());
+                    driver.pipe.copy_texture(to, [0, 0], from, old.rect());
                 }
                 *old = new;
-                gpu.distrust_bindings();
+                driver.distrust_bindings();
             }
         }
         self.gathered_levels = levels;
@@ -181,7 +188,7 @@ impl Texture {
     }
 
     /// What a shader samples, or `None` if the texture is incomplete.
-    pub fn view(&mut self, gpu: &mut Gpu, shadow: bool) -> Result<Option<SamplerView>> {
+    pub fn view(&mut self, driver: &mut Driver, shadow: bool) -> Result<Option<SamplerView>> {
         let Some(base) = self.image(ImageKey::default()) else { return Ok(None) };
         let Some(mut texture) = base.surface.as_ref().map(|surface| surface.storage.id) else {
             return Ok(None);
@@ -191,7 +198,7 @@ impl Texture {
             if !self.is_complete(base, levels) {
                 return Ok(None);
             }
-            texture = self.gather(gpu, &base.clone(), levels, levels)?.storage.id;
+            texture = self.gather(driver, &base.clone(), levels, levels)?.storage.id;
         }
         let compare = (shadow && format.is_depth()).then_some(self.compare_func);
         let sampler = Sampler { compare, ..self.sampler };
@@ -199,25 +206,25 @@ impl Texture {
         Ok(Some(SamplerView { texture, swizzle, sampler }))
     }
 
-    pub fn generate_mipmap(&mut self, gpu: &mut Gpu) -> Result {
+    pub fn generate_mipmap(&mut self, driver: &mut Driver) -> Result {
         let base = self.image(ImageKey::default());
-        invalid_operation("level 0 is compressed or holds depth")
-            .unless(base.is_none_or(|it| it.format.is_plain_color() || it.format.is_float()))?;
+        invalid_operation("level 0 is compressed or holds depth").unless(
+            base.is_none_or(|base| base.format.is_plain_color() || base.format.stored.is_float()),
+        )?;
         let Some(base) = base.filter(|base| self.is_complete(base, 1)).cloned() else {
-            return invalid_operation("the cube map's faces differ")
-                .unless(self.kind != TextureKind::Cube);
+            return invalid_operation("the cube map's faces differ").unless(self.faces() == 1);
         };
         let format = base.format;
         let levels = full_chain(base.size);
-        let home = self.gather(gpu, &base, 1, levels)?;
+        let home = self.gather(driver, &base, 1, levels)?;
         for key in self.keys(levels) {
             let surface = Some(Surface { level: key.level, ..home.slice(key.face.into()) });
             let size = level_size(base.size, key.level);
             self.images.insert(key, TextureImage { format, size, surface });
         }
         self.gathered_levels = levels;
-        gpu.distrust_bindings();
-        gpu.pipe.generate_mipmap(home.storage.id);
+        driver.distrust_bindings();
+        driver.pipe.generate_mipmap(home.storage.id);
         Ok(())
     }
 }

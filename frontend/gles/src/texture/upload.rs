@@ -12,7 +12,7 @@ use super::{
 use crate::{
     Context,
     abi::In,
-    device::Gpu,
+    device::Driver,
     error::{Result, invalid_operation, invalid_value, unsigned},
 };
 
@@ -48,8 +48,11 @@ impl Context {
         let limit = self.max_texture_size(target.0) >> key.level;
         invalid_value("the image is larger than its level may be")
             .unless(region.size.iter().all(|&side| side <= limit))?;
-        invalid_value("a cube face must be square")
-            .unless(target.0 != TextureKind::Cube || size[0] == size[1])?;
+        let is_shaped = match target.0 {
+            TextureKind::Cube => size[0] == size[1],
+            TextureKind::D2 | TextureKind::D3 => true,
+        };
+        invalid_value("a cube face must be square").unless(is_shaped)?;
         invalid_value("the border is not 0").unless(border == 0)?;
         Ok((key, region))
     }
@@ -70,7 +73,7 @@ impl Context {
 
     fn upload(
         &self,
-        gpu: &mut Gpu,
+        driver: &mut Driver,
         image: &TextureImage,
         region: Region,
         client: ClientFormat,
@@ -87,14 +90,14 @@ impl Context {
             };
             let to = surface.slice(region.origin[2] + slice).image();
             if client.texel == image.format {
-                gpu.pipe.write_texture(to, rect, &data);
+                driver.pipe.write_texture(to, rect, &data);
             } else if image.format.is_depth() {
-                gpu.pipe.write_texture(to, rect, &convert_depths(&data, image.format.stored));
+                driver.pipe.write_texture(to, rect, &convert_depths(&data, image.format.stored));
             } else {
                 let given = TextureDesc::flat(client.texel.stored, width, height);
-                let given = gpu.create_texture(given)?;
-                gpu.pipe.write_texture(given.image(), given.rect(), &data);
-                gpu.pipe.copy_texture(to, [x, y], given.image(), given.rect());
+                let given = driver.create_texture(given)?;
+                driver.pipe.write_texture(given.image(), given.rect(), &data);
+                driver.pipe.copy_texture(to, [x, y], given.image(), given.rect());
             }
         }
         Ok(())
@@ -116,12 +119,16 @@ impl Context {
         let (base, types) = internal.ok_or(invalid_value("unknown internal format"))?;
         invalid_operation("the internal format does not go with the pixels' format and type")
             .unless(base == format && types.is_none_or(|types| types.contains(&data_type)))?;
+        let takes_depth = match target.0 {
+            TextureKind::D2 => true,
+            TextureKind::D3 | TextureKind::Cube => false,
+        };
         invalid_operation("only a 2D texture can hold depth")
-            .unless(target.0 == TextureKind::D2 || !client.texel.is_depth())?;
-        let mut gpu = self.device.lock()?;
+            .unless(takes_depth || !client.texel.is_depth())?;
+        let mut driver = self.device.lock()?;
         let texture = self.units.on_active(target.0);
-        let image = texture.lock().define(&mut gpu, key, client.texel, region.size)?;
-        self.upload(&mut gpu, &image, region, client, pixels)
+        let image = texture.lock().define(&mut driver, key, client.texel, region.size)?;
+        self.upload(&mut driver, &image, region, client, pixels)
     }
 
     fn tex_sub_image(
@@ -134,11 +141,11 @@ impl Context {
     ) -> Result {
         let key = self.image_key(target, level)?;
         let client = ClientFormat::new(format, data_type)?;
-        let mut gpu = self.device.lock()?;
+        let mut driver = self.device.lock()?;
         let image = self.existing_image(target.0, key, region)?;
         invalid_operation("the pixels are not in the image's format")
             .unless(format == image.format.base)?;
-        self.upload(&mut gpu, &image, region, client, pixels)
+        self.upload(&mut driver, &image, region, client, pixels)
     }
 
     pub(crate) fn tex_image_2d(

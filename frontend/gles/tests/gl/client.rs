@@ -13,8 +13,6 @@ pub use crate::pointers::*;
 
 #[allow(dead_code, non_upper_case_globals, reason = "generated")]
 pub mod gl {
-    use std::ffi::CStr;
-
     include!(concat!(env!("OUT_DIR"), "/enums.rs"));
 }
 

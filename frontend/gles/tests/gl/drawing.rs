@@ -17,7 +17,7 @@ fn a_draw_keeps_the_data_that_it_was_given() {
     set_color(RED);
     draw_quad();
     set_color(GREEN);
-    glBufferSubData(gl::ARRAY_BUFFER, 0, 32, input(&QUAD.map(|it| it.min(0.0))));
+    glBufferSubData(gl::ARRAY_BUFFER, 0, 32, input(&QUAD.map(|along| along.min(0.0))));
     draw_quad();
     assert_eq!([pixel(1, 1), pixel(6, 6)], [GREEN, RED]);
 }
@@ -66,6 +66,34 @@ fn a_mapped_buffer_is_drawn_only_once_it_is_unmapped() {
     assert!(glUnmapBufferOES(gl::ARRAY_BUFFER));
     draw_quad();
     assert_eq!(pixel(4, 4), RED);
+}
+
+#[test]
+fn a_mapping_starts_with_what_its_own_buffer_holds() {
+    let _client = Client::new();
+    use_fragment(FLAT);
+    set_color(RED);
+    for values in [[f32::NAN; 8], QUAD] {
+        new_buffer(gl::ARRAY_BUFFER, &values);
+        write_mapped(glMapBufferOES(gl::ARRAY_BUFFER, gl::WRITE_ONLY_OES), &(-1f32).to_ne_bytes());
+        assert!(glUnmapBufferOES(gl::ARRAY_BUFFER));
+    }
+    glVertexAttribPointer(0, 2, gl::FLOAT, 0, 0, offset(0));
+    draw_quad();
+    assert_eq!([pixel(0, 0), pixel(7, 7)], [RED; 2]);
+}
+
+#[test]
+fn a_driver_that_cannot_read_its_indices_back_says_so() {
+    let (spy, client) = crate::spy::Spy::client();
+    use_fragment(FLAT);
+    new_buffer(gl::ELEMENT_ARRAY_BUFFER, &[0u8, 1, 2]);
+    glDrawElements(gl::TRIANGLES, 3, gl::UNSIGNED_BYTE, offset(0));
+    assert_eq!((glGetError(), spy.take().draws), (gl::INVALID_OPERATION, 0));
+    assert_eq!(
+        client.device.take_error().unwrap().to_string(),
+        "the driver cannot read buffers back"
+    );
 }
 
 #[test]

@@ -142,7 +142,8 @@ fn a_blit_of_depth_or_stencil_is_whole_even_after_the_scissor() {
         ([1, 0, SIDE, SIDE], SIDE, gl::INVALID_OPERATION),
     ] {
         glScissor(0, 0, scissor_side, scissor_side);
-        let errors = [gl::DEPTH_BUFFER_BIT, gl::STENCIL_BUFFER_BIT].map(|it| blit(rect, rect, it));
+        let errors =
+            [gl::DEPTH_BUFFER_BIT, gl::STENCIL_BUFFER_BIT].map(|mask| blit(rect, rect, mask));
         assert_eq!(errors, [error; 2], "{rect:?} within {scissor_side}");
     }
 }

@@ -1,5 +1,6 @@
 //! The state tracker, through its C functions.
 
+mod caps;
 mod client;
 mod debug;
 mod devices;

@@ -69,7 +69,14 @@ fn making_and_destroying_objects_leaves_memory_flat() {
         }
         // Pools fill in the first third; the least of each later third is what stays.
         let least = |third: usize, kind: usize| {
-            samples.chunks(rounds / 3).nth(third).unwrap().iter().map(|it| it[kind]).min().unwrap()
+            samples
+                .chunks(rounds / 3)
+                .nth(third)
+                .unwrap()
+                .iter()
+                .map(|sample| sample[kind])
+                .min()
+                .unwrap()
         };
         let [heap, resident] = [0, 1].map(|kind| least(2, kind).saturating_sub(least(1, kind)));
         println!("{}: heap +{heap} bytes, resident +{resident} bytes", screen.name());

@@ -32,3 +32,10 @@ pub fn write_mapped(address: usize, bytes: &[u8]) {
         ptr::with_exposed_provenance_mut::<u8>(address).copy_from(bytes.as_ptr(), bytes.len())
     };
 }
+
+/// The text that `glGetString` returns.
+pub fn string(address: usize) -> String {
+    // SAFETY: the address is that of a C string, which lives as long as the device.
+    let text = unsafe { std::ffi::CStr::from_ptr(ptr::with_exposed_provenance(address)) };
+    text.to_string_lossy().into()
+}

@@ -19,7 +19,7 @@ pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec
         if let (Storage::Attribute, Some(ty)) = (variable.storage, variable.ty.numeric()) {
             let binding = bindings.iter().rfind(|(name, _)| *name == variable.name);
             let bound = binding.map(|&(_, location)| location);
-            let attribute = Attribute { name: variable.name.clone(), ty: ty.into(), location: 0 };
+            let attribute = Attribute { name: variable.name.clone(), ty, location: 0 };
             active.push((attribute, bound, first));
         }
     }

@@ -132,7 +132,7 @@ impl Uniforms {
 fn flatten(name: String, ty: &Type, first: Extent, visit: &mut impl FnMut(Uniform)) {
     let array_len = if let Type::Array(_, len) = *ty { len } else { None };
     let (ty, register) = match (ty.element(), array_len) {
-        (&Type::Numeric(numeric), _) => (UniformType::Numeric(numeric.into()), first.registers),
+        (&Type::Numeric(numeric), _) => (UniformType::Numeric(numeric), first.registers),
         (&Type::Sampler(kind), _) => (UniformType::Sampler(kind), first.samplers),
         (Type::Struct(structure), None) => {
             for field in &structure.fields {

@@ -6,8 +6,8 @@ use tilepipe_pipe::{Clear, Rect};
 
 use super::draw::DrawState;
 use super::fragments::Quad;
-use super::plane::{Layout, Planes, STAMP, TileBuffer};
 use super::render::DEPTH;
+use super::tile_buffer::{Layout, STAMP, TileBuffer, TileBuffers};
 
 /// Blends one colour result into the samples of its quads, in order.
 pub fn write(
@@ -30,16 +30,16 @@ pub fn write(
     }
 }
 
-impl Planes {
+impl TileBuffers {
     /// What a framebuffer fetch reads in the lanes of these quads; `out` starts as zeros.
     pub fn fetch(&self, quads: &[Quad], place: usize, out: &mut Register) {
-        let plane = &self.planes[place];
+        let buffer = &self.by_place[place];
         let Rect { x: left, y: bottom, width, height } = self.layout.rect;
         for lane in 0..LANES.min(4 * quads.len()) {
             let quad = &quads[lane / 4];
             let [x, y] = quad.pixel(lane % 4);
             if x < left + width && y < bottom + height {
-                let color = plane.format.unpack(plane.texel(quad.index as usize + lane % 4));
+                let color = buffer.format.unpack(buffer.texel(quad.index as usize + lane % 4));
                 out.iter_mut().zip(color).for_each(|(channel, value)| channel[lane] = value);
             }
         }
@@ -48,21 +48,21 @@ impl Planes {
     pub fn clear(&mut self, clear: &Clear, rect: Rect) {
         let layout = self.layout;
         for place in (0..DEPTH).filter(|_| clear.color_mask != 0) {
-            let Some(plane) = self.get_mut(place) else { continue };
-            let format = plane.format;
+            let Some(buffer) = self.get_mut(place) else { continue };
+            let format = buffer.format;
             let change = |texel: &mut [u8]| clear.color_texel(format, texel);
             match clear.color_mask {
-                0xf => plane.overwrite(&layout, rect, change),
-                _ => plane.change(&layout, rect, change),
+                0xf => buffer.overwrite(&layout, rect, change),
+                _ => buffer.change(&layout, rect, change),
             }
         }
-        if let Some(plane) = self.get_mut(DEPTH).filter(|_| clear.depth.is_some()) {
-            let format = plane.format;
-            plane.overwrite(&layout, rect, |texel| clear.depth_texel(format, texel));
+        if let Some(buffer) = self.get_mut(DEPTH).filter(|_| clear.depth.is_some()) {
+            let format = buffer.format;
+            buffer.overwrite(&layout, rect, |texel| clear.depth_texel(format, texel));
         }
         let stencil = self.stencil.filter(|_| clear.stencil_mask != 0);
-        if let Some(plane) = stencil.and_then(|place| self.get_mut(place)) {
-            plane.overwrite(&layout, rect, |texel| clear.stencil_texel(texel));
+        if let Some(buffer) = stencil.and_then(|place| self.get_mut(place)) {
+            buffer.overwrite(&layout, rect, |texel| clear.stencil_texel(texel));
         }
     }
 }

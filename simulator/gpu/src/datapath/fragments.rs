@@ -7,11 +7,11 @@ use tilepipe_pipe::fixed;
 use super::architecture::Dataflow;
 use super::draw::{DrawState, Order};
 use super::executor::Allowance;
-use super::plane::STAMP;
 use super::rasterizer::{Samples, pixels_of};
 use super::recorder::{FetchColor, first_lanes};
 use super::render::DEPTH;
 use super::tile::Tile;
+use super::tile_buffer::STAMP;
 use super::{blend, interpolator};
 use crate::trace::{Results, Step};
 
@@ -54,7 +54,7 @@ impl Tile<'_, '_> {
         let mut quads = std::mem::take(self.resolved);
         self.render.mode.kernels.widen(
             #[inline(always)]
-            || self.hider.release(&self.planes.layout, &mut quads),
+            || self.hider.release(&self.buffers.layout, &mut quads),
         );
         let list = self.list;
         let serial = |quad: &Quad| list[quad.entry as usize].0.draw.fragment.serial;
@@ -81,7 +81,7 @@ impl Tile<'_, '_> {
     fn allowance(&self) -> Allowance {
         /// In words: this many for each pixel of the tile, up to a most.
         const TRACE: (usize, usize) = (256, 1 << 20);
-        let most = (self.planes.layout.pixels * TRACE.0).min(TRACE.1);
+        let most = (self.buffers.layout.pixels * TRACE.0).min(TRACE.1);
         let is_long = self.render.is_trace_kept || self.piece.scripts.size() > most;
         if is_long { Allowance::Small } else { Allowance::Large }
     }
@@ -96,7 +96,7 @@ impl Tile<'_, '_> {
         let mask = if code.needs_quads() { first_lanes(4 * quads.len()) } else { covered };
         let fetch = |target: u16, out: &mut Register| {
             let place = self.render.places[..DEPTH].get(usize::from(target)).copied().flatten();
-            place.into_iter().for_each(|place| self.planes.fetch(quads, place, out));
+            place.into_iter().for_each(|place| self.buffers.fetch(quads, place, out));
         };
         let (fetch, allowance) = (Some(&fetch as FetchColor), self.allowance());
         let alive = self.executor.run((bound, draw), self.memory, mask, fetch, allowance);
@@ -116,8 +116,8 @@ impl Tile<'_, '_> {
                     quads,
                     color,
                     draw,
-                    &self.planes.layout,
-                    &mut self.planes.planes[place],
+                    &self.buffers.layout,
+                    &mut self.buffers.by_place[place],
                 );
             }
         }
@@ -134,7 +134,7 @@ impl Tile<'_, '_> {
 
     /// The samples of a shaded quad that pass the depth and stencil tests.
     fn test_late(&mut self, quad: &Quad, first_lane: usize, draw: &DrawState) -> Samples {
-        let (layout, shader) = (self.planes.layout, &draw.fragment.shader);
+        let (layout, shader) = (self.buffers.layout, &draw.fragment.shader);
         let [depths, colors] = [Semantic::Position, Semantic::Color(0)].map(|semantic| {
             shader.output(semantic).map(|output| self.executor.batch.output(output))
         });
@@ -150,7 +150,7 @@ impl Tile<'_, '_> {
             let at = sample * layout.pixels + quad.index as usize + lane;
             let passes =
                 draw.setup.rasterizer.shaded_mask(layout.samples as u8, alpha) >> sample & 1 != 0
-                    && self.planes.test(&draw.depth_stencil, planes.front, depth, at);
+                    && self.buffers.test(&draw.depth_stencil, planes.front, depth, at);
             passed |= u64::from(passes) << bit;
         }
         if draw.is_opaque {

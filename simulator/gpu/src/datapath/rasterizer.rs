@@ -5,8 +5,8 @@ use tilepipe_pipe::fixed::{self, Triangle};
 use tilepipe_pipe::{DepthStencil, Rect};
 
 use super::draw::{DrawState, Order};
-use super::plane::{Planes, STAMP, within_stamp};
 use super::render::DEPTH;
+use super::tile_buffer::{STAMP, TileBuffers, within_stamp};
 
 /// A set of a stamp's samples: 16 bits for sample 0, then 16 for sample 1, and so on.
 pub type Samples = u64;
@@ -35,7 +35,7 @@ pub fn rasterize(
     triangle: &Triangle,
     rect: Rect,
     draw: &DrawState,
-    tile: &mut Planes,
+    tile: &mut TileBuffers,
     stamps: &mut Vec<Stamp>,
 ) {
     if draw.mode.kernels.rasterize(triangle, rect, draw, tile, stamps) {
@@ -83,21 +83,21 @@ pub fn rasterize(
     }
 }
 
-impl Planes {
+impl TileBuffers {
     /// The depth and stencil tests of one sample.
     #[inline]
     pub fn test(&mut self, state: &DepthStencil, front: bool, incoming: f32, at: usize) -> bool {
-        let format = self.planes[DEPTH].format;
-        let mut depth = self.get_mut(DEPTH).map(|plane| format.load_depth(plane.texel(at)));
+        let format = self.by_place[DEPTH].format;
+        let mut depth = self.get_mut(DEPTH).map(|buffer| format.load_depth(buffer.texel(at)));
         let place = self.stencil.filter(|_| state.stencil.is_some());
-        let mut stencil = place.map(|place| self.planes[place].texel(at)[0]);
+        let mut stencil = place.map(|place| self.by_place[place].texel(at)[0]);
         let incoming = depth.map_or(0, |_| format.quantize_depth(incoming));
         let passed = state.test(front, incoming, depth.as_mut(), stencil.as_mut());
         if let Some(depth) = depth {
-            format.store_depth(depth, self.planes[DEPTH].texel_mut(at));
+            format.store_depth(depth, self.by_place[DEPTH].texel_mut(at));
         }
         if let Some((place, stencil)) = place.zip(stencil) {
-            self.planes[place].texel_mut(at)[0] = stencil;
+            self.by_place[place].texel_mut(at)[0] = stencil;
         }
         passed
     }

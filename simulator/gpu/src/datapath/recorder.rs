@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bit_iter::BitIter;
-use tilepipe_isa::{Host, LANES, Mask, Register, Sample};
+use tilepipe_isa::{LANES, Mask, Register, Sample, Wiring};
 
 use super::mode::Mode;
 use super::texture_unit::{BoundTexture, Footprint};
@@ -76,7 +76,7 @@ impl Notes {
         shader: &Shader,
         around: &Surroundings,
         room: usize,
-        run: impl FnOnce(&mut dyn Host) -> T,
+        run: impl FnOnce(&mut dyn Wiring) -> T,
     ) -> (T, bool) {
         let mut recorder = Recorder {
             around,
@@ -139,7 +139,7 @@ impl Recorder<'_> {
     }
 }
 
-impl Host for Recorder<'_> {
+impl Wiring for Recorder<'_> {
     fn issue(&mut self, instruction: u32, mask: Mask) {
         let Some(costs) = self.costs else { return };
         if (self.stretch.end, self.stretch.mask) != (instruction, mask) {

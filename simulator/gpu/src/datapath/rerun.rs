@@ -122,7 +122,7 @@ impl Rerun {
         while scripts.runs.is_empty() {
             notes.clear(size);
             let resume =
-                |host: &mut dyn tilepipe_isa::Host| batch.resume(&shader.code, host, STRIDE);
+                |host: &mut dyn tilepipe_isa::Wiring| batch.resume(&shader.code, host, STRIDE);
             let (has_ended, _) = notes.take(shader, &around, usize::MAX, resume);
             notes.write(0, size, &mut scripts);
             if has_ended.expect("it ended the first time") {

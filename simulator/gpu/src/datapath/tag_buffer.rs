@@ -3,8 +3,8 @@
 use bit_iter::BitIter;
 
 use super::fragments::{QUAD_SAMPLES, Quad};
-use super::plane::{Layout, STAMP};
 use super::rasterizer::{Samples, Stamp};
+use super::tile_buffer::{Layout, STAMP};
 
 #[derive(Default)]
 pub struct TagBuffer {

@@ -7,9 +7,9 @@ use super::draw::{DrawState, Order};
 use super::executor::Executor;
 use super::fragments::{BATCH_QUADS, Quad};
 use super::geometry::{Group, Visible};
-use super::plane::Planes;
 use super::rasterizer::{self, Stamp, pixels_of};
 use super::render::{ATTACHMENTS, Attachment, LIST_LINES, Render};
+use super::tile_buffer::TileBuffers;
 use super::tiler::Entry;
 use super::workers::Scratch;
 use super::{elimination, reshade, tag_buffer};
@@ -52,7 +52,7 @@ pub struct Tile<'a, 's> {
     pub has_one_draw: bool,
     /// None if no trace is made.
     pub dataflow: Option<&'static dyn Dataflow>,
-    pub planes: &'a mut Planes,
+    pub buffers: &'a mut TileBuffers,
     pub hider: &'a mut Hider,
     pub executor: &'a mut Executor,
     pub waiting: &'a mut Vec<Quad>,
@@ -90,7 +90,7 @@ impl<'s> Tile<'_, 's> {
             list: &list,
             has_one_draw: list.first().map(serial) == list.last().map(serial),
             dataflow: render.mode.timed.then_some(render.mode.design.dataflow),
-            planes: &mut scratch.planes,
+            buffers: &mut scratch.buffers,
             hider: &mut scratch.hider,
             executor: &mut scratch.executor,
             waiting,
@@ -117,11 +117,11 @@ impl<'s> Tile<'_, 's> {
 
     fn open(&mut self) {
         let render = self.render;
-        self.planes.open(render, render.tile_rect(self.number), self.memory);
+        self.buffers.open(render, render.tile_rect(self.number), self.memory);
         // Clears alone leave nothing to hide.
         let hiding =
             if self.list.is_empty() { Hiding::EarlyTest } else { render.mode.design.hiding };
-        self.hider.open(hiding, &self.planes.layout);
+        self.hider.open(hiding, &self.buffers.layout);
         if let Some(dataflow) = self.dataflow {
             dataflow.open(self);
         }
@@ -142,7 +142,7 @@ impl<'s> Tile<'_, 's> {
             match entry {
                 Entry::Clear(clear) => {
                     let (clear, rect) = &render.clears[clear as usize];
-                    self.clear(clear, rect.intersect(self.planes.layout.rect), place == 0);
+                    self.clear(clear, rect.intersect(self.buffers.layout.rect), place == 0);
                 }
                 Entry::Triangle { triangle, .. } => {
                     if place >= reshaded && list[place].0.reshading.is_some() {
@@ -172,7 +172,7 @@ impl<'s> Tile<'_, 's> {
         if clear.color_mask != 0 {
             self.flush_hider();
         }
-        self.planes.clear(clear, rect);
+        self.buffers.clear(clear, rect);
         if let Some(dataflow) = self.dataflow {
             dataflow.clear(self, clear, rect, is_first);
         }
@@ -182,8 +182,8 @@ impl<'s> Tile<'_, 's> {
     fn triangle(&mut self, place: usize, mut source: Option<Source>) {
         let (group, visible) = self.list[place];
         let (draw, triangle) = (&*group.draw, &visible.triangle);
-        let bounds = triangle.bounds.intersect(self.planes.layout.rect);
-        let origin = self.planes.layout.rect;
+        let bounds = triangle.bounds.intersect(self.buffers.layout.rect);
+        let origin = self.buffers.layout.rect;
         let starts = |start: u32, len: u32, origin: u32| {
             (start - (start - origin) % SQUARE..start + len).step_by(SQUARE as usize)
         };
@@ -191,7 +191,7 @@ impl<'s> Tile<'_, 's> {
             for x in starts(bounds.x, bounds.width, origin.x) {
                 let rect = bounds.intersect(Rect { x, y, width: SQUARE, height: SQUARE });
                 self.stamps.clear();
-                rasterizer::rasterize(triangle, rect, draw, self.planes, self.stamps);
+                rasterizer::rasterize(triangle, rect, draw, self.buffers, self.stamps);
                 if source.is_some() || !self.stamps.is_empty() {
                     let source = source.take();
                     draw.mode.kernels.widen(
@@ -232,12 +232,12 @@ impl<'s> Tile<'_, 's> {
     }
 
     fn close(mut self, previous: Option<u64>) -> Finished {
-        let (render, layout) = (self.render, self.planes.layout);
+        let (render, layout) = (self.render, self.buffers.layout);
         let design = render.mode.design;
         let (mut stores, mut unchanged) = (Vec::new(), [false; ATTACHMENTS]);
         for (place, attachment) in render.attachments.iter().enumerate() {
             let Some(attachment) = attachment.filter(Attachment::is_stored) else { continue };
-            let (surface, rows) = (attachment.surface, self.planes.planes[place].rows(&layout));
+            let (surface, rows) = (attachment.surface, self.buffers.by_place[place].rows(&layout));
             unchanged[place] = (design.skips_writes() || design.skips_tiles()) && {
                 let block = self.memory.bytes(surface.texture.block);
                 let new = rows.chunks_exact(rows.len() / layout.rect.height as usize);

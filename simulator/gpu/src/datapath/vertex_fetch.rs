@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tilepipe_isa::{Batch, LANES, Program, Register, Semantic};
+use tilepipe_isa::{Batch, CoreProgram, LANES, Register, Semantic};
 use tilepipe_pipe::{ComponentType, MAX_ATTRIBUTES, Topology, VertexFormat, fixed};
 
 use super::vector::Kernels;
@@ -49,7 +49,13 @@ impl Sources {
     }
 
     /// Fills a batch's inputs with these vertices.
-    pub fn fetch(&self, program: &Program, vertices: &[u32], memory: &Memory, batch: &mut Batch) {
+    pub fn fetch(
+        &self,
+        program: &CoreProgram,
+        vertices: &[u32],
+        memory: &Memory,
+        batch: &mut Batch,
+    ) {
         for (input, port) in program.inputs().iter().enumerate() {
             let register = batch.input_mut(input);
             match self.attribute(port.semantic).0 {
@@ -88,7 +94,7 @@ impl Sources {
     /// that is.
     pub fn attribute_lines(
         &self,
-        program: &Program,
+        program: &CoreProgram,
         vertices: &[u32],
         memory: &Memory,
         scripts: &mut Scripts,

@@ -8,8 +8,8 @@ use tilepipe_guest::without_signals;
 
 use super::architecture::Hider;
 use super::executor::Executor;
-use super::plane::Planes;
 use super::tile::Lists;
+use super::tile_buffer::TileBuffers;
 use super::vertex_fetch::VertexCache;
 
 /// Memory that a thread reuses from job to job.
@@ -17,7 +17,7 @@ use super::vertex_fetch::VertexCache;
 pub struct Scratch {
     pub executor: Executor,
     pub vertex_cache: VertexCache,
-    pub planes: Planes,
+    pub buffers: TileBuffers,
     pub hider: Hider,
     pub lists: Lists,
 }

@@ -72,7 +72,7 @@ pub struct Costs {
 }
 
 impl Costs {
-    pub fn new(code: &isa::Program, role: Role, gpu: &Description) -> Self {
+    pub fn new(code: &isa::CoreProgram, role: Role, gpu: &Description) -> Self {
         let (issue_counter, warp_counter) = match role {
             Role::Fragment => (Counter::IssueFragment, Counter::FragmentWarps),
             Role::Vertex | Role::Position => (Counter::IssueVertex, Counter::VertexWarps),

@@ -62,7 +62,7 @@ fn only_values_that_cross_flow_control_need_entries_of_their_own() {
         MOV a.xy, vertex.attrib[0]; MUL b.x, a.x, a.y;
         REP; ADD.CC b.x, b.x, 1; BRK (GT.x); ENDREP;
         MOV result.position, b.x; END";
-    let program = tilepipe_isa::Program::assemble(text).unwrap();
+    let program = tilepipe_isa::CoreProgram::assemble(text).unwrap();
     let Dependences { reads, writes, .. } = find(program.info(), program.scoreboard_size());
     assert_eq!((&reads[1], &writes[0]), (&vec![own_entry(0)], &vec![]));
     assert_eq!((&reads[3], &reads[6]), (&writes[1], &writes[1]));

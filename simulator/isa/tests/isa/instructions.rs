@@ -83,7 +83,7 @@ fn integer_instructions() {
         ("INT PARAM p = {-1, 2}; MOV.S R, |p|;", [1, 2, 0, 1]),
     ];
     for (body, expected) in cases {
-        assert_eq!(result(body).map(|it| it.to_bits() as i32), expected, "{body}");
+        assert_eq!(result(body).map(|value| value.to_bits() as i32), expected, "{body}");
     }
 }
 

@@ -13,8 +13,11 @@ END
 #[test]
 fn ports_hold_the_components_in_use() {
     let program = CoreProgram::assemble(TEXT).unwrap();
-    let inputs: Vec<_> =
-        program.inputs().iter().map(|it| (it.semantic, it.mask.0, it.interpolation)).collect();
+    let inputs: Vec<_> = program
+        .inputs()
+        .iter()
+        .map(|port| (port.semantic, port.mask.0, port.interpolation))
+        .collect();
     let position = (Semantic::Position, 0b1, Interpolation::Perspective);
     assert_eq!(inputs, [position, (Semantic::Generic(4), 0b1100, Interpolation::Constant)]);
     assert_eq!(program.outputs()[0].mask, WriteMask(0b101));

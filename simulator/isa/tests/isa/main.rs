@@ -33,7 +33,7 @@ fn run_on(
         batch.run(program, mask, &mut Unplugged)?;
         let alive = batch.run(program, mask, wiring)?;
         let lanes = (0..64).filter(|lane| mask >> lane & 1 != 0);
-        Ok((lanes.map(|lane| batch.output(0).map(|it| it[lane])).collect(), alive))
+        Ok((lanes.map(|lane| batch.output(0).map(|lanes| lanes[lane])).collect(), alive))
     });
     assert_eq!(format!("{fast:?}"), format!("{plain:?}"));
     fast

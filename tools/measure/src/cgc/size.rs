@@ -1,7 +1,7 @@
 //! Instructions and registers, shader by shader.
 
 use anyhow::{Context, Result, ensure};
-use tilepipe_isa::Program;
+use tilepipe_isa::CoreProgram;
 
 use crate::Report;
 use crate::cgc::Cgc;
@@ -48,8 +48,9 @@ pub fn measure(
         let texts =
             [&ours.main].into_iter().chain(&ours.preamble).map(|listing| listing.text.as_str());
         cgc.keep(shader, ".gp4", &texts.collect::<String>())?;
-        let program = Program::assemble(&ours.main.text).with_context(|| shader.name.clone())?;
-        if let Err(error) = Program::assemble(&theirs.text) {
+        let program =
+            CoreProgram::assemble(&ours.main.text).with_context(|| shader.name.clone())?;
+        if let Err(error) = CoreProgram::assemble(&theirs.text) {
             unassembled.push(format!("  - {}: {error}", shader.name));
         }
         rows.push(Row {

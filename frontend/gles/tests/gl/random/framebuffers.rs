@@ -84,7 +84,7 @@ fn feedback_loop(dice: &mut Dice) {
 
 fn choose_draw_buffers(dice: &mut Dice) {
     let buffers = [gl::COLOR_ATTACHMENT0, gl::COLOR_ATTACHMENT1_EXT]
-        .map(|it| dice.enumerant(&[it, it, gl::NONE]));
+        .map(|buffer| dice.enumerant(&[buffer, buffer, gl::NONE]));
     dice.fails_if(integer(gl::FRAMEBUFFER_BINDING) == 0, gl::INVALID_OPERATION);
     glDrawBuffersEXT(dice.mostly(2, &[-1, 5], gl::INVALID_VALUE), input(&buffers));
 }

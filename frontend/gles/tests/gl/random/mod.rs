@@ -64,7 +64,8 @@ fn random_calls_give_the_specified_errors_and_the_same_pixels_on_both_devices() 
         state::ACTIONS,
         textures::ACTIONS,
     ];
-    let actions: Vec<Action> = groups.concat().into_iter().flat_map(|it| vec![it; it.0]).collect();
+    let actions: Vec<Action> =
+        groups.concat().into_iter().flat_map(|action| vec![action; action.0]).collect();
     let first_seed = devices::scale("TILEPIPE_TEST_SEED", 0);
     let seeds = devices::scale("TILEPIPE_TEST_CALLS", 50_000).div_ceil(CALLS_PER_SEED);
     let mut tally = Tally::default();

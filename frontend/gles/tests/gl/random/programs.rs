@@ -47,7 +47,8 @@ pub fn samplers_clash() -> bool {
         Some(answer(|out| glGetUniformiv(program, found, out)))
     };
     program != 0
-        && unit(c"image").is_some_and(|it| [unit(c"sky"), unit(c"volume")].contains(&Some(it)))
+        && unit(c"image")
+            .is_some_and(|image| [unit(c"sky"), unit(c"volume")].contains(&Some(image)))
 }
 
 fn new_program(dice: &mut Dice) {

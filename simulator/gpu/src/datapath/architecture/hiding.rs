@@ -2,9 +2,9 @@
 
 use crate::datapath::draw::{DrawState, Order};
 use crate::datapath::fragments::Quad;
-use crate::datapath::plane::Layout;
 use crate::datapath::rasterizer::{Samples, Stamp};
 use crate::datapath::tag_buffer::TagBuffer;
+use crate::datapath::tile_buffer::Layout;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Hiding {

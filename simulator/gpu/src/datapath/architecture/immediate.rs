@@ -8,10 +8,10 @@ use super::Dataflow;
 use crate::datapath::draw::DrawState;
 use crate::datapath::fragments::Quad;
 use crate::datapath::geometry::Group;
-use crate::datapath::plane::STAMP;
 use crate::datapath::rasterizer::Stamp;
 use crate::datapath::render::{ATTACHMENTS, Attachment, DEPTH};
 use crate::datapath::tile::Tile;
+use crate::datapath::tile_buffer::STAMP;
 use crate::trace::{Binning, Line, Source, Span, Step, WRITE};
 
 #[derive(Debug)]

@@ -23,7 +23,7 @@ impl Dataflow for Tiled {
         tile.piece.steps.push(Step::Begin { tile: tile.number });
         let attachments = tile.render.attachments.iter().flatten();
         for attachment in attachments.filter(|attachment| attachment.needs_contents()) {
-            tile.stream(attachment, tile.planes.layout.rect, Step::Load);
+            tile.stream(attachment, tile.buffers.layout.rect, Step::Load);
         }
     }
 
@@ -65,7 +65,7 @@ impl Dataflow for Tiled {
             if unchanged[place] && place < DEPTH && tile.render.mode.design.skips_writes() {
                 writes_skipped += 1;
             } else {
-                tile.stream(&attachment, tile.planes.layout.rect, Step::Store);
+                tile.stream(&attachment, tile.buffers.layout.rect, Step::Store);
             }
         }
         tile.piece.steps.push(Step::End { writes_skipped });

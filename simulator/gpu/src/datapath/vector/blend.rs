@@ -6,7 +6,7 @@ use tilepipe_simd::{Array, Lanes, each};
 
 use crate::datapath::draw::DrawState;
 use crate::datapath::fragments::Quad;
-use crate::datapath::plane::{Layout, TileBuffer};
+use crate::datapath::tile_buffer::{Layout, TileBuffer};
 
 #[inline(always)]
 pub fn run<V: Lanes>(

@@ -19,10 +19,10 @@ use tilepipe_simd::{InstructionSet, Job, Lanes, kernel};
 
 use super::draw::DrawState;
 use super::fragments::Quad;
-use super::plane::{Layout, Planes, TileBuffer};
 use super::rasterizer::Stamp;
 use super::texture_unit::{BoundTexture, Footprint};
 use super::tile::Listed;
+use super::tile_buffer::{Layout, TileBuffer, TileBuffers};
 
 /// The kernels, if they are wanted.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +77,7 @@ macro_rules! entries {
 
 entries! {
     <'a>
-    rasterize(triangle: &'a Triangle, rect: Rect, draw: &'a DrawState, tile: &'a mut Planes, stamps: &'a mut Vec<Stamp>);
+    rasterize(triangle: &'a Triangle, rect: Rect, draw: &'a DrawState, tile: &'a mut TileBuffers, stamps: &'a mut Vec<Stamp>);
     interpolate(quads: &'a [Quad], list: &'a [Listed<'a>], draw: &'a DrawState, batch: &'a mut Batch);
     sample(texture: &'a BoundTexture, bytes: &'a [u8], request: &'a Sample<'a>, out: &'a mut Register, read: Option<&'a mut Footprint>);
     footprint(read: &'a Footprint, lanes: Mask, words: &'a mut Vec<u32>);

@@ -8,9 +8,9 @@ use tilepipe_simd::kernels::interpolate::{broadcast, centers, plane_at};
 use tilepipe_simd::{FEWEST_LANES, Lanes, each};
 
 use crate::datapath::draw::{DrawState, Order};
-use crate::datapath::plane::{Planes, STAMP, TileBuffer, within_stamp};
 use crate::datapath::rasterizer::Stamp;
 use crate::datapath::render::DEPTH;
+use crate::datapath::tile_buffer::{STAMP, TileBuffer, TileBuffers, within_stamp};
 
 /// A stamp is one vector or more, each of which is a *band* of whole rows.
 const MOST_BANDS: usize = STAMP / FEWEST_LANES;
@@ -60,7 +60,7 @@ pub fn run<V: Lanes>(
     triangle: &Triangle,
     rect: Rect,
     draw: &DrawState,
-    tile: &mut Planes,
+    tile: &mut TileBuffers,
     stamps: &mut Vec<Stamp>,
 ) -> bool {
     let layout = tile.layout;

@@ -34,7 +34,9 @@ impl Clusters {
         let is_named = cluster.is_some();
         if self.used.insert(cluster) && is_named {
             let mut names = self.used.iter().flatten();
-            write_atomically(&self.record, |out| names.try_for_each(|it| writeln!(out, "{it}")))?;
+            write_atomically(&self.record, |out| {
+                names.try_for_each(|name| writeln!(out, "{name}"))
+            })?;
         }
         Ok(())
     }

@@ -151,33 +151,33 @@ impl TileBuffer {
 
 /// A tile of every attachment. One that the render does not use has no words.
 #[derive(Default)]
-pub struct Planes {
+pub struct TileBuffers {
     pub layout: Layout,
-    pub planes: [TileBuffer; ATTACHMENTS],
+    pub by_place: [TileBuffer; ATTACHMENTS],
     /// Which of them holds stencil values.
     pub stencil: Option<usize>,
 }
 
-impl Planes {
+impl TileBuffers {
     pub fn open(&mut self, render: &Render, rect: Rect, memory: &Memory) {
         self.layout = Layout::new(rect, render.samples());
         self.stencil = render.stencil_place();
-        for (plane, attachment) in self.planes.iter_mut().zip(&render.attachments) {
-            plane.words.clear();
+        for (buffer, attachment) in self.by_place.iter_mut().zip(&render.attachments) {
+            buffer.words.clear();
             let Some(attachment) = attachment.filter(|attachment| attachment.is_used) else {
                 continue;
             };
-            plane.format = attachment.surface.format();
-            plane.words.resize(self.layout.pixels * self.layout.samples * plane.texel_words(), 0);
+            buffer.format = attachment.surface.format();
+            buffer.words.resize(self.layout.pixels * self.layout.samples * buffer.texel_words(), 0);
             if attachment.needs_contents() {
-                plane.load(&self.layout, attachment.surface, memory);
+                buffer.load(&self.layout, attachment.surface, memory);
             }
         }
     }
 
-    /// An attachment's plane, if it is in use.
+    /// An attachment's buffer, if it is in use.
     #[inline]
     pub fn get_mut(&mut self, place: usize) -> Option<&mut TileBuffer> {
-        Some(&mut self.planes[place]).filter(|plane| !plane.words.is_empty())
+        Some(&mut self.by_place[place]).filter(|buffer| !buffer.words.is_empty())
     }
 }

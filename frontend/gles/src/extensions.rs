@@ -1,0 +1,26 @@
+//! Which extensions a driver is able to back.
+
+use std::ffi::CString;
+
+use tilepipe_pipe::{Caps, Features, Format};
+
+use crate::gl;
+
+fn is_backed(extension: &str, caps: &Caps) -> bool {
+    let has = |format| caps.formats.contains(format);
+    match extension {
+        "GL_OES_depth24" | "GL_OES_depth_texture" => has(Format::Z24x8),
+        "GL_OES_packed_depth_stencil" => has(Format::Z24S8),
+        "GL_OES_texture_float" | "GL_OES_texture_float_linear" => has(Format::Rgba32f),
+        "GL_OES_texture_half_float" | "GL_OES_texture_half_float_linear" => has(Format::Rgba16f),
+        "GL_OES_texture_3D" => caps.max_texture_3d_size > 0,
+        "GL_OES_mapbuffer" => caps.features.contains(Features::READ_BUFFERS),
+        _ => true,
+    }
+}
+
+/// `GL_EXTENSIONS`.
+pub(crate) fn offered(caps: &Caps) -> CString {
+    let names = gl::EXTENSION_NAMES.iter().copied().filter(|name| is_backed(name, caps));
+    CString::new(names.collect::<Vec<_>>().join(" ")).unwrap_or_default()
+}

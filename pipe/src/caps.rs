@@ -1,0 +1,83 @@
+//! What a driver can do. Its callers ask for no more.
+
+use crate::FormatSet;
+
+bitflags::bitflags! {
+    /// The optional parts of [`Context`](crate::Context). A driver has none unless it says so.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Features: u32 {
+        /// [`Context::inspect_buffer`](crate::Context::inspect_buffer), and with it reads and
+        /// copies of buffers.
+        const READ_BUFFERS = 1 << 0;
+        /// [`QueryKind::Primitives`](crate::QueryKind::Primitives).
+        const COUNT_PRIMITIVES = 1 << 1;
+        /// [`QueryKind::SamplesPassed`](crate::QueryKind::SamplesPassed).
+        const COUNT_SAMPLES = 1 << 2;
+    }
+}
+
+/// A device's limits and abilities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Caps {
+    /// The longest side of a 2D texture, cube face, render target or viewport.
+    pub max_texture_size: u32,
+    /// The longest side of a 3D texture; 0 if it has none.
+    pub max_texture_3d_size: u32,
+    /// Vec4 varyings between the stages.
+    pub max_varyings: u32,
+    /// `CONST` registers in one program.
+    pub max_constants: u32,
+    /// Slots for uniform buffers; the default is none.
+    pub max_uniform_buffers: u32,
+    /// The widest point.
+    pub max_point_size: u32,
+    /// The widest line.
+    pub max_line_width: u32,
+    /// Bytes of buffers and textures, in all.
+    pub max_memory: u64,
+    /// What textures may hold. The default is all that are not compressed.
+    pub formats: FormatSet,
+    /// The optional calls that it takes.
+    pub features: Features,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self {
+            max_texture_size: 8192,
+            max_texture_3d_size: 512,
+            max_varyings: 32,
+            max_constants: 2048,
+            max_uniform_buffers: 0,
+            max_point_size: 256,
+            max_line_width: 64,
+            max_memory: 3 << 30,
+            formats: FormatSet::of(|format| !format.is_compressed()),
+            features: Features::empty(),
+        }
+    }
+}
+
+impl Caps {
+    /// The same, with these features too.
+    pub fn with(self, features: Features) -> Self {
+        Self { features: self.features | features, ..self }
+    }
+
+    /// What both devices can do.
+    pub fn intersect(self, other: Self) -> Self {
+        Self {
+            max_texture_size: self.max_texture_size.min(other.max_texture_size),
+            max_texture_3d_size: self.max_texture_3d_size.min(other.max_texture_3d_size),
+            max_varyings: self.max_varyings.min(other.max_varyings),
+            max_constants: self.max_constants.min(other.max_constants),
+            max_uniform_buffers: self.max_uniform_buffers.min(other.max_uniform_buffers),
+            max_point_size: self.max_point_size.min(other.max_point_size),
+            max_line_width: self.max_line_width.min(other.max_line_width),
+            max_memory: self.max_memory.min(other.max_memory),
+            formats: self.formats.iter().filter(|&format| other.formats.contains(format)).collect(),
+            features: self.features & other.features,
+        }
+    }
+}
