@@ -9,7 +9,8 @@ use tilepipe_capture::Call;
 use tilepipe_gles::pipe_program;
 use tilepipe_glsl::Linked;
 use tilepipe_pipe::{
-    Binding, Clear, Format, Framebuffer, Image, ProgramId, TextureDesc, TextureId, Viewport,
+    Binding, Clear, Format, FormatSet, Framebuffer, Image, ProgramId, TextureDesc, TextureId,
+    Viewport,
 };
 
 pub use self::geometry::quad;
@@ -38,7 +39,7 @@ impl Scene {
         let wild = temper != Temper::Tame;
         let mut dice = Dice::new(seed, "scene");
         let mut scene = Self { calls: Vec::new(), targets: Vec::new() };
-        let size = if wild { scene.random_targets(&mut dice) } else { scene.tame_target() };
+        let size = if wild { scene.random_targets(seed, &mut dice) } else { scene.tame_target() };
         scene.calls.push(Call::CreateProgram { id: ProgramId(0), program: pipe_program(linked) });
         scene.calls.push(Call::Bind(Binding::Program(ProgramId(0))));
         textures::bind_all(seed, wild, linked, &mut scene.calls);
@@ -73,7 +74,7 @@ impl Scene {
     }
 
     /// Mostly a few pixels of floats, which show every bit and cost little.
-    fn random_targets(&mut self, dice: &mut Dice) -> [u32; 2] {
+    fn random_targets(&mut self, seed: u64, dice: &mut Dice) -> [u32; 2] {
         use Format::*;
         let others = [Rgba8, Rgba8, Rgbx8, Rgb565, Rgba4444, Rgba5551, R8, Rg8, Rgba16f];
         let format = if dice.one_in(3) { dice.pick(&others) } else { Rgba32f };
@@ -82,7 +83,11 @@ impl Scene {
         let samples = if format == Rgba8 && dice.one_in(2) { 4 } else { 1 };
         let depth =
             dice.pick(&[None, None, Some(Z16), Some(Z24x8), Some(Z24S8), Some(Z24S8), Some(S8)]);
-        self.bind_targets(TextureDesc { samples, ..flat }, depth)
+        let mut rare = Dice::new(seed, "target formats");
+        let format = rare_format(&mut rare, |any| any.is_color() && any.info().is_renderable)
+            .unwrap_or(format);
+        let depth = rare_format(&mut rare, |any| !any.is_color()).or(depth);
+        self.bind_targets(TextureDesc { format, samples, ..flat }, depth)
     }
 
     fn bind_targets(&mut self, color: TextureDesc, depth: Option<Format>) -> [u32; 2] {
@@ -102,4 +107,9 @@ impl Scene {
         self.calls.push(Call::Bind(Binding::Viewport(viewport)));
         [width, height]
     }
+}
+
+/// Now and then any row of the format table that `fits`, so that a new row is tried unasked.
+fn rare_format(dice: &mut Dice, fits: impl Fn(Format) -> bool) -> Option<Format> {
+    dice.one_in(8).then(|| dice.pick(&Vec::from_iter(FormatSet::of(fits).iter())))
 }

@@ -7,7 +7,7 @@ use tilepipe_pipe::{
     Binding, Channel, Format, Sampler, SamplerView, TextureDesc, TextureId, TextureKind, Wrap,
 };
 
-use super::FIRST_SAMPLED_TEXTURE;
+use super::{FIRST_SAMPLED_TEXTURE, rare_format};
 use crate::dice::Dice;
 
 /// The width and height of a tame scene's one texture, which repeats and is filtered.
@@ -25,7 +25,13 @@ pub fn bind_all(seed: u64, wild: bool, linked: &Linked, calls: &mut Vec<Call>) {
         let mut dice = Dice::new(seed, &uniform.name);
         let texture = TextureId(FIRST_SAMPLED_TEXTURE + uniform.register);
         let (desc, sampler) = if wild {
-            (random_desc(&mut dice, kind), random_sampler(&mut dice))
+            let desc = random_desc(&mut dice, kind);
+            let mut rare = Dice::new(seed, &format!("format of {}", uniform.name));
+            let format = rare_format(&mut rare, |any| any.is_color() && !any.is_compressed());
+            (
+                TextureDesc { format: format.unwrap_or(desc.format), ..desc },
+                random_sampler(&mut dice),
+            )
         } else {
             let filtered = Sampler { min: Linear, mag: Linear, ..Sampler::default() };
             (TextureDesc::flat(Format::Rgba8, TAME_SIDE, TAME_SIDE), filtered)
