@@ -23,9 +23,22 @@ pub struct BufferRange {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TextureId(pub u32);
 
-/// How a texture's layers are arranged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TextureKind {
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// How a texture's layers are arranged.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum TextureKind {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl TextureKind {
+            /// Every kind, each at the place of its discriminant.
+            pub const ALL: [Self; [$(Self::$name),*].len()] = [$(Self::$name),*];
+        }
+    };
+}
+
+kinds! {
     /// One layer.
     D2,
     /// Slices, which halve with each level.
@@ -35,8 +48,24 @@ pub enum TextureKind {
 }
 
 impl TextureKind {
-    /// Every kind, each at the place of its discriminant.
-    pub const ALL: [Self; 3] = [Self::D2, Self::D3, Self::Cube];
+    /// The width, height and layers of a level, from those of level 0.
+    #[inline]
+    pub fn level_size(self, [width, height, layers]: [u32; 3], level: u8) -> [u32; 3] {
+        let halved = |size: u32| (size >> level).max(1);
+        match self {
+            Self::D3 => [halved(width), halved(height), halved(layers)],
+            Self::D2 | Self::Cube => [halved(width), halved(height), layers],
+        }
+    }
+
+    /// How many levels it takes for everything that halves to reach 1.
+    pub fn full_chain(self, [width, height, layers]: [u32; 3]) -> u8 {
+        let halving = match self {
+            Self::D3 => width | height | layers,
+            Self::D2 | Self::Cube => width | height,
+        };
+        (halving | 1).ilog2() as u8 + 1
+    }
 
     /// The kind that a shader's target reads.
     pub const fn of(target: TextureTarget) -> Self {
@@ -83,13 +112,9 @@ impl TextureDesc {
     }
 
     /// The width, height and layers of a level.
+    #[inline]
     pub fn level_size(&self, level: u8) -> [u32; 3] {
-        let halved = |size: u32| (size >> level).max(1);
-        let layers = match self.kind {
-            TextureKind::D3 => halved(self.layers),
-            TextureKind::D2 | TextureKind::Cube => self.layers,
-        };
-        [halved(self.width), halved(self.height), layers]
+        self.kind.level_size([self.width, self.height, self.layers], level)
     }
 
     /// All of one image of a level.

@@ -130,3 +130,12 @@ fn a_shader_reads_the_bound_range_of_a_uniform_buffer_or_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_recording_of_the_reference_is_offered_only_what_every_device_replays() {
+    let offered = tilepipe_capture::Recorder::new(Arc::new(Reference), "unused", 0).caps();
+    assert_ne!(offered, Reference.caps());
+    for screen in devices() {
+        assert_eq!(offered.intersect(screen.caps()), offered, "{}", screen.name());
+    }
+}

@@ -55,7 +55,7 @@ impl Context {
         let mut texels = vec![0; rect.area() * depth.format().bytes()];
         driver.pipe.read_texture(depth.image(), rect, &mut texels);
         let format = depth.format();
-        let depth_of = |texel| format.load_depth(texel) as f32 / format.largest_depth() as f32;
+        let depth_of = |texel| format.unpack(texel)[0];
         let depths = texels.chunks_exact(format.bytes()).map(depth_of);
         out.fill(depths.flat_map(f32::to_ne_bytes));
         Ok(())

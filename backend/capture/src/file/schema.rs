@@ -6,7 +6,7 @@
 
 use std::io;
 
-use tilepipe_pipe::ir::{Shader, ValidShader};
+use tilepipe_pipe::ir::{Shader, TokenError, ValidShader};
 use tilepipe_pipe::*;
 
 use super::encoding::{Input, Stored, enums, put_fields, structs, take_fields, undecodable};
@@ -153,7 +153,13 @@ impl<'a> Stored<'a> for ValidShader {
     }
 
     fn take(input: &mut Input<'a>) -> io::Result<Self> {
-        let shader = Shader::from_tokens(&input.take::<Vec<u32>>()?).map_err(|_| undecodable())?;
+        let shader =
+            Shader::from_tokens(&input.take::<Vec<u32>>()?).map_err(|error| match error {
+                TokenError::Version(version) => {
+                    input.unknown(format!("TGSI tokens of version {version}"))
+                }
+                _ => undecodable(),
+            })?;
         shader.validate().map_err(|_| undecodable())
     }
 }

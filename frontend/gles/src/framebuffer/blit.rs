@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tilepipe_pipe::{Format, Rect};
+use tilepipe_pipe::{Field, Format, Rect};
 
 use crate::{
     Context,
@@ -12,9 +12,16 @@ use crate::{
     resource::Surface,
 };
 
-/// The bytes of a `Z24S8` texel that hold each of the two.
-const STENCIL_BYTES: Range<usize> = 0..1;
-const DEPTH_BYTES: Range<usize> = 1..4;
+/// The bytes of a texel that one bit of a blit's mask names, if it holds more than that.
+fn named_bytes(surface: &Surface, bit: u32) -> Option<Range<usize>> {
+    let Field { shift, bits } = surface.format().depth_field();
+    let depth = shift as usize / 8..(shift + bits) as usize / 8;
+    surface.has_depth_and_stencil().then_some(if bit == gl::STENCIL_BUFFER_BIT {
+        0..1
+    } else {
+        depth
+    })
+}
 
 /// One image's part in a blit.
 struct Transfer<'a> {
@@ -86,16 +93,16 @@ impl Transfer<'_> {
 
     fn run(&self, driver: &mut Driver, rect: Rect, origin @ [x, y]: [u32; 2]) -> Result {
         let Some(part) = &self.part else { return driver.copy(self.to, origin, self.from, rect) };
-        let written = Rect { x, y, ..rect };
+        let (written, size) = (Rect { x, y, ..rect }, self.to.format().bytes());
         let [new, mut merged] = [(self.from, rect), (self.to, written)].map(|(surface, rect)| {
-            let mut texels = vec![[0; 4]; rect.area()];
-            driver.pipe.read_texture(surface.image(), rect, texels.as_flattened_mut());
+            let mut texels = vec![0; size * rect.area()];
+            driver.pipe.read_texture(surface.image(), rect, &mut texels);
             texels
         });
-        for (new, merged) in new.iter().zip(&mut merged) {
+        for (new, merged) in new.chunks_exact(size).zip(merged.chunks_exact_mut(size)) {
             merged[part.clone()].copy_from_slice(&new[part.clone()]);
         }
-        driver.pipe.write_texture(self.to.image(), written, merged.as_flattened());
+        driver.pipe.write_texture(self.to.image(), written, &merged);
         Ok(())
     }
 }
@@ -130,16 +137,16 @@ impl Context {
             .iter()
             .zip(self.framebuffers.draw_buffers())
             .filter(|&(_, is_drawn)| is_drawn);
-        let colors = drawn.map(|(to, _)| (gl::COLOR_BUFFER_BIT, &read.colors[0], to, 0..4));
+        let colors = drawn.map(|(to, _)| (gl::COLOR_BUFFER_BIT, &read.colors[0], to));
         let others = [
-            (gl::DEPTH_BUFFER_BIT, &read.depth, &draw.depth, DEPTH_BYTES),
-            (gl::STENCIL_BUFFER_BIT, &read.stencil, &draw.stencil, STENCIL_BYTES),
+            (gl::DEPTH_BUFFER_BIT, &read.depth, &draw.depth),
+            (gl::STENCIL_BUFFER_BIT, &read.stencil, &draw.stencil),
         ];
         let wanted = colors.chain(others).filter(|&(bit, ..)| mask & bit != 0);
         let transfers: Vec<_> = wanted
-            .filter_map(|(_, from, to, part)| {
+            .filter_map(|(bit, from, to)| {
                 let (from, to) = (from.as_ref()?, to.as_ref()?);
-                Some(Transfer { from, to, part: to.has_depth_and_stencil().then_some(part) })
+                Some(Transfer { from, to, part: named_bytes(to, bit) })
             })
             .collect();
         let scissor = self.state.pipe_scissor();

@@ -81,7 +81,7 @@ impl Attachment {
         match self {
             Self::Renderbuffer(renderbuffer) => {
                 let surface = renderbuffer.lock().surface.clone()?;
-                let is_color = surface.format().color_bits()[0] > 0;
+                let is_color = surface.format().is_color();
                 Some((surface, is_color))
             }
             Self::Texture { texture, key, slice } => {

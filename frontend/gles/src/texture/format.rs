@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tilepipe_pipe::{Arithmetic, Channel, Format, FormatSet};
+use tilepipe_pipe::{Channel, ChannelType, Format, FormatSet};
 
 use crate::{
     abi::In,
@@ -30,9 +30,26 @@ impl TexelFormat {
         self.stored.depth_bits() > 0
     }
 
-    /// Whether it is an uncompressed colour format in fixed point.
+    /// Whether it is a colour that the driver can write, and that GL does not see as compressed.
+    fn is_written_color(self) -> bool {
+        self.stored.is_color() && self.stored.info().is_renderable && self.base != gl::ETC1_RGB8_OES
+    }
+
+    pub fn can_make_mipmaps(self) -> bool {
+        self.is_written_color() && self.stored.info().is_filterable
+    }
+
+    /// Whether it is an uncompressed colour in fixed point, which is all that OpenGL ES 2.0 draws
+    /// or copies to.
     pub fn is_plain_color(self) -> bool {
-        self.stored.info().arithmetic == Arithmetic::Bytes && self.base != gl::ETC1_RGB8_OES
+        self.is_written_color()
+            && match self.stored.info().channel_type {
+                ChannelType::Unorm | ChannelType::Srgb => true,
+                ChannelType::Snorm
+                | ChannelType::Float
+                | ChannelType::Signed
+                | ChannelType::Unsigned => false,
+            }
     }
 
     pub fn is_color_renderable(self) -> bool {
@@ -164,16 +181,29 @@ impl ClientFormat {
     }
 }
 
-/// Depths of 32 bits as `Z16`, or depths of 16 bits as `Z24x8`. A driver's copy converts only colour.
-pub(super) fn convert_depths(depths: &[u8], to: Format) -> Vec<u8> {
+/// Given depths in another format. A driver's copy converts only colour.
+pub(super) fn convert_depths(depths: &[u8], from: Format, to: Format) -> Vec<u8> {
     /// What 1 in 16 bits is in 32.
     const STEP: u64 = (u32::MAX / u16::MAX as u32) as u64;
-    if to.depth_bits() == 16 {
-        let narrow = |&wide| ((u64::from(u32::from_ne_bytes(wide)) + STEP / 2) / STEP) as u16;
-        depths.as_chunks().0.iter().map(narrow).flat_map(u16::to_le_bytes).collect()
-    } else {
-        let widen = |&narrow| (u64::from(u16::from_ne_bytes(narrow)) * STEP) as u32;
-        depths.as_chunks().0.iter().map(widen).flat_map(u32::to_le_bytes).collect()
+    match [from, to].map(|format| (format.bytes(), format.depth_bits())) {
+        // The application's depths have all 32 bits, of which a texel keeps 24.
+        [(4, 24), (2, 16)] => {
+            let narrow = |&wide| ((u64::from(u32::from_ne_bytes(wide)) + STEP / 2) / STEP) as u16;
+            depths.as_chunks().0.iter().map(narrow).flat_map(u16::to_le_bytes).collect()
+        }
+        [(2, 16), (4, 24)] => {
+            let widen = |&narrow| (u64::from(u16::from_ne_bytes(narrow)) * STEP) as u32;
+            depths.as_chunks().0.iter().map(widen).flat_map(u32::to_le_bytes).collect()
+        }
+        [(from_bytes, _), (to_bytes, _)] => {
+            let mut texels = vec![0; depths.len() / from_bytes * to_bytes];
+            for (depth, texel) in
+                depths.chunks_exact(from_bytes).zip(texels.chunks_exact_mut(to_bytes))
+            {
+                to.pack(from.unpack(depth), texel);
+            }
+            texels
+        }
     }
 }
 
@@ -185,4 +215,10 @@ fn map_pixels<const N: usize>(from: &[u8], to: &mut [u8], map: impl Fn([u8; N]) 
     for (from, to) in from.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
         *to = map(*from);
     }
+}
+
+#[test]
+fn depths_are_converted_between_any_two_formats() {
+    let float = convert_depths(&[0xff, 0xff, 0, 0], Format::Z16, Format::Z32fS8);
+    assert_eq!(float, [[0; 4], 1f32.to_le_bytes(), [0; 4], [0; 4]].as_flattened());
 }

@@ -44,14 +44,6 @@ pub(crate) struct Texture {
     gathered_levels: u8,
 }
 
-fn full_chain(size: [u32; 3]) -> u8 {
-    (size[0] | size[1] | size[2] | 1).ilog2() as u8 + 1
-}
-
-fn level_size(base: [u32; 3], level: u8) -> [u32; 3] {
-    base.map(|side| (side >> level).max(1))
-}
-
 impl Texture {
     pub fn new(kind: TextureKind) -> Self {
         let sampler =
@@ -87,7 +79,7 @@ impl Texture {
     }
 
     fn levels_to_sample(&self, size: [u32; 3]) -> u8 {
-        if self.sampler.mip.is_some() { full_chain(size) } else { 1 }
+        if self.sampler.mip.is_some() { self.kind.full_chain(size) } else { 1 }
     }
 
     /// Replaces an image by one whose contents are undefined.
@@ -150,7 +142,8 @@ impl Texture {
     fn is_complete(&self, base: &TextureImage, levels: u8) -> bool {
         self.keys(levels).all(|key| {
             self.image(key).is_some_and(|image| {
-                image.format == base.format && image.size == level_size(base.size, key.level)
+                image.format == base.format
+                    && image.size == self.kind.level_size(base.size, key.level)
             })
         })
     }
@@ -208,18 +201,17 @@ impl Texture {
 
     pub fn generate_mipmap(&mut self, driver: &mut Driver) -> Result {
         let base = self.image(ImageKey::default());
-        invalid_operation("level 0 is compressed or holds depth").unless(
-            base.is_none_or(|base| base.format.is_plain_color() || base.format.stored.is_float()),
-        )?;
+        invalid_operation("level 0 is compressed or holds depth")
+            .unless(base.is_none_or(|base| base.format.can_make_mipmaps()))?;
         let Some(base) = base.filter(|base| self.is_complete(base, 1)).cloned() else {
             return invalid_operation("the cube map's faces differ").unless(self.faces() == 1);
         };
         let format = base.format;
-        let levels = full_chain(base.size);
+        let levels = self.kind.full_chain(base.size);
         let home = self.gather(driver, &base, 1, levels)?;
         for key in self.keys(levels) {
             let surface = Some(Surface { level: key.level, ..home.slice(key.face.into()) });
-            let size = level_size(base.size, key.level);
+            let size = self.kind.level_size(base.size, key.level);
             self.images.insert(key, TextureImage { format, size, surface });
         }
         self.gathered_levels = levels;

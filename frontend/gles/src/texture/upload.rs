@@ -92,7 +92,11 @@ impl Context {
             if client.texel == image.format {
                 driver.pipe.write_texture(to, rect, &data);
             } else if image.format.is_depth() {
-                driver.pipe.write_texture(to, rect, &convert_depths(&data, image.format.stored));
+                driver.pipe.write_texture(
+                    to,
+                    rect,
+                    &convert_depths(&data, client.texel.stored, image.format.stored),
+                );
             } else {
                 let given = TextureDesc::flat(client.texel.stored, width, height);
                 let given = driver.create_texture(given)?;
