@@ -1,5 +1,9 @@
 //! Completeness, attachments and reading.
 
+use tilepipe_gles::{DeviceOptions, SurfaceFormat};
+use tilepipe_pipe::Format;
+use tilepipe_reference::Reference;
+
 use crate::client::*;
 
 fn status() -> u32 {
@@ -145,6 +149,24 @@ fn a_blit_of_depth_or_stencil_is_whole_even_after_the_scissor() {
         let errors =
             [gl::DEPTH_BUFFER_BIT, gl::STENCIL_BUFFER_BIT].map(|mask| blit(rect, rect, mask));
         assert_eq!(errors, [error; 2], "{rect:?} within {scissor_side}");
+    }
+}
+
+#[test]
+fn a_blit_of_depth_or_stencil_suits_every_layout_of_the_two() {
+    let is_packed = |format: &&Format| format.depth_bits() > 0 && format.has_stencil();
+    for &format in Format::ALL.iter().filter(is_packed) {
+        let mut surface = SurfaceFormat::default();
+        surface.depth_stencil = Some(format);
+        let _client = Client::on(&Reference, DeviceOptions::default(), surface);
+        glClearDepthf(0.75);
+        glClear(gl::DEPTH_BUFFER_BIT);
+        assert_eq!(blit(WHOLE, WHOLE, gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT), gl::NO_ERROR);
+        use_fragment(FLAT);
+        set_color(RED);
+        glEnable(gl::DEPTH_TEST);
+        draw_quad();
+        assert_eq!([pixel(0, 0), pixel(SIDE - 1, SIDE - 1)], [RED; 2], "{format:?}");
     }
 }
 
