@@ -23,6 +23,20 @@ fn every_scene_is_identical_and_hidden_layers_are_not_shaded() {
 }
 
 #[test]
+fn pictures_and_counters_are_the_same_with_any_lanes_or_none() {
+    let user = User::new();
+    user.runs(0, "tilepipe demo -o . --size 70x50");
+    for scene in SCENES {
+        let [best, portable, plain] = ["", "noavx2", "plainsim"].map(|word| {
+            let replay = format!("tilepipe replay {scene}.tpc --device check --stats s.json");
+            user.runs(0, &format!("TILEPIPE_DEBUG={word} {replay}"));
+            user.stats("s.json")
+        });
+        assert_eq!([&portable, &plain], [&best; 2], "{scene}");
+    }
+}
+
+#[test]
 fn a_fault_makes_the_devices_differ() {
     let out = User::new().runs(3, "tilepipe demo --size 32x32 --inject-fault gp4-swizzle").out;
     assert!(out.contains("DIFFERENT"), "{out}");

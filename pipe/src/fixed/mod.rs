@@ -49,7 +49,7 @@ pub use clip::MIN_W;
 pub use filter::{WEIGHT_BITS, downsample};
 pub use interpolate::{Fragment, Plane, Planes};
 pub use lod::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
-pub use number::{from_unorm8, to_unorm8};
+pub use number::to_unorm8;
 pub use raster::{Edge, SUBPIXEL_BITS, Triangle, coverage, sample_positions};
 pub use sample::sample;
 pub use setup::Setup;

@@ -8,6 +8,7 @@ use tilepipe_ir::Interpolation;
 
 use tilepipe_ir::{Lod, Sample};
 
+use super::number::from_unorm8;
 use super::*;
 use crate::*;
 

@@ -174,7 +174,7 @@ impl Arithmetic {
 
 impl Codec {
     /// The texel at this column and row of a block.
-    pub fn texel(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
+    fn texel(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
         match self {
             Self::Etc1 => etc1::texel(head(block), x as usize, y as usize),
         }
@@ -200,7 +200,7 @@ impl Format {
 
     /// The texel at this column and row of an image, from the block that holds it.
     #[inline(always)]
-    pub fn unpack8_at(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
+    pub(super) fn unpack8_at(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
         let info = self.info();
         match info.layout {
             Layout::Compressed(codec) => {
