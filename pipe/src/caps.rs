@@ -53,7 +53,7 @@ impl Default for Caps {
             max_point_size: 256,
             max_line_width: 64,
             max_memory: 3 << 30,
-            formats: FormatSet::of(|format| !format.is_compressed()),
+            formats: FormatSet::UNCOMPRESSED,
             features: Features::empty(),
         }
     }

@@ -44,10 +44,16 @@ impl Agreed {
         for call in calls {
             self.shadow.follow(&call);
             // What these make is given to the store once it has been compared.
-            if !matches!(
+            let draws = matches!(
                 call,
                 Call::Draw(_) | Call::Clear(_) | Call::CopyTexture { .. } | Call::GenerateMipmap(_)
-            ) {
+            );
+            // These change no resource, and would each cost a copy.
+            let copies = matches!(
+                call,
+                Call::ReadTexture { .. } | Call::ReadBuffer(_) | Call::SetConstants(_)
+            );
+            if !draws && !copies {
                 call.apply(&mut self.store).expect(TAKES_ALL);
             }
         }

@@ -19,12 +19,13 @@ impl Texture {
     }
 
     fn range(&self, level: u8, [x, y, layer]: [u32; 3], pixels: u32) -> Range<usize> {
-        let (desc, block) = (&self.desc, self.desc.format.info().block);
-        let row_bytes = |pixels| desc.format.rect_bytes(pixels, 1) * usize::from(desc.samples);
-        let first = layer as usize * desc.image_bytes(level)
-            + (y / block.height) as usize * row_bytes(desc.level_size(level)[0])
-            + row_bytes(x - x % block.width);
-        first..first + row_bytes(pixels)
+        let block = self.desc.format.info().block;
+        let [width, height, _] = self.desc.level_size(level);
+        let [columns, rows] = [width.div_ceil(block.width), height.div_ceil(block.height)];
+        let row = layer as usize * rows as usize + (y / block.height) as usize;
+        let first = row * columns as usize + (x / block.width) as usize;
+        let bytes = block.bytes * usize::from(self.desc.samples);
+        first * bytes..(first + pixels.div_ceil(block.width) as usize) * bytes
     }
 
     /// A row of pixels from each row of blocks.

@@ -117,6 +117,16 @@ pub struct FormatSet(u128);
 const _: () = assert!(Format::ALL.len() <= u128::BITS as usize);
 
 impl FormatSet {
+    /// A constant, since `Caps::default` is asked for each point, line and allocation.
+    pub(crate) const UNCOMPRESSED: Self = {
+        let (mut set, mut row) = (0, 0);
+        while row < Format::ALL.len() {
+            set |= (!Format::ALL[row].is_compressed() as u128) << row;
+            row += 1;
+        }
+        Self(set)
+    };
+
     /// Those that pass a test.
     pub fn of(mut test: impl FnMut(Format) -> bool) -> Self {
         Format::ALL.iter().copied().filter(|&format| test(format)).collect()
