@@ -35,9 +35,7 @@ fn the_list_names_every_fault_and_each_has_a_case() {
         CASES.iter().map(|case| case.0).collect::<Vec<_>>()
     );
     let page = include_str!("../../docs/cross-check.md");
-    let lists =
-        [tilepipe_gp4::FAULTS, tilepipe_clif::FAULTS, tilepipe_host::FAULTS, tilepipe_gpu::FAULTS];
-    for Fault { name, effect } in lists.concat() {
+    for Fault { name, effect } in tilepipe::driver::faults() {
         assert!(
             page.contains(&format!("| `{name}` | {effect} |")),
             "docs/cross-check.md lacks {name}"

@@ -6,7 +6,8 @@ use tilepipe_pipe::{BoundState, Context, Error, Program, ProgramId, TextureDesc,
 use crate::objects::Objects;
 use crate::{Call, call};
 
-/// All of a context's state but what its resources hold and its queries have counted, kept by following its calls.
+/// All of a context's state but what its resources hold and its queries have counted, kept by
+/// following its calls.
 #[derive(Clone, Debug, Default)]
 pub struct Shadow {
     objects: Objects,

@@ -7,11 +7,10 @@ use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, TextureTarget};
 
 use crate::Listing;
 use crate::code::{
-    Address, Bank, Code, Instruction, Lane, Opcode, Place, Shape, Term, Test, Type, is_one_source,
-    same_register,
+    Address, Bank, Code, Instruction, LETTERS, Lane, Opcode, Place, Shape, Term, Test, Type,
+    is_one_source, same_register,
 };
 
-const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 /// Where the comments start.
 const COMMENT_COLUMN: usize = 64;
 

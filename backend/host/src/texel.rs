@@ -2,7 +2,7 @@
 
 use bytemuck::cast;
 use tilepipe_pipe::{Arithmetic, Format, Layout};
-use tilepipe_simd::kernels::blend::implied_alpha;
+use tilepipe_simd::kernels::blend::{implied_alpha, written_bits};
 
 /// A texel's words; those past the format's count are zero.
 pub type Words = [u32; 4];
@@ -93,10 +93,7 @@ pub fn to_bytes(format: Format, words: Words) -> Bytes {
 /// The bits of a colour's words that a write of the channels of `color_mask` may change.
 pub fn channel_bits(format: Format, color_mask: u8) -> Words {
     match byte_channels(format) {
-        Some(bits) => {
-            let bytes = [0, 1, 2, 3].map(|channel| 0xff * (color_mask >> channel & 1));
-            [u32::from_le_bytes(bytes) | implied_alpha(bits), 0, 0, 0]
-        }
+        Some(bits) => [written_bits(color_mask, bits), 0, 0, 0],
         None => {
             let all = u128::MAX >> (128 - 32 * word_count(format));
             cast((all & !format.channel_mask(!color_mask)).to_le_bytes())

@@ -71,6 +71,11 @@ impl Format {
         }
     }
 
+    /// Whether colours can be drawn into it.
+    pub const fn is_color_target(self) -> bool {
+        self.is_color() && self.info().is_renderable
+    }
+
     /// Whether its blocks have to be decoded.
     #[inline]
     pub const fn is_compressed(self) -> bool {

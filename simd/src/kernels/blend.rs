@@ -17,6 +17,12 @@ pub const fn implied_alpha(bits: [u32; 4]) -> u32 {
     if bits[3] == 0 { ALPHA } else { 0 }
 }
 
+/// The bits of such a colour that a write of the channels of `color_mask` may change.
+#[inline]
+pub fn written_bits(color_mask: u8, bits: [u32; 4]) -> u32 {
+    u32::from_le_bytes(each!(channel < 4, 0xff * (color_mask >> channel & 1))) | implied_alpha(bits)
+}
+
 /// Four channels of floats as bytes, red lowest.
 #[inline(always)]
 pub fn to_bytes<V: Lanes>(channels: [V; 4]) -> V {
@@ -41,8 +47,7 @@ impl Merge {
     #[inline]
     pub fn new(blend: &Blend, constant: [f32; 4], bits: [u32; 4]) -> Self {
         let implied = implied_alpha(bits);
-        let channels = each!(channel < 4, 0xff * (blend.color_mask >> channel & 1));
-        let written = u32::from_le_bytes(channels) | implied;
+        let written = written_bits(blend.color_mask, bits);
         let is_narrow = !matches!(bits, [8, 8, 8, 0 | 8]);
         let blender = blend
             .equations

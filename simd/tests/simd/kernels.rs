@@ -203,7 +203,7 @@ fn texture(random: &mut StdRng) -> TextureDesc {
         ],
     );
     let format = pick(random, &[Format::Rgba8, Format::Z16, Format::Rgba16f]);
-    let levels = pick(random, &[1, width.max(height).ilog2() as u8 + 1]);
+    let levels = pick(random, &[1, kind.full_chain([width, height, layers])]);
     TextureDesc { kind, layers, levels, ..TextureDesc::flat(format, width, height) }
 }
 

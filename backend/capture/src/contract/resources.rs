@@ -1,12 +1,8 @@
 //! The rules for buffers and textures.
 
-use tilepipe_pipe::{BufferId, Format, Image, Rect, TextureDesc, TextureId, TextureKind};
+use tilepipe_pipe::{BufferId, Image, Rect, TextureDesc, TextureId, TextureKind};
 
 use super::{Contract, Verdict};
-
-pub(super) fn is_color_target(format: Format) -> bool {
-    format.is_color() && format.info().is_renderable
-}
 
 impl Contract {
     /// A live buffer's size.
@@ -90,7 +86,7 @@ impl Contract {
             "no {kind:?} texture has the size {width}×{height}×{layers}"
         );
         require!(
-            (1..=longest.ilog2() + 1).contains(&levels.into()),
+            (1..=kind.full_chain([width, height, layers])).contains(&levels),
             "a texture of size {longest} cannot have {levels} levels"
         );
         require!(
@@ -137,7 +133,7 @@ impl Contract {
     pub(super) fn check_mipmap(&self, id: TextureId) -> Verdict {
         let desc = self.texture(id)?;
         require!(
-            desc.samples == 1 && is_color_target(desc.format),
+            desc.samples == 1 && desc.format.is_color_target(),
             "texture {} cannot be filtered",
             id.0
         );
@@ -147,7 +143,7 @@ impl Contract {
     pub(super) fn check_picture(&self, picture: Image) -> Verdict {
         let desc = self.image(picture)?;
         require!(
-            desc.samples == 1 && is_color_target(desc.format),
+            desc.samples == 1 && desc.format.is_color_target(),
             "a frame's picture must be a single-sampled colour image"
         );
         Ok(())

@@ -6,7 +6,6 @@ use tilepipe_pipe::{
     Viewport,
 };
 
-use super::resources::is_color_target;
 use super::{Contract, Verdict};
 use crate::{DrawCall, IndexSource};
 
@@ -66,7 +65,7 @@ impl Contract {
             );
             let format = desc.format;
             require!(
-                (!colors.contains(&Some(image)) || is_color_target(format))
+                (!colors.contains(&Some(image)) || format.is_color_target())
                     && (depth != Some(image) || format.depth_bits() > 0)
                     && (stencil != Some(image) || format.has_stencil()),
                 "a {format:?} image cannot take this place in a framebuffer"

@@ -6,9 +6,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Address, Bank, Code, Instruction, Lane, Opcode, Phase, Place, Term, Type, Var};
-
-const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
+use super::{
+    Address, Bank, Code, Instruction, LETTERS, Lane, Opcode, Phase, Place, Term, Type, Var,
+};
 
 impl Display for Code {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {

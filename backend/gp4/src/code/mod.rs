@@ -14,6 +14,9 @@ pub use operand::{
 };
 use smallvec::{SmallVec, smallvec};
 
+/// The names of a register's components.
+pub const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
+
 /// A condition code test.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Test {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tilepipe_pipe::{
-    Arithmetic, Channel, Field, Filter, Format, Layout, Sampler, SamplerView, TextureDesc,
-    TextureKind,
+    Arithmetic, Channel, Field, Filter, Layout, Sampler, SamplerView, TextureDesc, TextureKind,
 };
 
+use crate::texel;
 use crate::texture::Texture;
 
 /// The code that samples a unit.
@@ -58,7 +58,7 @@ impl Path {
 #[derive(Clone)]
 pub struct Unit {
     pub(super) texture: Arc<Texture>,
-    /// On a fast path, its swizzle names only channels that the format has.
+    /// On a fast path for bytes, its swizzle names only channels that the format has.
     pub(super) view: SamplerView,
     pub(super) path: Path,
 }
@@ -67,9 +67,9 @@ impl Unit {
     pub fn new(texture: Arc<Texture>, view: &SamplerView, fast_paths: bool) -> Self {
         let format = texture.desc.format;
         let path = if fast_paths { Path::of(&texture.desc, &view.sampler) } else { Path::Plain };
-        let swizzle = match path {
-            Path::Plain => view.swizzle,
-            _ => view.swizzle.map(|channel| stored_or_constant(format, channel)),
+        let swizzle = match texel::byte_channels(format).filter(|_| fast_paths) {
+            Some(bits) => view.swizzle.map(|channel| stored_or_constant(bits, channel)),
+            None => view.swizzle,
         };
         Self { texture, view: SamplerView { swizzle, ..*view }, path }
     }
@@ -81,12 +81,7 @@ impl Unit {
     }
 }
 
-fn stored_or_constant(format: Format, channel: Channel) -> Channel {
-    let bits = match format.info().layout {
-        Layout::Color(_) => format.color_bits(),
-        Layout::DepthStencil { .. } => [1, 0, 0, 0],
-        Layout::Compressed(_) => [8; 4],
-    };
+fn stored_or_constant(bits: [u32; 4], channel: Channel) -> Channel {
     match channel {
         Channel::Alpha if bits[3] == 0 => Channel::One,
         Channel::Red | Channel::Green | Channel::Blue if bits[channel as usize] == 0 => {

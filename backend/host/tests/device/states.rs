@@ -7,7 +7,7 @@ use crate::harness::Script;
 
 /// The colour formats that can be drawn into.
 pub fn color_formats() -> Vec<Format> {
-    FormatSet::of(|format| format.is_color() && format.info().is_renderable).iter().collect()
+    FormatSet::of(Format::is_color_target).iter().collect()
 }
 
 pub const TOPOLOGIES: [Topology; 7] = {

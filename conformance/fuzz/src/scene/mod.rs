@@ -84,8 +84,7 @@ impl Scene {
         let depth =
             dice.pick(&[None, None, Some(Z16), Some(Z24x8), Some(Z24S8), Some(Z24S8), Some(S8)]);
         let mut rare = Dice::new(seed, "target formats");
-        let format = rare_format(&mut rare, |any| any.is_color() && any.info().is_renderable)
-            .unwrap_or(format);
+        let format = rare_format(&mut rare, Format::is_color_target).unwrap_or(format);
         let depth = rare_format(&mut rare, |any| !any.is_color()).or(depth);
         self.bind_targets(TextureDesc { format, samples, ..flat }, depth)
     }

@@ -32,7 +32,7 @@ impl TexelFormat {
 
     /// Whether it is a colour that the driver can write, and that GL does not see as compressed.
     fn is_written_color(self) -> bool {
-        self.stored.is_color() && self.stored.info().is_renderable && self.base != gl::ETC1_RGB8_OES
+        self.stored.is_color_target() && self.base != gl::ETC1_RGB8_OES
     }
 
     pub fn can_make_mipmaps(self) -> bool {

@@ -5,8 +5,7 @@ use std::ops::Neg;
 use smallvec::SmallVec;
 use tilepipe_ir::{Src, Swizzle, Vec4, eval};
 
-use crate::types::Scalar;
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {

@@ -31,7 +31,7 @@ fn textures(
         TextureKind::D3 => (height, 2),
         TextureKind::Cube => (width, 6),
     };
-    let levels = width.max(height).ilog2() as u8 + 1;
+    let levels = kind.full_chain([width, height, layers]);
     Caps::default().formats.iter().map(move |format| {
         let desc = TextureDesc { kind, layers, levels, ..TextureDesc::flat(format, width, height) };
         let mut memory = Memory::new(64);
