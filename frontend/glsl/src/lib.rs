@@ -43,9 +43,12 @@ pub use builtin::SamplerKind;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use link::{link, lower_alone};
 use options::Extensions;
-pub use options::{DesktopState, Extension, Limits, LinkOptions, Options, Version};
+pub use options::{DesktopState, Extension, FeedbackMode, Limits, LinkOptions, Options, Version};
 pub use preprocess::join_continued_lines;
-pub use reflect::{Attribute, Linked, Uniform, UniformType};
+pub use reflect::{
+    Attribute, BlockMember, Feedback, FeedbackVarying, FragmentOutput, Linked, Uniform,
+    UniformBlock, UniformType,
+};
 pub use tilepipe_ir::Stage;
 pub use tilepipe_opt::Options as OptimizerOptions;
 pub use types::{Numeric, Scalar};

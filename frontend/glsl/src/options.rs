@@ -9,6 +9,8 @@ pub enum Version {
     /// GLSL ES 1.00.
     #[default]
     Es100,
+    /// GLSL ES 3.00.
+    Es300,
     /// Desktop GLSL 1.10.
     Desktop110,
     /// Desktop GLSL 1.20.
@@ -18,13 +20,16 @@ pub enum Version {
 impl Version {
     /// The version that `#version number` asks for.
     pub fn from_number(number: u32) -> Option<Self> {
-        [Self::Es100, Self::Desktop110, Self::Desktop120].into_iter().find(|v| v.number() == number)
+        [Self::Es100, Self::Es300, Self::Desktop110, Self::Desktop120]
+            .into_iter()
+            .find(|v| v.number() == number)
     }
 
     /// The value of `__VERSION__`.
     pub const fn number(self) -> u32 {
         match self {
             Self::Es100 => 100,
+            Self::Es300 => 300,
             Self::Desktop110 => 110,
             Self::Desktop120 => 120,
         }
@@ -32,14 +37,14 @@ impl Version {
 
     /// Whether this is GLSL ES.
     pub const fn is_es(self) -> bool {
-        matches!(self, Self::Es100)
+        matches!(self, Self::Es100 | Self::Es300)
     }
 }
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let profile = if self.is_es() { " ES" } else { "" };
-        write!(f, "GLSL{profile} 1.{:02}", self.number() % 100)
+        write!(f, "GLSL{profile} {}.{:02}", self.number() / 100, self.number() % 100)
     }
 }
 
@@ -59,15 +64,17 @@ pub enum Extension {
     DrawBuffers,
     /// Any expression as the initialiser of a global variable.
     NonConstantGlobalInitializers,
-    /// `gl_LastFragData`.
+    /// `gl_LastFragData`, or in GLSL ES 3.00 `inout` outputs.
     FramebufferFetch,
+    /// Blocks of `__pixel_localEXT` variables, which stay with a pixel from draw to draw.
+    PixelLocalStorage,
     /// Desktop GLSL's name for what it has anyway: `gl_FragData`.
     ArbDrawBuffers,
 }
 
 impl Extension {
     /// Every extension.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::StandardDerivatives,
         Self::Texture3D,
         Self::ShaderTextureLod,
@@ -75,6 +82,7 @@ impl Extension {
         Self::DrawBuffers,
         Self::NonConstantGlobalInitializers,
         Self::FramebufferFetch,
+        Self::PixelLocalStorage,
         Self::ArbDrawBuffers,
     ];
 
@@ -88,13 +96,23 @@ impl Extension {
             Self::DrawBuffers => "GL_EXT_draw_buffers",
             Self::NonConstantGlobalInitializers => "GL_EXT_shader_non_constant_global_initializers",
             Self::FramebufferFetch => "GL_EXT_shader_framebuffer_fetch",
+            Self::PixelLocalStorage => "GL_EXT_shader_pixel_local_storage",
             Self::ArbDrawBuffers => "GL_ARB_draw_buffers",
         }
     }
 
     /// Whether shaders of `version` can ask for it.
     pub(crate) const fn extends(self, version: Version) -> bool {
-        version.is_es() != matches!(self, Self::ArbDrawBuffers)
+        match self {
+            Self::StandardDerivatives
+            | Self::Texture3D
+            | Self::ShaderTextureLod
+            | Self::FragDepth
+            | Self::DrawBuffers => matches!(version, Version::Es100),
+            Self::NonConstantGlobalInitializers | Self::FramebufferFetch => version.is_es(),
+            Self::PixelLocalStorage => matches!(version, Version::Es300),
+            Self::ArbDrawBuffers => !version.is_es(),
+        }
     }
 }
 
@@ -135,6 +153,22 @@ pub struct Limits {
     pub combined_texture_units: u32,
     /// Colour targets.
     pub draw_buffers: u32,
+    /// The uniform blocks that each stage may use.
+    pub uniform_blocks: u32,
+    /// The uniform blocks in a program. One that both stages use counts twice.
+    pub combined_uniform_blocks: u32,
+    /// Bytes in a uniform block.
+    pub uniform_block_bytes: u32,
+    /// The words that transform feedback may capture into one buffer, when interleaved.
+    pub feedback_interleaved_components: u32,
+    /// The buffers of separate transform feedback.
+    pub feedback_buffers: u32,
+    /// The words that transform feedback may capture into each of those.
+    pub feedback_separate_components: u32,
+    /// The least and greatest offset in a texture function.
+    pub texel_offsets: [i32; 2],
+    /// Bytes of pixel local storage.
+    pub pixel_local_bytes: u32,
 }
 
 impl Default for Limits {
@@ -147,11 +181,19 @@ impl Default for Limits {
             texture_units: 16,
             combined_texture_units: 32,
             draw_buffers: 4,
+            uniform_blocks: 12,
+            combined_uniform_blocks: 24,
+            uniform_block_bytes: 1 << 16,
+            feedback_interleaved_components: 128,
+            feedback_buffers: 4,
+            feedback_separate_components: 32,
+            texel_offsets: [-8, 7],
+            pixel_local_bytes: 16,
         }
     }
 }
 
-/// How to compile. The default is that of an OpenGL ES context with every extension.
+/// How to compile. The default is that of an OpenGL ES 3.0 context with every extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -159,13 +201,20 @@ pub struct Options {
     pub default_version: Version,
     /// Refuses desktop GLSL.
     pub es_only: bool,
+    /// Accepts GLSL ES 3.00.
+    pub es3: bool,
     /// The device's limits.
     pub limits: Limits,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { default_version: Version::Es100, es_only: true, limits: Limits::default() }
+        Self {
+            default_version: Version::Es100,
+            es_only: true,
+            es3: true,
+            limits: Limits::default(),
+        }
     }
 }
 
@@ -184,12 +233,26 @@ pub struct DesktopState {
     pub default_stages: bool,
 }
 
+/// How transform feedback spreads varyings over buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FeedbackMode {
+    /// All go to one buffer.
+    #[default]
+    Interleaved,
+    /// Each has a buffer of its own.
+    Separate,
+}
+
 /// How to link.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LinkOptions {
     /// Attribute names and the locations that they must have. Unknown names are ignored.
     pub attribute_bindings: Vec<(String, u32)>,
+    /// The vertex shader's outputs that transform feedback captures, as in `color` or `weights[2]`.
+    pub feedback_varyings: Vec<String>,
+    /// Where they go.
+    pub feedback_mode: FeedbackMode,
     /// Ignored by GLSL ES programs.
     pub desktop: DesktopState,
     /// The passes to run.

@@ -1,6 +1,7 @@
 //! What a link tells about a program's interface.
 
 use std::fmt;
+use std::ops::Range;
 
 use tilepipe_ir::{ValidShader, Vec4};
 
@@ -51,6 +52,91 @@ pub struct Uniform {
     pub register: u32,
 }
 
+/// An active uniform block. Each element of an array of blocks is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UniformBlock {
+    /// As in `Lights`, or `Lights[1]` for an element.
+    pub name: String,
+    /// The shaders read it as `CONST[slot]`. Slots start at 1.
+    pub slot: u32,
+    /// Its size in bytes, a multiple of 16.
+    pub size: u32,
+    /// Its part of [`Linked::block_members`]. The elements of an array of blocks share one.
+    pub members: Range<usize>,
+    /// Whether the vertex shader refers to it.
+    pub in_vertex: bool,
+    /// Whether the fragment shader refers to it.
+    pub in_fragment: bool,
+}
+
+/// A uniform within a block, with structs taken apart. Distances are in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BlockMember {
+    /// As in `color`, or `Lights.color` if the block has an instance name. An array's name has no
+    /// `[0]` at its end.
+    pub name: String,
+    /// The type of one element.
+    pub ty: Numeric,
+    /// How many elements, if it is an array.
+    pub array_len: Option<u32>,
+    /// Its block's index in [`Linked::blocks`]: that of the first element, in an array of blocks.
+    pub block: usize,
+    /// From the block's start.
+    pub offset: u32,
+    /// From one element to the next; zero unless it is an array.
+    pub array_stride: u32,
+    /// From one column to the next, or row if `row_major`; zero unless it is a matrix.
+    pub matrix_stride: u32,
+    /// Whether it is a matrix that is stored row by row.
+    pub row_major: bool,
+}
+
+/// An `out` variable of a fragment shader.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FragmentOutput {
+    /// An array's name has no `[0]` at its end.
+    pub name: String,
+    /// The type of one element.
+    pub ty: Numeric,
+    /// How many elements, if it is an array.
+    pub array_len: Option<u32>,
+    /// The colour target of its first element.
+    pub location: u32,
+}
+
+/// An output of the vertex shader that transform feedback captures.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FeedbackVarying {
+    /// As [`LinkOptions::feedback_varyings`](crate::LinkOptions::feedback_varyings) spells it.
+    pub name: String,
+    /// The type of one element.
+    pub ty: Numeric,
+    /// How many elements are captured.
+    pub size: u32,
+}
+
+/// A second program that computes what transform feedback captures. It has the first one's
+/// attributes, uniforms, samplers and blocks, but may read some that the first does not.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Feedback {
+    /// It writes the captured words to `GENERIC[0]` and on, four to a register, with one buffer's
+    /// after another's.
+    pub vertex: ValidShader,
+    /// It declares those words as flat inputs, and is not meant to run.
+    pub fragment: ValidShader,
+    /// The vertex shader as it was lowered.
+    pub unoptimized_vertex: ValidShader,
+    /// What is captured, in order.
+    pub varyings: Vec<FeedbackVarying>,
+    /// For each buffer, the words that one vertex adds to it.
+    pub words: Vec<u32>,
+}
+
 /// A linked program.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -74,4 +160,14 @@ pub struct Linked {
     pub uniforms: Vec<Uniform>,
     /// The whole `CONST` file as it starts: zeros and uniform initialisers.
     pub constants: Vec<Vec4>,
+    /// The active uniform blocks, in the order of their slots.
+    pub blocks: Vec<UniformBlock>,
+    /// The uniforms within those. They are not among [`Self::uniforms`].
+    pub block_members: Vec<BlockMember>,
+    /// The fragment shader's `out` variables. `gl_FragColor` and `gl_FragData` are not among them.
+    pub outputs: Vec<FragmentOutput>,
+    /// What transform feedback runs, if the link was asked to capture anything.
+    pub feedback: Option<Feedback>,
+    /// Whether the fragment shader declares pixel local storage, which it keeps in `COLOR[1]`.
+    pub pixel_local_storage: bool,
 }

@@ -72,6 +72,11 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         attributes,
         uniforms: uniforms.reflect(),
         constants: uniforms.constants,
+        blocks: Vec::new(),
+        block_members: Vec::new(),
+        outputs: Vec::new(),
+        feedback: None,
+        pixel_local_storage: false,
     };
     samplers::drop_unread(&mut linked, &options.optimizer);
     Ok(linked)
