@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::{
-    Dst, File, Instruction, Opcode, Port, Shader, Src, Stage, ValidShader, ValidationError, Vec4,
+    Dst, File, Instruction, Opcode, Port, Shader, Src, Stage, SystemValue, ValidShader,
+    ValidationError, Vec4,
 };
 
 /// Declares registers on demand, shares immediates, and stamps each instruction with a line.
@@ -30,6 +31,16 @@ impl Builder {
     /// The output with this port's semantic, declared on first use.
     pub fn output(&mut self, port: Port) -> Dst {
         Dst::new(File::Output, declare(&mut self.shader.outputs, port)).masked(port.mask)
+    }
+
+    /// A system value, declared on first use.
+    pub fn system_value(&mut self, value: SystemValue) -> Src {
+        let values = &mut self.shader.system_values;
+        let index = values.iter().position(|&known| known == value).unwrap_or_else(|| {
+            values.push(value);
+            values.len() - 1
+        });
+        Src::new(File::SystemValue, index as u32)
     }
 
     /// A fresh temporary.
@@ -90,5 +101,6 @@ fn declare(ports: &mut Vec<Port>, port: Port) -> u32 {
         ports.len() - 1
     });
     ports[index].mask = ports[index].mask | port.mask;
+    ports[index].raw |= port.raw;
     index as u32
 }

@@ -3,7 +3,8 @@
 use crate::{Opcode, Shape, Vec4, math};
 
 /// One component of a per-component or scalar opcode; sources that it lacks are ignored.
-/// `None` for the other shapes.
+/// `PK2H` takes its two floats as `a` and `b`, and `UP2H` gives the low half. `None` for the other
+/// shapes.
 #[inline]
 pub fn scalar(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
     let [x, y, z] = [a, b, c].map(f32::from_bits);
@@ -78,17 +79,24 @@ pub fn scalar(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
         Opcode::Useq => boolean(a == b),
         Opcode::Usne => boolean(a != b),
         Opcode::Ucmp => select(a != 0),
+        Opcode::Pk2h => math::pack_half(x) | math::pack_half(y) << 16,
+        Opcode::Up2h => math::unpack_half(a).to_bits(),
         _ => return None,
     })
 }
 
-/// All four components of a per-component, scalar or dot opcode, from sources that are already
+/// All four components of a per-component, scalar, dot or packing opcode, from sources that are already
 /// swizzled and modified. `None` for the other shapes.
 pub fn vector(opcode: Opcode, sources: &[Vec4; 3]) -> Option<Vec4> {
     let component = |c: usize| scalar(opcode, sources.map(|source| source[c]));
     match opcode.info().shape {
         Shape::PerComponent => Some([component(0)?, component(1)?, component(2)?, component(3)?]),
         Shape::Scalar => Some([component(0)?; 4]),
+        Shape::Pack => Some([scalar(opcode, [sources[0][0], sources[0][1], 0])?; 4]),
+        Shape::Unpack => {
+            let half = |shift: u32| scalar(opcode, [sources[0][0] >> shift, 0, 0]);
+            Some([half(0)?, half(16)?, half(0)?, half(16)?])
+        }
         Shape::Dot(count) => {
             let [a, b, _] = sources.map(|source| source.map(f32::from_bits));
             Some([math::dot(&a[..count.into()], &b).to_bits(); 4])

@@ -42,6 +42,8 @@ pub struct Instruction {
     pub dst: Option<Dst>,
     /// The operands.
     pub src: SmallVec<[Src; 3]>,
+    /// What a texture instruction adds to its coordinates, in texels. Otherwise zero.
+    pub offset: [i8; 3],
     /// For `CAL`, which subroutine, counting `BGNSUB`s from 0. Otherwise 0.
     pub callee: u32,
     /// The GLSL line that it came from, or 0.
@@ -58,6 +60,7 @@ impl Instruction {
             precise: false,
             dst,
             src: src.into(),
+            offset: [0; 3],
             callee: 0,
             line: 0,
         }

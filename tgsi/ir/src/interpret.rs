@@ -4,7 +4,7 @@ use std::array;
 
 use crate::{
     File, Instruction, Lod, MAX_LOOP_ITERATIONS, Opcode, Sample, Semantic, Shape, Src, Stage,
-    ValidShader, Vec4, eval, math,
+    SystemValue, ValidShader, Vec4, eval, math,
 };
 
 /// One value for each lane of a 2×2 quad: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1).
@@ -40,6 +40,8 @@ pub struct Interpreter {
     pub inputs: Vec<Quad<Vec4>>,
     /// What `VERTEXID` reads.
     pub vertex_ids: Quad<u32>,
+    /// What `INSTANCEID` reads.
+    pub instance_id: u32,
     /// The uniform buffers from `CONST[1]` on, which the caller fills. Past its end, one reads as zero.
     pub uniform_buffers: Vec<Vec<Vec4>>,
     /// The `OUT` registers after a run.
@@ -62,6 +64,7 @@ impl Interpreter {
         Self {
             inputs: zeros(File::Input),
             vertex_ids: [0; 4],
+            instance_id: 0,
             uniform_buffers: vec![Vec::new(); shader.uniform_buffers.len()],
             outputs: zeros(File::Output),
             shader: shader.clone(),
@@ -195,7 +198,10 @@ impl Interpreter {
                 buffer.get(index).copied().unwrap_or_default()
             }
             File::Imm => self.shader.immediates[index],
-            File::SystemValue => [self.vertex_ids[lane]; 4],
+            File::SystemValue => match self.shader.system_values[index] {
+                SystemValue::VertexId => [self.vertex_ids[lane]; 4],
+                SystemValue::InstanceId => [self.instance_id; 4],
+            },
             File::Output | File::Addr | File::Sampler => Vec4::default(),
         };
         src.swizzle.0.map(|c| eval::modify(register[usize::from(c)], src.absolute, src.negate))
@@ -258,15 +264,19 @@ fn sample(
     }
     let lod = match code.opcode {
         Opcode::Txl => Lod::Explicit(&w),
+        Opcode::Txf => Lod::Texel(&w),
+        Opcode::Txq => Lod::Size(&at[0]),
         Opcode::Txd => {
             Lod::Gradients([&across[0], &across[1], &across[2]], [&up[0], &up[1], &up[2]])
         }
         _ if shader.stage != Stage::Fragment => Lod::Zero,
         Opcode::Txb => Lod::Bias(&w),
+        Opcode::Txb2 => Lod::Bias(&across[0]),
         _ => Lod::Implicit,
     };
     let sampler = code.sampler().unwrap_or_default();
-    let reference = shader.samplers[sampler as usize].reference_axis().map(|axis| &at[axis]);
+    let reference = shader.samplers[sampler as usize].target.reference_axis();
+    let reference = reference.filter(|_| code.opcode != Opcode::Txq).map(|axis| &at[axis]);
     let request = Sample::new(sampler, at.each_ref(), lod);
-    environment.sample(&Sample { reference, active: active.into(), ..request })
+    environment.sample(&Sample { reference, offset: code.offset, active: active.into(), ..request })
 }

@@ -38,7 +38,7 @@ pub use register::{Dst, File, Indirect, Src, Swizzle, WriteMask};
 pub use sample::{Lod, Sample};
 pub use shader::{Array, Interpolation, Port, Semantic, Shader, Stage, SystemValue};
 pub use space::AddressSpace;
-pub use target::{TargetInfo, TextureTarget};
+pub use target::{ReturnType, SamplerType, TargetInfo, TextureTarget};
 pub use text::ParseError;
 pub use tokens::TokenError;
 pub use validate::{ValidShader, ValidationError};
@@ -55,6 +55,9 @@ pub const MAX_INSTRUCTIONS: usize = 1 << 20;
 
 /// The greatest `n` of `CONST[n][i]`. Mesa has 32 constant buffers, of which 0 is the constants.
 pub const MAX_UNIFORM_BUFFERS: usize = 31;
+
+/// The values of each component of [`Instruction::offset`].
+pub const TEXEL_OFFSETS: std::ops::RangeInclusive<i8> = -8..=7;
 
 /// How deep branches, loops and calls may nest.
 pub const MAX_NESTING: usize = 256;

@@ -39,6 +39,12 @@ pub const BELOW_ONE: f32 = 1f32.next_down();
 /// The exponents for which [`pow`] takes no logarithm.
 pub const DIRECT_EXPONENTS: [f32; 6] = [0.0, 0.5, 1.0, 2.0, 3.0, 4.0];
 
+/// The NaN that every float operation gives, whatever went in.
+pub const NAN_BITS: u32 = 0x7fc0_0000;
+
+/// The binary16 that [`pack_half`] makes of any NaN.
+pub const HALF_NAN_BITS: u32 = 0x7e00;
+
 const SIGN: u32 = 1 << 31;
 
 #[inline(always)]
@@ -215,6 +221,24 @@ pub fn udiv(a: u32, b: u32) -> u32 {
 #[inline(always)]
 pub fn umod(a: u32, b: u32) -> u32 {
     a - udiv(a, b) * b
+}
+
+/// The bits of the nearest binary16, with ties to even.
+#[inline]
+pub fn pack_half(a: f32) -> u32 {
+    if a.is_nan() { HALF_NAN_BITS } else { half::f16::from_f32(a).to_bits().into() }
+}
+
+/// The binary16 in the low half of a word.
+#[inline]
+pub fn unpack_half(a: u32) -> f32 {
+    half::f16::from_bits(a as u16).to_f32()
+}
+
+/// The same bits, but [`NAN_BITS`] for any NaN.
+#[inline(always)]
+pub fn pin_nan(bits: u32) -> u32 {
+    if f32::from_bits(bits).is_nan() { NAN_BITS } else { bits }
 }
 
 /// Whether two results count as equal: the same bits, or both NaN.

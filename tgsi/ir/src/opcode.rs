@@ -20,9 +20,13 @@ pub enum Shape {
     Scalar,
     /// One result from each source's first so many components, written to every enabled one.
     Dot(u8),
+    /// One result from the source's `x` and `y`, written to every enabled component.
+    Pack,
+    /// Two results from the source's `x`: one for `x` and `z`, and one for `y` and `w`.
+    Unpack,
     /// Per component, but reads the neighbours in the 2×2 quad.
     Derivative,
-    /// Samples a texture; the last source is the sampler.
+    /// Samples a texture; the last source is the sampler, whose type a texel has.
     Texture,
     /// Reads the colour target that the source, an `OUT` register, is bound to.
     FramebufferFetch,
@@ -172,4 +176,9 @@ opcodes! {
     EndSub "ENDSUB" Flow, (), "Closes a subroutine";
     Nop "NOP" Flow, (), "Does nothing";
     End "END" Flow, (), "Closes the main program";
+    Txf "TXF" Texture, (Int Any) -> Float, "The texel at `a` of level `a.w`, unfiltered";
+    Txq "TXQ" Texture, (Int Any) -> Int, "The width, height, and depth or layers of level `a.x`";
+    Txb2 "TXB2" Texture, (Float Float Any) -> Float, "`TXB` with the bias in `b.x`, where `a.w` is taken";
+    Pk2h "PK2H" Pack, (Float) -> Int, "`a.x` and, above it, `a.y` as binary16";
+    Up2h "UP2H" Unpack, (Int) -> Float, "The low and the high half of `a.x`, read as binary16";
 }

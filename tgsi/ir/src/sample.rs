@@ -16,6 +16,11 @@ pub enum Lod<T> {
     Explicit(T),
     /// From the coordinates' given changes along window x and y.
     Gradients([T; 3], [T; 3]),
+    /// `TXF`: one texel of this level, unfiltered. The level and the coordinates hold the bits of
+    /// integers.
+    Texel(T),
+    /// `TXQ`: no texel, but the size of this level, as integers. The level holds the bits of one.
+    Size(T),
 }
 
 impl<T: Copy> Lod<T> {
@@ -29,6 +34,8 @@ impl<T: Copy> Lod<T> {
             Self::Bias(bias) => Lod::Bias(convert(bias)),
             Self::Explicit(level) => Lod::Explicit(convert(level)),
             Self::Gradients(across, up) => Lod::Gradients(vector(across), vector(up)),
+            Self::Texel(level) => Lod::Texel(convert(level)),
+            Self::Size(level) => Lod::Size(convert(level)),
         }
     }
 
@@ -38,6 +45,7 @@ impl<T: Copy> Lod<T> {
         match self {
             Self::Implicit | Self::Bias(_) => true,
             Self::Zero | Self::Explicit(_) | Self::Gradients(..) => false,
+            Self::Texel(_) | Self::Size(_) => false,
         }
     }
 }
@@ -50,7 +58,8 @@ impl<T: Copy> Lod<T> {
 pub struct Sample<'a, const N: usize> {
     /// The `SAMP` register.
     pub sampler: u32,
-    /// Normalised, after any projection. Those that the texture has no use for hold anything.
+    /// Normalised, after any projection; an array's layer is the third, and is not normalised.
+    /// Those that the texture has no use for hold anything.
     pub coords: [&'a [f32; N]; 4],
     /// What a shadow sampler compares each depth with.
     pub reference: Option<&'a [f32; N]>,

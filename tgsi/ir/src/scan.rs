@@ -1,6 +1,6 @@
 //! Questions about a shader's code.
 
-use crate::{File, Instruction, Opcode, Semantic, Shader, Shape, Stage, WriteMask};
+use crate::{File, Instruction, Opcode, SamplerType, Semantic, Shader, Shape, Stage, WriteMask};
 
 impl Shader {
     /// Which `IN` register has this semantic.
@@ -25,9 +25,9 @@ impl Shader {
 
     /// Whether a fragment's result may depend on its neighbours in the quad.
     pub fn needs_quads(&self) -> bool {
-        use Opcode::{Ddx, Ddy, Tex, Txb, Txp};
+        use Opcode::{Ddx, Ddy, Tex, Txb, Txb2, Txp};
         let uses_neighbours =
-            |code: &Instruction| matches!(code.opcode, Ddx | Ddy | Tex | Txp | Txb);
+            |code: &Instruction| matches!(code.opcode, Ddx | Ddy | Tex | Txp | Txb | Txb2);
         self.stage == Stage::Fragment && self.instructions.iter().any(uses_neighbours)
     }
 
@@ -37,22 +37,34 @@ impl Shader {
         samplers.fold(0, |used, sampler| used | 1 << sampler)
     }
 
+    /// The declaration of the sampler that a texture instruction reads.
+    pub fn sampler_of(&self, code: &Instruction) -> Option<SamplerType> {
+        self.samplers.get(code.sampler()? as usize).copied()
+    }
+
     /// The components of a source operand that an instruction needs, before the swizzle.
     pub fn components_needed(&self, code: &Instruction, source: usize) -> WriteMask {
         match code.opcode.info().shape {
             Shape::PerComponent | Shape::Derivative => code.dst.map_or(WriteMask::NONE, |d| d.mask),
-            Shape::Scalar | Shape::Flow => WriteMask::X,
+            Shape::Scalar | Shape::Unpack | Shape::Flow => WriteMask::X,
+            Shape::Pack => WriteMask::first(2),
             Shape::Dot(count) => WriteMask::first(count.into()),
             Shape::Discard => WriteMask::XYZW,
             Shape::FramebufferFetch => WriteMask::NONE,
             Shape::Texture if source + 1 == code.src.len() => WriteMask::NONE,
+            Shape::Texture
+                if matches!((code.opcode, source), (Opcode::Txq, 0) | (Opcode::Txb2, 1)) =>
+            {
+                WriteMask::X
+            }
             Shape::Texture => {
-                let target = code.sampler().and_then(|index| self.samplers.get(index as usize));
+                let target = self.sampler_of(code).map(|sampler| sampler.target);
                 let axes = target.map_or(0, |target| match source {
                     0 => target.coordinates(),
                     _ => target.info().axes,
                 });
-                let uses_w = matches!(code.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl);
+                let uses_w =
+                    matches!(code.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl | Opcode::Txf);
                 WriteMask::first(axes) | WriteMask(u8::from(uses_w) << 3)
             }
         }

@@ -1,6 +1,6 @@
 //! A decoded shader: its declarations and its code.
 
-use crate::{File, Instruction, TextureTarget, Vec4, WriteMask};
+use crate::{File, Instruction, SamplerType, Vec4, WriteMask};
 
 /// Where in the pipeline a shader runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,10 +49,13 @@ pub enum Interpolation {
     Linear,
     /// The bits of the primitive's last vertex.
     Constant,
+    /// As `Perspective`, but at a point that the primitive covers.
+    Centroid,
 }
 
 impl Interpolation {
-    pub(crate) const ALL: [Self; 3] = [Self::Perspective, Self::Linear, Self::Constant];
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Perspective, Self::Linear, Self::Constant, Self::Centroid];
 }
 
 /// The declaration of one `IN` or `OUT` register.
@@ -66,6 +69,9 @@ pub struct Port {
     pub interpolation: Interpolation,
     /// An output that must have the same bits in every program that computes it the same way.
     pub invariant: bool,
+    /// An output whose bits are seen as they are: an integer colour, a flat varying or a captured
+    /// word. In any other output, one NaN may stand for another.
+    pub raw: bool,
 }
 
 impl Port {
@@ -76,6 +82,7 @@ impl Port {
             mask: WriteMask::XYZW,
             interpolation: Interpolation::Perspective,
             invariant: false,
+            raw: false,
         }
     }
 }
@@ -85,6 +92,12 @@ impl Port {
 pub enum SystemValue {
     /// The vertex's index.
     VertexId,
+    /// The instance's number, from 0.
+    InstanceId,
+}
+
+impl SystemValue {
+    pub(crate) const ALL: [Self; 2] = [Self::VertexId, Self::InstanceId];
 }
 
 /// A run of registers that may be addressed indirectly. Arrays of one file do not overlap.
@@ -121,7 +134,7 @@ pub struct Shader {
     /// How many `ADDR` registers.
     pub addresses: u32,
     /// `SAMP[i]`, for the whole program.
-    pub samplers: Vec<TextureTarget>,
+    pub samplers: Vec<SamplerType>,
     /// `IMM[i]`.
     pub immediates: Vec<Vec4>,
     /// The main program up to `END`, then its subroutines.

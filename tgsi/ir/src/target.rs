@@ -1,4 +1,4 @@
-//! The one table of texture targets.
+//! The one table of texture targets, and the type of a sampler.
 
 /// One row of the table of targets.
 #[derive(Clone, Copy, Debug)]
@@ -9,12 +9,16 @@ pub struct TargetInfo {
     /// How many components of the coordinate operand, from `x` on, say where to sample. Each has a
     /// gradient.
     pub axes: usize,
+    /// Whether those are a direction, which takes no offset and names no texel.
+    pub is_cube: bool,
+    /// The component of the coordinate operand that holds an array's layer, if there is one.
+    pub layer: Option<usize>,
     /// The component of the coordinate operand that holds the depth reference, if there is one.
     pub reference: Option<usize>,
 }
 
 macro_rules! targets {
-    ($($variant:ident $name:literal, $axes:literal, $reference:expr, $meaning:literal;)*) => {
+    ($($variant:ident $name:literal, $axes:literal, $is_cube:literal, $layer:expr, $reference:expr, $meaning:literal;)*) => {
         /// What kind of texture a sampler reads.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum TextureTarget {
@@ -27,39 +31,84 @@ macro_rules! targets {
 
             /// This target's row of the table.
             pub const fn info(self) -> &'static TargetInfo {
-                const TABLE: &[TargetInfo] =
-                    &[$(TargetInfo { name: $name, axes: $axes, reference: $reference },)*];
+                const TABLE: &[TargetInfo] = &[$(TargetInfo {
+                    name: $name,
+                    axes: $axes,
+                    is_cube: $is_cube,
+                    layer: $layer,
+                    reference: $reference,
+                },)*];
                 &TABLE[self as usize]
             }
         }
-
-        $(const _: () = assert!(
-            TextureTarget::$variant.coordinates() <= 3,
-            "`TXP`, `TXB` and `TXL` keep their own operand in `w`, so the validator, the SSA form \
-             and the back ends have room for three coordinates",
-        );)*
     };
 }
 
 // Captures store these numbers, so new targets go at the end.
 targets! {
-    D2 "2D", 2, None, "Addressed by `xy`.";
-    D3 "3D", 3, None, "Addressed by `xyz`.";
-    Cube "CUBE", 3, None, "Addressed by the direction `xyz`.";
-    Shadow2D "SHADOW2D", 2, Some(2), "Addressed by `xy`, and compared with `z`.";
+    D2 "2D", 2, false, None, None, "Addressed by `xy`.";
+    D3 "3D", 3, false, None, None, "Addressed by `xyz`.";
+    Cube "CUBE", 3, true, None, None, "Addressed by the direction `xyz`.";
+    Shadow2D "SHADOW2D", 2, false, None, Some(2), "Addressed by `xy`, and compared with `z`.";
+    D2Array "2D_ARRAY", 2, false, Some(2), None, "Addressed by `xy` in layer `z`.";
+    Shadow2DArray "SHADOW2D_ARRAY", 2, false, Some(2), Some(3), "`2D_ARRAY`, compared with `w`.";
+    ShadowCube "SHADOWCUBE", 3, true, None, Some(3), "`CUBE`, compared with `w`.";
 }
 
 impl TextureTarget {
-    /// How many components of the coordinate operand are read, the depth reference included.
+    /// How many components of the coordinate operand are read, with the layer and the reference.
     pub const fn coordinates(self) -> usize {
-        match self.reference_axis() {
-            Some(axis) => axis + 1,
-            None => self.info().axes,
+        match (self.info().reference, self.info().layer) {
+            (Some(last), _) | (None, Some(last)) => last + 1,
+            (None, None) => self.info().axes,
         }
     }
 
     /// The row's [`reference`](TargetInfo::reference).
     pub const fn reference_axis(self) -> Option<usize> {
         self.info().reference
+    }
+
+    /// How many components of an instruction's offset may be other than zero.
+    pub const fn offset_axes(self) -> usize {
+        if self.info().is_cube { 0 } else { self.info().axes }
+    }
+}
+
+/// What the components of a sample are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ReturnType {
+    /// Floats.
+    #[default]
+    Float,
+    /// Signed integers.
+    Signed,
+    /// Unsigned integers.
+    Unsigned,
+}
+
+impl ReturnType {
+    /// Every type, indexed by its number in a token stream.
+    pub const ALL: [Self; 3] = [Self::Float, Self::Signed, Self::Unsigned];
+
+    /// The name in TGSI text.
+    pub const fn name(self) -> &'static str {
+        ["FLOAT", "SINT", "UINT"][self as usize]
+    }
+}
+
+/// The declaration of one `SAMP` register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerType {
+    /// What it reads.
+    pub target: TextureTarget,
+    /// What it gives. A shadow target gives floats.
+    pub returns: ReturnType,
+}
+
+impl SamplerType {
+    /// A sampler that gives floats.
+    pub const fn float(target: TextureTarget) -> Self {
+        Self { target, returns: ReturnType::Float }
     }
 }

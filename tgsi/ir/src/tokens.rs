@@ -6,23 +6,26 @@
 //! lists        inputs, outputs, system values, constant arrays, temp arrays, samplers,
 //!              immediates, instructions, lines, sizes of uniform buffers†: each a count and
 //!              its items
-//! port         semantic:4 mask:4 interpolation:4 invariant:4 index:16
-//! instruction  opcode:8 saturate:1 precise:1 half:1†, then the callee of a CAL, then the operands
+//! port         semantic:4 mask:4 interpolation:4 invariant:1 raw:1‡ unused:2 index:16
+//! sampler      target:8 return-type:8‡
+//! instruction  opcode:8 saturate:1 precise:1 half:1† unused:5 offset:3×4‡,
+//!              then the callee of a CAL, then the operands
 //! operand      file:4 indirect:1 negate:1 absolute:1 unused:1 swizzle-or-mask:8 buffer:8†,
 //!              then the index, then component:2 register:16 if indirect
 //! ```
 //!
-//! Fields are listed from the lowest bit up. Those marked † are in version 2 alone. A shader that
-//! needs none of them is written as version 1, so a reader that knows no better refuses just the
-//! shaders that it would get wrong.
+//! Fields are listed from the lowest bit up. Those marked † came with version 2, and those marked ‡
+//! with version 3. A shader is written as the first version that has all that it needs, so a reader
+//! that knows no better refuses just the shaders that it would get wrong.
 
 use crate::{
-    Array, Dst, File, Indirect, Instruction, Interpolation, Opcode, Port, Semantic, Shader, Src,
-    Stage, Swizzle, SystemValue, TextureTarget, ValidShader, Width, WriteMask,
+    Array, Dst, File, Indirect, Instruction, Interpolation, Opcode, Port, ReturnType, SamplerType,
+    Semantic, Shader, Src, Stage, Swizzle, SystemValue, TextureTarget, ValidShader, Width,
+    WriteMask,
 };
 
 const MAGIC: u32 = u32::from_le_bytes(*b"TGSI");
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// Why tokens are not a shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -53,7 +56,8 @@ impl Writer {
             Semantic::Face => (4, 0),
             Semantic::PointCoord => (5, 0),
         };
-        let fields = [semantic, port.mask.0, port.interpolation as u8, port.invariant.into()];
+        let flags = u8::from(port.invariant) | u8::from(port.raw) << 1;
+        let fields = [semantic, port.mask.0, port.interpolation as u8, flags];
         self.0.push(fields.iter().rfold(u32::from(index), |t, &field| t << 4 | u32::from(field)));
     }
 
@@ -73,7 +77,8 @@ impl Writer {
         let flags = u32::from(code.saturate)
             | u32::from(code.precise) << 1
             | u32::from(code.width == Width::Half) << 2;
-        self.0.push(code.opcode as u32 | flags << 8);
+        let offset = code.offset.iter().rfold(0, |packed, &axis| packed << 4 | axis as u32 & 0xf);
+        self.0.push(code.opcode as u32 | flags << 8 | offset << 16);
         self.0.extend((code.opcode == Opcode::Cal).then_some(code.callee));
         if let Some(dst) = code.dst {
             self.operand(dst.as_src(), dst.mask.0);
@@ -114,8 +119,15 @@ impl Reader<'_> {
             semantic: *semantics.get(field(0))?,
             mask: WriteMask(field(1) as u8),
             interpolation: *Interpolation::ALL.get(field(2))?,
-            invariant: field(3) != 0,
+            invariant: field(3) & 1 != 0,
+            raw: self.version >= 3 && field(3) & 2 != 0,
         })
+    }
+
+    fn sampler(&mut self) -> Option<SamplerType> {
+        let token = self.next()? as usize;
+        let returns = *ReturnType::ALL.get(token >> 8)?;
+        Some(SamplerType { target: *TextureTarget::ALL.get(token & 0xff)?, returns })
     }
 
     fn array(&mut self) -> Option<Array> {
@@ -146,6 +158,9 @@ impl Reader<'_> {
         if self.version >= 2 && token & 0x400 != 0 {
             code.width = Width::Half;
         }
+        if self.version >= 3 {
+            code.offset = [16, 20, 24].map(|shift| ((token >> shift) as i8) << 4 >> 4);
+        }
         if code.opcode == Opcode::Cal {
             code.callee = self.next()?;
         }
@@ -166,10 +181,10 @@ impl Reader<'_> {
             addresses: self.next()?,
             inputs: self.list(Self::port)?,
             outputs: self.list(Self::port)?,
-            system_values: self.list(|r| r.one_of(&[SystemValue::VertexId]))?,
+            system_values: self.list(|r| r.one_of(&SystemValue::ALL))?,
             constant_arrays: self.list(Self::array)?,
             temp_arrays: self.list(Self::array)?,
-            samplers: self.list(|r| r.one_of(TextureTarget::ALL))?,
+            samplers: self.list(Self::sampler)?,
             immediates: self.list(|r| Some([r.next()?, r.next()?, r.next()?, r.next()?]))?,
             instructions: self.list(Self::instruction)?,
             uniform_buffers: Vec::new(),
@@ -184,10 +199,24 @@ impl Reader<'_> {
 }
 
 impl ValidShader {
+    /// The first version whose fields can hold the shader.
+    fn token_version(&self) -> u32 {
+        let any = |test: fn(&Instruction) -> bool| self.instructions.iter().any(test);
+        if any(|code| code.offset != [0; 3])
+            || self.inputs.iter().chain(&self.outputs).any(|port| port.raw)
+            || self.samplers.iter().any(|sampler| sampler.returns != ReturnType::Float)
+        {
+            3
+        } else if any(|code| code.width == Width::Half) || !self.uniform_buffers.is_empty() {
+            2
+        } else {
+            1
+        }
+    }
+
     /// Encodes the shader.
     pub fn to_tokens(&self) -> Vec<u32> {
-        let has_halves = self.instructions.iter().any(|code| code.width == Width::Half);
-        let version = if has_halves || !self.uniform_buffers.is_empty() { 2 } else { 1 };
+        let version = self.token_version();
         let mut w = Writer(vec![MAGIC, version, self.stage as u32]);
         w.0.extend([self.constants, self.temps, self.addresses]);
         w.list(&self.inputs, Writer::port);
@@ -196,7 +225,9 @@ impl ValidShader {
         for arrays in [&self.constant_arrays, &self.temp_arrays] {
             w.list(arrays, |w, array| w.0.extend([array.first, array.len]));
         }
-        w.list(&self.samplers, |w, &target| w.0.push(target as u32));
+        w.list(&self.samplers, |w, sampler| {
+            w.0.push(sampler.target as u32 | (sampler.returns as u32) << 8)
+        });
         w.list(&self.immediates, |w, bits| w.0.extend(bits));
         w.list(&self.instructions, Writer::instruction);
         w.list(&self.instructions, |w, code| w.0.push(code.line));

@@ -3,7 +3,10 @@
 use super::parse::{
     Pair, ParseError, Rule, buffer, child, fault, file, mask, number, target, word,
 };
-use crate::{Array, File, Interpolation, Port, Semantic, Shader, SystemValue, TextureTarget};
+use crate::{
+    Array, File, Interpolation, Port, ReturnType, SamplerType, Semantic, Shader, SystemValue,
+    TextureTarget,
+};
 
 fn children<'a>(pair: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {
     pair.clone().into_inner().filter(move |child| child.as_rule() == rule)
@@ -40,14 +43,18 @@ pub(super) fn declare(shader: &mut Shader, pair: &Pair<'_>) -> Result<(), ParseE
                 ports.push(port(pair, first as u16, offset as u16)?);
             }
         }
-        File::SystemValue if attribute.is_some_and(|name| word(&name) == "VERTEXID") => {
-            shader.system_values.resize(last + 1, SystemValue::VertexId);
+        File::SystemValue => {
+            let name = attribute.as_ref().map_or("", word);
+            let value = SystemValue::ALL.into_iter().find(|value| value.name() == name);
+            let unknown = || fault(pair, "a system value is VERTEXID or INSTANCEID");
+            shader.system_values.resize(last + 1, value.ok_or_else(unknown)?);
         }
-        File::SystemValue => return Err(fault(pair, "the only system value is VERTEXID")),
         File::Sampler => {
-            shader.samplers.resize(shader.samplers.len().max(last + 1), TextureTarget::D2);
-            if let Some(name) = child(pair, Rule::attribute).filter(|_| is_view) {
-                shader.samplers[first..=last].fill(target(&name)?);
+            let undeclared = SamplerType::float(TextureTarget::D2);
+            shader.samplers.resize(shader.samplers.len().max(last + 1), undeclared);
+            if let Some(name) = attribute.filter(|_| is_view) {
+                let sampler = SamplerType { target: target(&name)?, returns: return_type(pair)? };
+                shader.samplers[first..=last].fill(sampler);
             }
         }
         File::Temp => {
@@ -64,6 +71,18 @@ pub(super) fn declare(shader: &mut Shader, pair: &Pair<'_>) -> Result<(), ParseE
     Ok(())
 }
 
+fn return_type(view: &Pair<'_>) -> Result<ReturnType, ParseError> {
+    let Some(attribute) = children(view, Rule::attribute).nth(1) else {
+        return Ok(ReturnType::Float);
+    };
+    let name = match word(&attribute) {
+        "UNORM" | "SNORM" => "FLOAT",
+        name => name,
+    };
+    let known = ReturnType::ALL.into_iter().find(|known| known.name() == name);
+    known.ok_or_else(|| fault(&attribute, format!("unsupported return type `{name}`")))
+}
+
 /// The port `offset` places into a declaration that starts at register `first`.
 fn port(pair: &Pair<'_>, first: u16, offset: u16) -> Result<Port, ParseError> {
     let mut port = Port { mask: mask(pair), ..Port::new(Semantic::Generic(first + offset)) };
@@ -71,7 +90,10 @@ fn port(pair: &Pair<'_>, first: u16, offset: u16) -> Result<Port, ParseError> {
         let name = word(&attribute);
         let index = number::<u16>(&attribute)?.unwrap_or(0).saturating_add(offset);
         if let Some(mode) = Interpolation::ALL.into_iter().find(|mode| mode.name() == name) {
-            port.interpolation = mode;
+            // Mesa may name the centroid after any mode; we have it for one.
+            if mode != Interpolation::Centroid || port.interpolation == Interpolation::Perspective {
+                port.interpolation = mode;
+            }
             continue;
         }
         match name {
@@ -82,6 +104,7 @@ fn port(pair: &Pair<'_>, first: u16, offset: u16) -> Result<Port, ParseError> {
             "FACE" => port.semantic = Semantic::Face,
             "PCOORD" => port.semantic = Semantic::PointCoord,
             "INVARIANT" => port.invariant = true,
+            "RAW" => port.raw = true,
             "ARRAY" | "CENTER" => {}
             _ => return Err(fault(&attribute, format!("unsupported semantic `{name}`"))),
         }

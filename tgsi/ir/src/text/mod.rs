@@ -6,7 +6,7 @@ mod print;
 
 pub use parse::ParseError;
 
-use crate::{File, Interpolation};
+use crate::{File, Interpolation, SystemValue};
 
 impl File {
     fn name(self) -> &'static str {
@@ -16,7 +16,14 @@ impl File {
 
 impl Interpolation {
     fn name(self) -> &'static str {
-        ["PERSPECTIVE", "LINEAR", "CONSTANT"][self as usize]
+        ["PERSPECTIVE", "LINEAR", "CONSTANT", "CENTROID"][self as usize]
+    }
+}
+
+impl SystemValue {
+    /// The name in TGSI text.
+    pub fn name(self) -> &'static str {
+        ["VERTEXID", "INSTANCEID"][self as usize]
     }
 }
 

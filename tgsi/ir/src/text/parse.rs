@@ -134,7 +134,11 @@ fn instruction(shader: &mut Shader, pair: &Pair<'_>) -> Result<Instruction, Pars
     }
     let declared = code.sampler().and_then(|index| shader.samplers.get_mut(index as usize));
     if let (Some(declared), Some(given)) = (declared, child(pair, Rule::target)) {
-        *declared = target(&given)?;
+        declared.target = target(&given)?;
+    }
+    let offsets = child(pair, Rule::offset).into_iter().flat_map(Pair::into_inner);
+    for (offset, value) in code.offset.iter_mut().zip(offsets) {
+        *offset = value.as_str().parse().map_err(|_| fault(&value, "this is no texel offset"))?;
     }
     if opcode == Opcode::Cal {
         let label = child(pair, Rule::label).ok_or_else(|| fault(pair, "CAL needs a label"))?;

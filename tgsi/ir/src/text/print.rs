@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::COMPONENTS;
 use crate::{
-    Array, Dst, File, Indirect, Instruction, Opcode, Port, Semantic, Shader, Src, Stage, Swizzle,
-    ValidShader, Vec4, Width, WriteMask,
+    Array, Dst, File, Indirect, Instruction, Interpolation, Opcode, Port, Semantic, Shader, Src,
+    Stage, Swizzle, ValidShader, Vec4, Width, WriteMask,
 };
 
 impl Display for File {
@@ -76,7 +76,7 @@ impl Display for Src {
     }
 }
 
-/// The opcode and operands, without the texture target or label that a listing adds.
+/// The opcode and operands, without the texture target, offset or label that a listing adds.
 impl Display for Instruction {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(self.opcode.info().name)?;
@@ -96,11 +96,12 @@ impl Display for Shader {
         writeln!(f, "{}", if self.stage == Stage::Vertex { "VERT" } else { "FRAG" })?;
         ports(f, File::Input, &self.inputs, self.stage == Stage::Fragment)?;
         ports(f, File::Output, &self.outputs, false)?;
-        for index in 0..self.system_values.len() {
-            writeln!(f, "DCL SV[{index}], VERTEXID")?;
+        for (index, value) in self.system_values.iter().enumerate() {
+            writeln!(f, "DCL SV[{index}], {}", value.name())?;
         }
-        for (index, target) in self.samplers.iter().enumerate() {
-            writeln!(f, "DCL SAMP[{index}]\nDCL SVIEW[{index}], {}, FLOAT", target.info().name)?;
+        for (index, sampler) in self.samplers.iter().enumerate() {
+            let (target, returns) = (sampler.target.info().name, sampler.returns.name());
+            writeln!(f, "DCL SAMP[{index}]\nDCL SVIEW[{index}], {target}, {returns}")?;
         }
         ranges(f, File::Const, self.constants, &self.constant_arrays)?;
         for (slot, size) in (1..).zip(&self.uniform_buffers).filter(|(_, size)| **size > 0) {
@@ -124,9 +125,13 @@ impl Display for ValidShader {
 fn ports(f: &mut Formatter<'_>, file: File, ports: &[Port], interpolated: bool) -> fmt::Result {
     for (index, port) in ports.iter().enumerate() {
         write!(f, "DCL {file}[{index}]{}, {}", port.mask, port.semantic)?;
+        if port.interpolation == Interpolation::Centroid {
+            write!(f, ", {}", Interpolation::Perspective.name())?;
+        }
         if interpolated || port.interpolation != Default::default() {
             write!(f, ", {}", port.interpolation.name())?;
         }
+        f.write_str(if port.raw { ", RAW" } else { "" })?;
         writeln!(f, "{}", if port.invariant { ", INVARIANT" } else { "" })?;
     }
     Ok(())
@@ -170,8 +175,12 @@ fn listing(f: &mut Formatter<'_>, shader: &Shader) -> fmt::Result {
         depth = depth.saturating_sub(closes.into());
         let mut text = format!("{at:3}: {:indent$}{code}", "", indent = 2 * depth);
         depth += usize::from(matches!(code.opcode, If | Uif | Else | BgnLoop | BgnSub));
-        if let Some(target) = code.sampler().and_then(|index| shader.samplers.get(index as usize)) {
-            write!(text, ", {}", target.info().name)?;
+        if let Some(sampler) = shader.sampler_of(code) {
+            write!(text, ", {}", sampler.target.info().name)?;
+        }
+        if code.offset != [0; 3] {
+            let [x, y, z] = code.offset;
+            write!(text, ", ({x}, {y}, {z})")?;
         }
         if let (Cal, Some(label)) = (code.opcode, subroutines.get(code.callee as usize)) {
             write!(text, " :{label}")?;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::require;
-use crate::{Array, File, MAX_UNIFORM_BUFFERS, Port, Semantic, Shader, Stage};
+use crate::{Array, File, MAX_UNIFORM_BUFFERS, Port, ReturnType, Semantic, Shader, Stage};
 
 pub(super) fn check(shader: &Shader) -> Result<(), String> {
     for file in File::ALL {
@@ -17,6 +17,12 @@ pub(super) fn check(shader: &Shader) -> Result<(), String> {
         shader.stage == Stage::Vertex || shader.system_values.is_empty(),
         "a fragment shader has no system values"
     );
+    for (index, sampler) in shader.samplers.iter().enumerate() {
+        require!(
+            sampler.target.reference_axis().is_none() || sampler.returns == ReturnType::Float,
+            "SAMP[{index}] compares depths, so it gives floats"
+        );
+    }
     arrays(File::Temp, &shader.temp_arrays, shader.temps)?;
     arrays(File::Const, &shader.constant_arrays, shader.constants)
 }

@@ -3,6 +3,7 @@
 mod declarations;
 mod flow;
 mod operands;
+mod texture;
 
 use std::fmt;
 use std::ops::Deref;

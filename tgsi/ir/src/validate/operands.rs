@@ -1,6 +1,6 @@
 //! One instruction's operands.
 
-use super::require;
+use super::{require, texture};
 use crate::{
     Dst, File, Indirect, Instruction, Opcode, Semantic, Shader, Shape, Src, Stage, ValueType,
     Width, WriteMask,
@@ -21,13 +21,18 @@ pub(super) fn check(shader: &Shader, code: &Instruction) -> Result<(), String> {
         code.width == Width::Full || matches!(info.result, Some(ValueType::Float | ValueType::Any)),
         "{name} has no float result, and only a float can have 16 bits"
     );
-    let fragment_only = code.opcode == Opcode::Txb
+    let fragment_only = matches!(code.opcode, Opcode::Txb | Opcode::Txb2)
         || matches!(info.shape, Shape::Derivative | Shape::Discard | Shape::FramebufferFetch);
     require!(!fragment_only || shader.stage == Stage::Fragment, "{name} needs a fragment shader");
     if let Some(dst) = code.dst {
         destination(shader, code.opcode, dst)?;
     }
-    (0..sources).try_for_each(|position| source(shader, code, position))
+    (0..sources).try_for_each(|position| source(shader, code, position))?;
+    if let Some(sampler) = shader.sampler_of(code) {
+        return texture::check(code, sampler);
+    }
+    require!(code.offset == [0; 3], "{name} takes no texel offset");
+    Ok(())
 }
 
 fn destination(shader: &Shader, opcode: Opcode, dst: Dst) -> Result<(), String> {
