@@ -48,6 +48,6 @@ fn main() {
         |(name, list)| format!("pub const {name}_EXTENSIONS: &CStr = c{:?};\n", list.join(" ")),
     );
     generate::write("enums.rs", &(generate::enums(&registry, "i32") + &strings.concat()));
-    let dialect = Dialect { prefix: "egl", parameter, result };
+    let dialect = Dialect { prefix: "egl", parameter, result, restricted: Vec::new() };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));
 }

@@ -16,6 +16,8 @@ pub struct Dialect {
     pub parameter: fn(&str) -> &'static str,
     /// The Rust type of a result, and its value after an error.
     pub result: fn(&str) -> (&'static str, &'static str),
+    /// The commands, without prefix, that run through `enter_restricted` in place of `enter`.
+    pub restricted: Vec<String>,
 }
 
 /// Writes a generated file.
@@ -82,8 +84,10 @@ impl Dialect {
             "types::GLboolean" => format!("{name} != 0"),
             _ => name,
         });
+        let is_restricted = self.restricted.contains(&command.proto.ident);
+        let enter = if is_restricted { "enter_restricted" } else { "enter" };
         format!(
-            "#[inline(never)] pub {} {{ enter({:?}, {}, |this| this.{}({arguments})) }}\n",
+            "#[inline(never)] pub {} {{ {enter}({:?}, {}, |this| this.{}({arguments})) }}\n",
             self.signature(command),
             self.symbol(command),
             (self.result)(last_segment(&command.proto.ty)).1,
@@ -120,7 +124,11 @@ fn last_segment(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-fn without_vendor(name: &str) -> &str {
+pub fn without_vendor(name: &str) -> &str {
+    // It resolves by itself, which its namesake in OpenGL ES 3.0 does not.
+    if name == "RenderbufferStorageMultisampleEXT" {
+        return name;
+    }
     ["OES", "EXT", "KHR", "NV", "ANGLE"]
         .iter()
         .find_map(|vendor| name.strip_suffix(vendor))

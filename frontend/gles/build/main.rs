@@ -1,58 +1,105 @@
-//! Generates the enumerants and entry points of OpenGL ES 2.0 and our extensions.
+//! Generates the enumerants and entry points of OpenGL ES 3.0 and our extensions.
 
 mod generate;
+mod images;
 
-use generate::Dialect;
-use gl_generator::{Api, Fallbacks, Profile, Registry};
+use generate::{Dialect, without_vendor};
+use gl_generator::{Api, Cmd, Fallbacks, Profile, Registry};
 
-/// `GL_EXTENSIONS`, on a driver that has all that `src/extensions.rs` asks of it.
+/// `GL_EXTENSIONS` but for `images.rs`'s, on a driver that has all that `src/extensions.rs` asks.
 const ADVERTISED: &[&str] = &[
-    "GL_ANGLE_framebuffer_blit",
     "GL_EXT_blend_minmax",
-    "GL_EXT_discard_framebuffer",
-    "GL_EXT_draw_buffers",
     "GL_EXT_frag_depth",
-    "GL_EXT_multisampled_render_to_texture",
-    "GL_EXT_multisampled_render_to_texture2",
-    "GL_EXT_read_format_bgra",
     "GL_EXT_shader_framebuffer_fetch",
     "GL_EXT_shader_non_constant_global_initializers",
     "GL_EXT_shader_texture_lod",
-    "GL_EXT_texture_format_BGRA8888",
-    "GL_EXT_texture_rg",
-    "GL_EXT_unpack_subimage",
     "GL_KHR_debug",
-    "GL_NV_fbo_color_attachments",
     "GL_OES_EGL_sync",
-    "GL_OES_compressed_ETC1_RGB8_texture",
-    "GL_OES_depth24",
-    "GL_OES_depth_texture",
     "GL_OES_element_index_uint",
-    "GL_OES_fbo_render_mipmap",
     "GL_OES_mapbuffer",
-    "GL_OES_packed_depth_stencil",
-    "GL_OES_required_internalformat",
-    "GL_OES_rgb8_rgba8",
     "GL_OES_standard_derivatives",
     "GL_OES_surfaceless_context",
-    "GL_OES_texture_3D",
-    "GL_OES_texture_float",
-    "GL_OES_texture_float_linear",
-    "GL_OES_texture_half_float",
-    "GL_OES_texture_half_float_linear",
-    "GL_OES_texture_npot",
     "GL_OES_vertex_array_object",
     "GL_OES_vertex_half_float",
 ];
 
 /// Not advertised: they lend their names to what desktop GLSL needs from the API.
-const BORROWED: &[&str] = &["GL_EXT_shadow_samplers", "GL_NV_non_square_matrices"];
+const BORROWED: &[&str] = &["GL_NV_non_square_matrices"];
+
+/// Commands that get no entry point yet.
+const UNWRITTEN: &[&str] = &[
+    "DrawRangeElements",
+    "GenQueries",
+    "DeleteQueries",
+    "IsQuery",
+    "BeginQuery",
+    "EndQuery",
+    "GetQueryiv",
+    "GetQueryObjectuiv",
+    "MapBufferRange",
+    "FlushMappedBufferRange",
+    "GetIntegeri_v",
+    "BeginTransformFeedback",
+    "EndTransformFeedback",
+    "BindBufferRange",
+    "BindBufferBase",
+    "TransformFeedbackVaryings",
+    "GetTransformFeedbackVarying",
+    "VertexAttribIPointer",
+    "GetVertexAttribIiv",
+    "GetVertexAttribIuiv",
+    "VertexAttribI4i",
+    "VertexAttribI4ui",
+    "VertexAttribI4iv",
+    "VertexAttribI4uiv",
+    "GetUniformuiv",
+    "GetFragDataLocation",
+    "Uniform1ui",
+    "Uniform2ui",
+    "Uniform3ui",
+    "Uniform4ui",
+    "Uniform1uiv",
+    "Uniform2uiv",
+    "Uniform3uiv",
+    "Uniform4uiv",
+    "CopyBufferSubData",
+    "GetUniformIndices",
+    "GetActiveUniformsiv",
+    "GetUniformBlockIndex",
+    "GetActiveUniformBlockiv",
+    "GetActiveUniformBlockName",
+    "UniformBlockBinding",
+    "DrawArraysInstanced",
+    "DrawElementsInstanced",
+    "FenceSync",
+    "IsSync",
+    "DeleteSync",
+    "ClientWaitSync",
+    "WaitSync",
+    "GetInteger64v",
+    "GetSynciv",
+    "GetInteger64i_v",
+    "GetBufferParameteri64v",
+    "VertexAttribDivisor",
+    "BindTransformFeedback",
+    "DeleteTransformFeedbacks",
+    "GenTransformFeedbacks",
+    "IsTransformFeedback",
+    "PauseTransformFeedback",
+    "ResumeTransformFeedback",
+    "GetProgramBinary",
+    "ProgramBinary",
+    "ProgramParameteri",
+];
 
 fn parameter(name: &str) -> &'static str {
     match name {
         "GLenum" | "GLuint" | "GLbitfield" => "u32",
         "GLint" | "GLsizei" => "i32",
         "GLfloat" => "f32",
+        "GLint64" => "i64",
+        "GLuint64" => "u64",
+        "GLsync" | "GLeglImageOES" => "usize",
         "GLintptr" | "GLsizeiptr" => "isize",
         "GLboolean" | "GLchar" | "GLvoid" | "c_void" => "u8",
         "GLDEBUGPROC" | "GLDEBUGPROCKHR" => "Option<DebugCallback>",
@@ -66,18 +113,42 @@ fn result(name: &str) -> (&'static str, &'static str) {
         "GLboolean" => ("bool", "false"),
         "GLenum" | "GLuint" => ("u32", "0"),
         "GLint" => ("i32", "-1"),
+        "GLsync" => ("usize", "0"),
         // These two are only ever returned behind a pointer.
         "GLubyte" | "c_void" => ("usize", "0"),
         other => panic!("no Rust type for a result of type {other}"),
     }
 }
 
+/// The commands that neither OpenGL ES 2.0 has, nor an extension of it with a vendor's suffix.
+fn only_in_es3(es3: &Registry, es2: &Registry) -> Vec<String> {
+    let in_es2 = |name: &str| es2.cmds.iter().any(|old| without_vendor(&old.proto.ident) == name);
+    let names = es3.cmds.iter().map(|command| command.proto.ident.clone());
+    names.filter(|name| !in_es2(without_vendor(name))).collect()
+}
+
+/// `glTexImage3D` calls its internal format a `GLint`, and `glTexImage3DOES` a `GLenum`.
+fn agree_with_extension(mut command: Cmd) -> Cmd {
+    if command.proto.ident == "TexImage3D" {
+        command.params[2].ty = "types::GLenum".into();
+    }
+    command
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build");
-    let extensions = [ADVERTISED, BORROWED].concat();
-    let registry = Registry::new(Api::Gles2, (2, 0), Profile::Core, Fallbacks::None, extensions);
-    let string = format!("pub const EXTENSION_NAMES: &[&str] = &{ADVERTISED:?};\n");
+    let mut advertised = [ADVERTISED, images::ADVERTISED].concat();
+    advertised.sort_unstable();
+    let extensions = [&advertised, BORROWED, images::BORROWED].concat();
+    let read =
+        |version| Registry::new(Api::Gles2, version, Profile::Core, Fallbacks::None, &extensions);
+    let (es2, mut registry) = (read((2, 0)), read((3, 0)));
+    let unwritten = [UNWRITTEN, images::UNWRITTEN].concat();
+    registry.cmds.retain(|command| !unwritten.contains(&command.proto.ident.as_str()));
+    registry.cmds = registry.cmds.into_iter().map(agree_with_extension).collect();
+    let string = format!("pub const EXTENSION_NAMES: &[&str] = &{advertised:?};\n");
     generate::write("enums.rs", &(generate::enums(&registry, "u32") + &string));
-    let dialect = Dialect { prefix: "gl", parameter, result };
+    let restricted = only_in_es3(&registry, &es2);
+    let dialect = Dialect { prefix: "gl", parameter, result, restricted };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));
 }

@@ -32,6 +32,13 @@ pub(crate) struct Buffer {
     mapping: Option<Vec<u8>>,
 }
 
+/// The binding points that belong to no other object.
+#[derive(Default)]
+pub(crate) struct BufferBindings {
+    pub pixel_pack: Option<Shared<Buffer>>,
+    pub pixel_unpack: Option<Shared<Buffer>>,
+}
+
 impl Default for Buffer {
     fn default() -> Self {
         Self { size: 0, storage: None, usage: gl::STATIC_DRAW, mapping: None }
@@ -43,6 +50,26 @@ impl Buffer {
     pub fn source(&self) -> Result<Option<BufferId>> {
         MAPPED.unless(self.mapping.is_none())?;
         Ok(self.storage.as_ref().map(|&(id, _)| id))
+    }
+
+    /// Fails unless a transfer of pixels may use this range.
+    pub fn check_pixels(&self, offset: usize, len: usize) -> Result {
+        MAPPED.unless(self.mapping.is_none())?;
+        invalid_operation("the pixels pass the end of the buffer")
+            .unless(offset.checked_add(len).is_some_and(|end| end <= self.size))
+    }
+
+    /// A range, once the GPU has written it. [`Driver::recycle`] may take the memory back.
+    pub fn read_pixels(&self, driver: &mut Driver, offset: usize, len: usize) -> Result<Vec<u8>> {
+        self.check_pixels(offset, len)?;
+        match &self.storage {
+            Some((id, _)) if len > 0 => driver.buffer_bytes(*id, offset, len),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    pub fn write_pixels(&self, driver: &mut Driver, offset: usize, data: &[u8]) -> Result {
+        self.check_pixels(offset, data.len()).map(|()| self.write(driver, offset, Some(data)))
     }
 
     fn resize(&mut self, driver: &mut Driver, size: usize) -> Result {
@@ -109,6 +136,8 @@ impl Context {
         let binding = match target {
             gl::ARRAY_BUFFER => &self.arrays.array_buffer,
             gl::ELEMENT_ARRAY_BUFFER => &self.arrays.current.elements,
+            gl::PIXEL_PACK_BUFFER if self.is_es3() => &self.buffers.pixel_pack,
+            gl::PIXEL_UNPACK_BUFFER if self.is_es3() => &self.buffers.pixel_unpack,
             _ => return Err(BAD_TARGET),
         };
         binding.as_ref().ok_or(invalid_operation("no buffer is bound"))
@@ -136,6 +165,8 @@ impl Context {
         let binding = match target {
             gl::ARRAY_BUFFER => &mut self.arrays.array_buffer,
             gl::ELEMENT_ARRAY_BUFFER => &mut self.arrays.current.elements,
+            gl::PIXEL_PACK_BUFFER if self.is_es3() => &mut self.buffers.pixel_pack,
+            gl::PIXEL_UNPACK_BUFFER if self.is_es3() => &mut self.buffers.pixel_unpack,
             _ => return Err(BAD_TARGET),
         };
         *binding = self.shared.buffers.lock().bind(name);

@@ -8,16 +8,17 @@ use std::sync::{
 use parking_lot::Mutex;
 
 use crate::{
-    Device, Drawable, Error,
-    buffer::Buffer,
+    Device, Drawable, Error, Version,
+    buffer::{Buffer, BufferBindings},
     debug::DebugOutput,
     draw::{Dirty, Validated},
+    error::{Result, invalid_operation},
     framebuffer::{Framebuffers, Renderbuffer},
     gl,
     names::{Names, Shared},
     program::{CurrentProgram, Language, ShaderObjects},
     state::State,
-    texture::{Texture, TextureUnits},
+    texture::{PixelStores, SamplerObject, Texture, TextureUnits},
     vertex_array::VertexArrays,
 };
 
@@ -26,18 +27,22 @@ use crate::{
 pub struct ShareGroup {
     pub(crate) buffers: Mutex<Names<Shared<Buffer>>>,
     pub(crate) textures: Mutex<Names<Shared<Texture>>>,
+    pub(crate) samplers: Mutex<Names<Shared<SamplerObject>>>,
     pub(crate) renderbuffers: Mutex<Names<Shared<Renderbuffer>>>,
     pub(crate) programs: Mutex<ShaderObjects>,
 }
 
-/// An OpenGL ES 2.0 context. It takes commands once [`replace_current`](crate::replace_current)
+/// An OpenGL ES context. It takes commands once [`replace_current`](crate::replace_current)
 /// has given it to a thread.
 pub struct Context {
     pub(crate) id: u64,
+    pub(crate) version: Version,
     pub(crate) device: Arc<Device>,
     pub(crate) shared: Arc<ShareGroup>,
     pub(crate) state: State,
     pub(crate) arrays: VertexArrays,
+    pub(crate) buffers: BufferBindings,
+    pub(crate) pixels: PixelStores,
     pub(crate) units: TextureUnits,
     pub(crate) framebuffers: Framebuffers,
     pub(crate) program: Option<CurrentProgram>,
@@ -50,15 +55,18 @@ pub struct Context {
 }
 
 impl Context {
-    /// A context in its initial state. Contexts of one share group must be on one device.
+    /// An OpenGL ES 2.0 context. Contexts of one share group must be on one device.
     pub fn new(device: &Arc<Device>, shared: &Arc<ShareGroup>, debug: bool) -> Box<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Box::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            version: Version::Es2,
             device: device.clone(),
             shared: shared.clone(),
             state: State::default(),
             arrays: VertexArrays::default(),
+            buffers: BufferBindings::default(),
+            pixels: PixelStores::default(),
             units: TextureUnits::default(),
             framebuffers: Framebuffers::default(),
             program: None,
@@ -69,6 +77,25 @@ impl Context {
             error: None,
             has_had_drawable: false,
         })
+    }
+
+    /// The same for any version up to [`Device::highest_version`].
+    pub fn with_version(
+        device: &Arc<Device>,
+        shared: &Arc<ShareGroup>,
+        debug: bool,
+        version: Version,
+    ) -> Result<Box<Self>> {
+        invalid_operation("the driver cannot back that version of OpenGL ES")
+            .unless(version <= device.highest_version())?;
+        let mut context = Self::new(device, shared, debug);
+        context.version = version;
+        Ok(context)
+    }
+
+    #[inline]
+    pub(crate) fn is_es3(&self) -> bool {
+        self.version >= Version::Es3
     }
 
     /// Sets what framebuffer 0 draws into and reads from. The first drawable sets the viewport.

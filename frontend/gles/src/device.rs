@@ -8,8 +8,9 @@ use tilepipe_pipe::{
 };
 
 use crate::{
+    Version,
     error::{Result, out_of_memory, warn},
-    extensions,
+    extensions::Extensions,
     framebuffer::Unresolved,
     frames::{FrameEnd, Frames},
     resource::Ledger,
@@ -40,7 +41,8 @@ pub struct Device {
     driver: Mutex<Option<Driver>>,
     pub(crate) caps: Caps,
     pub(crate) renderer: CString,
-    pub(crate) extensions: CString,
+    /// By version.
+    pub(crate) extensions: [Extensions; 2],
     pub(crate) options: DeviceOptions,
     /// The id of the next program that links. Taken before any other lock, and held while linking.
     pub(crate) next_program: Mutex<ProgramId>,
@@ -72,7 +74,7 @@ impl Device {
             driver: Mutex::new(Some(driver)),
             caps,
             renderer: CString::new(format!("tilepipe {}", screen.name())).unwrap_or_default(),
-            extensions: extensions::offered(&caps),
+            extensions: [Version::Es2, Version::Es3].map(|it| Extensions::offered(&caps, it)),
             options,
             next_program: Mutex::new(ProgramId(0)),
         }))
@@ -81,6 +83,11 @@ impl Device {
     /// The driver's limits.
     pub fn caps(&self) -> Caps {
         self.caps
+    }
+
+    /// The highest version of OpenGL ES that the driver backs.
+    pub fn highest_version(&self) -> Version {
+        Version::highest(&self.caps)
     }
 
     /// Returns when all work so far is done.

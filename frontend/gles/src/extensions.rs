@@ -2,28 +2,45 @@
 
 use std::ffi::CString;
 
-use tilepipe_pipe::{Caps, Features, Format};
+use tilepipe_pipe::{Caps, Features};
 
-use crate::gl;
+use crate::{Context, Version, gl, texture};
 
-fn is_backed(extension: &str, caps: &Caps) -> bool {
-    let has = |format| caps.formats.contains(format);
+fn is_backed(extension: &str, caps: &Caps, version: Version) -> bool {
     match extension {
-        "GL_OES_depth24" | "GL_OES_depth_texture" => has(Format::Z24x8),
-        "GL_OES_packed_depth_stencil" => has(Format::Z24S8),
-        "GL_OES_texture_float" | "GL_OES_texture_float_linear" => has(Format::Rgba32f),
-        "GL_OES_texture_half_float" | "GL_OES_texture_half_float_linear" => has(Format::Rgba16f),
-        "GL_OES_texture_3D" => caps.max_texture_3d_size > 0,
         "GL_OES_mapbuffer" => caps.features.contains(Features::READ_BUFFERS),
-        "GL_EXT_multisampled_render_to_texture" | "GL_EXT_multisampled_render_to_texture2" => {
-            caps.features.contains(Features::COPY_TO_SAMPLES)
-        }
-        _ => true,
+        _ => texture::is_backed(extension, caps, version),
     }
 }
 
-/// `GL_EXTENSIONS`.
-pub(crate) fn offered(caps: &Caps) -> CString {
-    let names = gl::EXTENSION_NAMES.iter().copied().filter(|name| is_backed(name, caps));
-    CString::new(names.collect::<Vec<_>>().join(" ")).unwrap_or_default()
+/// What contexts of one version offer.
+pub(crate) struct Extensions {
+    /// In order of their bytes.
+    pub names: Vec<CString>,
+    /// `GL_EXTENSIONS`.
+    pub joined: CString,
+}
+
+impl Extensions {
+    pub fn offered(caps: &Caps, version: Version) -> Self {
+        let all = gl::EXTENSION_NAMES.iter().copied();
+        let names: Vec<_> = all.filter(|name| is_backed(name, caps, version)).collect();
+        let terminated = |text: &str| CString::new(text).unwrap_or_default();
+        Self {
+            joined: terminated(&names.join(" ")),
+            names: names.into_iter().map(terminated).collect(),
+        }
+    }
+}
+
+impl Context {
+    pub(crate) fn extensions(&self) -> &Extensions {
+        &self.device.extensions[self.version as usize]
+    }
+
+    /// Whether `GL_EXTENSIONS` has this name, which starts with `GL_`.
+    pub(crate) fn offers(&self, extension: &str) -> bool {
+        let names = &self.extensions().names;
+        names.binary_search_by_key(&extension.as_bytes(), |name| name.to_bytes()).is_ok()
+    }
 }

@@ -16,6 +16,7 @@ impl Context {
             gl::BUFFER => self.shared.buffers.lock().label(name).map(action),
             gl::TEXTURE => self.shared.textures.lock().label(name).map(action),
             gl::RENDERBUFFER => self.shared.renderbuffers.lock().label(name).map(action),
+            gl::SAMPLER if self.is_es3() => self.shared.samplers.lock().label(name).map(action),
             gl::FRAMEBUFFER => self.framebuffers.objects.label(name).map(action),
             gl::VERTEX_ARRAY => self.arrays.objects.label(name).filter(|_| name != 0).map(action),
             gl::SHADER | gl::PROGRAM => {

@@ -1,4 +1,4 @@
-//! The OpenGL ES 2.0 state tracker: GL objects, errors and dirty bits, on top of any `pipe` driver.
+//! The OpenGL ES state tracker: GL objects, errors and dirty bits, on top of any `pipe` driver.
 //!
 //! Each GL command is a method of [`Context`], which a generated C function calls on the thread's
 //! current context. `tilepipe-egl` makes contexts current for unmodified programs; a Rust program
@@ -42,6 +42,7 @@ mod resource;
 mod state;
 mod stencil_use;
 mod texture;
+mod version;
 mod vertex_array;
 
 pub use abi::entry::{get_proc_address, is_in_command, replace_current};
@@ -53,6 +54,7 @@ pub use fence::Fence;
 pub use frames::FrameEnd;
 pub use offscreen::Offscreen;
 pub use program::pipe_program;
+pub use version::Version;
 
 /// The registry's enumerants, without `GL_`.
 #[allow(dead_code, non_upper_case_globals, reason = "generated")]

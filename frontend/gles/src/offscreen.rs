@@ -2,7 +2,7 @@
 
 use std::{marker::PhantomData, sync::Arc};
 
-use crate::{Context, Device, Drawable, Error, SurfaceFormat, replace_current};
+use crate::{Context, Device, Drawable, Error, SurfaceFormat, Version, replace_current};
 
 /// A context that is current on this thread until it is dropped.
 pub struct Offscreen {
@@ -12,15 +12,26 @@ pub struct Offscreen {
 }
 
 impl Offscreen {
-    /// Makes a new context current, drawing into a new surface.
+    /// Makes a new OpenGL ES 2.0 context current, drawing into a new surface.
     pub fn new(
         device: &Arc<Device>,
         width: u32,
         height: u32,
         format: SurfaceFormat,
     ) -> Result<Self, Error> {
+        Self::with_version(device, width, height, format, Version::Es2)
+    }
+
+    /// The same for any version up to [`Device::highest_version`].
+    pub fn with_version(
+        device: &Arc<Device>,
+        width: u32,
+        height: u32,
+        format: SurfaceFormat,
+        version: Version,
+    ) -> Result<Self, Error> {
         let drawable = Arc::new(Drawable::new(device, format, [width, height])?);
-        let mut context = Context::new(device, &Arc::default(), false);
+        let mut context = Context::with_version(device, &Arc::default(), false, version)?;
         context.set_drawables(Some([drawable.clone(), drawable.clone()]));
         let previous = replace_current(Some(context));
         Ok(Self { drawable, previous, stays_on_its_thread: PhantomData })

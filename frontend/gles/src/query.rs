@@ -1,13 +1,12 @@
 //! `glGet*` for the context's own state.
 
 use smallvec::SmallVec;
-use tilepipe_pipe::{MAX_ATTRIBUTES, MAX_COLOR_TARGETS, TextureKind};
+use tilepipe_pipe::MAX_ATTRIBUTES;
 
 use crate::{
     Context,
     abi::Out,
-    error::{BAD_PARAMETER, Result, invalid_operation},
-    framebuffer::SAMPLES,
+    error::{BAD_PARAMETER, Result, invalid_value},
     gl,
     names::Shared,
     state::{GlEnum, Stencil},
@@ -80,10 +79,6 @@ impl Context {
     fn query_limit(&self, name: u32) -> Option<Value> {
         let (caps, limits) = (&self.device.caps, self.limits());
         Some(match name {
-            gl::MAX_TEXTURE_SIZE | gl::MAX_CUBE_MAP_TEXTURE_SIZE | gl::MAX_RENDERBUFFER_SIZE => {
-                caps.max_texture_size.into()
-            }
-            gl::MAX_3D_TEXTURE_SIZE_OES => caps.max_texture_3d_size.into(),
             gl::MAX_VIEWPORT_DIMS => Value::numbers([caps.max_texture_size; 2]),
             gl::ALIASED_POINT_SIZE_RANGE => Value::numbers([1, caps.max_point_size]),
             gl::ALIASED_LINE_WIDTH_RANGE => Value::numbers([1, caps.max_line_width]),
@@ -98,16 +93,10 @@ impl Context {
                 limits.texture_units.into()
             }
             gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS => UNITS.into(),
-            gl::MAX_DRAW_BUFFERS_EXT | gl::MAX_COLOR_ATTACHMENTS_EXT => MAX_COLOR_TARGETS.into(),
-            gl::MAX_SAMPLES_EXT if self.can_draw_samples() => u32::from(SAMPLES).into(),
-            gl::NUM_COMPRESSED_TEXTURE_FORMATS => 1u32.into(),
-            gl::COMPRESSED_TEXTURE_FORMATS => gl::ETC1_RGB8_OES.into(),
             gl::NUM_SHADER_BINARY_FORMATS => 0u32.into(),
             gl::SHADER_BINARY_FORMATS => Value::numbers([0; 0]),
             gl::SHADER_COMPILER => true.into(),
             gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT => false.into(),
-            gl::IMPLEMENTATION_COLOR_READ_FORMAT => gl::RGBA.into(),
-            gl::IMPLEMENTATION_COLOR_READ_TYPE => gl::UNSIGNED_BYTE.into(),
             _ => return None,
         })
     }
@@ -139,11 +128,6 @@ impl Context {
             gl::COLOR_CLEAR_VALUE => Value::fractions(state.clear_color),
             gl::DEPTH_CLEAR_VALUE => Value::fractions([state.clear_depth]),
             gl::STENCIL_CLEAR_VALUE => Value::numbers([state.clear_stencil]),
-            gl::PACK_ALIGNMENT => state.pack.alignment.into(),
-            gl::UNPACK_ALIGNMENT => state.unpack.alignment.into(),
-            gl::UNPACK_ROW_LENGTH_EXT => state.unpack.row_length.into(),
-            gl::UNPACK_SKIP_ROWS_EXT => state.unpack.skip_rows.into(),
-            gl::UNPACK_SKIP_PIXELS_EXT => state.unpack.skip_pixels.into(),
             gl::GENERATE_MIPMAP_HINT => state.mipmap_hint.into(),
             gl::FRAGMENT_SHADER_DERIVATIVE_HINT_OES => state.derivative_hint.into(),
             _ => return None,
@@ -161,58 +145,25 @@ impl Context {
     }
 
     fn query_binding(&self, name: u32) -> Option<Value> {
-        let texture = |kind| self.units.on_active(kind).name();
         Some(Value::from(match name {
             gl::ARRAY_BUFFER_BINDING => Shared::name_or_zero(&self.arrays.array_buffer),
             gl::ELEMENT_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&self.arrays.current.elements),
             gl::VERTEX_ARRAY_BINDING_OES => self.arrays.bound,
-            gl::ACTIVE_TEXTURE => gl::TEXTURE0 + self.units.active as u32,
-            gl::TEXTURE_BINDING_2D => texture(TextureKind::D2),
-            gl::TEXTURE_BINDING_3D_OES => texture(TextureKind::D3),
-            gl::TEXTURE_BINDING_CUBE_MAP => texture(TextureKind::Cube),
-            gl::FRAMEBUFFER_BINDING => self.framebuffers.bound,
-            gl::READ_FRAMEBUFFER_BINDING_ANGLE => self.framebuffers.bound_for_reading,
-            gl::RENDERBUFFER_BINDING => Shared::name_or_zero(&self.framebuffers.renderbuffer),
             gl::CURRENT_PROGRAM => self.program.as_ref().map_or(0, |program| program.name),
-            gl::DRAW_BUFFER0_EXT..=gl::DRAW_BUFFER15_EXT => {
-                let index = (name - gl::DRAW_BUFFER0_EXT) as usize;
-                let drawn = *self.framebuffers.draw_buffers().get(index)?;
-                if drawn { self.framebuffers.draw_buffer_name(index) } else { gl::NONE }
-            }
-            _ => return None,
-        }))
-    }
-
-    fn query_framebuffer(&self, name: u32) -> Option<Value> {
-        let target = self.framebuffers.draw_target().unwrap_or_default();
-        let color = target.colors[0].as_ref();
-        let multisampled = u32::from(target.is_multisampled);
-        Some(Value::from(match name {
-            gl::RED_BITS..=gl::ALPHA_BITS => {
-                color.map_or(0, |color| color.format().color_bits()[(name - gl::RED_BITS) as usize])
-            }
-            gl::DEPTH_BITS => target.depth.map_or(0, |depth| depth.format().depth_bits()),
-            gl::STENCIL_BITS => target.stencil.map_or(0, |_| 8),
-            gl::SAMPLE_BUFFERS => multisampled,
-            gl::SAMPLES => u32::from(SAMPLES) * multisampled,
             _ => return None,
         }))
     }
 
     fn query(&mut self, name: u32) -> Result<Value> {
-        if matches!(name, gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE)
-        {
-            invalid_operation("the framebuffer is incomplete, or has no colour to read")
-                .unless(self.framebuffers.read_surface().is_ok())?;
-        }
         (self.is_enabled(name).ok().map(Value::from))
             .or_else(|| self.query_binding(name))
             .or_else(|| self.query_state(name))
             .or_else(|| self.query_stencil(name))
             .or_else(|| self.query_limit(name))
             .or_else(|| self.debug.query(name))
-            .or_else(|| self.query_framebuffer(name))
-            .ok_or(BAD_PARAMETER)
+            .or_else(|| self.query_pixel_store(name))
+            .or_else(|| self.query_texture_state(name))
+            .map_or_else(|| self.query_framebuffer(name), Ok)
     }
 
     pub(crate) fn get_booleanv(&mut self, name: u32, out: Out<u8>) -> Result {
@@ -235,9 +186,16 @@ impl Context {
             gl::RENDERER => self.device.renderer.as_ptr(),
             gl::VERSION => VERSION.as_ptr().cast(),
             gl::SHADING_LANGUAGE_VERSION => c"OpenGL ES GLSL ES 1.00".as_ptr(),
-            gl::EXTENSIONS => self.device.extensions.as_ptr(),
+            gl::EXTENSIONS => self.extensions().joined.as_ptr(),
             _ => return Err(BAD_PARAMETER),
         };
         Ok(text.expose_provenance())
+    }
+
+    pub(crate) fn get_stringi(&mut self, name: u32, index: u32) -> Result<usize> {
+        BAD_PARAMETER.unless(name == gl::EXTENSIONS)?;
+        let extension = self.extensions().names.get(index as usize);
+        let extension = extension.ok_or(invalid_value("no extension has that index"))?;
+        Ok(extension.as_ptr().expose_provenance())
     }
 }

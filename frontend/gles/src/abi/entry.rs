@@ -44,7 +44,7 @@ pub fn get_proc_address(name: &str) -> *const c_void {
 
 /// Stands in for every function of other GL versions, where a loader needs an address for each.
 pub extern "C" fn unsupported() -> usize {
-    const WHY: &str = "it is not part of OpenGL ES 2.0 or of an extension that tilepipe offers";
+    const WHY: &str = "it is not part of OpenGL ES 3.0 or of an extension that tilepipe offers";
     static WARNING: Once = Once::new();
     enter("a GL function", 0, |_| -> Result<usize> {
         WARNING.call_once(|| crate::error::warn(format_args!("a GL call was refused: {WHY}")));
@@ -81,6 +81,19 @@ fn enter<T, O: Outcome<T>>(name: &str, failure: T, command: impl FnOnce(&mut Con
         })
     });
     value.flatten().unwrap_or(failure)
+}
+
+/// Runs a command that OpenGL ES 2.0 lacks.
+#[inline]
+fn enter_restricted<T, O: Outcome<T>>(
+    name: &str,
+    failure: T,
+    command: impl FnOnce(&mut Context) -> O,
+) -> T {
+    enter::<T, Result<T>>(name, failure, |context| {
+        invalid_operation("the command needs an OpenGL ES 3.0 context").unless(context.is_es3())?;
+        command(context).into_result()
+    })
 }
 
 include!(concat!(env!("OUT_DIR"), "/entry_points.rs"));

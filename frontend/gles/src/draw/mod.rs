@@ -1,18 +1,19 @@
-//! Clears, draws and the commands that wait for them.
+//! Draws, and the commands that wait for them.
 
 mod client_arrays;
+mod inputs;
 mod validate;
 
 use client_arrays::index_range;
-use tilepipe_pipe::{Binding, Clear, Draw, IndexType, Indices, Topology};
+use inputs::Inputs;
+use tilepipe_pipe::{Binding, Draw, IndexType, Indices, Topology};
 pub(crate) use validate::{Dirty, Validated};
 
 use crate::{
     Context, FrameEnd,
     abi::In,
     device::Driver,
-    error::{Result, invalid_operation, invalid_value, out_of_memory, unsigned},
-    gl,
+    error::{Result, invalid_operation, out_of_memory, unsigned},
     state::GlEnum,
 };
 
@@ -28,28 +29,6 @@ enum Vertices {
 }
 
 impl Context {
-    pub(crate) fn clear(&mut self, mask: u32) -> Result {
-        let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
-        invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
-        let (state, has) = (&self.state, |bit| mask & bit != 0);
-        let stencil_mask = state.stencil[0].write_mask as u8;
-        let clear = Clear {
-            color: state.clear_color,
-            color_mask: if has(gl::COLOR_BUFFER_BIT) { state.color_mask } else { 0 },
-            depth: (has(gl::DEPTH_BUFFER_BIT) && state.depth_mask).then_some(state.clear_depth),
-            stencil: state.clear_stencil as u8,
-            stencil_mask: if has(gl::STENCIL_BUFFER_BIT) { stencil_mask } else { 0 },
-        };
-        let mut driver = self.device.lock()?;
-        self.dirty |= self.claim(&mut driver);
-        self.validated.has_images = self.bind_target(&mut driver, self.dirty, Some(&clear))?;
-        self.dirty -= Dirty::FRAMEBUFFER | Dirty::SCISSOR;
-        if self.validated.has_images {
-            driver.clear(&clear);
-        }
-        Ok(())
-    }
-
     pub(crate) fn draw_arrays(&mut self, mode: u32, first: i32, count: i32) -> Result {
         self.draw(Topology::from_gl(mode)?, unsigned(count)?, Vertices::From(unsigned(first)?))
     }
@@ -81,7 +60,7 @@ impl Context {
             self.validated.has_images = self.bind_target(&mut driver, self.dirty, None)?;
         }
         if self.dirty.intersects(Dirty::ATTRIBUTES | Dirty::PROGRAM) {
-            self.validated.client_arrays = self.bind_attributes(&mut driver, executable)?;
+            self.validated.inputs.client_arrays = self.bind_attributes(&mut driver, executable)?;
             driver.bind(Binding::Program(executable.id));
         }
         self.bind_fixed_function(&mut driver, self.dirty);
@@ -131,7 +110,7 @@ impl Validated {
         if draw.count == 0 || !self.has_images {
             return Ok(());
         }
-        if !self.client_arrays.is_empty() {
+        if !self.inputs.client_arrays.is_empty() {
             let vertices = match draw.indices {
                 Indices::From(first) => first as usize..first as usize + draw.count as usize,
                 Indices::User(ty, bytes) => index_range(ty, bytes),
@@ -147,7 +126,8 @@ impl Validated {
                 }
             };
             draw.first_user_vertex = vertices.start as u32;
-            draw.user_vertices = self.client_arrays.bind(driver, vertices, &mut self.scratch)?;
+            draw.user_vertices =
+                self.inputs.client_arrays.bind(driver, vertices, &mut self.inputs.scratch)?;
         }
         driver.draw(&draw);
         Ok(())

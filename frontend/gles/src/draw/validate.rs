@@ -1,8 +1,8 @@
 //! Turns dirty bits into `pipe` bindings, just before a clear or draw.
 
-use tilepipe_pipe::{Attribute, Binding, Clear, TextureKind};
+use tilepipe_pipe::{Binding, Clear, TextureKind};
 
-use super::client_arrays::ClientArrays;
+use super::Inputs;
 use crate::{Context, device::Driver, error::Result, program::Executable};
 
 bitflags::bitflags! {
@@ -18,27 +18,26 @@ bitflags::bitflags! {
         const ATTRIBUTES = 1 << 6;
         const TEXTURES = 1 << 7;
         const PROGRAM = 1 << 8;
+        const UNIFORM_BUFFERS = 1 << 9;
     }
 }
 
 /// What the last validation found, and holds while nothing is dirty.
 #[derive(Default)]
 pub(crate) struct Validated {
-    pub(super) has_images: bool,
-    pub(super) client_arrays: ClientArrays,
-    /// Kept from draw to draw, to save allocating it.
-    pub(super) scratch: Vec<u8>,
+    pub has_images: bool,
+    pub(super) inputs: Inputs,
 }
 
 impl Context {
     /// Everything is dirty if another context has drawn, or storage has changed, since we drew.
     #[inline]
-    pub(super) fn claim(&self, driver: &mut Driver) -> Dirty {
+    pub(crate) fn claim(&self, driver: &mut Driver) -> Dirty {
         if driver.owner.replace(self.id) == Some(self.id) { Dirty::empty() } else { Dirty::all() }
     }
 
     /// Binds what a clear needs, and says whether there is any image to draw to.
-    pub(super) fn bind_target(
+    pub(crate) fn bind_target(
         &self,
         driver: &mut Driver,
         dirty: Dirty,
@@ -88,55 +87,5 @@ impl Context {
             driver.bind(Binding::Sampler(slot as u8, view));
         }
         Ok(())
-    }
-
-    /// Binds the attributes that need no copy, and returns the others.
-    pub(super) fn bind_attributes(
-        &self,
-        driver: &mut Driver,
-        executable: &Executable,
-    ) -> Result<ClientArrays> {
-        let mut client_arrays = ClientArrays::default();
-        for &location in &executable.inputs {
-            let array = &self.arrays.current.attributes[usize::from(location)];
-            let attribute = match &array.buffer {
-                _ if !array.enabled => {
-                    Attribute::Constant(self.arrays.values[usize::from(location)].map(f32::to_bits))
-                }
-                Some(buffer) => match buffer.lock().source()? {
-                    None => Attribute::default(),
-                    buffer => Attribute::Array {
-                        buffer,
-                        offset: array.pointer.address().try_into().unwrap_or(u32::MAX),
-                        stride: array.step(),
-                        format: array.format,
-                    },
-                },
-                None if array.pointer.is_null() => Attribute::default(),
-                None => {
-                    client_arrays.add(location, array);
-                    continue;
-                }
-            };
-            driver.bind(Binding::Attribute(location, attribute));
-        }
-        Ok(client_arrays)
-    }
-
-    #[inline]
-    pub(super) fn bind_constants(
-        &self,
-        driver: &mut Driver,
-        executable: &Executable,
-        dirty: Dirty,
-    ) {
-        let mut values = executable.values.lock();
-        if dirty.intersects(Dirty::VIEWPORT | Dirty::PROGRAM) {
-            executable.set_depth_range(&mut values, self.state.depth_range);
-        }
-        let other_program = driver.constants_of.replace(executable.id) != Some(executable.id);
-        if std::mem::take(&mut values.changed) || other_program {
-            driver.pipe.set_constants(&values.constants);
-        }
     }
 }

@@ -2,6 +2,9 @@
 
 mod attach;
 mod blit;
+mod clear;
+mod pixel_local;
+mod query;
 mod read;
 mod renderbuffer;
 mod samples;
@@ -92,6 +95,8 @@ pub(crate) struct Framebuffers {
     pub renderbuffer: Option<Shared<Renderbuffer>>,
     /// What framebuffer 0 draws into and reads from.
     pub drawables: Option<[Arc<Drawable>; 2]>,
+    /// Whether `GL_SHADER_PIXEL_LOCAL_STORAGE_EXT` is enabled.
+    pub has_pixel_local: bool,
     /// Framebuffer 0, for its draw buffers.
     zero: FramebufferObject,
 }

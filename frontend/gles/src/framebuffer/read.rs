@@ -75,7 +75,7 @@ impl Context {
         if format == gl::BGRA_EXT {
             pixels.iter_mut().for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
         }
-        let (_, stride) = self.state.pack.offset_and_stride(columns, 4);
+        let (_, stride) = self.pixels.pack.offset_and_stride(columns, 4);
         let first = out.skip(skipped[1] as usize * stride + skipped[0] as usize * 4);
         for (y, row) in pixels.chunks_exact(rect.width as usize).enumerate() {
             first.skip(y * stride).copy_from(row.as_flattened());

@@ -87,7 +87,7 @@ impl Context {
         self.define_renderbuffer(target, false, internal_format, [width, height])
     }
 
-    pub(crate) fn renderbuffer_storage_multisample(
+    pub(crate) fn renderbuffer_storage_multisample_ext(
         &mut self,
         target: u32,
         samples: i32,

@@ -8,7 +8,7 @@ use super::{Enables, GlEnum, Stencil};
 use crate::{
     Context,
     draw::Dirty,
-    error::{BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_enum, invalid_value, unsigned},
+    error::{BAD_TARGET, Error, Result, invalid_enum, invalid_value},
     gl,
 };
 
@@ -16,7 +16,7 @@ const BAD_FACE: Error = invalid_enum("unknown face");
 const NEGATIVE_SIZE: Error = invalid_value("the width or height is negative");
 
 /// The switch for a capability, and the binding that depends on it.
-fn switch(capability: u32) -> Result<(Enables, Dirty)> {
+fn switch(capability: u32, is_es3: bool) -> Result<(Enables, Dirty)> {
     Ok(match capability {
         gl::BLEND => (Enables::BLEND, Dirty::BLEND),
         gl::CULL_FACE => (Enables::CULL_FACE, Dirty::RASTERIZER),
@@ -27,16 +27,26 @@ fn switch(capability: u32) -> Result<(Enables, Dirty)> {
         gl::SAMPLE_COVERAGE => (Enables::SAMPLE_COVERAGE, Dirty::RASTERIZER),
         gl::SCISSOR_TEST => (Enables::SCISSOR_TEST, Dirty::SCISSOR),
         gl::STENCIL_TEST => (Enables::STENCIL_TEST, Dirty::DEPTH_STENCIL),
+        gl::PRIMITIVE_RESTART_FIXED_INDEX if is_es3 => (Enables::PRIMITIVE_RESTART, Dirty::empty()),
+        gl::RASTERIZER_DISCARD if is_es3 => (Enables::RASTERIZER_DISCARD, Dirty::empty()),
         _ => return Err(invalid_enum("unknown capability")),
     })
 }
 
 impl Context {
+    fn is_pixel_local_switch(&self, capability: u32) -> bool {
+        capability == gl::SHADER_PIXEL_LOCAL_STORAGE_EXT
+            && self.offers("GL_EXT_shader_pixel_local_storage")
+    }
+
     fn set_enabled(&mut self, capability: u32, on: bool) -> Result {
+        if self.is_pixel_local_switch(capability) {
+            return self.set_pixel_local(on);
+        }
         if let Some(flag) = self.debug.switch(capability) {
             *flag = on;
         } else {
-            let (switch, dirty) = switch(capability)?;
+            let (switch, dirty) = switch(capability, self.is_es3())?;
             self.state.enables.set(switch, on);
             self.dirty |= dirty;
         }
@@ -52,9 +62,12 @@ impl Context {
     }
 
     pub(crate) fn is_enabled(&mut self, capability: u32) -> Result<bool> {
+        if self.is_pixel_local_switch(capability) {
+            return Ok(self.framebuffers.has_pixel_local);
+        }
         match self.debug.switch(capability) {
             Some(flag) => Ok(*flag),
-            None => Ok(self.state.enables.contains(switch(capability)?.0)),
+            None => Ok(self.state.enables.contains(switch(capability, self.is_es3())?.0)),
         }
     }
 
@@ -222,18 +235,6 @@ impl Context {
         self.dirty |= Dirty::BLEND;
     }
 
-    pub(crate) fn clear_color(&mut self, red: f32, green: f32, blue: f32, alpha: f32) {
-        self.state.clear_color = [red, green, blue, alpha].map(saturate);
-    }
-
-    pub(crate) fn clear_depthf(&mut self, depth: f32) {
-        self.state.clear_depth = saturate(depth);
-    }
-
-    pub(crate) fn clear_stencil(&mut self, stencil: i32) {
-        self.state.clear_stencil = stencil;
-    }
-
     pub(crate) fn hint(&mut self, target: u32, mode: u32) -> Result {
         invalid_enum("unknown hint")
             .unless(matches!(mode, gl::FASTEST | gl::NICEST | gl::DONT_CARE))?;
@@ -241,22 +242,6 @@ impl Context {
             gl::GENERATE_MIPMAP_HINT => self.state.mipmap_hint = mode,
             gl::FRAGMENT_SHADER_DERIVATIVE_HINT_OES => self.state.derivative_hint = mode,
             _ => return Err(BAD_TARGET),
-        }
-        Ok(())
-    }
-
-    pub(crate) fn pixel_storei(&mut self, name: u32, value: i32) -> Result {
-        let alignment = || match value {
-            1 | 2 | 4 | 8 => Ok(value as usize),
-            _ => Err(invalid_value("the alignment is not 1, 2, 4 or 8")),
-        };
-        match name {
-            gl::PACK_ALIGNMENT => self.state.pack.alignment = alignment()?,
-            gl::UNPACK_ALIGNMENT => self.state.unpack.alignment = alignment()?,
-            gl::UNPACK_ROW_LENGTH_EXT => self.state.unpack.row_length = unsigned(value)?,
-            gl::UNPACK_SKIP_ROWS_EXT => self.state.unpack.skip_rows = unsigned(value)?,
-            gl::UNPACK_SKIP_PIXELS_EXT => self.state.unpack.skip_pixels = unsigned(value)?,
-            _ => return Err(BAD_PARAMETER),
         }
         Ok(())
     }

@@ -1,8 +1,7 @@
 //! The correspondence between GL's enumerants and `pipe`'s.
 
 use tilepipe_pipe::{
-    BlendFactor, BlendOp, CompareFunc, ComponentType, Filter, IndexType, StencilOp, TextureKind,
-    Topology, Wrap,
+    BlendFactor, BlendOp, CompareFunc, ComponentType, IndexType, StencilOp, Topology,
 };
 
 use crate::{
@@ -35,6 +34,7 @@ macro_rules! gl_enum {
         }
     };
 }
+pub(crate) use gl_enum;
 
 gl_enum! { CompareFunc, "comparison":
     NEVER => Never, LESS => Less, EQUAL => Equal, LEQUAL => LessEqual,
@@ -73,16 +73,4 @@ gl_enum! { IndexType, "index type":
 gl_enum! { ComponentType, "attribute type":
     BYTE => I8, UNSIGNED_BYTE => U8, SHORT => I16, UNSIGNED_SHORT => U16,
     FIXED => Fixed, HALF_FLOAT_OES => F16, FLOAT => F32,
-}
-
-gl_enum! { TextureKind, "texture target":
-    TEXTURE_2D => D2, TEXTURE_3D_OES => D3, TEXTURE_CUBE_MAP => Cube,
-}
-
-gl_enum! { Wrap, "wrap mode":
-    REPEAT => Repeat, CLAMP_TO_EDGE => ClampToEdge, MIRRORED_REPEAT => MirroredRepeat,
-}
-
-gl_enum! { Filter, "filter":
-    NEAREST => Nearest, LINEAR => Linear,
 }

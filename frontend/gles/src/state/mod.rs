@@ -3,7 +3,7 @@
 mod commands;
 mod enums;
 
-pub(crate) use enums::GlEnum;
+pub(crate) use enums::{GlEnum, gl_enum};
 use tilepipe_pipe::{
     Blend, BlendEquation, BlendFactor, BlendOp, Caps, CompareFunc, DepthStencil, Rasterizer, Rect,
     StencilFace, StencilOp, Viewport,
@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const SAMPLE_COVERAGE = 1 << 6;
         const SCISSOR_TEST = 1 << 7;
         const STENCIL_TEST = 1 << 8;
+        const PRIMITIVE_RESTART = 1 << 9;
+        const RASTERIZER_DISCARD = 1 << 10;
     }
 }
 
@@ -37,24 +39,6 @@ pub(crate) struct Stencil {
     pub write_mask: u32,
     /// When the stencil test fails, when the depth test fails, and when both pass.
     pub ops: [StencilOp; 3],
-}
-
-/// How rows of pixels lie in the application's memory.
-#[derive(Clone, Copy)]
-pub(crate) struct PixelStore {
-    pub alignment: usize,
-    pub row_length: usize,
-    pub skip_rows: usize,
-    pub skip_pixels: usize,
-}
-
-impl PixelStore {
-    /// The offset of the first pixel, and the distance between rows.
-    pub fn offset_and_stride(self, width: u32, pixel_bytes: usize) -> (usize, usize) {
-        let length = if self.row_length > 0 { self.row_length } else { width as usize };
-        let stride = (length * pixel_bytes).next_multiple_of(self.alignment);
-        (self.skip_rows.wrapping_mul(stride).wrapping_add(self.skip_pixels * pixel_bytes), stride)
-    }
 }
 
 pub(crate) struct State {
@@ -81,8 +65,6 @@ pub(crate) struct State {
     pub clear_color: [f32; 4],
     pub clear_depth: f32,
     pub clear_stencil: i32,
-    pub pack: PixelStore,
-    pub unpack: PixelStore,
     pub mipmap_hint: u32,
     pub derivative_hint: u32,
 }
@@ -96,7 +78,6 @@ impl Default for State {
             write_mask: !0,
             ops: [StencilOp::Keep; 3],
         };
-        let store = PixelStore { alignment: 4, row_length: 0, skip_rows: 0, skip_pixels: 0 };
         Self {
             enables: Enables::DITHER,
             viewport: [0; 4],
@@ -117,8 +98,6 @@ impl Default for State {
             clear_color: [0.0; 4],
             clear_depth: 1.0,
             clear_stencil: 0,
-            pack: store,
-            unpack: store,
             mipmap_hint: gl::DONT_CARE,
             derivative_hint: gl::DONT_CARE,
         }
@@ -140,6 +119,12 @@ pub(crate) fn visible_part([x, y, width, height]: [i32; 4]) -> Rect {
 }
 
 impl State {
+    /// Whether clears and draws are dropped before they reach a pixel.
+    #[inline]
+    pub fn discards(&self) -> bool {
+        self.enables.contains(Enables::RASTERIZER_DISCARD)
+    }
+
     pub fn pipe_viewport(&self) -> Viewport {
         let ([x, y, width, height], [near, far]) = (self.viewport, self.depth_range);
         Viewport { x, y, width: width as u32, height: height as u32, near, far }

@@ -8,7 +8,7 @@ use crate::{
     abi::In,
     error::{Result, invalid_enum, invalid_operation},
     gl,
-    state::PixelStore,
+    texture::PixelStore,
 };
 
 /// What a texture image holds.

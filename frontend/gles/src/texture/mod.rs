@@ -2,12 +2,20 @@
 
 mod compressed;
 mod copy;
+mod enums;
+mod extensions;
 mod format;
 mod object;
+mod pixel_store;
+mod query;
+mod sampler;
 mod upload;
 
+pub(crate) use extensions::is_backed;
 pub(crate) use format::{ClientFormat, TexelFormat, swap_red_and_blue};
 pub(crate) use object::{ImageKey, Texture};
+pub(crate) use pixel_store::{PixelStore, PixelStores};
+pub(crate) use sampler::SamplerObject;
 use tilepipe_pipe::{Filter, MAX_SAMPLERS, TextureKind, Wrap};
 
 use crate::{

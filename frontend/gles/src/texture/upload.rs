@@ -98,7 +98,7 @@ impl Context {
         };
         let rect @ Rect { width, height, .. } = region.rect();
         for slice in 0..region.size[2] {
-            let Some(data) = client.unpack(pixels, self.state.unpack, [width, height], slice)
+            let Some(data) = client.unpack(pixels, self.pixels.unpack, [width, height], slice)
             else {
                 break;
             };

@@ -4,7 +4,7 @@ use std::{ffi::CStr, sync::Arc};
 
 use parking_lot::RwLockReadGuard;
 pub use tilepipe_gles::abi::entry::*;
-use tilepipe_gles::{Device, DeviceOptions, Offscreen, SurfaceFormat, abi::Out};
+use tilepipe_gles::{Device, DeviceOptions, Offscreen, SurfaceFormat, Version, abi::Out};
 use tilepipe_pipe::Screen;
 use tilepipe_reference::Reference;
 
@@ -47,9 +47,27 @@ impl Client {
     }
 
     pub fn on(screen: &dyn Screen, options: DeviceOptions, format: SurfaceFormat) -> Self {
+        Self::with_version(screen, options, format, Version::Es2)
+    }
+
+    pub fn es3() -> Self {
+        Self::es3_on(&Reference)
+    }
+
+    pub fn es3_on(screen: &dyn Screen) -> Self {
+        Self::with_version(screen, DeviceOptions::default(), SurfaceFormat::default(), Version::Es3)
+    }
+
+    pub fn with_version(
+        screen: &dyn Screen,
+        options: DeviceOptions,
+        format: SurfaceFormat,
+        version: Version,
+    ) -> Self {
         let _heap = heap::share();
         let device = Device::new(screen, options).unwrap();
-        let surface = Offscreen::new(&device, SIDE as u32, SIDE as u32, format).unwrap();
+        let surface =
+            Offscreen::with_version(&device, SIDE as u32, SIDE as u32, format, version).unwrap();
         Self { surface, device, _heap }
     }
 }

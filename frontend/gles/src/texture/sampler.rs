@@ -1,0 +1,3 @@
+//! Sampler objects.
+
+pub(crate) struct SamplerObject;
