@@ -4,7 +4,7 @@ use tilepipe_ir::{MAX_UNIFORM_BUFFERS, Vec4};
 
 use crate::{
     Blend, BufferId, BufferRange, Channel, DepthStencil, Image, ProgramId, Rasterizer, Rect,
-    Sampler, TextureId, VertexFormat, Viewport,
+    Sampler, TextureDesc, TextureId, VertexFormat, Viewport,
 };
 
 /// Colour targets in a framebuffer.
@@ -14,7 +14,8 @@ pub const MAX_ATTRIBUTES: usize = 16;
 /// `SAMP` registers in a program.
 pub const MAX_SAMPLERS: usize = 32;
 
-/// The images that a pass draws into. All have the same size and number of samples.
+/// The images that a pass draws into. All have the same number of samples, and at least its size;
+/// what lies beyond that is left as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Framebuffer {
     /// A target that the fragment shader has no output for keeps its contents, and a framebuffer
@@ -24,9 +25,9 @@ pub struct Framebuffer {
     pub depth: Option<Image>,
     /// The stencil image, which may be the depth image.
     pub stencil: Option<Image>,
-    /// The images' width.
+    /// The columns that may be drawn to.
     pub width: u32,
-    /// The images' height.
+    /// The rows that may be drawn to.
     pub height: u32,
 }
 
@@ -41,12 +42,34 @@ impl Framebuffer {
 /// What a `SAMP` register reads. The texture's kind matches the shader's declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SamplerView {
-    /// The texture, with all its levels.
+    /// The texture.
     pub texture: TextureId,
+    /// Its first and last level that are seen; see [`SamplerView::window`].
+    pub levels: [u8; 2],
     /// Applied after filtering.
     pub swizzle: [Channel; 4],
     /// How it is filtered.
     pub sampler: Sampler,
+}
+
+impl SamplerView {
+    /// A [`SamplerView::levels`] that hides none.
+    pub const ALL_LEVELS: [u8; 2] = [0, u8::MAX];
+
+    /// All levels of a texture, with no swizzle.
+    pub const fn new(texture: TextureId, sampler: Sampler) -> Self {
+        Self { texture, levels: Self::ALL_LEVELS, swizzle: Channel::RGBA, sampler }
+    }
+
+    /// The first level that is seen, and the shape of a texture that would start there. The range
+    /// is clamped to the texture, and holds at least one level.
+    #[inline]
+    pub fn window(&self, desc: &TextureDesc) -> (u8, TextureDesc) {
+        let first = self.levels[0].min(desc.levels - 1);
+        let last = self.levels[1].clamp(first, desc.levels - 1);
+        let [width, height, layers] = desc.level_size(first);
+        (first, TextureDesc { width, height, layers, levels: last - first + 1, ..*desc })
+    }
 }
 
 /// Where an attribute comes from. One that is not wholly inside its bytes reads `(0, 0, 0, 1)`.
@@ -54,7 +77,7 @@ pub struct SamplerView {
 pub enum Attribute {
     /// The same bits for every vertex.
     Constant(Vec4),
-    /// One element for each vertex.
+    /// One element for each vertex, or for each so many instances.
     Array {
         /// The bytes; `None` stands for [`Draw::user_vertices`](crate::Draw::user_vertices).
         buffer: Option<BufferId>,
@@ -64,6 +87,8 @@ pub enum Attribute {
         stride: u32,
         /// What an element holds.
         format: VertexFormat,
+        /// How many instances share an element; 0 for one element a vertex.
+        divisor: u32,
     },
 }
 
@@ -114,7 +139,7 @@ pub struct BoundState {
     pub attributes: [Attribute; MAX_ATTRIBUTES],
     /// By `SAMP` register; `None` samples as `(0, 0, 0, 1)`.
     pub samplers: [Option<SamplerView>; MAX_SAMPLERS],
-    /// What `CONST[1]` and its successors read, so slot 0 is `CONST[1]`. A register that is not
+    /// What `CONST[1]` and its successors read, so slot 0 is `CONST[1]`. A word that is not
     /// wholly inside the range is zero.
     pub uniform_buffers: [Option<BufferRange>; MAX_UNIFORM_BUFFERS],
 }

@@ -15,6 +15,17 @@ bitflags::bitflags! {
         const COUNT_SAMPLES = 1 << 2;
         /// [`Context::copy_texture`](crate::Context::copy_texture) to a multisampled image.
         const COPY_TO_SAMPLES = 1 << 3;
+        /// [`Context::blit`](crate::Context::blit).
+        const BLIT = 1 << 4;
+        /// [`Context::stream_out`](crate::Context::stream_out).
+        const STREAM_OUT = 1 << 5;
+        /// [`QueryKind::Timestamp`](crate::QueryKind::Timestamp).
+        const TIMESTAMPS = 1 << 6;
+        /// What OpenGL ES 3.0 adds to draws and clears: instances, divisors, restart, integer and
+        /// packed attributes, array textures, ranges of levels, a sampler's fields from
+        /// `lod_range` on, images larger than their framebuffer, skipped targets, and the TGSI
+        /// that GLSL ES 3.00 needs.
+        const ES3_DRAWS = 1 << 7;
     }
 }
 
@@ -24,7 +35,7 @@ bitflags::bitflags! {
 pub struct Caps {
     /// The longest side of a 2D texture, cube face, render target or viewport.
     pub max_texture_size: u32,
-    /// The longest side of a 3D texture; 0 if it has none.
+    /// The longest side of a 3D texture, and the most layers of an array; 0 if it has neither.
     pub max_texture_3d_size: u32,
     /// Vec4 varyings between the stages.
     pub max_varyings: u32,
@@ -65,9 +76,12 @@ impl Caps {
     /// What all of tilepipe's own devices can do, and so what a capture may hold. Unlike the
     /// default, it grows from release to release.
     pub fn common() -> Self {
-        let features =
-            Features::READ_BUFFERS | Features::COUNT_PRIMITIVES | Features::COPY_TO_SAMPLES;
-        Self { formats: FormatSet::of(|_| true), features, ..Self::default() }
+        Self {
+            max_uniform_buffers: 24,
+            formats: FormatSet::of(|_| true),
+            features: Features::all(),
+            ..Self::default()
+        }
     }
 
     /// The same, with these features too.

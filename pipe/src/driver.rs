@@ -3,8 +3,8 @@
 use tilepipe_ir::{Stage, Vec4};
 
 use crate::{
-    Binding, BufferId, BufferRange, Caps, Clear, Draw, Image, Program, ProgramId, QueryId,
-    QueryKind, Rect, TextureDesc, TextureId,
+    Binding, Blit, BufferId, BufferRange, Caps, Clear, Draw, Image, Program, ProgramId, QueryId,
+    QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
 
 /// Why a driver could not do something.
@@ -115,6 +115,10 @@ pub trait Context: Send {
     /// image may go to a multisampled one of the same format and size, and each sample then takes
     /// its pixel's value.
     fn copy_texture(&mut self, dst: Image, origin: [u32; 2], src: Image, rect: Rect);
+    /// Ends the pass, and copies with scaling.
+    fn blit(&mut self, _blit: &Blit) -> Result<(), Error> {
+        Err(Error::Unsupported("scale a copy"))
+    }
     /// Ends the pass, and fills every level after the first.
     fn generate_mipmap(&mut self, id: TextureId);
     /// Says that an image's contents are not needed. They become zero.
@@ -135,6 +139,15 @@ pub trait Context: Send {
     fn clear(&mut self, clear: &Clear);
     /// Draws with the bound state.
     fn draw(&mut self, draw: &Draw<'_>);
+    /// Runs the bound vertex shader for each corner of each primitive of a draw, in order, and
+    /// stores its outputs in buffers. Nothing is rasterised, and no query counts it.
+    ///
+    /// Word `n` of a vertex is component `n % 4` of the output `Generic(n / 4)`, or zero. The draw
+    /// has no indices, and everything that it reads is as it was before the call. If the shader
+    /// never ends, what the ranges hold is not specified.
+    fn stream_out(&mut self, _draw: &Draw<'_>, _targets: &[StreamTarget]) -> Result<(), Error> {
+        Err(Error::Unsupported("store a vertex shader's outputs"))
+    }
 
     /// Creates a query, which counts later draws on from `start`. Several may count at once.
     fn begin_query(&mut self, _id: QueryId, _kind: QueryKind, _start: u64) -> Result<(), Error> {

@@ -42,7 +42,9 @@ pub use binding::{
     SamplerView,
 };
 pub use caps::{Caps, Features};
-pub use command::{Clear, Draw, IndexType, Indices, Topology};
+pub use command::{
+    Aspect, Blit, Clear, Draw, IndexType, Indices, MAX_STREAM_TARGETS, StreamTarget, Topology,
+};
 pub use driver::{Context, Error, Fence, FenceState, Screen};
 pub use format::{
     Arithmetic, Block, ChannelType, Codec, ComponentType, Field, Format, FormatInfo, FormatSet,

@@ -57,4 +57,6 @@ pub enum Place {
     Constant(u32),
     /// In this `SAMP` register.
     Sampler(u32),
+    /// A uniform block, in this slot of the uniform buffers.
+    UniformBuffer(u32),
 }

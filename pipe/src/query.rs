@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Draw, Error, Features};
+use crate::{Error, Features};
 
 /// Names a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,6 +15,10 @@ pub enum QueryKind {
     Primitives,
     /// The samples that are not discarded, and pass the depth and stencil tests.
     SamplesPassed,
+    /// Counts nothing: it is the device's time, in nanoseconds, at which all the work before its
+    /// beginning is done. It is ended at once. A `start` other than 0 is a time that another device
+    /// took, and is the result.
+    Timestamp,
 }
 
 impl QueryKind {
@@ -23,6 +27,7 @@ impl QueryKind {
         match self {
             Self::Primitives => Features::COUNT_PRIMITIVES,
             Self::SamplesPassed => Features::COUNT_SAMPLES,
+            Self::Timestamp => Features::TIMESTAMPS,
         }
     }
 }
@@ -32,6 +37,7 @@ impl QueryKind {
 pub struct Tallies {
     primitives: u64,
     samples_passed: u64,
+    time: u64,
     queries: BTreeMap<QueryId, Tally>,
 }
 
@@ -43,10 +49,15 @@ enum Tally {
 }
 
 impl Tallies {
-    /// Counts a draw's primitives.
+    /// Counts a draw's [primitives](crate::Draw::primitives).
     #[inline]
-    pub fn add_draw(&mut self, draw: &Draw<'_>) {
-        self.primitives += u64::from(draw.topology.primitive_count(draw.count));
+    pub fn add_primitives(&mut self, primitives: u64) {
+        self.primitives = self.primitives.wrapping_add(primitives);
+    }
+
+    /// Sets what later timestamps give.
+    pub fn set_time(&mut self, nanoseconds: u64) {
+        self.time = nanoseconds;
     }
 
     /// Counts samples that have passed.
@@ -66,7 +77,13 @@ impl Tallies {
         if !features.contains(kind.feature()) {
             return Err(Error::Unsupported("count for this kind of query"));
         }
-        self.queries.insert(id, Tally::Counting(kind, start.wrapping_sub(self.total(kind))));
+        let tally = match kind {
+            QueryKind::Timestamp => Tally::Ended(if start == 0 { self.time } else { start }),
+            QueryKind::Primitives | QueryKind::SamplesPassed => {
+                Tally::Counting(kind, start.wrapping_sub(self.total(kind)))
+            }
+        };
+        self.queries.insert(id, tally);
         Ok(())
     }
 
@@ -92,6 +109,7 @@ impl Tallies {
         match kind {
             QueryKind::Primitives => self.primitives,
             QueryKind::SamplesPassed => self.samples_passed,
+            QueryKind::Timestamp => self.time,
         }
     }
 }

@@ -45,6 +45,8 @@ kinds! {
     D3,
     /// Six faces: +X, -X, +Y, -Y, +Z, -Z.
     Cube,
+    /// Layers that are never mixed, and do not halve.
+    D2Array,
 }
 
 impl TextureKind {
@@ -54,7 +56,7 @@ impl TextureKind {
         let halved = |size: u32| (size >> level).max(1);
         match self {
             Self::D3 => [halved(width), halved(height), halved(layers)],
-            Self::D2 | Self::Cube => [halved(width), halved(height), layers],
+            Self::D2 | Self::Cube | Self::D2Array => [halved(width), halved(height), layers],
         }
     }
 
@@ -62,7 +64,7 @@ impl TextureKind {
     pub fn full_chain(self, [width, height, layers]: [u32; 3]) -> u8 {
         let halving = match self {
             Self::D3 => width | height | layers,
-            Self::D2 | Self::Cube => width | height,
+            Self::D2 | Self::Cube | Self::D2Array => width | height,
         };
         (halving | 1).ilog2() as u8 + 1
     }
@@ -72,7 +74,8 @@ impl TextureKind {
         match target {
             TextureTarget::D2 | TextureTarget::Shadow2D => Self::D2,
             TextureTarget::D3 => Self::D3,
-            TextureTarget::Cube => Self::Cube,
+            TextureTarget::Cube | TextureTarget::ShadowCube => Self::Cube,
+            TextureTarget::D2Array | TextureTarget::Shadow2DArray => Self::D2Array,
         }
     }
 
@@ -80,7 +83,7 @@ impl TextureKind {
     pub const fn fixed_layers(self) -> Option<u32> {
         match self {
             Self::D2 => Some(1),
-            Self::D3 => None,
+            Self::D3 | Self::D2Array => None,
             Self::Cube => Some(6),
         }
     }
@@ -97,7 +100,7 @@ pub struct TextureDesc {
     pub width: u32,
     /// Level 0's height; at least 1.
     pub height: u32,
-    /// Level 0's layers: 1, the slices, or 6.
+    /// Level 0's layers: 1, 6, or as many as were asked for.
     pub layers: u32,
     /// How many levels; at least 1.
     pub levels: u8,
@@ -150,7 +153,7 @@ pub struct Image {
     pub texture: TextureId,
     /// The mipmap level.
     pub level: u8,
-    /// The face or slice.
+    /// The face, slice or layer.
     pub layer: u32,
 }
 

@@ -192,7 +192,7 @@ pub enum Filter {
 }
 
 /// How a texture is sampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sampler {
     /// For each axis.
     pub wrap: [Wrap; 3],
@@ -200,10 +200,43 @@ pub struct Sampler {
     pub min: Filter,
     /// When texels are larger than pixels.
     pub mag: Filter,
-    /// Between levels; `None` reads level 0 alone.
+    /// Between levels; `None` reads the first alone.
     pub mip: Option<Filter>,
     /// For a shadow sampler: turns each depth into 0 or 1 before filtering.
     pub compare: Option<CompareFunc>,
+    /// The least and the greatest level of detail, in 256ths of a level. Where they cross, the
+    /// greatest holds.
+    pub lod_range: [i16; 2],
+    /// The most taps along a long footprint, from 1 to [`Sampler::MAX_ANISOTROPY`]. Only a linear
+    /// minifier takes more than one.
+    pub max_anisotropy: u8,
+    /// Whether a cube's filters reach into the next face, and ignore `wrap`.
+    pub seamless: bool,
+    /// Whether every level of detail above 0 minifies; see [`Sampler::last_magnified`].
+    pub switches_at_zero: bool,
+}
+
+impl Sampler {
+    /// A [`Sampler::lod_range`] that clamps nothing.
+    pub const ANY_LOD: [i16; 2] = [i16::MIN, i16::MAX];
+    /// The largest [`Sampler::max_anisotropy`].
+    pub const MAX_ANISOTROPY: u8 = 16;
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self {
+            wrap: Default::default(),
+            min: Filter::Nearest,
+            mag: Filter::Nearest,
+            mip: None,
+            compare: None,
+            lod_range: Self::ANY_LOD,
+            max_anisotropy: 1,
+            seamless: false,
+            switches_at_zero: false,
+        }
+    }
 }
 
 /// Where one channel of a sample comes from.

@@ -1,7 +1,7 @@
 //! Addressing and filtering within one level, and the making of the next level.
 
 use super::number::{clamp, min, round};
-use crate::{Arithmetic, Filter, TextureDesc, Wrap};
+use crate::{Arithmetic, Filter, Format, TextureDesc, Wrap};
 
 /// The bits of a filter weight.
 pub const WEIGHT_BITS: u32 = 8;
@@ -54,8 +54,8 @@ impl Filtered for [f32; 4] {
 /// The two texels along one axis that a sample lies between.
 #[derive(Clone, Copy)]
 pub struct Neighbors {
-    texels: [u32; 2],
-    weight: i32,
+    pub(super) texels: [u32; 2],
+    pub(super) weight: i32,
 }
 
 impl Neighbors {
@@ -78,9 +78,17 @@ impl Neighbors {
         }
     }
 
+    /// At a coordinate in [0, 1], where the texels beyond the edges are `u32::MAX` and `size`.
+    #[inline(always)]
+    pub(super) fn unbounded(coordinate: f32, size: u32) -> Self {
+        let from_center = round(coordinate * (size << WEIGHT_BITS) as f32) - WHOLE / 2;
+        let low = from_center >> WEIGHT_BITS;
+        Self { texels: [low as u32, (low + 1) as u32], weight: from_center & (WHOLE - 1) }
+    }
+
     /// At `position`, in 256ths of a texel from the image's edge.
     #[inline(always)]
-    fn at(position: i32, size: u32, wrap: Wrap) -> Self {
+    pub(super) fn at(position: i32, size: u32, wrap: Wrap) -> Self {
         let from_center = position - WHOLE / 2;
         let (low, last) = (from_center >> WEIGHT_BITS, size - 1);
         let [before, after] = if wrap == Wrap::Repeat { [last, 0] } else { [0, last] };
@@ -144,18 +152,27 @@ pub fn downsample<Bytes: AsRef<[u8]>>(
         let center = u64::from(2 * at[axis] + 1) * u64::from(from[axis] << (WEIGHT_BITS - 1));
         Neighbors::at((center / u64::from(to[axis])) as i32, from[axis], Wrap::ClampToEdge)
     });
-    let format = desc.format;
-    match format.info().arithmetic {
+    mix_into(desc.format, neighbors, &mut fetch, desc.format, texel);
+}
+
+/// Filters texels of the format `from`, and stores the result as one of the format `to`.
+#[inline]
+pub(super) fn mix_into<Bytes: AsRef<[u8]>>(
+    from: Format,
+    neighbors: [Neighbors; 3],
+    mut fetch: impl FnMut([u32; 3]) -> Bytes,
+    to: Format,
+    texel: &mut [u8],
+) {
+    match from.info().arithmetic {
         Arithmetic::Bytes => {
             let Unorm15(color) =
-                linear(neighbors, |at| Unorm15::new(format.unpack8(fetch(at).as_ref())));
-            format.pack8(color.map(|channel| ((channel + 64) >> 7) as u8), texel);
+                linear(neighbors, |at| Unorm15::new(from.unpack8(fetch(at).as_ref())));
+            to.pack8(color.map(|channel| ((channel + 64) >> 7) as u8), texel);
         }
         Arithmetic::Floats => {
-            format.pack(linear(neighbors, |at| format.unpack(fetch(at).as_ref())), texel);
+            to.pack(linear(neighbors, |at| from.unpack(fetch(at).as_ref())), texel);
         }
-        Arithmetic::Integers => {
-            format.pack(format.unpack(fetch(nearest(neighbors)).as_ref()), texel)
-        }
+        Arithmetic::Integers => to.pack(from.unpack(fetch(nearest(neighbors)).as_ref()), texel),
     }
 }

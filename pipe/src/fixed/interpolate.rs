@@ -2,7 +2,7 @@
 
 use tilepipe_ir::{Interpolation, Port, Semantic, Vec4};
 
-use super::raster::{PIXEL, Point};
+use super::raster::{PIXEL, Point, sample_positions};
 
 /// A value that is linear across the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,13 +64,29 @@ impl Planes {
         let inverse_w = self.inverse_w.at(offset);
         let w = 1.0 / inverse_w;
         let [second, third] = [self.weights[0].at(offset), self.weights[1].at(offset)];
+        let perspective = [second * w, third * w];
         Fragment {
             position: [x as f32 + 0.5, y as f32 + 0.5, self.depth.at(offset), inverse_w],
-            perspective: [second * w, third * w],
+            perspective,
+            centroid: perspective,
             linear: [second * self.vertex_w[0], third * self.vertex_w[1]],
             point_coord: [second, third],
             front: self.front,
         }
+    }
+
+    /// [`Planes::fragment`], in a pixel of whose `samples` the triangle has this
+    /// [`coverage`](super::coverage). If that is some but not all, the centroid is the first.
+    #[inline]
+    pub fn covered_fragment(&self, x: u32, y: u32, samples: u8, coverage: u8) -> Fragment {
+        let fragment = self.fragment(x, y);
+        if coverage == 0 || coverage.count_ones() >= samples.into() {
+            return fragment;
+        }
+        let offset =
+            self.offset(x, y, sample_positions(samples)[coverage.trailing_zeros() as usize]);
+        let w = 1.0 / self.inverse_w.at(offset);
+        Fragment { centroid: self.weights.map(|weight| weight.at(offset) * w), ..fragment }
     }
 }
 
@@ -81,7 +97,9 @@ pub struct Fragment {
     pub position: [f32; 4],
     /// The weights of the second and third vertex, in clip space.
     pub perspective: [f32; 2],
-    /// The same in window space.
+    /// The same at the centroid.
+    pub centroid: [f32; 2],
+    /// The weights at the centre, in window space.
     pub linear: [f32; 2],
     /// `gl_PointCoord`, which means something in a point alone.
     pub point_coord: [f32; 2],
@@ -95,6 +113,7 @@ impl Fragment {
     pub fn varying(&self, interpolation: Interpolation, vertices: [u32; 3]) -> u32 {
         let [second, third] = match interpolation {
             Interpolation::Perspective => self.perspective,
+            Interpolation::Centroid => self.centroid,
             Interpolation::Linear => self.linear,
             Interpolation::Constant => return vertices[2],
         };

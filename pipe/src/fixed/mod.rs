@@ -4,14 +4,14 @@
 //! | Stage | Definition |
 //! |---|---|
 //! | Index and vertex fetch | [`fetch_index`], [`fetch_attribute`] |
-//! | Primitive assembly | [`Topology::primitive`](crate::Topology::primitive) |
+//! | Primitive assembly | [`Draw::runs`](crate::Draw::runs), [`Topology::primitive`](crate::Topology::primitive) |
 //! | Clipping, viewport, culling, set-up | [`Setup`] |
 //! | Coverage | [`Triangle::edges`], [`coverage`], [`Rasterizer::shaded_mask`](crate::Rasterizer::shaded_mask) |
 //! | Interpolation | [`Planes::fragment`], [`Fragment::input`], [`Planes::depth_at`] |
 //! | Depth and stencil | [`DepthStencil::test`](crate::DepthStencil::test) |
 //! | Sampling | [`sample`], [`downsample`] |
 //! | Blending | [`Blend::write`](crate::Blend::write) |
-//! | Formats | [`Format::unpack`](crate::Format::unpack) and its neighbours, [`copy_pixel`], [`copy_to_samples`] |
+//! | Formats | [`Format::unpack`](crate::Format::unpack) and its neighbours, [`copy_pixel`], [`copy_to_samples`], [`blit_pixel`] |
 //!
 //! ```
 //! use tilepipe_pipe::fixed::{Setup, coverage, sample_positions};
@@ -28,10 +28,12 @@
 //! ```
 
 mod blend;
+mod blit;
 mod channel;
 mod clip;
+mod codec;
+mod cube;
 mod depth;
-mod etc1;
 mod expand;
 mod filter;
 mod interpolate;
@@ -45,13 +47,14 @@ mod tests;
 mod texel;
 mod vertex;
 
+pub use blit::blit_pixel;
 pub use clip::MIN_W;
 pub use filter::{WEIGHT_BITS, downsample};
 pub use interpolate::{Fragment, Plane, Planes};
 pub use lod::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
 pub use number::to_unorm8;
 pub use raster::{Edge, SUBPIXEL_BITS, Triangle, coverage, sample_positions};
-pub use sample::sample;
+pub use sample::{sample, taps};
 pub use setup::Setup;
 pub use texel::{convert_pixels, copy_pixel, copy_to_samples};
 pub use vertex::{fetch_attribute, fetch_index};

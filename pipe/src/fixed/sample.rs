@@ -1,16 +1,17 @@
 //! Texture sampling: the face, the levels and the filter.
 
-use tilepipe_ir::{Sample, Vec4};
+use tilepipe_ir::{Lod, Sample, Vec4};
 
+use super::cube::{self, Face};
 use super::filter::{self, Filtered, Neighbors, Unorm15};
-use super::lod;
+use super::lod::Footprint;
 use super::number::clamp;
-use crate::{Arithmetic, Channel, Filter, Sampler, SamplerView, TextureDesc, TextureKind};
+use crate::{Arithmetic, Channel, Filter, Sampler, SamplerView, TextureDesc, TextureKind, Wrap};
 
 /// Answers one lane of a request.
 ///
 /// `fetch(level, [x, y, layer])` returns bytes that start with the block of that texel, and is
-/// called once for each texel that the filter reads.
+/// called once for each texel that the filter reads. Its levels are the texture's, not the view's.
 #[inline]
 pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     desc: &TextureDesc,
@@ -20,21 +21,35 @@ pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     mut fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
 ) -> Vec4 {
     let (format, info) = (desc.format, desc.format.info());
-    let sampler = if info.is_filterable { view.sampler } else { view.sampler.unfiltered() };
-    let lookup = Lookup::new(desc, &sampler, request, lane);
-    let reference = request.reference.map_or(0.0, |references| clamp(references[lane], 0.0, 1.0));
-    let color = match (info.arithmetic, sampler.compare) {
-        (_, Some(compare)) if format.depth_bits() != 0 => lookup.filter(|level, at| {
-            let depth = format.unpack(fetch(level, at).as_ref())[0];
-            [if compare.passes(reference, depth) { 1.0 } else { 0.0 }, 0.0, 0.0, 1.0]
-        }),
-        (Arithmetic::Bytes, _) => lookup
-            .filter(|level, at| {
-                Unorm15::new(format.unpack8_at(fetch(level, at).as_ref(), at[0], at[1]))
+    let (first_level, desc) = view.window(desc);
+    let mut fetch = |level: u8, at| fetch(first_level + level, at);
+    let level_of = |level: &[f32; N]| {
+        u8::try_from(level[lane].to_bits()).ok().filter(|&level| level < desc.levels)
+    };
+    let color = match request.lod {
+        Lod::Size(level) => {
+            let [width, height, layers] = level_of(level).map_or([0; 3], |at| desc.level_size(at));
+            return [width, height, layers, desc.levels.into()];
+        }
+        Lod::Texel(level) => {
+            let [x, y, layer, _] = request.coords_of(lane).map(f32::to_bits);
+            let at = match desc.kind {
+                TextureKind::D2 => [x, y, 0],
+                TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => [x, y, layer],
+            };
+            let holds = |&level: &u8| (0..3).all(|axis| at[axis] < desc.level_size(level)[axis]);
+            level_of(level).filter(holds).map_or([0.0; 4], |level| match info.arithmetic {
+                Arithmetic::Bytes => {
+                    Unorm15::new(format.unpack8_at(fetch(level, at).as_ref(), x, y)).to_floats()
+                }
+                Arithmetic::Floats | Arithmetic::Integers => {
+                    format.unpack_at(fetch(level, at).as_ref(), x, y)
+                }
             })
-            .to_floats(),
-        (Arithmetic::Floats | Arithmetic::Integers, _) => {
-            lookup.filter(|level, at| format.unpack(fetch(level, at).as_ref()))
+        }
+        Lod::Zero | Lod::Implicit | Lod::Bias(_) | Lod::Explicit(_) | Lod::Gradients(..) => {
+            let reference = request.reference.map_or(0.0, |references| references[lane]);
+            Lookup::new(&desc, view.sampler, request, lane).color(reference, fetch)
         }
     };
     view.swizzle.map(|channel| match channel {
@@ -44,164 +59,206 @@ pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     })
 }
 
+/// How many filtered lookups [`sample`] averages for one lane: 1, unless it is anisotropic.
+pub fn taps<const N: usize>(
+    desc: &TextureDesc,
+    view: &SamplerView,
+    request: &Sample<'_, N>,
+    lane: usize,
+) -> u8 {
+    Lookup::new(&view.window(desc).1, view.sampler, request, lane).footprint.taps
+}
+
 impl Sampler {
     fn unfiltered(self) -> Self {
         let nearest = Filter::Nearest;
         Self { min: nearest, mag: nearest, mip: self.mip.map(|_| nearest), ..self }
     }
 
-    /// Whether the level of detail can change a sample of a texture with so many levels.
+    /// Whether the level of detail can change a sample of a view with so many levels.
     #[inline]
     pub fn needs_lod(&self, levels: u8) -> bool {
-        self.min != self.mag || (self.mip.is_some() && levels > 1)
+        self.min != self.mag || (self.mip.is_some() && levels > 1) || self.max_taps() > 1
     }
 
-    /// The highest level of detail that magnifies, in 256ths of a level. It is above 0 where a
-    /// minified texture would otherwise look sharper than a magnified one.
+    /// The most lookups that one sample averages.
+    #[inline]
+    pub fn max_taps(&self) -> u8 {
+        match self.min {
+            Filter::Nearest => 1,
+            Filter::Linear => self.max_anisotropy.clamp(1, Self::MAX_ANISOTROPY),
+        }
+    }
+
+    /// The highest level of detail that magnifies, in 256ths of a level. Unless it
+    /// [switches at zero](Sampler::switches_at_zero), that is above 0 where a minified texture
+    /// would otherwise look sharper than a magnified one.
     #[inline]
     pub fn last_magnified(&self) -> i32 {
         let sharpens = (self.mag, self.min) == (Filter::Linear, Filter::Nearest);
-        if sharpens && self.mip.is_some() { 128 } else { 0 }
+        if sharpens && self.mip.is_some() && !self.switches_at_zero { 128 } else { 0 }
     }
 }
 
 /// Where a sample falls in a texture.
 struct Lookup<'a> {
     desc: &'a TextureDesc,
-    sampler: &'a Sampler,
+    sampler: Sampler,
     /// On the face, and not yet wrapped.
     coordinate: [f32; 3],
     offset: [i8; 3],
-    face: u32,
-    /// In 256ths of a level.
-    lod: i32,
+    /// The face, or the layer of an array.
+    layer: u32,
+    footprint: Footprint,
 }
 
 impl<'a> Lookup<'a> {
     #[inline(always)]
     fn new<const N: usize>(
         desc: &'a TextureDesc,
-        sampler: &'a Sampler,
+        sampler: Sampler,
         request: &Sample<'_, N>,
         lane: usize,
     ) -> Self {
+        let sampler = if desc.format.info().is_filterable { sampler } else { sampler.unfiltered() };
         let [s, t, r, _] = request.coords_of(lane);
         let coordinate = [s, t, r];
-        let (face, slices) = match desc.kind {
-            TextureKind::D2 => (None, None),
-            TextureKind::D3 => (None, Some(desc.layers as f32)),
-            TextureKind::Cube => (Some(Face::towards(coordinate)), None),
+        let (face, slices, layer) = match desc.kind {
+            TextureKind::D2 => (None, None, 0),
+            TextureKind::D3 => (None, Some(desc.layers as f32), 0),
+            TextureKind::Cube => (Some(Face::towards(coordinate)), None, 0),
+            TextureKind::D2Array => {
+                (None, None, clamp(r + 0.5, 0.0, (desc.layers - 1) as f32) as u32)
+            }
         };
         let to_texels = |gradient| {
             let [u, v, w] = face.map_or(gradient, |face| face.gradient(gradient));
             let w = slices.map_or(0.0, |slices| w * slices);
             [u * desc.width as f32, v * desc.height as f32, w]
         };
+        let footprint = if sampler.needs_lod(desc.levels) {
+            Footprint::of_lane(request, lane, sampler.max_taps(), to_texels)
+        } else {
+            Footprint::round(0)
+        };
+        let [least, greatest] = sampler.lod_range.map(i32::from);
         Self {
             desc,
             sampler,
             coordinate: face.map_or(coordinate, Face::coordinate),
             offset: request.offset,
-            face: face.map_or(0, |face| face.index),
-            lod: if sampler.needs_lod(desc.levels) {
-                lod::of_lane(request, lane, to_texels)
-            } else {
-                0
-            },
+            layer: face.map_or(layer, |face| face.index),
+            footprint: Footprint { lod: footprint.lod.max(least).min(greatest), ..footprint },
         }
     }
 
     #[inline(always)]
-    fn filter<T: Filtered>(&self, mut texel: impl FnMut(u8, [u32; 3]) -> T) -> T {
-        if self.lod <= self.sampler.last_magnified() {
-            return self.level(0, self.sampler.mag, &mut texel);
+    fn color<Bytes: AsRef<[u8]>>(
+        &self,
+        reference: f32,
+        mut fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
+    ) -> [f32; 4] {
+        let format = self.desc.format;
+        let reference =
+            if format.has_float_depth() { reference } else { clamp(reference, 0.0, 1.0) };
+        let compare = self.sampler.compare.filter(|_| format.depth_bits() != 0);
+        match format.info().arithmetic {
+            Arithmetic::Bytes => self
+                .average(|level, at| {
+                    Unorm15::new(format.unpack8_at(fetch(level, at).as_ref(), at[0], at[1]))
+                })
+                .to_floats(),
+            Arithmetic::Floats | Arithmetic::Integers => self.average(|level, at| {
+                let texel = format.unpack_at(fetch(level, at).as_ref(), at[0], at[1]);
+                compare.map_or(texel, |compare| {
+                    [f32::from(compare.passes(reference, texel[0])), 0.0, 0.0, 1.0]
+                })
+            }),
         }
-        let (filter, lod) =
-            (self.sampler.min, self.lod.min((i32::from(self.desc.levels) - 1) << 8));
-        let (level, weight) = match self.sampler.mip {
-            None => (0, 0),
-            Some(Filter::Nearest) => ((lod + 127) >> 8, 0),
-            Some(Filter::Linear) => (lod >> 8, lod & 255),
+    }
+
+    /// The running mean of the taps.
+    #[inline(always)]
+    fn average<T: Filtered>(&self, mut texel: impl FnMut(u8, [u32; 3]) -> T) -> T {
+        let Footprint { taps, line, .. } = self.footprint;
+        let size = self.desc.level_size(0);
+        let mut mean: Option<T> = None;
+        for tap in 0..i32::from(taps) {
+            let mut coordinate = self.coordinate;
+            if taps > 1 {
+                let along = (tap as f32 + 0.5) / f32::from(taps) - 0.5;
+                coordinate =
+                    [0, 1, 2].map(|axis| coordinate[axis] + along * line[axis] / size[axis] as f32);
+            }
+            let color = self.filter(coordinate, &mut texel);
+            mean = Some(mean.map_or(color, |mean| mean.mix(color, (512 / (tap + 1) + 1) / 2)));
+        }
+        mean.expect("a footprint has a tap")
+    }
+
+    #[inline(always)]
+    fn filter<T: Filtered>(
+        &self,
+        coordinate: [f32; 3],
+        texel: &mut impl FnMut(u8, [u32; 3]) -> T,
+    ) -> T {
+        let lod = self.footprint.lod.min((i32::from(self.desc.levels) - 1) << 8);
+        let (filter, level, weight) = match self.sampler.mip {
+            _ if self.footprint.lod <= self.sampler.last_magnified() => (self.sampler.mag, 0, 0),
+            None => (self.sampler.min, 0, 0),
+            Some(Filter::Nearest) => (self.sampler.min, (lod + 127) >> 8, 0),
+            Some(Filter::Linear) => (self.sampler.min, lod >> 8, lod & 255),
         };
-        let fine = self.level(level as u8, filter, &mut texel);
+        let fine = self.level(coordinate, level as u8, filter, texel);
         if weight == 0 {
             return fine;
         }
-        fine.mix(self.level(level as u8 + 1, filter, &mut texel), weight)
+        fine.mix(self.level(coordinate, level as u8 + 1, filter, texel), weight)
     }
 
     #[inline(always)]
     fn level<T: Filtered>(
         &self,
+        coordinate: [f32; 3],
         level: u8,
         filter: Filter,
         texel: &mut impl FnMut(u8, [u32; 3]) -> T,
     ) -> T {
         let size = self.desc.level_size(level);
+        let is_seamless = self.sampler.seamless && self.desc.kind == TextureKind::Cube;
         let along = |axis: usize| {
-            let wrap = self.sampler.wrap[axis];
+            let wrap = if is_seamless { Wrap::ClampToEdge } else { self.sampler.wrap[axis] };
             let coordinate = match self.offset[axis] {
-                0 => self.coordinate[axis],
-                offset => self.coordinate[axis] + f32::from(offset) / size[axis] as f32,
+                0 => coordinate[axis],
+                offset => coordinate[axis] + f32::from(offset) / size[axis] as f32,
             };
-            Neighbors::new(filter::wrapped(coordinate, wrap), size[axis], wrap, filter)
+            let coordinate = filter::wrapped(coordinate, wrap);
+            if is_seamless && filter == Filter::Linear {
+                return Neighbors::unbounded(coordinate, size[axis]);
+            }
+            Neighbors::new(coordinate, size[axis], wrap, filter)
         };
         let layers = match self.desc.kind {
             TextureKind::D3 => along(2),
-            TextureKind::D2 | TextureKind::Cube => Neighbors::single(self.face),
+            TextureKind::D2 | TextureKind::Cube | TextureKind::D2Array => {
+                Neighbors::single(self.layer)
+            }
         };
         let neighbors = [along(0), along(1), layers];
         match filter {
             Filter::Nearest => texel(level, filter::nearest(neighbors)),
+            Filter::Linear if is_seamless => Self::across_seams(neighbors, size[0], level, texel),
             Filter::Linear => filter::linear(neighbors, |at| texel(level, at)),
         }
     }
-}
 
-/// The cube face that a direction points at. Filters stay within one face.
-#[derive(Clone, Copy)]
-struct Face {
-    index: u32,
-    /// The direction's place on the face, in [-1, 1].
-    place: [f32; 2],
-    /// One over the direction's length along the face's axis.
-    inverse_major: f32,
-}
-
-impl Face {
-    #[inline(always)]
-    fn towards(direction: [f32; 3]) -> Self {
-        let [x, y, z] = direction.map(f32::abs);
-        let axis = if x >= y && x >= z { 0 } else { 2 - usize::from(y >= z) };
-        let index = 2 * axis as u32 + u32::from(direction[axis] < 0.0);
-        let [s, t, major] = Self::orient(index, direction);
-        let inverse_major = 1.0 / major;
-        Self { index, place: [s * inverse_major, t * inverse_major], inverse_major }
-    }
-
-    /// A vector along a face's `s`, `t` and outward axis.
-    #[inline(always)]
-    fn orient(index: u32, [x, y, z]: [f32; 3]) -> [f32; 3] {
-        match index {
-            0 => [-z, -y, x],
-            1 => [z, -y, -x],
-            2 => [x, z, y],
-            3 => [x, -z, -y],
-            4 => [x, -y, z],
-            _ => [-x, -y, -z],
-        }
-    }
-
-    #[inline(always)]
-    fn coordinate(self) -> [f32; 3] {
-        [self.place[0] * 0.5 + 0.5, self.place[1] * 0.5 + 0.5, 0.0]
-    }
-
-    /// The change of [`Face::coordinate`] for a change of the direction, by the quotient rule.
-    #[inline(always)]
-    fn gradient(self, change: [f32; 3]) -> [f32; 3] {
-        let [s, t, major] = Self::orient(self.index, change);
-        let scale = self.inverse_major * 0.5;
-        [(s - self.place[0] * major) * scale, (t - self.place[1] * major) * scale, 0.0]
+    #[inline(never)]
+    fn across_seams<T: Filtered>(
+        neighbors: [Neighbors; 3],
+        size: u32,
+        level: u8,
+        texel: &mut dyn FnMut(u8, [u32; 3]) -> T,
+    ) -> T {
+        filter::linear(neighbors, |at| cube::seamless(size, at, |at| texel(level, at)))
     }
 }

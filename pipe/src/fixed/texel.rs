@@ -4,10 +4,10 @@
 //! integer travels as the float with its bits. A compressed block reads as its first texel, and
 //! cannot be written.
 
+use super::channel;
 use super::number::{clamp, from_unorm8, head, to_unorm, to_unorm8};
-use super::{channel, etc1};
 use crate::format::RowTask;
-use crate::{Arithmetic, Blend, ChannelType, Clear, Codec, Field, Format, FormatInfo, Layout};
+use crate::{Arithmetic, Blend, ChannelType, Clear, Field, Format, FormatInfo, Layout};
 
 /// A texel as one number.
 #[inline(always)]
@@ -139,7 +139,7 @@ impl RowTask for ToFloats<'_> {
             Layout::DepthStencil { depth, .. } => {
                 [channel::decode(info.channel_type, depth, extract(bits, depth)), 0.0, 0.0, 1.0]
             }
-            Layout::Compressed(codec) => codec.texel(self.0, 0, 0).map(from_unorm8),
+            Layout::Compressed(_) => unreachable!("a block is decoded first"),
         }
     }
 }
@@ -172,15 +172,6 @@ impl Arithmetic {
     }
 }
 
-impl Codec {
-    /// The texel at this column and row of a block.
-    fn texel(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
-        match self {
-            Self::Etc1 => etc1::texel(head(block), x as usize, y as usize),
-        }
-    }
-}
-
 impl Format {
     /// A texel as four bytes.
     #[inline(always)]
@@ -196,29 +187,6 @@ impl Format {
         } else {
             convert(self, texel)
         }
-    }
-
-    /// The texel at this column and row of an image, from the block that holds it.
-    #[inline(always)]
-    pub(super) fn unpack8_at(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
-        let info = self.info();
-        match info.layout {
-            Layout::Compressed(codec) => {
-                codec.texel(block, x % info.block.width, y % info.block.height)
-            }
-            Layout::Color(_) | Layout::DepthStencil { .. } => self.unpack8(block),
-        }
-    }
-
-    /// A tightly packed image as four bytes a texel, for a driver that lacks this format.
-    pub fn unpack8_image(self, image: &[u8], width: u32, height: u32) -> Vec<u8> {
-        let (block, row_bytes) = (self.info().block, self.rect_bytes(width, 1));
-        let texel = |x: u32, y: u32| {
-            let start =
-                (y / block.height) as usize * row_bytes + (x / block.width) as usize * block.bytes;
-            self.unpack8_at(&image[start..], x, y)
-        };
-        (0..height).flat_map(|y| (0..width).flat_map(move |x| texel(x, y))).collect()
     }
 
     /// Stores four bytes as a texel.
@@ -263,6 +231,9 @@ impl Format {
     }
 
     fn unpack_wide(self, texel: &[u8]) -> [f32; 4] {
+        if self.is_compressed() {
+            return self.unpack_at(texel, 0, 0);
+        }
         self.specialized(ToFloats(texel))
     }
 
@@ -354,6 +325,12 @@ impl Format {
 }
 
 impl Clear {
+    /// The channels that it clears in a colour target.
+    #[inline]
+    pub fn mask_of(&self, target: usize) -> u8 {
+        if self.skipped_targets >> target & 1 == 0 { self.color_mask } else { 0 }
+    }
+
     /// Whether its mask has every colour channel that the format has.
     #[inline]
     pub fn covers_channels(&self, format: Format) -> bool {

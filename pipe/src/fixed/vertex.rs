@@ -1,10 +1,12 @@
 //! Index fetch, vertex fetch and primitive assembly.
 
+use std::ops::Range;
+
 use half::f16;
 use tilepipe_ir::Vec4;
 
 use super::number::{head, max};
-use crate::{ComponentType, IndexType, Topology, VertexFormat};
+use crate::{ComponentType, Draw, IndexType, Indices, Topology, VertexFormat};
 
 /// The index at `position` in `bytes`, or 0 past their end.
 #[inline]
@@ -19,9 +21,7 @@ pub fn fetch_index(index_type: IndexType, bytes: &[u8], position: u32) -> u32 {
 }
 
 /// One element of an attribute array, or `(0, 0, 0, 1)` if it is not wholly inside `bytes`.
-///
-/// `element` is the vertex's index; for an attribute without a buffer, it is the index less
-/// [`Draw::first_user_vertex`](crate::Draw::first_user_vertex), wrapping.
+/// [`Draw::element`] says which.
 #[inline]
 pub fn fetch_attribute(
     format: VertexFormat,
@@ -30,30 +30,88 @@ pub fn fetch_attribute(
     stride: u32,
     element: u32,
 ) -> Vec4 {
-    let mut value = [0.0, 0.0, 0.0, 1.0];
+    let mut value = [0, 0, 0, if format.integer { 1 } else { 1f32.to_bits() }];
     let start = u64::from(offset) + u64::from(stride) * u64::from(element);
     let rest = usize::try_from(start).ok().and_then(|start| bytes.get(start..));
     if let Some(bytes) = rest.and_then(|rest| rest.get(..format.bytes())) {
-        for (value, bytes) in value.iter_mut().zip(bytes.chunks_exact(format.component.bytes())) {
-            *value = component(format, bytes);
+        for (index, value) in value.iter_mut().enumerate().take(format.count.into()) {
+            *value = component(format, bytes, index);
         }
     }
-    value.map(f32::to_bits)
+    value
 }
 
 #[inline(always)]
-fn component(format: VertexFormat, bytes: &[u8]) -> f32 {
-    let scaled = |value: f32, largest: f32| {
-        if format.normalized { max(value / largest, -1.0) } else { value }
+fn component(format: VertexFormat, element: &[u8], index: usize) -> u32 {
+    let whole = |value: i64, largest: u32| match format {
+        VertexFormat { integer: true, .. } => value as u32,
+        VertexFormat { normalized: true, .. } => max(value as f32 / largest as f32, -1.0).to_bits(),
+        VertexFormat { .. } => (value as f32).to_bits(),
     };
+    // A packed component, moved to the top of a word, and the bits below it.
+    let packed = || {
+        let spare = if index < 3 { 22 } else { 30 };
+        (u32::from_le_bytes(head(element)) >> (10 * index) << spare, spare)
+    };
+    let bytes = &element[index * format.component.bytes()..];
     match format.component {
-        ComponentType::I8 => scaled((bytes[0] as i8).into(), 127.0),
-        ComponentType::U8 => scaled(bytes[0].into(), 255.0),
-        ComponentType::I16 => scaled(i16::from_le_bytes(head(bytes)).into(), 32767.0),
-        ComponentType::U16 => scaled(u16::from_le_bytes(head(bytes)).into(), 65535.0),
-        ComponentType::Fixed => i32::from_le_bytes(head(bytes)) as f32 / 65536.0,
-        ComponentType::F16 => f16::from_le_bytes(head(bytes)).to_f32(),
-        ComponentType::F32 => f32::from_le_bytes(head(bytes)),
+        ComponentType::I8 => whole((bytes[0] as i8).into(), 127),
+        ComponentType::U8 => whole(bytes[0].into(), 255),
+        ComponentType::I16 => whole(i16::from_le_bytes(head(bytes)).into(), 32767),
+        ComponentType::U16 => whole(u16::from_le_bytes(head(bytes)).into(), 65535),
+        ComponentType::I32 => whole(i32::from_le_bytes(head(bytes)).into(), u32::MAX / 2),
+        ComponentType::U32 => whole(u32::from_le_bytes(head(bytes)).into(), u32::MAX),
+        ComponentType::PackedI10 => {
+            let (bits, spare) = packed();
+            whole((bits as i32 >> spare).into(), u32::MAX >> spare >> 1)
+        }
+        ComponentType::PackedU10 => {
+            let (bits, spare) = packed();
+            whole((bits >> spare).into(), u32::MAX >> spare)
+        }
+        ComponentType::Fixed => (i32::from_le_bytes(head(bytes)) as f32 / 65536.0).to_bits(),
+        ComponentType::F16 => f16::from_le_bytes(head(bytes)).to_f32().to_bits(),
+        ComponentType::F32 => u32::from_le_bytes(head(bytes)),
+    }
+}
+
+impl IndexType {
+    /// The index that restarts.
+    #[inline]
+    pub const fn largest(self) -> u32 {
+        u32::MAX >> (32 - 8 * self as u32)
+    }
+}
+
+impl Draw<'_> {
+    /// The element of an array that a vertex of an instance reads.
+    #[inline]
+    pub fn element(&self, has_buffer: bool, divisor: u32, index: u32, instance: u32) -> u32 {
+        let first = if has_buffer { 0 } else { self.first_user_vertex };
+        instance.checked_div(divisor).unwrap_or(index.wrapping_sub(first))
+    }
+
+    /// The positions of its vertices, cut at each restart. Each run forms primitives as a draw of
+    /// its own would. `indices` are the bytes from its first index on, if it has any.
+    pub fn runs<'a>(&self, indices: &'a [u8]) -> impl Iterator<Item = Range<u32>> + use<'a> {
+        let restarting = match self.indices {
+            Indices::Buffer(kind, ..) | Indices::User(kind, _) if self.restart => Some(kind),
+            Indices::Buffer(..) | Indices::User(..) | Indices::From(_) => None,
+        };
+        let count = self.count;
+        let cuts = restarting.into_iter().flat_map(move |kind| {
+            let stored = (indices.len() / kind as usize).min(count as usize) as u32;
+            (0..stored).filter(move |&at| fetch_index(kind, indices, at) == kind.largest())
+        });
+        let mut start = 0;
+        let run = move |end: u32| std::mem::replace(&mut start, end.saturating_add(1))..end;
+        cuts.chain([count]).map(run).filter(|run| !run.is_empty())
+    }
+
+    /// How many whole primitives all its instances have. `indices` are as in [`Draw::runs`].
+    pub fn primitives(&self, indices: &[u8]) -> u64 {
+        let of_run = |run: Range<u32>| self.topology.primitive_count(run.end - run.start);
+        u64::from(self.runs(indices).map(of_run).sum::<u32>()) * u64::from(self.instances)
     }
 }
 

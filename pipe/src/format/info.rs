@@ -51,11 +51,44 @@ pub struct Block {
     pub bytes: usize,
 }
 
-/// A way of compressing blocks. Each decodes to four bytes a texel.
+/// A way of compressing blocks. [`Format::decoded`](crate::Format::decoded) says what it gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     /// As `OES_compressed_ETC1_RGB8_texture` has it.
     Etc1,
+    /// ETC1 and three more modes.
+    Etc2,
+    /// ETC2 in which a texel may be transparent.
+    Etc2Cutout,
+    /// EAC for alpha, then ETC2.
+    Etc2Eac,
+    /// One channel of eleven bits.
+    Eac,
+    /// Two such blocks.
+    EacPair,
+    /// Two colours and two bits a texel.
+    Dxt1,
+    /// DXT1 in which a texel may be transparent.
+    Dxt1Cutout,
+    /// Four bits of alpha a texel, then DXT1.
+    Dxt3,
+    /// Two alphas and three bits a texel, then DXT1.
+    Dxt5,
+    /// ASTC's profile of low dynamic range.
+    Astc,
+    /// One texel, whose channels share an exponent.
+    SharedExponent,
+}
+
+impl Codec {
+    const fn block_bytes(self) -> usize {
+        match self {
+            Self::SharedExponent => 4,
+            Self::Etc1 | Self::Etc2 | Self::Etc2Cutout | Self::Eac => 8,
+            Self::Dxt1 | Self::Dxt1Cutout => 8,
+            Self::Etc2Eac | Self::EacPair | Self::Dxt3 | Self::Dxt5 | Self::Astc => 16,
+        }
+    }
 }
 
 /// What the bits of a block hold. Bits that belong to nothing are ignored: they are read back as
@@ -158,12 +191,18 @@ impl FormatInfo {
         Self { layout: Layout::DepthStencil { depth, stencil: true }, ..self }
     }
 
-    pub(super) const fn compressed(codec: Codec, block: Block) -> Self {
+    pub(super) const fn compressed(
+        codec: Codec,
+        channel_type: ChannelType,
+        [width, height]: [u32; 2],
+    ) -> Self {
+        let is_narrow = !matches!(codec, Codec::Eac | Codec::EacPair);
+        let in_bytes = is_narrow && matches!(channel_type, ChannelType::Unorm);
         Self {
-            block,
+            block: Block { width, height, bytes: codec.block_bytes() },
             layout: Layout::Compressed(codec),
-            channel_type: ChannelType::Unorm,
-            arithmetic: Arithmetic::Bytes,
+            channel_type,
+            arithmetic: if in_bytes { Arithmetic::Bytes } else { Arithmetic::Floats },
             is_renderable: false,
             is_filterable: true,
         }

@@ -85,12 +85,25 @@ impl Format {
         }
     }
 
-    /// The format whose texels [`Format::unpack8_image`] makes of a compressed one's blocks. Any
-    /// other format is its own.
+    /// The format whose texels [`Format::decode_image`] makes of a compressed one's blocks, and
+    /// which samples the same. Any other format is its own.
+    #[inline]
     pub const fn decoded(self) -> Self {
-        match self.info().layout {
-            Layout::Compressed(Codec::Etc1) => Self::Rgbx8,
-            Layout::Color(_) | Layout::DepthStencil { .. } => self,
+        let codec = match self.info().layout {
+            Layout::Compressed(codec) => codec,
+            Layout::Color(_) | Layout::DepthStencil { .. } => return self,
+        };
+        let is_signed = matches!(self.info().channel_type, ChannelType::Snorm);
+        match codec {
+            _ if matches!(self.info().channel_type, ChannelType::Srgb) => Self::Rgba8Srgb,
+            Codec::Etc1 | Codec::Etc2 | Codec::Dxt1 => Self::Rgbx8,
+            Codec::Etc2Cutout | Codec::Etc2Eac | Codec::Astc => Self::Rgba8,
+            Codec::Dxt1Cutout | Codec::Dxt3 | Codec::Dxt5 => Self::Rgba8,
+            Codec::Eac if is_signed => Self::R16Snorm,
+            Codec::Eac => Self::R16,
+            Codec::EacPair if is_signed => Self::Rg16Snorm,
+            Codec::EacPair => Self::Rg16,
+            Codec::SharedExponent => Self::Rgba16f,
         }
     }
 

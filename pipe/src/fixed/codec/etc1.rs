@@ -8,16 +8,32 @@ const BLOCK_BYTES: usize = 8;
 const STEPS: [[i32; 2]; 8] =
     [[2, 8], [5, 17], [9, 29], [13, 42], [18, 60], [24, 80], [33, 106], [47, 183]];
 
+/// The two bits that belong to a texel.
+pub fn selector(block: [u8; BLOCK_BYTES], x: usize, y: usize) -> usize {
+    let bits = u64::from_be_bytes(block) >> (x * SIDE + y);
+    (bits >> 15 & 2 | bits & 1) as usize
+}
+
 /// Its alpha is 255.
 pub fn texel(block: [u8; BLOCK_BYTES], x: usize, y: usize) -> [u8; 4] {
-    let [red, green, blue, control, selectors @ ..] = block;
-    let (differential, stacked) = (control & 2 != 0, control & 1 != 0);
-    let second_half = if stacked { y >= 2 } else { x >= 2 };
+    stepped(block, x, y, block[3] & 2 != 0, true)
+}
+
+/// A half block's base colour, plus the texel's step.
+pub fn stepped(
+    block: [u8; BLOCK_BYTES],
+    x: usize,
+    y: usize,
+    differential: bool,
+    has_small_steps: bool,
+) -> [u8; 4] {
+    let [red, green, blue, control, ..] = block;
+    let second_half = if control & 1 != 0 { y >= 2 } else { x >= 2 };
 
     let table = if second_half { control >> 2 & 7 } else { control >> 5 };
-    let selector = u32::from_be_bytes(selectors) >> (x * SIDE + y);
-    let step = STEPS[usize::from(table)][selector as usize & 1];
-    let step = if selector >> 16 & 1 != 0 { -step } else { step };
+    let [small, large] = STEPS[usize::from(table)];
+    let small = if has_small_steps { small } else { 0 };
+    let step = [small, large, -small, -large][selector(block, x, y)];
 
     let channel = |byte: u8| {
         let base = if differential {

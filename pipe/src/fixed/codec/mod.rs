@@ -1,0 +1,98 @@
+//! From the blocks of a compressed format to the texels of its [decoded](Format::decoded) one.
+
+mod astc;
+mod eac;
+mod etc1;
+mod etc2;
+
+use half::f16;
+
+use super::number::head;
+use crate::{ChannelType, Codec, Format, FormatInfo, Layout};
+
+/// The texel at this column and row of a block, and then zeros.
+#[inline(never)]
+fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> [u8; 8] {
+    let bytes = |[red, green, blue, alpha]: [u8; 4]| [red, green, blue, alpha, 0, 0, 0, 0];
+    let words = |words: [u16; 4]| std::array::from_fn(|at| words[at / 2].to_le_bytes()[at % 2]);
+    let with_alpha = |[red, green, blue, _]: [u8; 4], alpha: u8| bytes([red, green, blue, alpha]);
+    let eac = |block| eac::wide(head(block), x, y, info.channel_type == ChannelType::Snorm);
+    let s3tc = |decode: fn(&[u8], &mut [u8], usize)| {
+        let mut rows = [[[0; 4]; 4]; 4];
+        decode(block, rows.as_flattened_mut().as_flattened_mut(), 16);
+        rows[y][x]
+    };
+    match codec {
+        Codec::Etc1 => bytes(etc1::texel(head(block), x, y)),
+        Codec::Etc2 => bytes(etc2::texel(head(block), x, y, false)),
+        Codec::Etc2Cutout => bytes(etc2::texel(head(block), x, y, true)),
+        Codec::Etc2Eac => {
+            with_alpha(etc2::texel(head(&block[8..]), x, y, false), eac::alpha(head(block), x, y))
+        }
+        Codec::Eac => words([eac(block), 0, 0, 0]),
+        Codec::EacPair => words([eac(block), eac(&block[8..]), 0, 0]),
+        Codec::Dxt1 => with_alpha(s3tc(bcdec_rs::bc1), 255),
+        Codec::Dxt1Cutout => bytes(s3tc(bcdec_rs::bc1)),
+        Codec::Dxt3 => bytes(s3tc(bcdec_rs::bc2)),
+        Codec::Dxt5 => bytes(s3tc(bcdec_rs::bc3)),
+        Codec::Astc => bytes(astc::texel(head(block), info.block, x, y)),
+        Codec::SharedExponent => words(shared_exponent(u32::from_le_bytes(head(block)))),
+    }
+}
+
+/// Half floats hold every such value exactly.
+fn shared_exponent(word: u32) -> [u16; 4] {
+    let scale = f32::from_bits(((word >> 27) + 127 - 24) << 23);
+    let [red, green, blue] = [0, 9, 18].map(|shift| (word >> shift & 511) as f32 * scale);
+    [red, green, blue, 1.0].map(|channel| f16::from_f32(channel).to_bits())
+}
+
+impl Format {
+    /// The decoded texel at this column and row of an image, if the format is compressed.
+    #[inline(always)]
+    fn decode_at(self, block: &[u8], x: u32, y: u32) -> Option<[u8; 8]> {
+        let info = self.info();
+        match info.layout {
+            Layout::Compressed(codec) => {
+                let [x, y] = [x % info.block.width, y % info.block.height];
+                Some(decode(codec, info, block, x as usize, y as usize))
+            }
+            Layout::Color(_) | Layout::DepthStencil { .. } => None,
+        }
+    }
+
+    /// [`Format::unpack8`] of the texel at this column and row of an image, from its block.
+    #[inline(always)]
+    pub fn unpack8_at(self, block: &[u8], x: u32, y: u32) -> [u8; 4] {
+        let decoded = self.decode_at(block, x, y);
+        self.decoded().unpack8(decoded.as_ref().map_or(block, |texel| texel))
+    }
+
+    /// [`Format::unpack`] of the texel at this column and row of an image, from its block.
+    #[inline(always)]
+    pub fn unpack_at(self, block: &[u8], x: u32, y: u32) -> [f32; 4] {
+        let decoded = self.decode_at(block, x, y);
+        self.decoded().unpack(decoded.as_ref().map_or(block, |texel| texel))
+    }
+
+    /// A tightly packed image as one of the [decoded](Format::decoded) format, for a driver that
+    /// lacks this one.
+    pub fn decode_image(self, image: &[u8], width: u32, height: u32) -> Vec<u8> {
+        let (block, size) = (self.info().block, self.decoded().bytes());
+        let mut texels = vec![0; self.decoded().rect_bytes(width, height)];
+        let columns = width.div_ceil(block.width);
+        let blocks = image[..self.rect_bytes(width, height)].chunks_exact(block.bytes);
+        for (bytes, index) in blocks.zip(0..) {
+            let [left, bottom] = [index % columns * block.width, index / columns * block.height];
+            for y in bottom..height.min(bottom + block.height) {
+                for x in left..width.min(left + block.width) {
+                    let decoded = self.decode_at(bytes, x, y);
+                    let start = (y as usize * width as usize + x as usize) * size;
+                    texels[start..][..size]
+                        .copy_from_slice(decoded.as_ref().map_or(bytes, |texel| &texel[..size]));
+                }
+            }
+        }
+        texels
+    }
+}
