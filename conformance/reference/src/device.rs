@@ -1,15 +1,17 @@
 //! The context, which does each call at once.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use tilepipe_ir::{Interpreter, Runaway, Stage, ValidShader, Vec4};
 use tilepipe_pipe::{
-    Binding, BoundState, BufferId, Clear, Context, Draw, Error, Features, Image, Program,
-    ProgramId, QueryId, QueryKind, Rect, Tallies, TextureDesc, TextureId, fixed,
+    Binding, Blit, BoundState, BufferId, Clear, Context, Draw, Error, Features, Image, Program,
+    ProgramId, QueryId, QueryKind, Rect, StreamTarget, Tallies, TextureDesc, TextureId,
 };
 
 use crate::fragment::coverage;
-use crate::texture::{Texture, Textures, pixels_of};
+use crate::texture::{Texture, Textures};
 use crate::{Invocation, Surroundings};
 
 /// A context of the `reference` device.
@@ -37,20 +39,27 @@ impl Device {
     pub fn invocations(&self, draw: &Draw<'_>, pixel: Option<[u32; 2]>) -> Vec<Invocation> {
         let mut interpreter = self.interpreter(&self.program().vertex);
         let mut invocations = Vec::new();
-        for n in 0..draw.topology.primitive_count(draw.count) {
-            let Ok(primitive) = self.primitive(draw, n, &mut interpreter) else { break };
+        for corners in self.primitives(draw) {
+            let Ok(primitive) = self.primitive(draw, corners, &mut interpreter) else { break };
+            let instance = corners.instance;
             let covers =
                 |t: &&_| pixel.is_some_and(|at| coverage(t, at, self.setup().samples) != 0);
             let triangle = primitive.triangles.iter().find(covers);
             if pixel.is_none() || triangle.is_some() {
-                invocations.extend(primitive.indices.map(|vertex| {
-                    let inputs = self.attributes(draw, [vertex; 4]);
-                    Invocation { stage: Stage::Vertex, inputs, vertex, pixel: [0, 0] }
+                invocations.extend(corners.indices.map(|vertex| {
+                    let inputs = self.attributes(draw, [vertex; 4], instance);
+                    Invocation { stage: Stage::Vertex, inputs, vertex, instance, pixel: [0, 0] }
                 }));
             }
             if let Some((triangle, pixel)) = triangle.zip(pixel) {
                 let inputs = self.varyings(&primitive, triangle, pixel.map(|along| along & !1));
-                invocations.push(Invocation { stage: Stage::Fragment, inputs, vertex: 0, pixel });
+                invocations.push(Invocation {
+                    stage: Stage::Fragment,
+                    inputs,
+                    vertex: 0,
+                    instance: 0,
+                    pixel,
+                });
             }
         }
         invocations
@@ -61,7 +70,7 @@ impl Device {
     }
 
     /// An interpreter that sees the bound uniform buffers.
-    fn interpreter(&self, shader: &ValidShader) -> Interpreter {
+    pub(crate) fn interpreter(&self, shader: &ValidShader) -> Interpreter {
         let mut interpreter = Interpreter::new(shader);
         for (registers, range) in
             interpreter.uniform_buffers.iter_mut().zip(self.state.uniform_buffers)
@@ -72,12 +81,10 @@ impl Device {
                 continue;
             };
             let words = bytes[range.offset..][..range.size].as_chunks().0;
-            *registers = words
-                .as_chunks()
-                .0
-                .iter()
-                .map(|register| register.map(u32::from_le_bytes))
-                .collect();
+            let register = |words: &[[u8; 4]]| {
+                std::array::from_fn(|at| words.get(at).copied().map_or(0, u32::from_le_bytes))
+            };
+            *registers = words.chunks(4).map(register).collect();
         }
         interpreter
     }
@@ -94,9 +101,9 @@ impl Device {
     fn try_draw(&mut self, draw: &Draw<'_>) -> Result<(), Stage> {
         let mut vertex = self.interpreter(&self.program().vertex);
         let mut fragment = self.interpreter(&self.program().fragment);
-        for n in 0..draw.topology.primitive_count(draw.count) {
+        for corners in self.primitives(draw) {
             let primitive =
-                self.primitive(draw, n, &mut vertex).map_err(|Runaway| Stage::Vertex)?;
+                self.primitive(draw, corners, &mut vertex).map_err(|Runaway| Stage::Vertex)?;
             for triangle in &primitive.triangles {
                 self.rasterize(&primitive, triangle, &mut fragment)
                     .map_err(|Runaway| Stage::Fragment)?;
@@ -156,23 +163,14 @@ impl Context for Device {
     }
 
     fn copy_texture(&mut self, dst: Image, [x, y]: [u32; 2], src: Image, rect: Rect) {
-        let (from, to) = (self.format(src), self.format(dst));
-        let source = self.textures.get(src.texture);
-        if from.is_compressed() {
-            let blocks = source.read(src, rect);
-            return self.write_texture(dst, Rect { x, y, ..rect }, &blocks);
-        }
-        let size = to.bytes() * usize::from(self.textures.get(dst.texture).desc.samples);
-        let mut data = vec![0; rect.area() * size];
-        for ((x, y), out) in pixels_of(rect).zip(data.chunks_exact_mut(size)) {
-            let pixel = source.pixels(src.level, [x, y, src.layer], 1);
-            if size > to.bytes() {
-                fixed::copy_to_samples(pixel, out);
-            } else {
-                fixed::copy_pixel(from, pixel, to, out);
-            }
-        }
+        let data = self.copied(dst, src, rect);
         self.write_texture(dst, Rect { x, y, ..rect }, &data);
+    }
+
+    fn blit(&mut self, blit: &Blit) -> Result<(), Error> {
+        let (rect, data) = self.blitted(blit);
+        self.write_texture(blit.dst, rect, &data);
+        Ok(())
     }
 
     fn generate_mipmap(&mut self, id: TextureId) {
@@ -208,7 +206,8 @@ impl Context for Device {
 
     fn clear(&mut self, clear: &Clear) {
         let framebuffer = self.state.framebuffer;
-        for image in framebuffer.colors {
+        for (target, image) in framebuffer.colors.into_iter().enumerate() {
+            let image = image.filter(|_| clear.mask_of(target) != 0);
             self.clear_image(image, |texel, desc| clear.color_texel(desc.format, texel));
         }
         self.clear_image(framebuffer.depth, |texel, desc| clear.depth_texel(desc.format, texel));
@@ -216,7 +215,7 @@ impl Context for Device {
     }
 
     fn draw(&mut self, draw: &Draw<'_>) {
-        self.tallies.add_draw(draw);
+        self.tallies.add_primitives(draw.primitives(self.index_bytes(draw)));
         self.frozen = Some(self.feedback_textures());
         if let Err(stage) = self.try_draw(draw) {
             self.errors.extend(self.state.program.map(|id| Error::Runaway(id, stage)));
@@ -224,7 +223,25 @@ impl Context for Device {
         self.frozen = None;
     }
 
+    fn stream_out(&mut self, draw: &Draw<'_>, targets: &[StreamTarget]) -> Result<(), Error> {
+        match self.streamed(draw, targets) {
+            Ok(streams) => {
+                for (target, bytes) in targets.iter().zip(streams) {
+                    self.write_buffer(target.buffer, target.offset, &bytes);
+                }
+            }
+            Err(Runaway) => {
+                self.errors.extend(self.state.program.map(|id| Error::Runaway(id, Stage::Vertex)));
+            }
+        }
+        Ok(())
+    }
+
     fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
+        static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+        if kind == QueryKind::Timestamp {
+            self.tallies.set_time(EPOCH.elapsed().as_nanos() as u64);
+        }
         self.tallies.begin(id, kind, start, Features::all())
     }
 

@@ -16,6 +16,8 @@ pub struct Invocation {
     pub inputs: Vec<Quad<Vec4>>,
     /// The vertex's index, or 0.
     pub vertex: u32,
+    /// The vertex's instance, or 0.
+    pub instance: u32,
     /// The fragment's pixel, or zeros.
     pub pixel: [u32; 2],
 }
@@ -41,7 +43,9 @@ impl Surroundings<'_> {
     /// The width, height and layers of what a sampler reads; zeros if nothing is bound.
     pub fn texture_size(&self, sampler: u32) -> [u32; 3] {
         let view = self.state.samplers[sampler as usize].as_ref();
-        view.map_or([0; 3], |view| self.textures.get(view.texture).desc.level_size(0))
+        view.map_or([0; 3], |view| {
+            view.window(&self.textures.get(view.texture).desc).1.level_size(0)
+        })
     }
 
     /// Answers one lane of a request.

@@ -27,7 +27,10 @@ impl Device {
         quad: [u32; 2],
     ) -> Vec<Quad<Vec4>> {
         let pixels: Quad<_> = array::from_fn(|lane| lane_pixel(quad, lane));
-        let fragments = pixels.map(|[x, y]| triangle.planes.fragment(x, y));
+        let samples = self.setup().samples;
+        let fragments = pixels.map(|[x, y]| {
+            triangle.planes.covered_fragment(x, y, samples, coverage(triangle, [x, y], samples))
+        });
         let ports = self.program().fragment.inputs.iter();
         ports
             .map(|port| fragments.map(|f| f.input(port, primitive.output(port.semantic))))

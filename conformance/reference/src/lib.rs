@@ -18,9 +18,10 @@ mod device;
 mod environment;
 mod fragment;
 mod texture;
+mod transfer;
 mod vertex;
 
-use tilepipe_pipe::{Caps, Context, Error, Features, Screen};
+use tilepipe_pipe::{Caps, Context, Error, Screen};
 
 pub use device::Device;
 pub use environment::{Invocation, Surroundings};
@@ -35,7 +36,7 @@ impl Screen for Reference {
     }
 
     fn caps(&self) -> Caps {
-        let mut caps = Caps::common().with(Features::all());
+        let mut caps = Caps::common();
         caps.max_uniform_buffers = tilepipe_ir::MAX_UNIFORM_BUFFERS as u32;
         caps
     }

@@ -50,7 +50,8 @@ pub fn blit_pixel<Bytes: AsRef<[u8]>>(
     let position = [0, 1].map(|axis| blit.source(axis, at[axis]) as i32);
     let can_mix = blit.aspect == Aspect::Color && src.samples == 1 && from.info().is_filterable;
     if can_mix && blit.filter == Filter::Linear {
-        let [x, y] = [0, 1].map(|axis| Neighbors::at(position[axis], size[axis], Wrap::ClampToEdge));
+        let [x, y] =
+            [0, 1].map(|axis| Neighbors::at(position[axis], size[axis], Wrap::ClampToEdge));
         let neighbors = [x, y, Neighbors::single(0)];
         return filter::mix_into(from, neighbors, |[x, y, _]| fetch([x, y]), to, texel);
     }

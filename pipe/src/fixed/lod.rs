@@ -40,7 +40,8 @@ impl Footprint {
         let of_quad = || {
             let first = lane & !3;
             let change = |step: usize| {
-                [0, 1, 2].map(|axis| request.coords[axis][first + step] - request.coords[axis][first])
+                [0, 1, 2]
+                    .map(|axis| request.coords[axis][first + step] - request.coords[axis][first])
             };
             [change(1), change(2)]
         };

@@ -2,12 +2,13 @@
 //!
 //! Formats whose arithmetic is [`Arithmetic::Bytes`] all go through four bytes, red first. An
 //! integer travels as the float with its bits. A compressed block reads as its first texel, and
-//! cannot be written.
+//! cannot be written unless that is all it has.
 
 use super::channel;
+use super::codec::shared_exponent;
 use super::number::{clamp, from_unorm8, head, to_unorm, to_unorm8};
 use crate::format::RowTask;
-use crate::{Arithmetic, Blend, ChannelType, Clear, Field, Format, FormatInfo, Layout};
+use crate::{Arithmetic, Blend, ChannelType, Clear, Codec, Field, Format, FormatInfo, Layout};
 
 /// A texel as one number.
 #[inline(always)]
@@ -244,6 +245,9 @@ impl Format {
                 texel[0] = to_unorm8(color[0])
             }
             Layout::DepthStencil { .. } => self.store_depth(self.quantize_depth(color[0]), texel),
+            Layout::Compressed(Codec::SharedExponent) => {
+                store(self.info(), shared_exponent::encode(color).into(), texel);
+            }
             Layout::Compressed(_) => {}
         }
     }

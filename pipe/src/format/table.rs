@@ -146,6 +146,8 @@ formats! {
     Rgba32ui = FormatInfo::array(Unsigned, 32, 4);
     /// [`Format::Rgb10A2`], as integers.
     Rgb10A2ui = FormatInfo::packed(Unsigned, 4, [(0, 10), (10, 10), (20, 10), (30, 2)]);
+    /// [`Format::Rgba16f`] whose fourth half is ignored.
+    Rgbx16f = FormatInfo::packed(Float, 8, [(0, 16), (16, 16), (32, 16), (0, 0)]);
     /// A float depth.
     Z32f = FormatInfo::depth(Float, 4, (0, 32));
     /// Three mantissas of nine bits, red in the bottom bits, and the exponent that they share.

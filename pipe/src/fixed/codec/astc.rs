@@ -34,7 +34,8 @@ pub fn texel(bytes: [u8; 16], block: Block, x: usize, y: usize) -> [u8; 4] {
     let remembered = RECENT.try_with(|recent| {
         let mut recent = recent.borrow_mut();
         recent.resize_with(KEPT_BLOCKS, blank);
-        let hash = bytes.iter().fold(0, |hash: usize, &byte| (hash * 31 + usize::from(byte)) % 65521);
+        let hash =
+            bytes.iter().fold(0, |hash: usize, &byte| (hash * 31 + usize::from(byte)) % 65521);
         read(&mut recent[hash % KEPT_BLOCKS])
     });
     // A program may still draw while its thread ends.
@@ -44,7 +45,8 @@ pub fn texel(bytes: [u8; 16], block: Block, x: usize, y: usize) -> [u8; 4] {
 fn decode(bytes: [u8; 16], block: Block, rows: &mut [[[u8; 4]; SIDE]; SIDE]) {
     let footprint = Footprint::new(block.width, block.height);
     let store = |x: u32, y: u32, color| rows[y as usize][x as usize] = color;
-    if has_empty_extent(u128::from_le_bytes(bytes)) || !astc_decode_block(&bytes, footprint, store) {
+    if has_empty_extent(u128::from_le_bytes(bytes)) || !astc_decode_block(&bytes, footprint, store)
+    {
         *rows = [[ERROR; SIDE]; SIDE];
     }
 }

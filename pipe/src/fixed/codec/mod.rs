@@ -4,8 +4,7 @@ mod astc;
 mod eac;
 mod etc1;
 mod etc2;
-
-use half::f16;
+pub(super) mod shared_exponent;
 
 use super::number::head;
 use crate::{ChannelType, Codec, Format, FormatInfo, Layout};
@@ -36,15 +35,8 @@ fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> 
         Codec::Dxt3 => bytes(s3tc(bcdec_rs::bc2)),
         Codec::Dxt5 => bytes(s3tc(bcdec_rs::bc3)),
         Codec::Astc => bytes(astc::texel(head(block), info.block, x, y)),
-        Codec::SharedExponent => words(shared_exponent(u32::from_le_bytes(head(block)))),
+        Codec::SharedExponent => words(shared_exponent::decode(u32::from_le_bytes(head(block)))),
     }
-}
-
-/// Half floats hold every such value exactly.
-fn shared_exponent(word: u32) -> [u16; 4] {
-    let scale = f32::from_bits(((word >> 27) + 127 - 24) << 23);
-    let [red, green, blue] = [0, 9, 18].map(|shift| (word >> shift & 511) as f32 * scale);
-    [red, green, blue, 1.0].map(|channel| f16::from_f32(channel).to_bits())
 }
 
 impl Format {
