@@ -95,8 +95,13 @@ impl Walk<'_> {
         let lowered = match self.program[value].op {
             _ if !self.forks.any_open() => None,
             Op::Alu(opcode @ (Opcode::Ddx | Opcode::Ddy)) => self.derivative(value, opcode),
-            Op::Sample(opcode @ (Opcode::Tex | Opcode::Txp | Opcode::Txb), sampler) => {
-                self.sample(value, opcode, sampler, nodes)
+            Op::Sample(
+                opcode @ (Opcode::Tex | Opcode::Txp | Opcode::Txb | Opcode::Txb2),
+                sampler,
+                offset,
+            ) => {
+                let args = self.sample(value, opcode, sampler, nodes);
+                args.map(|args| (Op::Sample(Opcode::Txd, sampler, offset), args))
             }
             _ => None,
         };
@@ -115,13 +120,14 @@ impl Walk<'_> {
         Some((Opcode::Mul.into(), smallvec![derivative, self.program.float(1.0)]))
     }
 
+    /// The arguments of the `TXD` that stands for a sample.
     fn sample(
         &mut self,
         value: Value,
         opcode: Opcode,
         sampler: u32,
         nodes: &mut Vec<Node>,
-    ) -> Option<(Op, Values)> {
+    ) -> Option<Values> {
         let Def { mut args, origin, .. } = self.program[value].clone();
         let count = self.program.coordinates(sampler);
         let w = args.drain(count..).next();
@@ -131,7 +137,7 @@ impl Walk<'_> {
         if let (Opcode::Txp, Some(w)) = (opcode, w) {
             args = self.scaled(&args, Opcode::Rcp, w, origin, &mut steps);
         }
-        let axes = &args[..self.program.interface.samplers[sampler as usize].info().axes];
+        let axes = &args[..self.program.interface.samplers[sampler as usize].target.info().axes];
         let parts: SmallVec<[_; 3]> = axes.iter().map(|&axis| self.varying_part(axis)).collect();
         let varying: Values = parts.iter().flatten().copied().collect();
         let fork = self.forks.best_for(self.program, &varying)?;
@@ -143,13 +149,13 @@ impl Walk<'_> {
                 parts.get(lane).copied().flatten().map_or(zero, hoist)
             });
             let mut gradient: Values = gradient.collect();
-            if let (Opcode::Txb, Some(bias)) = (opcode, w) {
+            if let (Opcode::Txb | Opcode::Txb2, Some(bias)) = (opcode, w) {
                 gradient = self.scaled(&gradient, Opcode::Ex2, bias, origin, &mut steps);
             }
             args.extend(gradient);
         }
         nodes.append(&mut steps);
-        Some((Op::Sample(Opcode::Txd, sampler), args))
+        Some(args)
     }
 
     /// `vector * opcode(operand)`, computed where the walk is.

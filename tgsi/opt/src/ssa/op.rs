@@ -38,7 +38,8 @@ pub enum Op {
     /// [`Subroutine`](super::Subroutine), which lists it. It has no node and no arguments.
     Phi,
     /// One component of an arithmetic opcode or a derivative, with TGSI's meaning and sources.
-    /// `DPn` takes the n components of its first source, then those of its second.
+    /// `DPn` takes the n components of its first source, then those of its second. `PK2H` takes
+    /// two floats, and `UP2H` gives the low half of its word.
     ///
     /// Never `MOV`, `ARL`, `UARL`, `CMP` or `SLT` to `SNE`: a comparison is one of `FSLT`, `FSGE`,
     /// `FSEQ` and `FSNE`, every select is `UCMP`, and `SLT a, b` is `UCMP(FSLT(a, b), 1.0, 0.0)`.
@@ -53,10 +54,12 @@ pub enum Op {
     Abs,
     /// Clamps its argument to [0, 1], as TGSI's `_SAT` does.
     Saturate,
-    /// A texture opcode and its sampler; read through [`Op::Extract`]. The arguments are the
-    /// [`coordinates`](super::Program::coordinates), then `w` for `TXP`, `TXB` and `TXL`, or as
-    /// many x gradients and then y gradients as there are coordinates for `TXD`.
-    Sample(Opcode, u32),
+    /// A texture opcode, its sampler and its texel offset; read through [`Op::Extract`].
+    ///
+    /// The arguments are the [`coordinates`](super::Program::coordinates), then the divisor, bias or
+    /// level if it has one. `TXD` goes on with as many x gradients and then y gradients as there
+    /// are coordinates. `TXQ` has the level alone.
+    Sample(Opcode, u32, [i8; 3]),
     /// The colour in the target of `OUT[index]`; read through [`Op::Extract`].
     FramebufferFetch(u32),
     /// Runs this one of the program's subroutines on the arguments; read through [`Op::Extract`].
@@ -103,8 +106,9 @@ impl Op {
 
     /// Whether it is a whole vec4 instruction by itself, with one result for all components.
     pub(crate) fn is_reduction(self) -> bool {
+        use Shape::{Dot, Pack, Scalar, Unpack};
         self.opcode()
-            .is_some_and(|opcode| matches!(opcode.info().shape, Shape::Scalar | Shape::Dot(_)))
+            .is_some_and(|opcode| matches!(opcode.info().shape, Scalar | Dot(_) | Pack | Unpack))
     }
 
     /// Whether it takes no arguments and stands in no block.
@@ -175,7 +179,7 @@ impl Op {
             Self::Neg | Self::Abs | Self::Extract(_) => 0,
             Self::Half(opcode) => Self::Alu(opcode).cost(),
             Self::Alu(Div | Rcp | Rsq | Sqrt) => 4,
-            Self::Alu(Ex2 | Lg2 | Sin | Cos) => 8,
+            Self::Alu(Ex2 | Lg2 | Sin | Cos | Pk2h | Up2h) => 8,
             Self::Alu(Pow | Idiv | Udiv | Mod | Umod) | Self::Sample(..) => 16,
             Self::Alu(opcode) => match opcode.info().shape {
                 Shape::Dot(count) => count as usize,

@@ -62,7 +62,12 @@ impl Display for Op {
             Self::Neg => write!(out, "neg"),
             Self::Abs => write!(out, "abs"),
             Self::Saturate => write!(out, "sat"),
-            Self::Sample(opcode, sampler) => write!(out, "{} samp{sampler}", Self::Alu(opcode)),
+            Self::Sample(opcode, sampler, [0, 0, 0]) => {
+                write!(out, "{} samp{sampler}", Self::Alu(opcode))
+            }
+            Self::Sample(opcode, sampler, [x, y, z]) => {
+                write!(out, "{} ({x}, {y}, {z})", Self::Sample(opcode, sampler, [0; 3]))
+            }
             Self::FramebufferFetch(index) => write!(out, "fbfetch out{index}"),
             Self::Call(index) => write!(out, "call sub{index}"),
             Self::Extract(index) => write!(out, "extract {index}"),

@@ -180,9 +180,9 @@ impl Program {
         &self.body.exit.values[4 * index..][..4]
     }
 
-    /// How many coordinates address this sampler, a shadow reference included.
+    /// How many coordinates address this sampler, with a layer and a shadow reference.
     pub fn coordinates(&self, sampler: u32) -> usize {
-        self.interface.samplers[sampler as usize].coordinates()
+        self.interface.samplers[sampler as usize].target.coordinates()
     }
 
     /// The array that an element is in.

@@ -49,6 +49,8 @@ impl Program {
                 Shape::PerComponent | Shape::Scalar | Shape::Derivative => {
                     opcode.info().sources.len()
                 }
+                Shape::Pack => 2,
+                Shape::Unpack => 1,
                 _ => return None,
             },
             Op::Half(Mov) => 1,
@@ -56,9 +58,10 @@ impl Program {
                 Op::at(opcode, Width::Half)?;
                 self.argument_count(Op::Alu(opcode))?
             }
-            Op::Sample(Tex, sampler) => self.coordinates(sampler),
-            Op::Sample(Txp | Txb | Txl, sampler) => self.coordinates(sampler) + 1,
-            Op::Sample(Txd, sampler) => 3 * self.coordinates(sampler),
+            Op::Sample(Tex, sampler, _) => self.coordinates(sampler),
+            Op::Sample(Txp | Txb | Txb2 | Txl | Txf, sampler, _) => self.coordinates(sampler) + 1,
+            Op::Sample(Txd, sampler, _) => 3 * self.coordinates(sampler),
+            Op::Sample(Txq, ..) => 1,
             Op::FramebufferFetch(_) => 0,
             Op::Call(index) => self.subroutines.get(index as usize)?.params.len(),
             Op::Neg | Op::Abs | Op::Saturate | Op::Extract(_) | Op::Kill => 1,

@@ -15,9 +15,10 @@ impl Exporter<'_> {
         self.origin = def.origin;
         self.origin.precise = members.iter().any(|&member| self.program[member].origin.precise);
         match def.op {
+            Op::Alu(Opcode::Up2h) => self.unpack(value),
             Op::Alu(opcode) | Op::Half(opcode) => self.arithmetic(opcode, members),
             Op::Saturate => self.saturate(members),
-            Op::Sample(opcode, sampler) => self.sample(value, opcode, sampler),
+            Op::Sample(opcode, sampler, offset) => self.sample(value, opcode, sampler, offset),
             Op::FramebufferFetch(output) => {
                 let dst = self.house_tuple(value, 4);
                 self.push(Opcode::Fbfetch, Some(dst), &[Src::new(File::Output, output)]);
@@ -51,6 +52,7 @@ impl Exporter<'_> {
         for (position, &kind) in info.sources.iter().enumerate() {
             let values = match info.shape {
                 Shape::Scalar => in_order(&args[position..=position]),
+                Shape::Pack => in_order(args),
                 Shape::Dot(count) => {
                     in_order(&args[position * usize::from(count)..][..count.into()])
                 }
@@ -59,6 +61,13 @@ impl Exporter<'_> {
             sources.push(self.vector(values, kind != ValueType::Int));
         }
         self.push(opcode, Some(dst), &sources).width = self.program[members[0]].op.width();
+    }
+
+    /// The low half is in `x`, whichever lane the value had.
+    fn unpack(&mut self, value: Value) {
+        let source = self.vector(in_order(&self.program[value].args), false);
+        let dst = self.house_tuple(value, 1).masked(WriteMask::X);
+        self.push(Opcode::Up2h, Some(dst), &[source]);
     }
 
     /// Sets `_SAT` on the last instruction if `members` are the only uses of all that it wrote.
@@ -95,19 +104,20 @@ impl Exporter<'_> {
         first
     }
 
-    fn sample(&mut self, value: Value, opcode: Opcode, sampler: u32) {
-        let count = self.program.coordinates(sampler);
-        let (coordinates, rest) = self.program[value].args.split_at(count);
+    fn sample(&mut self, value: Value, opcode: Opcode, sampler: u32, offset: [i8; 3]) {
+        let count = if opcode == Opcode::Txq { 1 } else { self.program.coordinates(sampler) };
+        let (coordinates, mut rest) = self.program[value].args.split_at(count);
         let mut first = in_order(coordinates);
-        let gradients = if opcode == Opcode::Txd { rest } else { &[] };
-        if gradients.is_empty() {
-            first[3] = rest.first().copied();
+        if let (&[w], ..4) = (rest, count) {
+            (first[3], rest) = (Some(w), &[]);
         }
-        let vectors = [first].into_iter().chain(gradients.chunks(count).map(in_order));
-        let mut sources: SmallVec<[Src; 4]> = vectors.map(|v| self.vector(v, true)).collect();
+        let takes_floats = opcode.info().sources[0] == ValueType::Float;
+        let vectors = [first].into_iter().chain(rest.chunks(count).map(in_order));
+        let mut sources: SmallVec<[Src; 4]> =
+            vectors.map(|v| self.vector(v, takes_floats)).collect();
         sources.push(Src::new(File::Sampler, sampler));
         let dst = self.house_tuple(value, 4);
-        self.push(opcode, Some(dst), &sources);
+        self.push(opcode, Some(dst), &sources).offset = offset;
     }
 
     fn call(&mut self, value: Value, callee: u32) {

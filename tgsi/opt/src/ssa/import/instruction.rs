@@ -67,6 +67,8 @@ impl Importer<'_> {
         let whole = match instruction.opcode.info().shape {
             Shape::Scalar => self.reduction(instruction, 1, dst, nodes),
             Shape::Dot(count) => self.reduction(instruction, count.into(), dst, nodes),
+            Shape::Pack => self.reduction(instruction, 2, dst, nodes),
+            Shape::Unpack => return self.unpack(instruction, dst, nodes),
             Shape::Texture => self.sample(instruction, nodes),
             Shape::FramebufferFetch => {
                 self.emit(Op::FramebufferFetch(instruction.src[0].index), &[], 0, nodes)
@@ -94,6 +96,22 @@ impl Importer<'_> {
             args.extend((0..count).map(|lane| self.read(src, lane, nodes)));
         }
         self.emit(own_op(instruction), &args, dst.mask.components().next().unwrap_or(0), nodes)
+    }
+
+    fn unpack(&mut self, instruction: &Instruction, dst: Dst, nodes: &mut Vec<Node>) -> Values {
+        let word = self.read(&instruction.src[0], 0, nodes);
+        let mut halves = [None; 2];
+        let half = |lane: usize| {
+            *halves[lane % 2].get_or_insert_with(|| {
+                let mut low = word;
+                if lane % 2 == 1 {
+                    let args = [word, self.program.constant(16)];
+                    low = self.emit(Opcode::Ushr, &args, lane, nodes);
+                }
+                self.emit(Opcode::Up2h, &[low], lane, nodes)
+            })
+        };
+        dst.mask.components().map(half).collect()
     }
 
     fn component(
@@ -130,20 +148,26 @@ impl Importer<'_> {
 
     fn sample(&mut self, instruction: &Instruction, nodes: &mut Vec<Node>) -> Value {
         let (sampler, vectors) = instruction.src.split_last().expect("a sample has a sampler");
-        let count = self.program.coordinates(sampler.index);
+        let opcode = instruction.opcode;
+        let count = if opcode == Opcode::Txq { 1 } else { self.program.coordinates(sampler.index) };
+        let vectors = if opcode == Opcode::Txb2 { &vectors[..1] } else { vectors };
         let mut args = Values::new();
         for (position, src) in vectors.iter().enumerate() {
-            // A shadow reference has no gradient.
+            // A layer and a shadow reference have no gradient.
             let needed = self.shader.components_needed(instruction, position);
             for lane in 0..count {
                 let value = needed.contains(lane).then(|| self.read(src, lane, nodes));
                 args.push(value.unwrap_or_else(|| self.program.constant(0)));
             }
         }
-        if matches!(instruction.opcode, Opcode::Txp | Opcode::Txb | Opcode::Txl) {
-            args.push(self.read(&vectors[0], 3, nodes));
+        match opcode {
+            Opcode::Txp | Opcode::Txb | Opcode::Txl | Opcode::Txf => {
+                args.push(self.read(&vectors[0], 3, nodes));
+            }
+            Opcode::Txb2 => args.push(self.read(&instruction.src[1], 0, nodes)),
+            _ => {}
         }
-        self.emit(Op::Sample(instruction.opcode, sampler.index), &args, 0, nodes)
+        self.emit(Op::Sample(opcode, sampler.index, instruction.offset), &args, 0, nodes)
     }
 
     fn discard(&mut self, tested: Option<&Src>, nodes: &mut Vec<Node>) {
