@@ -62,7 +62,7 @@ pub enum Input {
         /// 0 to 3.
         component: u8,
     },
-    /// A component of the colour, as a float, in the target that `OUT[register]` is bound to.
+    /// A component of the colour, as a float or an integer, in the target that `OUT[register]` is bound to.
     Framebuffer {
         /// The index into the shader's `outputs`.
         register: u32,
@@ -71,6 +71,8 @@ pub enum Input {
     },
     /// The index of the vertex.
     VertexId,
+    /// The number of the instance, which may differ from lane to lane.
+    InstanceId,
 }
 
 /// The rows of one batch, and what else the caller has to know about a kernel.

@@ -149,13 +149,13 @@ impl<'a, T: Textures> Bound<'a, T> {
         let result = address(service.result).cast::<[Row; 4]>();
         let argument = |index: u8| row(service.args[usize::from(index)]).floats();
         match service.task {
-            Task::Sample { sampler, coords: [s, t, r, q], reference, lod, components } => {
+            Task::Sample { sampler, coords: [s, t, r, q], reference, lod, offset, components } => {
                 let request = Sample {
                     sampler,
                     coords: [argument(s), argument(t), argument(r), argument(q)],
                     reference: reference.map(argument),
                     lod: lod.map(argument),
-                    offset: [0; 3],
+                    offset,
                     active: active.into(),
                     components,
                 };
@@ -175,12 +175,7 @@ impl<'a, T: Textures> Bound<'a, T> {
             _ => {
                 // SAFETY: as for `rows`; the frame and the batch come from two exclusive borrows.
                 let (frame, batch) = unsafe { (&mut *frame, &*batch) };
-                service.perform(Memory {
-                    frame,
-                    batch,
-                    constants: self.uniforms.constants,
-                    active,
-                });
+                service.perform(Memory { frame, batch, uniforms: self.uniforms, active });
             }
         }
     }

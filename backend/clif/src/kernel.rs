@@ -2,7 +2,7 @@
 
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use tilepipe_guest::debug;
-use tilepipe_ir::{AddressSpace, Runaway, ValidShader, Vec4};
+use tilepipe_ir::{Runaway, ValidShader, Vec4};
 
 use crate::executable::{Executable, Extent};
 use crate::module::{CodeModule, Definition, EntryPoint};
@@ -72,9 +72,6 @@ pub enum CompileError {
     /// The shader's arrays and variables are too large.
     #[error("the shader's arrays and variables have more than {MAX_FRAME_ROWS} components")]
     TooLarge,
-    /// Nothing can be bound to this space.
-    #[error("the shader reads {0}, which the JIT cannot reach")]
-    Unreachable(AddressSpace),
     /// Cranelift refused.
     #[error("Cranelift cannot compile the shader: {0}")]
     Cranelift(String),
@@ -88,6 +85,9 @@ pub enum CompileError {
 pub struct Uniforms<'a> {
     /// At least as many registers as the shader declares.
     pub constants: &'a [Vec4],
+    /// The bound range of each uniform buffer, from `CONST[1]` on. A word that is not wholly inside
+    /// one reads as zero, and so does a buffer that is missing.
+    pub buffers: &'a [&'a [u8]],
     /// What [`Kernel::prepare`] made of them.
     pub derived: &'a [Vec4],
 }
@@ -147,10 +147,6 @@ pub(crate) fn with_translations<T>(
     isa: &dyn TargetIsa,
     then: impl FnOnce(Option<Translation>, Translation) -> Result<T, CompileError>,
 ) -> Result<T, CompileError> {
-    shader.address_spaces().try_for_each(|space| match space {
-        AddressSpace::Constants | AddressSpace::Private => Ok(()),
-        AddressSpace::UniformBuffer(_) => Err(CompileError::Unreachable(space)),
-    })?;
     stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
         let translate = |name, part: &ValidShader| {
             let mut program = tilepipe_opt::prepare(part, &options.compiler);
@@ -169,7 +165,7 @@ pub(crate) fn with_translations<T>(
 }
 
 impl Kernel {
-    /// Compiles `shader`. Work that depends on constants alone moves to [`Kernel::prepare`].
+    /// Compiles `shader`. Work that depends on uniforms alone moves to [`Kernel::prepare`].
     pub fn compile(shader: &ValidShader, options: &Options) -> Result<Self, CompileError> {
         if !options.generator.is_supported() {
             return Err(CompileError::Unsupported);
@@ -204,15 +200,16 @@ impl Kernel {
         &self.main.layout
     }
 
-    /// Does the work that is the same for a whole draw, and fills `derived`.
+    /// Does the work that is the same for a whole draw, and fills `derived`. It reads
+    /// nothing of [`Uniforms::derived`].
     ///
     /// # Panics
     ///
-    /// If there are fewer `constants` than the shader declares, or `derived` is shorter than
+    /// If there are fewer constants than the shader declares, or `derived` is shorter than
     /// [`Layout::derived`].
     pub fn prepare(
         &self,
-        constants: &[Vec4],
+        uniforms: Uniforms<'_>,
         derived: &mut [Vec4],
         scratch: &mut Scratch,
         textures: &mut dyn Textures,
@@ -220,7 +217,6 @@ impl Kernel {
         let Some(Routine { executable, layout }) = &self.preamble else { return Ok(()) };
         let mut batch = std::mem::take(&mut scratch.preamble_batch);
         batch.resize(layout.rows.max(batch.len()), Row::default());
-        let uniforms = Uniforms { constants, derived: &[] };
         let status = Bound::new(executable, uniforms, &mut batch, scratch, textures).run(1);
         for (register, rows) in derived[..layout.outputs.len()].iter_mut().zip(&layout.outputs) {
             *register = rows.map(|row| row.map_or(0, |row| batch[row].0[0]));

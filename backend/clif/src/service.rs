@@ -5,7 +5,7 @@ use std::array;
 use tilepipe_ir::{Lod, Opcode, Vec4, WriteMask, eval};
 
 use crate::executable::Extent;
-use crate::{LANES, LaneMask, Row, Tap};
+use crate::{LANES, LaneMask, Row, Tap, Uniforms};
 
 /// A row that a service reads or writes.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,7 @@ pub enum Task {
         coords: [u8; 4],
         reference: Option<u8>,
         lod: Lod<u8>,
+        offset: [i8; 3],
         components: WriteMask,
     },
     /// Takes so many `columns`, then the second coordinates.
@@ -33,6 +34,8 @@ pub enum Task {
     Evaluate { opcode: Opcode, lanes: usize },
     /// Takes an index into the constants from `first` on.
     GatherConstants { first: usize, component: u8 },
+    /// Takes an index into one of [`Uniforms::buffers`], in so many lanes, and gives a register.
+    ReadBuffer { position: usize, components: WriteMask, lanes: usize },
     /// Takes an index into the frame's rows from `first` on.
     Gather { first: usize },
     /// Takes such an index, and a value.
@@ -41,12 +44,18 @@ pub enum Task {
 
 impl Task {
     pub fn needs_mask(&self) -> bool {
-        !matches!(self, Self::Evaluate { .. } | Self::GatherConstants { .. } | Self::Gather { .. })
+        !matches!(
+            self,
+            Self::Evaluate { .. }
+                | Self::GatherConstants { .. }
+                | Self::ReadBuffer { .. }
+                | Self::Gather { .. }
+        )
     }
 
     pub fn result_rows(&self) -> usize {
         match self {
-            Self::Sample { .. } => 4,
+            Self::Sample { .. } | Self::ReadBuffer { .. } => 4,
             Self::Taps { taps, .. } => 4 * taps.len(),
             _ => 1,
         }
@@ -75,7 +84,7 @@ impl<P> Service<P> {
 pub struct Memory<'a> {
     pub frame: &'a mut [Row],
     pub batch: &'a [Row],
-    pub constants: &'a [Vec4],
+    pub uniforms: Uniforms<'a>,
     /// The lanes that make the call.
     pub active: LaneMask,
 }
@@ -114,8 +123,14 @@ impl Service<RowAt> {
                 evaluate(opcode, lanes, arg(0), arg(self.args.len() - 1))
             }
             Task::GatherConstants { first, component } => {
-                let (array, component) = (&memory.constants[first..], usize::from(component & 3));
+                let (array, component) =
+                    (&memory.uniforms.constants[first..], usize::from(component & 3));
                 Row(arg(0).0.map(|index| array[index as usize][component]))
+            }
+            Task::ReadBuffer { position, components, lanes } => {
+                let buffer = memory.uniforms.buffers.get(position).copied().unwrap_or_default();
+                let (indices, rows) = (*arg(0), &mut memory.frame[result..result + 4]);
+                return read_buffer(buffer, &indices.0[..lanes], components, rows);
             }
             Task::Gather { first } => {
                 let (array, indices) = (&memory.frame[first..], arg(0));
@@ -129,6 +144,16 @@ impl Service<RowAt> {
                 return;
             }
         };
+    }
+}
+
+fn read_buffer(buffer: &[u8], indices: &[u32], components: WriteMask, rows: &mut [Row]) {
+    let (words, _) = buffer.as_chunks();
+    for component in components.components() {
+        for (lane, &index) in rows[component].0.iter_mut().zip(indices) {
+            let word = words.get(4 * index as usize + component);
+            *lane = word.copied().map_or(0, u32::from_le_bytes);
+        }
     }
 }
 

@@ -69,6 +69,14 @@ impl Operand {
     pub fn is_wide(self) -> bool {
         matches!(self, Self::Cell(Cell { wide: true, .. }) | Self::Computed { wide: true, .. })
     }
+
+    /// A later row of a service's result.
+    pub fn row(self, row: u8) -> Self {
+        let Self::Cell(Cell { place: Place::Variable(result, first), wide }) = self else {
+            unreachable!("a service's result is a variable")
+        };
+        Cell { place: Place::Variable(result, first + row), wide }.into()
+    }
 }
 
 impl From<f32> for Operand {

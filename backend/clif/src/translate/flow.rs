@@ -45,7 +45,7 @@ impl Translator<'_, '_> {
         for (index, node) in block.nodes.iter().enumerate() {
             match node {
                 Node::Value(value) if self.is_done(*value) => {}
-                Node::Value(value) => self.value_or_taps(*value, &block.nodes[index + 1..]),
+                Node::Value(value) => self.value_and_its_like(*value, &block.nodes[index + 1..]),
                 Node::If(branch) => self.branch(branch),
                 Node::Loop(repeat) => self.repeat(repeat),
             }

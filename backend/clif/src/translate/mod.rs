@@ -1,6 +1,7 @@
 //! The one translation from a shader's scalar SSA form to Cranelift IR.
 
 mod arithmetic;
+mod buffers;
 mod builder;
 pub mod faults;
 mod flow;
@@ -12,7 +13,7 @@ mod values;
 use cranelift_codegen::ir::{Function, UserFuncName};
 use cranelift_codegen::isa::TargetIsa;
 use rustc_hash::FxHashMap;
-use tilepipe_ir::{Vec4, WriteMask};
+use tilepipe_ir::{SystemValue, Vec4, WriteMask};
 use tilepipe_opt::Divergence;
 use tilepipe_opt::ssa::{Op, Program, Value};
 
@@ -115,8 +116,7 @@ struct Translator<'a, 'f> {
 impl Translator<'_, '_> {
     fn find_inputs(&mut self) {
         let (program, inputs) = (self.program, &mut self.layout.inputs);
-        program
-            .for_each_use(&program.body, &mut |value| inputs.extend(input_of(program[value].op)));
+        program.for_each_use(&program.body, &mut |value| inputs.extend(input_of(program, value)));
         program.body.for_each_value(&mut |value| {
             if let Op::Extract(component) = program[value].op {
                 let tuple = program[value].args[0];
@@ -173,7 +173,8 @@ impl Translator<'_, '_> {
         match self.program[value].op {
             Op::Const(bits) => Operand::Literal(bits),
             Op::Uniform(register, component) => self.constant(register, component).into(),
-            op => input_of(op).map_or(self.operands[value.index()], |input| self.input(input)),
+            _ => input_of(self.program, value)
+                .map_or(self.operands[value.index()], |input| self.input(input)),
         }
     }
 
@@ -204,10 +205,13 @@ impl Translator<'_, '_> {
     }
 }
 
-fn input_of(op: Op) -> Option<Input> {
-    match op {
+fn input_of(program: &Program, value: Value) -> Option<Input> {
+    match program[value].op {
         Op::Input(register, component) => Some(Input::Register { register, component }),
-        Op::SystemValue(_) => Some(Input::VertexId),
+        Op::SystemValue(index) => Some(match program.interface.system_values[index as usize] {
+            SystemValue::VertexId => Input::VertexId,
+            SystemValue::InstanceId => Input::InstanceId,
+        }),
         _ => None,
     }
 }

@@ -6,11 +6,11 @@
 //!
 //! The renderer then works on each coordinate once, however many samples share it.
 
-use tilepipe_ir::{Lod, Opcode, Stage};
+use tilepipe_ir::{Lod, SamplerType, Stage, TextureTarget};
 use tilepipe_opt::ssa::{Node, Op, Value};
 
 use super::Translator;
-use super::builder::{Cell, Operand, Place};
+use super::builder::Operand;
 use crate::service::Task;
 use crate::{Tap, Taps};
 
@@ -20,11 +20,9 @@ const REACH: usize = 256;
 const DEPTH: usize = 4;
 
 impl Translator<'_, '_> {
-    /// Translates `first`, together with those of the `following` samples that can join it.
-    pub(super) fn value_or_taps(&mut self, first: Value, following: &[Node]) {
-        let op @ Op::Sample(Opcode::Tex, sampler) = self.program[first].op else {
-            return self.value(first);
-        };
+    /// Translates the sample `first`, together with those of the `following` that can join it.
+    pub(super) fn sample_or_taps(&mut self, first: Value, sampler: u32, following: &[Node]) {
+        let op = self.program[first].op;
         let straight = following.iter().take(REACH).map_while(|node| match node {
             Node::Value(value) => Some(*value),
             _ => None,
@@ -33,7 +31,8 @@ impl Translator<'_, '_> {
             self.program[value].op == op && !self.is_done(value) && self.can_move_up(value, DEPTH)
         });
         let samples: Vec<_> = [first].into_iter().chain(others).take(Taps::MOST).collect();
-        if samples.len() > 1 && self.program.coordinates(sampler) == 2 {
+        let declared = self.program.interface.samplers[sampler as usize];
+        if samples.len() > 1 && declared == SamplerType::float(TextureTarget::D2) {
             self.taps(sampler, &samples);
         } else {
             self.value(first);
@@ -83,14 +82,9 @@ impl Translator<'_, '_> {
         let lod = self.note_lod(sampler, if is_vertex { Lod::Zero } else { Lod::Implicit });
         self.builder.set_line(self.program[samples[0]].origin.line);
         let task = Task::Taps { sampler, lod, columns: distinct[0].len(), taps };
-        let Operand::Cell(Cell { place: Place::Variable(texels, _), wide }) =
-            self.call(task, &distinct.concat(), true)
-        else {
-            unreachable!("a service's result is a variable")
-        };
+        let texels = self.call(task, &distinct.concat(), true);
         for (first_row, sample) in (0..).step_by(4).zip(samples) {
-            let place = Place::Variable(texels, first_row);
-            self.operands[sample.index()] = Cell { place, wide }.into();
+            self.operands[sample.index()] = texels.row(first_row);
             self.translated[sample.index()] = true;
         }
     }

@@ -1,8 +1,8 @@
 //! The nodes that are not control flow: arithmetic, textures, arrays and discards.
 
 use smallvec::SmallVec;
-use tilepipe_ir::{Lod, Opcode, Stage, Vec4};
-use tilepipe_opt::ssa::{Element, Op, Value};
+use tilepipe_ir::{AddressSpace, Lod, Opcode, Stage, Vec4};
+use tilepipe_opt::ssa::{Element, Node, Op, Value};
 
 use super::builder::{Cell, Operand, Place};
 use super::primitives::FALSE;
@@ -12,6 +12,19 @@ use crate::service::{Service, Task};
 use crate::{Input, LANES};
 
 impl Translator<'_, '_> {
+    /// Translates `first`, together with those of the `following` nodes that can share its call.
+    pub(super) fn value_and_its_like(&mut self, first: Value, following: &[Node]) {
+        match self.program[first].op {
+            Op::Sample(Opcode::Tex, sampler, [0, 0, 0]) => {
+                self.sample_or_taps(first, sampler, following)
+            }
+            Op::LoadUniform(Element { space: AddressSpace::UniformBuffer(slot), .. }) => {
+                self.read_buffer(first, slot, following)
+            }
+            _ => self.value(first),
+        }
+    }
+
     pub(super) fn value(&mut self, value: Value) {
         let def = &self.program[value];
         let args: SmallVec<[Operand; 8]> = def.args.iter().map(|&arg| self.operand(arg)).collect();
@@ -27,7 +40,9 @@ impl Translator<'_, '_> {
             Op::Neg => self.builder.fneg(args[0]),
             Op::Abs => self.builder.fabs(args[0]),
             Op::Saturate => self.builder.saturate(args[0]),
-            Op::Sample(opcode, sampler) => self.sample(value, opcode, sampler, &args),
+            Op::Sample(opcode, sampler, offset) => {
+                self.sample(value, opcode, sampler, offset, &args)
+            }
             Op::Extract(component) => self.extract(def.args[0], component),
             Op::LoadUniform(element) => self.load_uniform(element, args[0]),
             Op::Load(element) => self.load(element, args[0]),
@@ -61,8 +76,20 @@ impl Translator<'_, '_> {
         })
     }
 
-    fn sample(&mut self, value: Value, opcode: Opcode, sampler: u32, args: &[Operand]) -> Operand {
-        let (dimensions, mut args) = (self.program.coordinates(sampler), args.to_vec());
+    fn sample(
+        &mut self,
+        value: Value,
+        opcode: Opcode,
+        sampler: u32,
+        offset: [i8; 3],
+        args: &[Operand],
+    ) -> Operand {
+        let target = self.program.interface.samplers[sampler as usize].target;
+        let (dimensions, reference) = match opcode {
+            Opcode::Txq => (1, None),
+            _ => (target.coordinates(), target.reference_axis()),
+        };
+        let mut args = args.to_vec();
         if opcode == Opcode::Txp {
             let scale = self.builder.rcp(args.remove(dimensions));
             args.iter_mut().for_each(|coord| *coord = self.builder.fmul(*coord, scale));
@@ -73,17 +100,19 @@ impl Translator<'_, '_> {
         let gradient = |vector| [0, 1, 2].map(|axis| argument(vector, axis));
         let lod = match opcode {
             Opcode::Txl => Lod::Explicit(argument(1, 0)),
+            Opcode::Txf => Lod::Texel(argument(1, 0)),
+            Opcode::Txq => Lod::Size(argument(0, 0)),
             Opcode::Txd => Lod::Gradients(gradient(1), gradient(2)),
             _ if self.program.interface.stage == Stage::Vertex => Lod::Zero,
-            Opcode::Txb => Lod::Bias(argument(1, 0)),
+            Opcode::Txb | Opcode::Txb2 => Lod::Bias(argument(1, 0)),
             _ => Lod::Implicit,
         };
-        let target = self.program.interface.samplers[sampler as usize];
         let task = Task::Sample {
             sampler,
             coords: [0, 1, 2, 3].map(|axis| argument(0, axis)),
-            reference: target.reference_axis().map(|axis| argument(0, axis)),
+            reference: reference.map(|axis| argument(0, axis)),
             lod: self.note_lod(sampler, lod),
+            offset,
             components: self.components[value.index()],
         };
         self.call(task, &args, true)
@@ -98,14 +127,11 @@ impl Translator<'_, '_> {
     }
 
     fn extract(&mut self, tuple: Value, component: u8) -> Operand {
-        match (self.program[tuple].op, self.operand(tuple)) {
-            (Op::FramebufferFetch(register), _) => {
+        match self.program[tuple].op {
+            Op::FramebufferFetch(register) => {
                 self.input(Input::Framebuffer { register, component })
             }
-            (_, Operand::Cell(Cell { place: Place::Variable(texels, first), wide })) => {
-                Cell { place: Place::Variable(texels, first + component), wide }.into()
-            }
-            _ => unreachable!("a sample's result is a variable"),
+            _ => self.operand(tuple).row(component),
         }
     }
 
@@ -160,7 +186,7 @@ impl Translator<'_, '_> {
         (first, self.clamped_index(element, index, len))
     }
 
-    fn clamped_index(&mut self, element: Element, index: Operand, len: u32) -> Operand {
+    pub(super) fn clamped_index(&mut self, element: Element, index: Operand, len: u32) -> Operand {
         let last = len as i32 - 1;
         let sum = match index {
             Operand::Literal(index) => {
