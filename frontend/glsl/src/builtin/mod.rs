@@ -21,6 +21,10 @@ use crate::{Extension, Version};
 enum Offered {
     Always,
     Es,
+    Es100,
+    Es300,
+    /// Every version but GLSL ES 3.00.
+    Older,
     Desktop,
     Desktop120,
     With(Extension),
@@ -33,6 +37,9 @@ impl Offered {
         match self {
             Self::Always => true,
             Self::Es => dialect.version.is_es(),
+            Self::Es100 => dialect.version == Version::Es100,
+            Self::Es300 => dialect.version == Version::Es300,
+            Self::Older => dialect.version != Version::Es300,
             Self::Desktop => !dialect.version.is_es(),
             Self::Desktop120 => dialect.version == Version::Desktop120,
             Self::With(extension) => dialect.extensions.contains(extension),

@@ -98,7 +98,7 @@ impl TextureFunction {
 
     /// The type of the result's components.
     pub fn texel(&self) -> Scalar {
-        self.sampler.row().texel
+        self.sampler.texel()
     }
 
     /// Each overload: its result, then its parameters.

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use tilepipe_ir::Stage::{self, Fragment, Vertex};
 
-use super::Offered::{self, Always, Desktop, Desktop120, Either, Es, In, With};
+use super::Offered::{self, Always, Desktop, Desktop120, Either, Es, Es100, In, Older, With};
 use crate::emit::Operand;
 use crate::preprocess::Dialect;
 use crate::tree::{Initializer, Special, Storage, Variable};
@@ -68,7 +68,7 @@ fn constant(name: &str, options: &Options) -> Option<(Offered, u32)> {
         "CombinedTextureImageUnits" => (Always, limits.combined_texture_units),
         "DrawBuffers" => (Always, options.limits.draw_buffers),
         "VertexUniformVectors" | "FragmentUniformVectors" => (Es, limits.uniform_vectors),
-        "VaryingVectors" => (Es, limits.varying_vectors),
+        "VaryingVectors" => (Es100, limits.varying_vectors),
         "VertexUniformComponents" | "FragmentUniformComponents" => {
             (Desktop, 4 * limits.uniform_vectors)
         }
@@ -92,8 +92,8 @@ fn special(name: &str, draw_buffers: u32) -> Option<(Offered, Special, Type)> {
             let ty = Type::vector(Scalar::Float, 2);
             (In(Fragment, &Either(&Es, &Desktop120)), Special::PointCoord, ty)
         }
-        "FragColor" => (In(Fragment, &Always), Special::FragColor, Type::VEC4),
-        "FragData" => (In(Fragment, &Always), Special::FragData, colors()),
+        "FragColor" => (In(Fragment, &Older), Special::FragColor, Type::VEC4),
+        "FragData" => (In(Fragment, &Older), Special::FragData, colors()),
         "FragDepth" => (In(Fragment, &Desktop), Special::FragDepth, Type::FLOAT),
         "FragDepthEXT" => {
             (In(Fragment, &With(Extension::FragDepth)), Special::FragDepth, Type::FLOAT)

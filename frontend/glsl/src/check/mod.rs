@@ -65,7 +65,7 @@ pub fn check<'a>(
         source,
         options,
         module,
-        scopes: vec![Scope::global(stage)],
+        scopes: vec![Scope::global(stage, dialect.version)],
         overloads: FxHashMap::default(),
         function: None,
         loop_depth: 0,

@@ -13,25 +13,25 @@
 use tilepipe_ir::Stage;
 
 use super::Checker;
-use crate::SamplerKind;
 use crate::diagnostic::{Location, Result, bail};
 use crate::emit::Operation;
 use crate::tree::{ExpressionId, ExpressionKind, Module};
 use crate::types::{Precision, Type};
+use crate::{SamplerKind, Version};
 
 /// The default precisions that one scope sets.
 #[derive(Default)]
 pub struct Defaults(Vec<(Type, Precision)>);
 
 impl Defaults {
-    pub fn predeclared(stage: Stage) -> Self {
+    pub fn predeclared(stage: Stage, version: Version) -> Self {
         let numbers: &[_] = match stage {
             Stage::Vertex => &[(Type::FLOAT, Precision::High), (Type::INT, Precision::High)],
             Stage::Fragment => &[(Type::INT, Precision::Medium)],
         };
         let samplers = SamplerKind::ALL
             .iter()
-            .filter_map(|&kind| Some((Type::Sampler(kind), kind.row().default_precision?)));
+            .filter_map(|&kind| Some((Type::Sampler(kind), kind.default_precision(version)?)));
         Self(numbers.iter().cloned().chain(samplers).collect())
     }
 

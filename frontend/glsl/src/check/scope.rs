@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Location, Result, bail};
 use crate::preprocess::{Dialect, Token};
 use crate::tree::{Variable, VariableId};
 use crate::types::Type;
-use crate::{Extension, Extensions, builtin};
+use crate::{Extension, Extensions, Version, builtin};
 
 #[derive(Clone)]
 pub enum Symbol {
@@ -26,8 +26,8 @@ pub struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    pub fn global(stage: Stage) -> Self {
-        Self { symbols: FxHashMap::default(), precisions: Defaults::predeclared(stage) }
+    pub fn global(stage: Stage, version: Version) -> Self {
+        Self { symbols: FxHashMap::default(), precisions: Defaults::predeclared(stage, version) }
     }
 }
 

@@ -2,7 +2,7 @@
 //! once the lowering of either stage reaches it. A sampler may turn out to be
 //! [unread](super::samplers) later.
 
-use tilepipe_ir::{TextureTarget, Vec4};
+use tilepipe_ir::{SamplerType, Vec4};
 
 use super::Sources;
 use super::globals::Globals;
@@ -30,7 +30,7 @@ pub struct Uniforms {
     /// By stage.
     demand: [Demand; 2],
     pub constants: Vec<Vec4>,
-    pub samplers: Vec<TextureTarget>,
+    pub samplers: Vec<SamplerType>,
 }
 
 impl Uniforms {
@@ -109,7 +109,8 @@ impl Uniforms {
         if variable.ty.contains_sampler() {
             flatten(String::new(), &variable.ty, first, &mut |leaf| {
                 if let UniformType::Sampler(kind) = leaf.ty {
-                    self.samplers.extend((0..leaf.array_len.unwrap_or(1)).map(|_| kind.target()));
+                    self.samplers
+                        .extend((0..leaf.array_len.unwrap_or(1)).map(|_| kind.declaration()));
                 }
             });
         }
