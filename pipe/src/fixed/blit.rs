@@ -8,7 +8,7 @@ use crate::{Aspect, Blit, Filter, Format, Rect, TextureDesc, Wrap};
 
 impl Blit {
     /// Where the centre of a column or row of `dst` lies in `src`, in 256ths of a texel.
-    fn source(&self, axis: usize, pixel: u32) -> i128 {
+    pub fn source(&self, axis: usize, pixel: u32) -> i128 {
         let [from, to] = [self.from, self.to].map(|ends| ends.map(|end| i128::from(end[axis])));
         let (span, sign) = ((to[1] - to[0]).abs().max(1), (to[1] - to[0]).signum());
         let halves = 2 * (i128::from(pixel) - to[0]) + 1;

@@ -70,7 +70,8 @@ pub fn taps<const N: usize>(
 }
 
 impl Sampler {
-    fn unfiltered(self) -> Self {
+    /// What it becomes for a format that cannot be filtered.
+    pub fn unfiltered(self) -> Self {
         let nearest = Filter::Nearest;
         Self { min: nearest, mag: nearest, mip: self.mip.map(|_| nearest), ..self }
     }
