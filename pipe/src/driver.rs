@@ -159,6 +159,10 @@ pub trait Context: Send {
     fn read_query(&mut self, _id: QueryId) -> Result<u64, Error> {
         Err(Error::Unsupported("count for queries"))
     }
+    /// [`Context::read_query`] at no cost in simulated time.
+    fn inspect_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        self.read_query(id)
+    }
     /// Frees a query.
     fn destroy_query(&mut self, _id: QueryId) {}
 

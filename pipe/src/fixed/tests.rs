@@ -178,7 +178,7 @@ fn red_at<Bytes: AsRef<[u8]>>(
 fn an_offset_counts_texels_of_the_level_that_is_read() {
     let desc = TextureDesc { levels: 2, ..TextureDesc::flat(Format::R8, 8, 1) };
     let sampler = Sampler { mip: Some(Filter::Nearest), ..Sampler::default() };
-    let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+    let view = SamplerView::new(TextureId(0), sampler);
     let column = |lod, offset| red_at(&desc, &view, 0.3, lod, offset, |_, [x, ..]| [x as u8]);
     assert_eq!([0, 1, -3].map(|offset| column(0.0, offset)), [2, 3, 7]);
     assert_eq!([0, 1, -3].map(|offset| column(1.0, offset)), [1, 2, 2]);
@@ -190,9 +190,14 @@ fn sampling_wraps_and_mixes_texels_and_levels() {
     let levels: [&[u8]; 2] = [&[0, 255], &[51]];
     let red = |wrap, s, lod| {
         let linear = Filter::Linear;
-        let sampler =
-            Sampler { wrap: [wrap; 3], min: linear, mag: linear, mip: Some(linear), compare: None };
-        let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+        let sampler = Sampler {
+            wrap: [wrap; 3],
+            min: linear,
+            mag: linear,
+            mip: Some(linear),
+            ..Sampler::default()
+        };
+        let view = SamplerView::new(TextureId(0), sampler);
         let fetch = |level: u8, [x, ..]: [u32; 3]| &levels[usize::from(level)][x as usize..];
         red_at(&desc, &view, s, lod, 0, fetch)
     };
@@ -211,7 +216,7 @@ fn a_nearest_filter_takes_texel_n_at_n_over_the_size() {
             let nearest = Filter::Nearest;
             let sampler =
                 Sampler { wrap: [wrap; 3], min: nearest, mag: nearest, ..Sampler::default() };
-            let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+            let view = SamplerView::new(TextureId(0), sampler);
             let fetch = |_, [x, ..]: [u32; 3]| [x as u8];
             u32::from(red_at(&desc, &view, s, 0.0, 0, fetch))
         };
@@ -233,7 +238,7 @@ fn a_linear_magnifier_holds_for_half_a_level_before_a_nearest_mipmap_filter() {
     let red = |mip, lod| {
         let sampler =
             Sampler { min: Filter::Nearest, mag: Filter::Linear, mip, ..Sampler::default() };
-        let view = SamplerView { texture: TextureId(0), swizzle: Channel::RGBA, sampler };
+        let view = SamplerView::new(TextureId(0), sampler);
         let fetch = |level: u8, [x, ..]: [u32; 3]| &levels[usize::from(level)][x as usize..];
         red_at(&desc, &view, 0.375, lod, 0, fetch)
     };
@@ -251,7 +256,8 @@ fn even_levels_are_box_filtered() {
 
 #[test]
 fn fetches_outside_their_bytes_have_stated_values() {
-    let format = VertexFormat { component: ComponentType::I8, count: 2, normalized: true };
+    let format =
+        VertexFormat { component: ComponentType::I8, count: 2, normalized: true, integer: false };
     let fetch =
         |element| fetch_attribute(format, &[0, 127, 128, 5], 1, 2, element).map(f32::from_bits);
     assert_eq!(fetch(0), [1.0, -1.0, 0.0, 1.0]);

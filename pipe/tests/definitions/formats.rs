@@ -38,9 +38,65 @@ const KNOWN: &[(Format, &[u8], [f32; 4])] = &[
     (Format::R16f, &[0, 0xc0], [-2.0, 0.0, 0.0, 1.0]),
     (Format::Z32fS8, &[0, 0, 0, 0, 0, 0, 0x80, 0x3e], [0.25, 0.0, 0.0, 1.0]),
     (Format::Etc1, &[0x3e, 0x3e, 0x3e, 0x1c, 0, 0, 0, 0], [53.0 / 255.0, 53.0 / 255.0, 53.0 / 255.0, 1.0]),
+    (Format::R8Snorm, &[0x81], [-1.0, 0.0, 0.0, 1.0]),
+    (Format::Rg8Snorm, &[0x7f, 0x81], [1.0, -1.0, 0.0, 1.0]),
+    (Format::R16, &[0x33, 0x33], [0.2, 0.0, 0.0, 1.0]),
+    (Format::Rg16, &[0x33, 0x33, 0x66, 0x66], [0.2, 0.4, 0.0, 1.0]),
+    (Format::R16Snorm, &[1, 0x80], [-1.0, 0.0, 0.0, 1.0]),
+    (Format::Rg16Snorm, &[0xff, 0x7f, 1, 0x80], [1.0, -1.0, 0.0, 1.0]),
+    (Format::Rg16f, &[0, 0x3c, 0, 0xc0], [1.0, -2.0, 0.0, 1.0]),
+    (Format::R32f, &[0, 0, 0, 0xc0], [-2.0, 0.0, 0.0, 1.0]),
+    (Format::Rg32f, &[0, 0, 0x80, 0x3f, 0, 0, 0, 0xc0], [1.0, -2.0, 0.0, 1.0]),
+    (Format::Rgbx16f, &[0, 0x3c, 0, 0xc0, 0, 0x38, 0xff, 0xff], [1.0, -2.0, 0.5, 1.0]),
+    (Format::R8i, &[0xfe], integers([-2, 0, 0, 1])),
+    (Format::Rg8i, &[0xfe, 3], integers([-2, 3, 0, 1])),
+    (Format::Rgba8i, &[0xfe, 3, 0xfc, 5], integers([-2, 3, -4, 5])),
+    (Format::R16i, &[0xfe, 0xff], integers([-2, 0, 0, 1])),
+    (Format::Rgba16i, &[0xfe, 0xff, 3, 0, 0xfc, 0xff, 5, 0], integers([-2, 3, -4, 5])),
+    (Format::R32i, &[0xfe, 0xff, 0xff, 0xff], integers([-2, 0, 0, 1])),
+    (Format::Rg32i, &[0xfe, 0xff, 0xff, 0xff, 3, 0, 0, 0], integers([-2, 3, 0, 1])),
+    (Format::Rgba32i, &[0xfe, 0xff, 0xff, 0xff, 3, 0, 0, 0, 0xfc, 0xff, 0xff, 0xff, 5, 0, 0, 0], integers([-2, 3, -4, 5])),
+    (Format::R8ui, &[0xc8], integers([200, 0, 0, 1])),
+    (Format::Rg8ui, &[0xc8, 3], integers([200, 3, 0, 1])),
+    (Format::R16ui, &[0xc8, 0], integers([200, 0, 0, 1])),
+    (Format::Rg16ui, &[0xc8, 0, 3, 0], integers([200, 3, 0, 1])),
+    (Format::Rgba16ui, &[0xc8, 0, 3, 0, 4, 0, 5, 0], integers([200, 3, 4, 5])),
+    (Format::R32ui, &[0xc8, 0, 0, 0], integers([200, 0, 0, 1])),
+    (Format::Rg32ui, &[0xc8, 0, 0, 0, 3, 0, 0, 0], integers([200, 3, 0, 1])),
+    (Format::Rgba32ui, &[0xc8, 0, 0, 0, 3, 0, 0, 0, 4, 0, 0, 0, 5, 0, 0, 0], integers([200, 3, 4, 5])),
+    (Format::Rgb10A2ui, &[0xff, 3, 0x50, 0x95], integers([1023, 0, 341, 2])),
+    (Format::Z32f, &[0, 0, 0x80, 0x3e], [0.25, 0.0, 0.0, 1.0]),
+    (Format::Rgb9E5, &[0, 1, 1, 0x81], [1.0, 0.5, 0.25, 1.0]),
+    (Format::EacR11, &[103, 0x2d, 0x60, 0, 0, 0, 0, 0], [21386.0 / 65535.0, 0.0, 0.0, 1.0]),
+    (Format::EacR11Snorm, &[60, 0x2d, 0x60, 0, 0, 0, 0, 0], [10250.0 / 32767.0, 0.0, 0.0, 1.0]),
+    (Format::EacRg11, &[0, 0x2d, 0x60, 0, 0, 0, 0, 0, 255, 0x2d, 0xe0, 0, 0, 0, 0, 0], [0.0, 1.0, 0.0, 1.0]),
+    (Format::EacRg11Snorm, &[0x80, 0x2d, 0x60, 0, 0, 0, 0, 0, 127, 0x2d, 0xe0, 0, 0, 0, 0, 0], [-1.0, 1.0, 0.0, 1.0]),
 ];
 
+/// A block of each codec that has sRGB twins, and the bytes of its first texel.
+fn known_block(codec: Codec) -> Option<(&'static [u8], [u8; 4])> {
+    #[rustfmt::skip]
+    let known: (&[u8], _) = match codec {
+        Codec::Etc2 => (&[0x3e, 0x3e, 0x3e, 0x1c, 0, 0, 0, 0], [53, 53, 53, 255]),
+        Codec::Etc2Cutout => (&[0xe0, 0x20, 0x18, 0, 0, 0, 0, 0], [231, 33, 24, 255]),
+        Codec::Etc2Eac => (&[103, 0x2d, 0x60, 0, 0, 0, 0, 0, 0x3e, 0x3e, 0x3e, 0x1c, 0, 0, 0, 0], [53, 53, 53, 83]),
+        Codec::Dxt1 => (&[0, 0, 0xff, 0xff, 3, 0, 0, 0], [0, 0, 0, 255]),
+        Codec::Dxt1Cutout => (&[0, 0, 0xff, 0xff, 3, 0, 0, 0], [0; 4]),
+        Codec::Dxt3 => (&[3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xf8, 3, 0, 0, 0], [170, 0, 0, 51]),
+        Codec::Dxt5 => (&[0, 255, 2, 0, 0, 0, 0, 0, 0x1f, 0, 0, 0, 0, 0, 0, 0], [0, 0, 255, 51]),
+        Codec::Astc => (&[0xfc, 0xfd, 255, 255, 255, 255, 255, 255, 0, 188, 0, 10, 0, 255, 0, 51], [188, 10, 255, 51]),
+        Codec::Etc1 | Codec::Eac | Codec::EacPair | Codec::SharedExponent => return None,
+    };
+    Some(known)
+}
+
 fn known(format: Format) -> (&'static [u8], [f32; 4]) {
+    if let Layout::Compressed(codec) = format.info().layout
+        && let Some((block, bytes)) = known_block(codec)
+    {
+        let is_srgb = format.name().ends_with("Srgb");
+        return (block, if is_srgb { Format::Rgba8Srgb } else { Format::Rgba8 }.unpack(&bytes));
+    }
     let row = KNOWN.iter().find(|row| row.0 == format);
     row.map(|row| (row.1, row.2)).unwrap_or_else(|| panic!("{format:?} needs a known texel"))
 }
@@ -63,7 +119,7 @@ fn packed(format: Format, color: [f32; 4]) -> Vec<u8> {
 /// A linear sample of a row of texels.
 fn sampled(format: Format, width: u32, row: &[u8], s: f32, swizzle: [Channel; 4]) -> [f32; 4] {
     let sampler = Sampler { min: Filter::Linear, mag: Filter::Linear, ..Sampler::default() };
-    let view = SamplerView { texture: TextureId(0), swizzle, sampler };
+    let view = SamplerView { swizzle, ..SamplerView::new(TextureId(0), sampler) };
     let (desc, s) = (TextureDesc::flat(format, width, 1), [s]);
     let fetch =
         |_, [x, ..]: [u32; 3]| &row[(x / format.info().block.width) as usize * format.bytes()..];
@@ -148,7 +204,7 @@ fn integers_are_never_mixed() {
 #[test]
 fn a_compressed_image_samples_as_its_decoded_texels() {
     let blocks = [known(Format::Etc1).0, &[0xe4, 7, 90, 3, 0, 4, 0x31, 0x14]].concat();
-    let decoded = Format::Etc1.unpack8_image(&blocks, 7, 1);
+    let decoded = Format::Etc1.decode_image(&blocks, 7, 1);
     assert_eq!(
         (Format::Etc1.rect_bytes(7, 1), &decoded[4..12]),
         (16, &[53, 53, 53, 255, 255, 255, 255, 255][..])
