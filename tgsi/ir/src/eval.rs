@@ -1,6 +1,6 @@
 //! The result of one arithmetic instruction, for the interpreter and for constant folding.
 
-use crate::{Opcode, Shape, Vec4, math};
+use crate::{Opcode, Shape, ValueType, Vec4, math};
 
 /// One component of a per-component or scalar opcode; sources that it lacks are ignored.
 /// `PK2H` takes its two floats as `a` and `b`, and `UP2H` gives the low half. `None` for the other
@@ -12,7 +12,7 @@ pub fn scalar(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
     let boolean = |value: bool| u32::from(value).wrapping_neg();
     let flag = |value: bool| f32::from(value).to_bits();
     let select = |condition: bool| if condition { b } else { c };
-    Some(match opcode {
+    let bits = match opcode {
         Opcode::Mov | Opcode::Uarl => a,
         Opcode::Add => (x + y).to_bits(),
         Opcode::Mul => (x * y).to_bits(),
@@ -82,7 +82,8 @@ pub fn scalar(opcode: Opcode, [a, b, c]: [u32; 3]) -> Option<u32> {
         Opcode::Pk2h => math::pack_half(x) | math::pack_half(y) << 16,
         Opcode::Up2h => math::unpack_half(a).to_bits(),
         _ => return None,
-    })
+    };
+    Some(if opcode.info().result == Some(ValueType::Float) { math::pin_nan(bits) } else { bits })
 }
 
 /// All four components of a per-component, scalar, dot or packing opcode, from sources that are already
@@ -99,7 +100,7 @@ pub fn vector(opcode: Opcode, sources: &[Vec4; 3]) -> Option<Vec4> {
         }
         Shape::Dot(count) => {
             let [a, b, _] = sources.map(|source| source.map(f32::from_bits));
-            Some([math::dot(&a[..count.into()], &b).to_bits(); 4])
+            Some([math::pin_nan(math::dot(&a[..count.into()], &b).to_bits()); 4])
         }
         _ => None,
     }

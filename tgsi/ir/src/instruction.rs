@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Dst, Opcode, Src};
+use crate::{Dst, Opcode, Src, math};
 
 /// How many bits a float result has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ impl Width {
     #[inline]
     pub fn round(self, bits: u32) -> u32 {
         match self {
-            Self::Half => half::f16::from_f32(f32::from_bits(bits)).to_f32().to_bits(),
+            Self::Half => math::unpack_half(math::pack_half(f32::from_bits(bits))).to_bits(),
             Self::Full => bits,
         }
     }

@@ -3,8 +3,8 @@
 use std::array;
 
 use crate::{
-    File, Instruction, Lod, MAX_LOOP_ITERATIONS, Opcode, Sample, Semantic, Shape, Src, Stage,
-    SystemValue, ValidShader, Vec4, eval, math,
+    File, Instruction, Interpolation, Lod, MAX_LOOP_ITERATIONS, Opcode, ReturnType, Sample,
+    Semantic, Shape, Src, Stage, SystemValue, ValidShader, Vec4, eval, math,
 };
 
 /// One value for each lane of a 2×2 quad: (x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1).
@@ -14,7 +14,7 @@ pub type Quad<T> = [T; 4];
 pub trait Environment {
     /// Samples a texture for a quad.
     fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4>;
-    /// The colour that a target holds under a lane.
+    /// The colour that a target holds under a lane; the bits of integers if it holds those.
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4];
     /// Sees each result as it is written, with the swizzled and modified sources that made it.
     /// Components outside the write mask hold any value.
@@ -145,19 +145,25 @@ impl Interpreter {
         let whole_quad = active == 0xf && self.shader.stage == Stage::Fragment;
         let floats = || sources.map(|lane| lane.map(|source| source.map(f32::from_bits)));
         let bits = |quad: Quad<[f32; 4]>| quad.map(|lane| lane.map(f32::to_bits));
+        let pinned = |quad: Quad<Vec4>| quad.map(|lane| lane.map(math::pin_nan));
         let results = match code.opcode.info().shape {
             Shape::Derivative if whole_quad => {
-                bits(derivative(code.opcode, floats().map(|s| s[0])))
+                pinned(bits(derivative(code.opcode, floats().map(|s| s[0]))))
             }
             Shape::Derivative => Quad::default(),
-            Shape::Texture => sample(&self.shader, code, floats(), active, environment),
+            Shape::Texture => {
+                let texels = sample(&self.shader, code, floats(), active, environment);
+                let returns = self.shader.sampler_of(code).map(|sampler| sampler.returns);
+                let are_floats = returns == Some(ReturnType::Float) && code.opcode != Opcode::Txq;
+                if are_floats { pinned(texels) } else { texels }
+            }
             Shape::FramebufferFetch => {
-                match self.shader.outputs[code.src[0].index as usize].semantic {
-                    Semantic::Color(target) => {
-                        bits(array::from_fn(|lane| environment.framebuffer(target, lane)))
-                    }
-                    _ => unreachable!("the validator allows colours alone"),
-                }
+                let port = self.shader.outputs[code.src[0].index as usize];
+                let Semantic::Color(target) = port.semantic else {
+                    unreachable!("the validator allows colours alone")
+                };
+                let colors = bits(array::from_fn(|lane| environment.framebuffer(target, lane)));
+                if port.raw { colors } else { pinned(colors) }
             }
             _ => sources.map(|lane| eval::vector(code.opcode, &lane).unwrap_or_default()),
         };
@@ -185,9 +191,17 @@ impl Interpreter {
         array.first as usize + element.clamp(0, array.len as i32 - 1) as usize
     }
 
+    fn is_interpolated(&self, input: usize) -> bool {
+        self.shader.stage == Stage::Fragment
+            && self.shader.inputs[input].interpolation != Interpolation::Constant
+    }
+
     fn read(&self, src: Src, lane: usize, constants: &[Vec4]) -> Vec4 {
         let index = self.resolve(src, lane);
         let register = match src.file {
+            File::Input if self.is_interpolated(index) => {
+                self.inputs[index][lane].map(math::pin_nan)
+            }
             File::Input => self.inputs[index][lane],
             File::Temp => self.temps[index][lane],
             File::Const => {

@@ -70,7 +70,7 @@ pub struct Port {
     /// An output that must have the same bits in every program that computes it the same way.
     pub invariant: bool,
     /// An output whose bits are seen as they are: an integer colour, a flat varying or a captured
-    /// word. In any other output, one NaN may stand for another.
+    /// word. In any other output, a NaN that was computed may have any bits.
     pub raw: bool,
 }
 

@@ -1,5 +1,7 @@
 //! The one table of texture targets, and the type of a sampler.
 
+use crate::Opcode;
+
 /// One row of the table of targets.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -67,6 +69,18 @@ impl TextureTarget {
     /// The row's [`reference`](TargetInfo::reference).
     pub const fn reference_axis(self) -> Option<usize> {
         self.info().reference
+    }
+
+    /// Whether a texture instruction with this opcode may read it.
+    pub const fn takes(self, opcode: Opcode) -> bool {
+        let (info, w_is_free) = (self.info(), self.coordinates() < 4);
+        match opcode {
+            Opcode::Txb | Opcode::Txl => w_is_free,
+            Opcode::Txb2 => !w_is_free,
+            Opcode::Txp => w_is_free && info.layer.is_none(),
+            Opcode::Txf => !info.is_cube && info.reference.is_none(),
+            _ => true,
+        }
     }
 
     /// How many components of an instruction's offset may be other than zero.

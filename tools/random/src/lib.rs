@@ -2,8 +2,8 @@
 //! ends.
 //!
 //! Every shader ends, and reads `GENERIC[0]` to `GENERIC[2]` and `CONST[0]` to `CONST[4]`. A vertex
-//! shader writes what a fragment shader reads. Floats, integers and booleans keep to their own
-//! registers, since the bits of a NaN are not specified.
+//! shader writes what a fragment shader reads. It may read system values too. Its third output is
+//! raw, and has to match in every bit; in the others, any NaN stands for another.
 //!
 //! ```
 //! use tilepipe_ir::Stage;
@@ -16,10 +16,13 @@
 
 mod idioms;
 mod mixed;
+mod samples;
+mod texels;
 mod values;
 mod writer;
 
 pub use mixed::{with_halves, with_uniform_buffer};
+pub use texels::texel;
 pub use values::{FLOATS, INTEGERS, Operands};
 pub use writer::shader;
 

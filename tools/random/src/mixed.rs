@@ -1,14 +1,18 @@
-//! Random shaders with what the GLSL front end does not write: 16-bit results and a uniform buffer.
+//! Random shaders with 16-bit results and a uniform buffer.
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
-use tilepipe_ir::{File, Shader, ValidShader, ValueType, Width};
+use tilepipe_ir::{File, ReturnType, Shader, ValidShader, ValueType, Width};
 
 /// One of [`shader`](crate::shader)'s, with about a third of its float results at 16 bits.
 pub fn with_halves(shader: &ValidShader, seed: u64) -> ValidShader {
     let (mut shader, mut random) = (Shader::clone(shader), StdRng::seed_from_u64(seed));
     for code in &mut shader.instructions {
-        if code.opcode.info().result == Some(ValueType::Float) && random.random_ratio(1, 3) {
+        let returns = code.sampler().map(|index| shader.samplers[index as usize].returns);
+        if code.opcode.info().result == Some(ValueType::Float)
+            && returns.is_none_or(|returns| returns == ReturnType::Float)
+            && random.random_ratio(1, 3)
+        {
             code.width = Width::Half;
         }
     }

@@ -5,8 +5,8 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use tilepipe_ir::{Opcode, Shape, Stage, ValidShader, ValueType};
 
-use crate::Flavour;
 use crate::idioms::{BRANCHES, EXACT, IDIOMS, LINKS, LOOPS, TAPS};
+use crate::{Flavour, samples};
 
 const VERTEX: &str = "VERT
     DCL IN[0], GENERIC[0]
@@ -14,24 +14,22 @@ const VERTEX: &str = "VERT
     DCL IN[2], GENERIC[2]
     DCL OUT[0], POSITION, INVARIANT
     DCL OUT[1], GENERIC[0]
-    DCL OUT[2], GENERIC[2]
-    DCL OUT[3], GENERIC[1]";
+    DCL OUT[2], GENERIC[2], RAW
+    DCL OUT[3], GENERIC[1]
+    DCL SV[0], INSTANCEID
+    DCL SV[1], VERTEXID";
 const FRAGMENT: &str = "FRAG
     DCL IN[0], GENERIC[0], PERSPECTIVE
     DCL IN[1], GENERIC[1], LINEAR
     DCL IN[2], GENERIC[2], CONSTANT
     DCL OUT[0], COLOR, INVARIANT
     DCL OUT[1], COLOR[1]
-    DCL OUT[2], COLOR[2]
+    DCL OUT[2], COLOR[2], RAW
     DCL OUT[3], COLOR[3]";
 const REGISTERS: &str = "
     DCL CONST[0]
     DCL CONST[1..4], ARRAY(1)
     DCL ADDR[0]
-    DCL SAMP[0]
-    DCL SVIEW[0], 2D, FLOAT
-    DCL SAMP[1]
-    DCL SVIEW[1], CUBE, FLOAT
     IMM[0] FLT32 {0.0, 1.0, -0.5, 2.0}
     IMM[1] INT32 {0, 1, -1, 3}
     IMM[2] UINT32 {2143289344, 2139095040, 2147483648, 1065353216}
@@ -85,7 +83,9 @@ pub fn shader(seed: u64, stage: Stage, flavour: Flavour) -> ValidShader {
     let ports = if stage == Stage::Vertex { VERTEX } else { FRAGMENT };
     let invariant = if flavour == Flavour::Invariant { ", INVARIANT" } else { "" };
     let ports = ports.replace(", INVARIANT", invariant);
-    let text = format!("{ports}{REGISTERS}\nDCL TEMP[3..{}]\n{code}", writer.last_temp);
+    let ports = ports.replace("LINEAR", writer.pick(&["LINEAR", "CENTROID"]));
+    let samplers = samples::declarations();
+    let text = format!("{ports}{samplers}{REGISTERS}\nDCL TEMP[3..{}]\n{code}", writer.last_temp);
     text.parse().unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
@@ -120,8 +120,9 @@ impl Writer {
         self.emit("MOV $O, $f; MOV $O, $f");
         if shows_all {
             self.emit("MOV OUT[0], TEMP[3]; ADD OUT[1], TEMP[4], TEMP[5]; MOV OUT[3], TEMP[6]");
-            let show = if self.stage == Stage::Vertex { "MOV" } else { "I2F" };
-            self.emit(&format!("XOR $t, TEMP[10], TEMP[11]; XOR $t, $t, $b; {show} OUT[2], $t"));
+            self.emit("XOR $t, TEMP[10], TEMP[11]; XOR OUT[2], $t, $b");
+        } else if self.flavour != Flavour::WholeNumbers && self.random.random() {
+            self.emit("MOV OUT[2], $f");
         }
         self.emit("END");
     }
@@ -136,7 +137,8 @@ impl Writer {
                     self.emit(&format!("CAL sub{callee}"));
                 }
                 6 => self.emit("MOV $O, $f"),
-                7..13 => self.any_opcode(),
+                7 => self.one_opcode_of(&samples::OPCODES),
+                8..14 => self.one_opcode_of(Opcode::ALL),
                 _ => self.emit_one_of(IDIOMS),
             }
         }
@@ -196,28 +198,30 @@ impl Writer {
         self.lines.drain(start..start + 40);
     }
 
-    fn any_opcode(&mut self) {
-        let opcode = self.pick(Opcode::ALL);
+    fn one_opcode_of(&mut self, opcodes: &[Opcode]) {
+        let opcode = self.pick(opcodes);
         let info = opcode.info();
         let source = |&kind: &ValueType| if kind == ValueType::Int { "$i" } else { "$f" };
         let mut operands: Vec<_> = info.sources.iter().map(source).collect();
-        let needs_fragment = opcode == Opcode::Txb
+        let needs_fragment = matches!(opcode, Opcode::Txb | Opcode::Txb2)
             || matches!(info.shape, Shape::Discard | Shape::Derivative | Shape::FramebufferFetch);
+        let mut result = info.result;
+        let ending;
         match info.shape {
             _ if needs_fragment && self.stage == Stage::Vertex => return,
             Shape::Flow => return,
             Shape::Discard if self.depth == 0 => return,
             Shape::Texture => {
-                *operands.last_mut().unwrap() = self.pick(&["SAMP[0], 2D", "SAMP[1], CUBE"]);
+                (ending, result) = samples::ending(opcode, &mut self.random);
+                *operands.last_mut().unwrap() = &ending;
             }
-            Shape::FramebufferFetch => operands[0] = "OUT[1]",
+            Shape::FramebufferFetch => operands[0] = self.pick(&["OUT[1]", "OUT[2]"]),
             _ => {}
         }
         let is_address = matches!(opcode, Opcode::Arl | Opcode::Uarl);
-        let result = |kind| if kind == ValueType::Int { "$I" } else { "$F" };
-        operands
-            .splice(..0, info.result.map(|kind| if is_address { "ADDR[0]" } else { result(kind) }));
-        let saturates = info.result == Some(ValueType::Float) && self.random.random_ratio(1, 5);
+        let mark = |kind| if kind == ValueType::Int { "$I" } else { "$F" };
+        operands.splice(..0, result.map(|kind| if is_address { "ADDR[0]" } else { mark(kind) }));
+        let saturates = result == Some(ValueType::Float) && self.random.random_ratio(1, 5);
         let suffix = if saturates { "_SAT" } else { "" };
         self.emit(&format!("{}{suffix} {}", info.name, operands.join(", ")));
     }
@@ -284,8 +288,12 @@ impl Writer {
     }
 
     fn integer(&mut self) -> String {
-        let leaf =
-            if self.random.random_ratio(self.divergence, 100) { "IN[2]" } else { "CONST[0]" };
+        let per_lane: &[_] = match self.stage {
+            Stage::Vertex => &["IN[2]", "IN[2]", "SV[0]", "SV[1]"],
+            Stage::Fragment => &["IN[2]"],
+        };
+        let varies = self.random.random_ratio(self.divergence, 100);
+        let leaf = if varies { self.pick(per_lane) } else { "CONST[0]" };
         let counter = self.counters.last().cloned().unwrap_or_else(|| leaf.to_owned());
         self.pick(&[INTEGERS[0], INTEGERS[1], leaf, "CONST[0]", "IMM[1]", &counter]).to_owned()
     }

@@ -5,14 +5,15 @@ use std::array;
 use tilepipe_clif::{
     Generator, Input, Kernel, LANES, LaneMask, Options, Row, Sample, Scratch, Textures, Uniforms,
 };
-use tilepipe_ir::{
-    Environment, Interpreter, Lod, Quad, Runaway, TextureTarget, ValidShader, Vec4, math,
-};
+use tilepipe_ir::{Environment, Interpreter, Quad, Runaway, ValidShader, Vec4, math};
+use tilepipe_random::texel;
 
 /// What one batch reads.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub constants: Vec<Vec4>,
+    /// From `CONST[1]` on.
+    pub buffers: Vec<Vec<u8>>,
     /// By register, then by lane.
     pub inputs: Vec<[Vec4; LANES]>,
     pub lanes: LaneMask,
@@ -45,7 +46,9 @@ pub fn check(shader: &ValidShader, compiler: &tilepipe_opt::Options, batches: &[
                     for lane in (0..LANES).filter(|lane| batch.lanes >> lane & 1 != 0) {
                         let (got, want) =
                             (outputs[lane].as_flattened(), expected[lane].as_flattened());
-                        let same = got.iter().zip(want).all(|(&a, &b)| math::same_bits(a, b));
+                        let same = got.iter().zip(want).enumerate().all(|(at, (&a, &b))| {
+                            a == b || !shader.outputs[at / 4].raw && math::same_bits(a, b)
+                        });
                         let inputs =
                             || batch.inputs.iter().map(|input| input[lane]).collect::<Vec<_>>();
                         assert!(
@@ -65,12 +68,18 @@ pub fn check(shader: &ValidShader, compiler: &tilepipe_opt::Options, batches: &[
 
 fn interpret(shader: &ValidShader, batch: &Batch) -> Outcome {
     let mut interpreter = Interpreter::new(shader);
+    for (registers, bytes) in interpreter.uniform_buffers.iter_mut().zip(&batch.buffers) {
+        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        let padded = |words: &[u32]| array::from_fn(|at| words.get(at).copied().unwrap_or(0));
+        *registers = words.chunks(4).map(padded).collect();
+    }
     let (mut outputs, mut kept) = (Vec::new(), batch.lanes);
     for first in (0..LANES).step_by(4) {
         for (quad, input) in interpreter.inputs.iter_mut().zip(&batch.inputs) {
             quad.copy_from_slice(&input[first..first + 4]);
         }
         interpreter.vertex_ids = array::from_fn(|lane| (first + lane) as u32);
+        interpreter.instance_id = first as u32 / 4;
         let active = (batch.lanes >> first & 0xf) as u8;
         let discarded = interpreter.run(active, &batch.constants, &mut World { shader, first })?;
         kept &= !(LaneMask::from(discarded) << first);
@@ -92,13 +101,16 @@ fn execute(kernel: &Kernel, shader: &ValidShader, batch: &Batch, scratch: &mut S
                 stored_colour(lane)[usize::from(component)].to_bits()
             }
             Input::VertexId => lane as u32,
+            Input::InstanceId => lane as u32 / 4,
         });
     }
     let (inputs, constants) = (rows[..layout.inputs.len()].to_vec(), &batch.constants[..]);
     let (mut derived, mut masks) = (vec![[0; 4]; layout.derived], [batch.lanes]);
-    kernel.prepare(constants, &mut derived, scratch, &mut world)?;
+    let buffers: Vec<_> = batch.buffers.iter().map(Vec::as_slice).collect();
+    let uniforms = Uniforms { constants, buffers: &buffers, derived: &[] };
+    kernel.prepare(uniforms, &mut derived, scratch, &mut world)?;
     kernel.run(
-        Uniforms { constants, derived: &derived },
+        Uniforms { derived: &derived, ..uniforms },
         &mut rows,
         &mut masks,
         scratch,
@@ -116,7 +128,6 @@ fn stored_colour(lane: usize) -> [f32; 4] {
     array::from_fn(|component| (4 * lane + component) as f32 / 128.0)
 }
 
-/// Textures whose texels are a hash of all that a real sampler would look at.
 struct World<'a> {
     shader: &'a ValidShader,
     /// The batch's lane that is the first of the interpreter's quad.
@@ -125,25 +136,7 @@ struct World<'a> {
 
 impl World<'_> {
     fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> [u32; 4] {
-        let sampler = request.sampler;
-        let count = match self.shader.samplers[sampler as usize] {
-            TextureTarget::D2 => 2,
-            TextureTarget::D3 | TextureTarget::Cube | TextureTarget::Shadow2D => 3,
-        };
-        let of_quad = |bias| [&[bias], &request.coords_of(lane ^ 3)[..count]].concat();
-        let detail = match request.lod_of(lane) {
-            Lod::Zero => vec![0.0],
-            Lod::Implicit => of_quad(0.0),
-            Lod::Bias(bias) => of_quad(bias),
-            Lod::Explicit(level) => vec![level],
-            Lod::Gradients(across, up) => [&across[..count], &up[..count]].concat(),
-        };
-        let reference = request.reference.map(|references| references[lane]);
-        let seen = request.coords_of(lane).into_iter().take(count).chain(detail).chain(reference);
-        let bits = seen.map(|x| if x.is_nan() { 1 } else { x.to_bits() });
-        let hash = bits
-            .fold(sampler, |hash, bits| (hash ^ bits).wrapping_mul(0x9e37_79b1).rotate_left(13));
-        hash.to_le_bytes().map(|byte| (f32::from(byte) / 64.0 - 2.0).to_bits())
+        texel(self.shader.samplers[request.sampler as usize], request, lane)
     }
 }
 

@@ -10,20 +10,13 @@ use tilepipe_random::{FLOATS, INTEGERS};
 
 use crate::compare::{Batch, check};
 
-/// Applies `opcode` to the first registers of `file`, and compares an integer result's halves
-/// apart, so that it cannot pass for a NaN.
+/// Applies `opcode` to the first registers of `file`, and shows every bit of the result.
 fn shader(opcode: Opcode, file: &str) -> ValidShader {
     let info = opcode.info();
     let sources: Vec<_> = (0..info.sources.len()).map(|index| format!("{file}[{index}]")).collect();
-    let results = match info.result {
-        Some(ValueType::Int) => {
-            "USHR OUT[0], TEMP[0], IMM[0].xxxx\nAND OUT[1], TEMP[0], IMM[0].yyyy"
-        }
-        _ => "MOV OUT[0], TEMP[0]\nMOV_SAT OUT[1], -TEMP[0]",
-    };
     let text = format!(
-        "VERT\nDCL IN[0..2]\nDCL OUT[0], GENERIC[0]\nDCL OUT[1], GENERIC[1]\nDCL CONST[0..2]\nDCL TEMP[0]
-        IMM[0] UINT32 {{16, 65535, 0, 0}}\n{} TEMP[0], {}\n{results}\nEND",
+        "VERT\nDCL IN[0..2]\nDCL OUT[0], GENERIC[0], RAW\nDCL OUT[1], GENERIC[1]\nDCL CONST[0..2]
+        DCL TEMP[0]\n{} TEMP[0], {}\nMOV OUT[0], TEMP[0]\nMOV_SAT OUT[1], -TEMP[0]\nEND",
         info.name,
         sources.join(", ")
     );
@@ -56,8 +49,10 @@ fn operands(opcode: Opcode) -> Vec<[u32; 3]> {
 
 fn arithmetic_opcodes() -> impl Iterator<Item = Opcode> {
     Opcode::ALL.iter().copied().filter(|&opcode| {
-        let arithmetic =
-            matches!(opcode.info().shape, Shape::PerComponent | Shape::Scalar | Shape::Dot(_));
+        let arithmetic = matches!(
+            opcode.info().shape,
+            Shape::PerComponent | Shape::Scalar | Shape::Dot(_) | Shape::Pack | Shape::Unpack
+        );
         arithmetic && !matches!(opcode, Opcode::Arl | Opcode::Uarl)
     })
 }
@@ -73,7 +68,12 @@ fn every_opcode_on_wide_operands() {
         let triples = operands(opcode);
         let batch = |first| {
             let input = |source| array::from_fn(|lane| register(&triples, first + lane, source));
-            Batch { constants: vec![[0; 4]; 3], inputs: (0..3).map(input).collect(), lanes: !0 }
+            Batch {
+                constants: vec![[0; 4]; 3],
+                inputs: (0..3).map(input).collect(),
+                lanes: !0,
+                ..Batch::default()
+            }
         };
         let batches: Vec<_> = (0..triples.len()).step_by(LANES).map(batch).collect();
         check(&shader(opcode, "IN"), &tilepipe_opt::Options::none(), &batches);
@@ -86,7 +86,12 @@ fn every_opcode_on_uniform_operands() {
         let triples = operands(opcode);
         let batch = |first| {
             let constants = (0..3).map(|source| register(&triples, first, source)).collect();
-            Batch { constants, inputs: vec![[[0; 4]; LANES]; 3], lanes: 1 << 29 }
+            Batch {
+                constants,
+                inputs: vec![[[0; 4]; LANES]; 3],
+                lanes: 1 << 29,
+                ..Batch::default()
+            }
         };
         let batches: Vec<_> =
             (0..triples.len()).step_by((triples.len() / 700) | 1).map(batch).collect();

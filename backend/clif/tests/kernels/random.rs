@@ -3,11 +3,12 @@
 use std::array;
 
 use tilepipe_ir::Stage;
-use tilepipe_random::{Flavour, Operands, shader, with_halves};
+use tilepipe_random::{Flavour, Operands, shader, with_halves, with_uniform_buffer};
 
 use crate::compare::{Batch, check};
 
-/// `TILEPIPE_JIT_SEEDS` asks for a longer run. A third as many again have 16-bit results.
+/// `TILEPIPE_JIT_SEEDS` asks for a longer run. A third as many again have 16-bit results, and
+/// every third has a uniform buffer, which may be cut short at any byte.
 #[test]
 fn random_shaders_match_the_interpreter() {
     let count = std::env::var("TILEPIPE_JIT_SEEDS").map_or(200, |count| count.parse().unwrap());
@@ -15,12 +16,16 @@ fn random_shaders_match_the_interpreter() {
         let stage = if seed % 5 == 0 { Stage::Vertex } else { Stage::Fragment };
         let shader = shader(seed, stage, Flavour::Any);
         let shader = if seed < count { shader } else { with_halves(&shader, seed) };
+        let shader = if seed % 3 == 0 { with_uniform_buffer(&shader, seed) } else { shader };
         let mut operands = Operands::new(seed, Flavour::Any);
         let scattered = (seed as u32).wrapping_mul(0x9e37_79b9) | 1;
         let batches = [!0, !0, !0, 0xf0, 1 << 31, scattered].map(|lanes| {
             let ports = shader.inputs.iter();
             let inputs = ports.map(|port| array::from_fn(|_| operands.input(port.semantic)));
-            Batch { inputs: inputs.collect(), constants: operands.constants(), lanes }
+            let inputs = inputs.collect();
+            let mut buffer = bytemuck::cast_slice(&operands.uniform_buffer()).to_vec();
+            buffer.truncate((lanes ^ scattered) as usize % 128);
+            Batch { inputs, constants: operands.constants(), buffers: vec![buffer], lanes }
         });
         let compiler =
             if seed % 2 == 0 { tilepipe_opt::Options::none() } else { Default::default() };

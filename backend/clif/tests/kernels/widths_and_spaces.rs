@@ -2,14 +2,14 @@
 
 use std::array;
 
-use tilepipe_clif::{Kernel, LANES, Options};
+use tilepipe_clif::LANES;
 use tilepipe_ir::ValidShader;
 use tilepipe_random::FLOATS;
 
 use crate::compare::{Batch, check};
 
 fn shader(body: &str) -> ValidShader {
-    let header = "FRAG\nDCL IN[0], GENERIC[0], CONSTANT\nDCL OUT[0], COLOR\nDCL CONST[0]";
+    let header = "FRAG\nDCL IN[0], GENERIC[0], CONSTANT\nDCL OUT[0], COLOR, RAW\nDCL CONST[0]";
     format!("{header}\n{body}\nEND").parse().unwrap()
 }
 
@@ -26,20 +26,37 @@ fn rounding_to_16_bits_is_exact_at_and_beside_every_tie() {
         constants: vec![chunk[0]],
         inputs: vec![array::from_fn(|lane| chunk[lane % chunk.len()])],
         lanes: !0,
+        ..Batch::default()
     };
     let batches: Vec<_> = numbers.chunks(LANES).map(batch).collect();
     for source in ["IN[0]", "CONST[0]"] {
-        assert!(check(
-            &shader(&format!("MOV_F16 OUT[0], {source}")),
-            &Default::default(),
-            &batches
-        ));
+        let round_trip = format!(
+            "DCL TEMP[0]\nPK2H TEMP[0].x, {source}\nPK2H TEMP[0].y, {source}.zwzw
+            UP2H OUT[0].xy, TEMP[0].x\nUP2H OUT[0].zw, TEMP[0].y"
+        );
+        for code in [format!("MOV_F16 OUT[0], {source}"), round_trip] {
+            assert!(check(&shader(&code), &Default::default(), &batches));
+        }
     }
 }
 
 #[test]
-fn a_uniform_buffer_is_refused() {
-    let reader = shader("DCL CONST[1][0]\nMOV OUT[0], CONST[1][0]");
-    let error = Kernel::compile(&reader, &Options::default()).unwrap_err();
-    assert_eq!(error.to_string(), "the shader reads uniform buffer 1, which the JIT cannot reach");
+fn a_word_outside_the_bound_range_of_a_buffer_is_zero() {
+    let bytes: Vec<u8> = (1..=80).collect();
+    let batch = |len| Batch {
+        constants: vec![[len as u32 / 16; 4]],
+        buffers: if len == 0 { Vec::new() } else { vec![Vec::new(), bytes[..len].to_vec()] },
+        inputs: vec![array::from_fn(|lane| [(lane as u32).wrapping_sub(3); 4])],
+        lanes: !0,
+    };
+    let batches: Vec<_> = (0..=bytes.len()).map(batch).collect();
+    for index in ["IN[0]", "CONST[0]", "IMM[0]"] {
+        let reader = shader(&format!(
+            "DCL CONST[2][0..3]\nDCL ADDR[0]\nIMM[0] INT32 {{1, 0, 0, 0}}
+            UARL ADDR[0].x, {index}\nMOV OUT[0], CONST[2][ADDR[0].x+1].wxzy"
+        ));
+        for compiler in [tilepipe_opt::Options::none(), Default::default()] {
+            assert!(check(&reader, &compiler, &batches));
+        }
+    }
 }

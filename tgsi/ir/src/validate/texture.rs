@@ -5,15 +5,7 @@ use crate::{Instruction, Opcode, ReturnType, SamplerType, TEXEL_OFFSETS, Width};
 
 pub(super) fn check(code: &Instruction, sampler: SamplerType) -> Result<(), String> {
     let (name, target) = (code.opcode.info().name, sampler.target.info());
-    let w_is_free = sampler.target.coordinates() < 4;
-    let fits = match code.opcode {
-        Opcode::Txb | Opcode::Txl => w_is_free,
-        Opcode::Txb2 => !w_is_free,
-        Opcode::Txp => w_is_free && target.layer.is_none(),
-        Opcode::Txf => !target.is_cube && target.reference.is_none(),
-        _ => true,
-    };
-    require!(fits, "{name} cannot read a {} texture", target.name);
+    require!(sampler.target.takes(code.opcode), "{name} cannot read a {} texture", target.name);
     let axes = if code.opcode == Opcode::Txq { 0 } else { sampler.target.offset_axes() };
     require!(
         code.offset[axes..].iter().all(|&offset| offset == 0),

@@ -1,6 +1,6 @@
 //! Finds everything that a set of values depends on, through phis, arrays and branch conditions.
 
-use crate::ssa::{Block, Jump, Loop, Node, Op, Program, Value};
+use crate::ssa::{Block, Element, Jump, Loop, Node, Op, Program, Value};
 
 /// The edges that a value's arguments do not show.
 pub struct Dependences<'a> {
@@ -77,6 +77,16 @@ impl<'a> Dependences<'a> {
             edge = next;
             Some(value)
         })
+    }
+
+    /// The values that a load of `element` may give, but for the zero that an array starts as.
+    pub fn stored(&self, element: Element) -> impl Iterator<Item = Value> {
+        let stores =
+            self.stores[usize::from(element.array)].iter().map(|&store| &self.program[store]);
+        let in_column = move |other: Element| other.component == element.component;
+        stores
+            .filter(move |store| store.op.element().is_some_and(in_column))
+            .map(|store| store.args[1])
     }
 
     fn connect(&mut self, phis: &[Value], values: &[Value]) {

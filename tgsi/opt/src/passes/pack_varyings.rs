@@ -41,7 +41,8 @@ pub fn run(vertex: &mut Program, fragment: &mut Program) -> bool {
         ..slot.port
     });
     let others = inputs.iter().filter(|input| !is_varying(input));
-    let packed: Vec<Port> = ports.clone().chain(others.copied()).collect();
+    let packed: Vec<Port> =
+        ports.clone().map(|port| Port { raw: false, ..port }).chain(others.copied()).collect();
     edit::replace_inputs(fragment, |index, component| {
         let (index, component) = match slot_of[index] {
             Some(slot) => {
@@ -75,8 +76,9 @@ fn written(vertex: &Program, input: &Port, zero: Value) -> [Value; 4] {
 }
 
 fn varying(vertex: &Program, mut port: Port, written: [Value; 4]) -> Varying {
-    port.invariant |=
-        output_for(vertex, &port).is_some_and(|at| vertex.interface.outputs[at].invariant);
+    let output = output_for(vertex, &port).map(|at| vertex.interface.outputs[at]);
+    port.invariant |= output.is_some_and(|output| output.invariant);
+    port.raw = output.is_some_and(|output| output.raw);
     let mut varying = Varying { port, values: Vec::new() };
     varying.take_in(port.mask.components().map(|component| written[component]));
     varying
@@ -93,6 +95,7 @@ fn place(slots: &mut Vec<Varying>, varying: Varying) -> usize {
         slots.push(varying);
         return slots.len() - 1;
     };
+    slots[number].port.raw |= varying.port.raw;
     slots[number].take_in(varying.values);
     number
 }

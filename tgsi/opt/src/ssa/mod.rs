@@ -8,6 +8,7 @@
 //!   same `Value`.
 //! - A value has a [width](Program::width), and a load or a store names an address space in its
 //!   [`Element`].
+//! - A float operation may give any NaN. Where the bits can be seen, the import has put a select.
 //! - There is no copy, no early return and, until [`outline`](crate::outline), no call.
 //!
 //! ```
@@ -26,6 +27,7 @@
 mod block;
 mod export;
 mod import;
+mod nans;
 mod op;
 mod print;
 mod program;

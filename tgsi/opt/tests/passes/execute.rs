@@ -3,8 +3,10 @@
 use std::array;
 use std::collections::BTreeMap;
 
-use tilepipe_ir::{Environment, Interpreter, Lod, Quad, Sample, Semantic, ValidShader, Vec4};
-use tilepipe_random::{Flavour, Operands};
+use tilepipe_ir::{
+    Environment, Interpreter, Quad, Sample, SamplerType, Semantic, ValidShader, Vec4,
+};
+use tilepipe_random::{Flavour, Operands, texel};
 
 /// The value of each input or output in a quad.
 pub type Ports = BTreeMap<Semantic, Quad<Vec4>>;
@@ -31,22 +33,11 @@ impl Inputs {
     }
 }
 
-/// Textures whose colour shows the coordinates and how the level of detail was found.
-struct Textures;
+struct Textures<'a>(&'a [SamplerType]);
 
-impl Environment for Textures {
+impl Environment for Textures<'_> {
     fn sample(&mut self, request: &Sample<'_, 4>) -> Quad<Vec4> {
-        let [s, t, ..] = request.coords;
-        array::from_fn(|lane| {
-            let level = match request.lod_of(lane) {
-                Lod::Zero => 0.0,
-                Lod::Implicit => 0.0 + s[1] - t[2],
-                Lod::Bias(bias) => bias + s[1] - t[2],
-                Lod::Explicit(level) => level,
-                Lod::Gradients(across, up) => across[0] - up[1],
-            };
-            [t[lane], level, s[lane] + request.sampler as f32, level + 1.0].map(f32::to_bits)
-        })
+        array::from_fn(|lane| texel(self.0[request.sampler as usize], request, lane))
     }
 
     fn framebuffer(&mut self, _: u16, lane: usize) -> [f32; 4] {
@@ -59,8 +50,10 @@ pub fn run(shader: &ValidShader, inputs: &Inputs) -> Outcome {
     for (quad, port) in interpreter.inputs.iter_mut().zip(&shader.inputs) {
         *quad = inputs.ports.get(&port.semantic).copied().unwrap_or_default();
     }
+    (interpreter.vertex_ids, interpreter.instance_id) = ([3, 0, 1, 7], 2);
     interpreter.uniform_buffers.fill(inputs.uniform_buffer.clone());
-    let discarded = interpreter.run(0xf, &inputs.constants, &mut Textures).unwrap();
+    let discarded =
+        interpreter.run(0xf, &inputs.constants, &mut Textures(&shader.samplers)).unwrap();
     let outputs = interpreter.outputs;
     Outcome {
         ports: shader.outputs.iter().map(|port| port.semantic).zip(outputs).collect(),

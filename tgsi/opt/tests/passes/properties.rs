@@ -15,6 +15,8 @@ use crate::{passes, trial};
 const SEEDS: u64 = 100;
 const INPUTS_PER_SHADER: u64 = 4;
 
+const RAW_COLOR: Semantic = Semantic::Color(2);
+
 /// What most passes need done before they find anything.
 const GROUNDWORK: &str = "sccp,phis,unroll,dce";
 
@@ -115,7 +117,8 @@ impl Compiled {
             colours = Outcome { ports: Default::default(), discarded: 0 };
         }
         [position, vertex, colours].map(|mut outcome| {
-            for bits in outcome.ports.values_mut().flatten().flatten() {
+            let floats = outcome.ports.iter_mut().filter(|(port, _)| **port != RAW_COLOR);
+            for bits in floats.flat_map(|(_, quad)| quad).flatten() {
                 *bits = match f32::from_bits(*bits) {
                     0.0 if flavour == Flavour::WholeNumbers => 0,
                     number if number.is_nan() => f32::NAN.to_bits(),

@@ -19,11 +19,14 @@ impl Program {
     /// Translates a shader as it is, leaving dead values in. Back ends want
     /// [`prepare`](crate::prepare).
     pub fn from_tgsi(shader: &ValidShader) -> Self {
-        import(shader)
+        let mut program = import(shader);
+        super::nans::pin(&mut program);
+        program
     }
 }
 
-/// As [`Program::from_tgsi`], for a shader that is well formed but may be past TGSI's limits.
+/// As [`Program::from_tgsi`], for an exported shader: it may be past TGSI's limits, and the NaNs
+/// that it can see have been pinned.
 pub(crate) fn import(shader: &Shader) -> Program {
     let layout = Layout::new(shader);
     let mut program = Program::new(interface(shader, &layout.memory));
