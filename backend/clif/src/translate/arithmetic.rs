@@ -7,8 +7,8 @@ use super::builder::Builder;
 use super::builder::Operand::{self, Literal};
 use super::primitives::{FALSE, TRUE};
 
-const SIGN: Operand = Literal(1 << 31);
-const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+pub const SIGN: Operand = Literal(1 << 31);
+pub const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
 impl Builder<'_, '_> {
     /// The result of `opcode`, or `None` if it has no short spelling in vectors.
@@ -43,6 +43,10 @@ impl Builder<'_, '_> {
             Opcode::Fsne => self.fcmp(FloatCC::NotEqual, a, b),
             Opcode::F2i => self.float_to_int(a),
             Opcode::I2f => self.int_to_float(a),
+            Opcode::F2u => self.float_to_unsigned(a),
+            Opcode::U2f => self.unsigned_to_float(a),
+            Opcode::Pk2h => self.pack_halves(a, b),
+            Opcode::Up2h => self.unpack_half(a),
             _ => return self.integer(opcode, a, b, c),
         })
     }
@@ -97,22 +101,6 @@ impl Builder<'_, '_> {
     pub fn saturate(&mut self, a: Operand) -> Operand {
         let raised = self.max(a, 0.0.into());
         self.min(raised, 1.0.into())
-    }
-
-    /// What [`tilepipe_ir::Width::round`] gives for 16 bits. Adding 2¹³ times a number's power of two
-    /// pushes the 13 bits that a binary16 lacks out of the sum, which rounds them.
-    pub fn round_to_half(&mut self, a: Operand) -> Operand {
-        let power_of_two = |exponent: i32| (exponent + 127) << MANTISSA_BITS;
-        let (sign, size) = (self.band(a, SIGN), self.fabs(a));
-        let power = self.band(a, f32::INFINITY.into());
-        let power = self.clamp(power, power_of_two(-14), power_of_two(15));
-        let addend = self.iadd(power, Literal(13 << MANTISSA_BITS));
-        let sum = self.fadd(size, addend);
-        let rounded = self.fsub(sum, addend);
-        // From 2¹⁶ on, this overflows.
-        let raised = self.fmul(rounded, Literal(power_of_two(112).cast_unsigned()));
-        let size = self.fmul(raised, Literal(power_of_two(-112).cast_unsigned()));
-        self.bor(size, sign)
     }
 
     pub fn rcp(&mut self, a: Operand) -> Operand {

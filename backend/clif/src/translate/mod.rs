@@ -3,6 +3,7 @@
 mod arithmetic;
 mod buffers;
 mod builder;
+mod conversions;
 pub mod faults;
 mod flow;
 mod frame;

@@ -60,7 +60,7 @@ fn the_loop_limit_is_exact_and_counts_each_running_lane_by_itself() {
 fn check_on_a_small_stack(body: &str) {
     let (shader, compiler) = (parse(body), tilepipe_opt::Options::none());
     let inputs = vec![array::from_fn(|lane| [(lane as f32 / LANES as f32).to_bits(); 4])];
-    let batch = Batch { constants: vec![[0; 4]], inputs, lanes: !0 };
+    let batch = Batch { constants: vec![[0; 4]], inputs, lanes: !0, ..Batch::default() };
     let thread = std::thread::Builder::new().stack_size(64 << 10);
     assert!(thread.spawn(move || check(&shader, &compiler, &[batch])).unwrap().join().unwrap());
 }

@@ -24,8 +24,11 @@ pub fn pin(program: &mut Program) {
         program.values().filter(|&v| loose[v.index()] && program[v].op.is_leaf()).collect();
     let mut first_nodes = Vec::new();
     let mut pinned: Vec<_> = program.values().collect();
+    // An input has no line of its own, so takes the shader's first.
+    let line = program.values().map(|value| program[value].origin.line).find(|&line| line != 0);
+    let origin = Origin { line: line.unwrap_or(0), ..Origin::default() };
     for input in inputs {
-        pinned[input.index()] = select(program, &mut first_nodes, input, Default::default());
+        pinned[input.index()] = select(program, &mut first_nodes, input, [origin; 2]);
     }
     let mut body = std::mem::take(&mut program.body);
     program.map_uses(&mut body, &|value| pinned[value.index()]);
