@@ -59,3 +59,13 @@ fn indices_are_clamped_to_their_array() {
 fn an_endless_loop_is_stopped() {
     assert_eq!(check("BGNLOOP / ENDLOOP / END"), Err(Runaway));
 }
+
+#[test]
+fn system_values_are_told_apart() {
+    let text = "VERT\nDCL OUT[0], POSITION\nDCL SV[0], INSTANCEID\nDCL SV[1], VERTEXID
+        MOV OUT[0], SV[0]\nMOV OUT[0].y, SV[1]\nEND";
+    let mut interpreter = Interpreter::new(&text.parse().unwrap());
+    (interpreter.vertex_ids, interpreter.instance_id) = ([4, 5, 6, 7], 9);
+    interpreter.run(0xf, &[], &mut Probe).unwrap();
+    assert_eq!(interpreter.outputs[0][2], [9, 6, 9, 9]);
+}

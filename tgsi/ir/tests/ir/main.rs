@@ -2,5 +2,7 @@
 
 mod forms;
 mod interpreter;
+mod nans;
 mod numerics;
+mod samples;
 mod widths_and_spaces;

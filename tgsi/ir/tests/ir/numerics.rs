@@ -21,6 +21,18 @@ fn exponentials_and_logarithms_are_as_accurate_as_stated() {
     }
 }
 
+/// The bounds of the table in section 4.5.1 of the GLSL ES 3.00 specification.
+#[test]
+fn exponentials_and_logarithms_are_accurate_enough_for_highp() {
+    let last_places = |got: f32, exact: f64| {
+        (f64::from(got) - exact).abs() / (exact.abs().log2().ceil() - 24.0).exp2()
+    };
+    let ex2 = |a: f32| last_places(math::ex2(a), f64::from(a).exp2()) - 2.0 * f64::from(a).abs();
+    assert!(worst(between(-0.01, 0.01).chain(between(-4.0, 4.0)), ex2) <= 3.0);
+    let lg2 = |a: f32| last_places(math::lg2(a), f64::from(a).log2());
+    assert!(worst(between(0.01, 0.5).chain(between(2.0, 50.0)), lg2) <= 3.0);
+}
+
 #[test]
 fn sines_are_as_accurate_as_stated_and_bounded() {
     let angles = || between(-7.0, 7.0).chain(between(-1e6, 1e6));
@@ -69,7 +81,7 @@ fn special_floats_follow_the_rules() {
         (Sin, inf, 0.0, nan),
     ] {
         let result = eval::scalar(opcode, [a, b, 0.0].map(f32::to_bits)).unwrap();
-        assert!(math::same_bits(result, f32::to_bits(expected)), "{opcode:?} {a} {b}: {result:#x}");
+        assert_eq!(result, math::pin_nan(f32::to_bits(expected)), "{opcode:?} {a} {b}");
     }
 }
 

@@ -20,6 +20,13 @@ fn run(code: &str, input: [f32; 4]) -> [f32; 4] {
 }
 
 #[test]
+fn halves_pack_with_x_in_the_low_bits() {
+    let packed = run("PK2H OUT[0], IN[0]", [2051.0, -2.0, 0.0, 0.0]);
+    assert_eq!(packed.map(f32::to_bits), [0xc000_6802; 4]);
+    assert_eq!(run("UP2H OUT[0], IN[0]", packed), [2052.0, -2.0, 2052.0, -2.0]);
+}
+
+#[test]
 fn a_half_is_the_nearest_binary16_with_ties_to_even() {
     let least = 2f32.powi(-24);
     for (full, half) in [
@@ -80,14 +87,18 @@ const RELEASED: [u32; 25] = [
 ];
 
 #[test]
-fn only_a_shader_with_halves_or_buffers_leaves_version_1() {
+fn a_shader_is_stored_as_the_first_version_that_holds_it() {
     let plain = shader("MOV_SAT OUT[0], -CONST[1]");
     assert_eq!(plain.to_tokens(), RELEASED);
-    // Version 1 gives no meaning to the bits that version 2 uses.
+    // Version 1 gives no meaning to the bits that later ones use.
     let mut untidy = RELEASED;
-    (untidy[16], untidy[19]) = (untidy[16] | 0x400, untidy[19] | 0x1_0000);
+    (untidy[16], untidy[19]) = (untidy[16] | 0x1_0400, untidy[19] | 0x1_0000);
     assert_eq!(Shader::from_tokens(&untidy).unwrap(), *plain);
     for code in ["MOV_F16 OUT[0], CONST[1]", "DCL CONST[1][0] / MOV OUT[0], CONST[1][0]"] {
         assert_eq!(shader(code).to_tokens()[1], 2);
+    }
+    let offset = "DCL SAMP[0] / TEX OUT[0], IN[0], SAMP[0], (1, 0, 0)";
+    for code in [offset, "DCL SVIEW[0], 2D, UINT", "DCL OUT[1], GENERIC[0], RAW"] {
+        assert_eq!(shader(code).to_tokens()[1], 3);
     }
 }

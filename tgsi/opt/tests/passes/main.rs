@@ -1,5 +1,7 @@
 //! The file tests and the property tests of the passes.
 
+mod bits;
+mod derivatives;
 mod execute;
 mod files;
 mod limits;
@@ -10,8 +12,14 @@ use libtest_mimic::Arguments;
 use tilepipe_opt::Options;
 
 fn main() {
-    let trials =
-        [files::trials(), properties::trials(), limits::trials(), widths_and_spaces::trials()];
+    let trials = [
+        bits::trials(),
+        derivatives::trials(),
+        files::trials(),
+        properties::trials(),
+        limits::trials(),
+        widths_and_spaces::trials(),
+    ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }
 
