@@ -2,7 +2,7 @@
 
 use std::array;
 
-use tilepipe_ir::{Lod, Opcode, Vec4, WriteMask, eval};
+use tilepipe_ir::{Lod, Opcode, WriteMask, eval};
 
 use crate::executable::Extent;
 use crate::{LANES, LaneMask, Row, Tap, Uniforms};

@@ -43,8 +43,9 @@ fn the_loop_limit_is_exact_and_counts_each_running_lane_by_itself() {
             rows[1].0[..3].copy_from_slice(&[0, HALF, 1]);
             let (constants, mut scratch) = (&[[shared; 4]], Scratch::default());
             let derived = &mut vec![[0; 4]; kernel.layout().derived];
-            let prepared = kernel.prepare(constants, derived, &mut scratch, &mut NoTextures);
-            let uniforms = Uniforms { constants, derived };
+            let uniforms = Uniforms { constants, ..Uniforms::default() };
+            let prepared = kernel.prepare(uniforms, derived, &mut scratch, &mut NoTextures);
+            let uniforms = Uniforms { derived, ..uniforms };
             prepared
                 .and(kernel.run(uniforms, &mut rows, &mut [lanes], &mut scratch, &mut NoTextures))
                 .is_ok()
@@ -92,7 +93,7 @@ fn misuse_and_a_failing_sampler_panic_in_the_caller() {
     let kernel = Kernel::compile(&shader, &Options::default()).unwrap();
     let runs = |constants: &[[u32; 4]], rows: usize, textures: &mut dyn Textures| {
         let (uniforms, mut rows) =
-            (Uniforms { constants, derived: &[] }, vec![Row::default(); rows]);
+            (Uniforms { constants, ..Uniforms::default() }, vec![Row::default(); rows]);
         let run = || kernel.run(uniforms, &mut rows, &mut [1], &mut Scratch::default(), textures);
         catch_unwind(AssertUnwindSafe(run)).is_ok()
     };
