@@ -13,6 +13,9 @@ pub trait Texels<V: Lanes>: Copy {
     /// `weight` 256ths of the way to `other`.
     fn mix(self, other: Self, weight: V) -> Self;
 
+    /// These in the lanes of `mask`, and `other` in the rest.
+    fn or(self, mask: V, other: Self) -> Self;
+
     /// Red, green, blue or alpha, as floats.
     fn channel(&self, channel: usize) -> V;
 
@@ -34,6 +37,15 @@ impl<V: Lanes> Bytes<V> {
     pub fn new(words: V) -> Self {
         Self([words.dot8(V::splat(0x0080_0080)), words.dot8(V::splat(0x8000_8000))])
     }
+
+    /// The nearest four bytes.
+    #[inline(always)]
+    pub fn rounded(self) -> V {
+        let [even, odd] = each!(i < 2, {
+            V::splat(0x0040_0040).sub16(self.0[i]).shr(7) & V::splat(0x00ff_00ff)
+        });
+        even | odd.shl(8)
+    }
 }
 
 impl<V: Lanes> Texels<V> for Bytes<V> {
@@ -49,6 +61,11 @@ impl<V: Lanes> Texels<V> for Bytes<V> {
     }
 
     #[inline(always)]
+    fn or(self, mask: V, other: Self) -> Self {
+        Self(each!(i < 2, mask.select(self.0[i], other.0[i])))
+    }
+
+    #[inline(always)]
     fn channel(&self, channel: usize) -> V {
         let minus_one_half = V::splat(0xffff << (channel / 2 * 16));
         let pair = V::int(-(channel as i32 & 1)).select(self.0[1], self.0[0]);
@@ -61,16 +78,21 @@ impl<V: Lanes> Texels<V> for Bytes<V> {
 pub struct Depth<V>(V);
 
 impl<V: Lanes> Depth<V> {
-    /// From the integers of a format that stores depths in equal steps.
+    /// From the bits of a format's depth.
     #[inline(always)]
     pub fn new(stored: V, format: Format) -> Self {
+        if format.has_float_depth() {
+            return Self(stored);
+        }
         Self(stored.to_float().fdiv(V::splat(format.depth_field().largest()).to_float()))
     }
 
     /// 1 where the reference passes, and 0 elsewhere.
     #[inline(always)]
-    pub fn compared(self, func: CompareFunc, reference: V) -> Self {
-        Self(passes(func, reference.fclamp(0.0, 1.0), self.0) & V::float(1.0))
+    pub fn compared(self, func: CompareFunc, reference: V, format: Format) -> Self {
+        let reference =
+            if format.has_float_depth() { reference } else { reference.fclamp(0.0, 1.0) };
+        Self(passes(func, reference, self.0) & V::float(1.0))
     }
 }
 
@@ -86,6 +108,11 @@ impl<V: Lanes> Texels<V> for Depth<V> {
     }
 
     #[inline(always)]
+    fn or(self, mask: V, other: Self) -> Self {
+        Self(mask.select(self.0, other.0))
+    }
+
+    #[inline(always)]
     fn channel(&self, channel: usize) -> V {
         match channel {
             0 => self.0,
@@ -95,18 +122,16 @@ impl<V: Lanes> Texels<V> for Depth<V> {
     }
 }
 
-/// Neither side is NaN.
 #[inline(always)]
 fn passes<V: Lanes>(func: CompareFunc, reference: V, depth: V) -> V {
-    let (less, greater) = (reference.fless(depth), depth.fless(reference));
     match func {
         CompareFunc::Never => V::zero(),
-        CompareFunc::Less => less,
-        CompareFunc::Equal => (less | greater).not(),
-        CompareFunc::LessEqual => greater.not(),
-        CompareFunc::Greater => greater,
-        CompareFunc::NotEqual => less | greater,
-        CompareFunc::GreaterEqual => less.not(),
+        CompareFunc::Less => reference.fless(depth),
+        CompareFunc::Equal => reference.fat_most(depth) & depth.fat_most(reference),
+        CompareFunc::LessEqual => reference.fat_most(depth),
+        CompareFunc::Greater => depth.fless(reference),
+        CompareFunc::NotEqual => (reference.fat_most(depth) & depth.fat_most(reference)).not(),
+        CompareFunc::GreaterEqual => depth.fat_most(reference),
         CompareFunc::Always => V::int(-1),
     }
 }
@@ -124,6 +149,11 @@ impl<V: Lanes> Texels<V> for Floats<V> {
     #[inline(always)]
     fn mix(self, other: Self, weight: V) -> Self {
         Self(each!(i < 4, mix_floats(self.0[i], other.0[i], weight)))
+    }
+
+    #[inline(always)]
+    fn or(self, mask: V, other: Self) -> Self {
+        Self(each!(i < 4, mask.select(self.0[i], other.0[i])))
     }
 
     #[inline(always)]

@@ -2,12 +2,13 @@
 
 use tilepipe_pipe::fixed::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
 use tilepipe_pipe::ir::{Lod, Sample};
-use tilepipe_pipe::{TextureDesc, TextureKind};
+use tilepipe_pipe::{Sampler, TextureDesc, TextureKind};
 
 use super::place::Place;
 use crate::{BATCH_LANES, Lanes, each};
 
-/// For the vector `group` of a request's lanes, of which `active` run.
+/// For the vector `group` of a request's lanes, of which `active` run. `desc` is the view's, and the
+/// sampler takes one tap.
 #[inline(always)]
 pub fn of_group<V: Lanes, const N: usize>(
     desc: &TextureDesc,
@@ -16,7 +17,7 @@ pub fn of_group<V: Lanes, const N: usize>(
     (group, active): (usize, u32),
 ) -> V {
     let [across, up] = match request.lod {
-        Lod::Zero => return V::zero(),
+        Lod::Zero | Lod::Texel(_) | Lod::Size(_) => return V::zero(),
         Lod::Explicit(level) => return fixed(V::load(level, group)),
         Lod::Gradients(dx, dy) => each!(i < 2, {
             squared_texels(desc, place, each!(axis < 3, V::load([dx, dy][i][axis], group)))
@@ -37,13 +38,25 @@ pub fn of_group<V: Lanes, const N: usize>(
         }
     };
     let lod = of_footprint(across.fmax(up));
-    let quads = V::from_fn(|lane| 0xf << (lane & !3));
-    let whole_quads = (V::splat(active) & quads).equals(quads);
     match request.lod {
-        Lod::Implicit => lod & whole_quads,
-        Lod::Bias(bias) => (lod + fixed(V::load(bias, group))) & whole_quads,
-        Lod::Zero | Lod::Explicit(_) | Lod::Gradients(..) => lod,
+        Lod::Implicit => lod & whole_quads(active),
+        Lod::Bias(bias) => (lod + fixed(V::load(bias, group))) & whole_quads(active),
+        Lod::Zero | Lod::Explicit(_) | Lod::Gradients(..) | Lod::Texel(_) | Lod::Size(_) => lod,
     }
+}
+
+/// Within the sampler's range.
+#[inline(always)]
+pub fn clamped<V: Lanes>(sampler: &Sampler, lod: V) -> V {
+    let [least, greatest] = sampler.lod_range;
+    lod.max(V::int(least.into())).min(V::int(greatest.into()))
+}
+
+/// The mask of the quads whose lanes are all active.
+#[inline(always)]
+pub(super) fn whole_quads<V: Lanes>(active: u32) -> V {
+    let quads = V::from_fn(|lane| 0xf << (lane & !3));
+    (V::splat(active) & quads).equals(quads)
 }
 
 /// The implicit level of detail of a 2D texture, with a lane for each quad of the batch, and a bit
@@ -70,7 +83,7 @@ pub fn by_group<V: Lanes>(quads: V) -> V::PerGroup<V> {
 }
 
 #[inline(always)]
-fn fixed<V: Lanes>(levels: V) -> V {
+pub(super) fn fixed<V: Lanes>(levels: V) -> V {
     levels.fclamp(-MAX_LOD, MAX_LOD).fmul(V::float(256.0)).round()
 }
 
@@ -84,7 +97,7 @@ fn squared_texels<V: Lanes>(desc: &TextureDesc, place: &Place<V>, gradient: [V; 
     let flat = scaled_square(u, desc.width).fadd(scaled_square(v, desc.height));
     match desc.kind {
         TextureKind::D3 => flat.fadd(scaled_square(gradient[2], desc.layers)),
-        TextureKind::D2 | TextureKind::Cube => flat,
+        TextureKind::D2 | TextureKind::Cube | TextureKind::D2Array => flat,
     }
 }
 
@@ -96,7 +109,7 @@ fn scaled_square<V: Lanes>(change: V, size: u32) -> V {
 
 /// Half the logarithm of a squared length.
 #[inline(always)]
-fn of_footprint<V: Lanes>(squared: V) -> V {
+pub(super) fn of_footprint<V: Lanes>(squared: V) -> V {
     let linear = squared.fmin(V::float(MAX_FOOTPRINT)).shr(15) - V::int(127 << 8);
     let fraction = linear & V::int(255);
     let bow = fraction.times16(V::int(256) - fraction).times16_high(V::int(LOG2_BOW));

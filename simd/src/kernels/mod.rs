@@ -3,6 +3,7 @@
 //! Each kernel gives the bits of its definition in [`tilepipe_pipe::fixed`], and is tested against
 //! that. None knows how a device arranges its memory.
 
+pub mod anisotropy;
 pub mod average;
 pub mod blend;
 pub mod coverage;
@@ -12,4 +13,8 @@ pub mod filter;
 pub mod interpolate;
 pub mod lod;
 pub mod neighbors;
+pub mod packing;
 pub mod place;
+pub mod seams;
+pub mod srgb;
+pub mod wide_blend;

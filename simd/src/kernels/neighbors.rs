@@ -3,6 +3,7 @@
 use tilepipe_pipe::fixed::WEIGHT_BITS;
 use tilepipe_pipe::{Filter, Sampler, Wrap};
 
+use super::lod;
 use crate::Lanes;
 
 const WHOLE: i32 = 1 << WEIGHT_BITS;
@@ -28,7 +29,7 @@ impl<V: Lanes> Neighbors<V> {
     /// The texel that a coordinate within [0, 1] falls in.
     #[inline(always)]
     pub fn nearest(coordinate: V, size: V, wrap: Wrap) -> Self {
-        let texel = coordinate.fmul(size.shl(WEIGHT_BITS).to_float()).round().shr(WEIGHT_BITS);
+        let texel = Self::position(coordinate, size).shr(WEIGHT_BITS);
         let texel = match wrap {
             Wrap::Repeat => texel.without(texel.equals(size)),
             Wrap::ClampToEdge | Wrap::MirroredRepeat => texel.min(size - V::int(1)),
@@ -38,10 +39,26 @@ impl<V: Lanes> Neighbors<V> {
 
     #[inline(always)]
     fn linear(coordinate: V, size: V, wrap: Wrap) -> Self {
-        let position = coordinate.fmul(size.shl(WEIGHT_BITS).to_float()).round();
+        Self::at(Self::position(coordinate, size), size, wrap)
+    }
+
+    #[inline(always)]
+    fn position(coordinate: V, size: V) -> V {
+        coordinate.fmul(size.shl(WEIGHT_BITS).to_float()).round()
+    }
+
+    /// Those beyond the edges are -1 and the size.
+    #[inline(always)]
+    fn unbounded(position: V) -> Self {
         let from_center = position - V::int(WHOLE / 2);
-        let (low, last) = (from_center.signed_shr(WEIGHT_BITS), size - V::int(1));
-        let (high, weight) = (low + V::int(1), from_center & V::int(WHOLE - 1));
+        let low = from_center.signed_shr(WEIGHT_BITS);
+        Self { low, high: low + V::int(1), weight: from_center & V::int(WHOLE - 1) }
+    }
+
+    /// The texels around a position within the image, in 256ths of a texel.
+    #[inline(always)]
+    pub fn at(position: V, size: V, wrap: Wrap) -> Self {
+        let (Self { low, high, weight }, last) = (Self::unbounded(position), size - V::int(1));
         if wrap == Wrap::Repeat {
             Self { low: low.unsigned_min(last), high: high.without(high.equals(size)), weight }
         } else {
@@ -83,9 +100,11 @@ pub enum Filters<V> {
 }
 
 impl<V: Lanes> Filters<V> {
-    /// The filters and levels for the lanes `active`, in a texture with so many `levels`.
+    /// The filters and levels for the lanes `active`, in a view with so many `levels`. This
+    /// applies the sampler's range of levels of detail.
     #[inline(always)]
     pub fn choose(sampler: &Sampler, levels: u8, lod: V, active: u32) -> (Self, Neighbors<V>) {
+        let lod = lod::clamped(sampler, lod);
         let minified = lod.above(V::int(sampler.last_magnified()));
         let filters = match minified.bits() & active {
             0 => Self::All(sampler.mag),
@@ -104,6 +123,18 @@ impl<V: Lanes> Filters<V> {
             Self::All(Filter::Linear) => Neighbors::linear(coordinate, size, wrap),
             Self::Mixed(linear) => Neighbors::linear(coordinate, size, wrap)
                 .or_nearest(linear, Neighbors::nearest(coordinate, size, wrap)),
+        }
+    }
+
+    /// The same on a face of a seamless cube, where the texels beyond the edges are -1 and `size`.
+    #[inline(always)]
+    pub fn unbounded_neighbors(self, coordinate: V, size: V) -> Neighbors<V> {
+        let linear = Neighbors::unbounded(Neighbors::position(coordinate, size));
+        let nearest = Neighbors::nearest(coordinate, size, Wrap::ClampToEdge);
+        match self {
+            Self::All(Filter::Nearest) => nearest,
+            Self::All(Filter::Linear) => linear,
+            Self::Mixed(mask) => linear.or_nearest(mask, nearest),
         }
     }
 }

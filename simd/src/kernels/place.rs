@@ -10,6 +10,8 @@ const SIGN: u32 = 1 << 31;
 pub struct Place<V> {
     /// Within [0, 1].
     pub coordinate: [V; 3],
+    /// The same before wrapping.
+    pub unwrapped: [V; 3],
     /// In a cube map.
     pub faces: Option<Faces<V>>,
 }
@@ -18,21 +20,28 @@ impl<V: Lanes> Place<V> {
     /// From coordinates that have been projected.
     #[inline(always)]
     pub fn new(kind: TextureKind, wrap: [Wrap; 3], [s, t, r]: [V; 3]) -> Self {
-        let (faces, [s, t], r) = match kind {
-            TextureKind::D2 => (None, [s, t], V::zero()),
+        let (faces, [s, t], slice) = match kind {
+            TextureKind::D2 | TextureKind::D2Array => (None, [s, t], V::zero()),
             TextureKind::D3 => (None, [s, t], wrapped(r, wrap[2])),
             TextureKind::Cube => {
                 let (faces, half) = (Faces::towards([s, t, r]), V::float(0.5));
                 (Some(faces), each!(axis < 2, faces.place[axis].fmul(half).fadd(half)), V::zero())
             }
         };
-        Self { coordinate: [wrapped(s, wrap[0]), wrapped(t, wrap[1]), r], faces }
+        let coordinate = [wrapped(s, wrap[0]), wrapped(t, wrap[1]), slice];
+        Self { coordinate, unwrapped: [s, t, r], faces }
     }
+}
+
+/// The layer that a coordinate names in an array of so many.
+#[inline(always)]
+pub fn array_layer<V: Lanes>(coordinate: V, layers: u32) -> V {
+    coordinate.fadd(V::float(0.5)).fclamp(0.0, (layers - 1) as f32).floor().round()
 }
 
 /// Brings a coordinate into [0, 1]; NaN becomes 0.
 #[inline(always)]
-fn wrapped<V: Lanes>(coordinate: V, wrap: Wrap) -> V {
+pub fn wrapped<V: Lanes>(coordinate: V, wrap: Wrap) -> V {
     match wrap {
         Wrap::Repeat => fraction(coordinate).fmax(V::zero()),
         Wrap::ClampToEdge => coordinate.fclamp(0.0, 1.0),
@@ -89,6 +98,31 @@ impl<V: Lanes> Faces<V> {
             on_y.select(z ^ sign, y ^ minus),
             on_x.select(x, on_y.select(y, z)) ^ sign,
         ]
+    }
+
+    /// The inverse of [`Faces::orient`].
+    #[inline(always)]
+    fn direction(&self, [s, t, major]: [V; 3]) -> [V; 3] {
+        let (Self { on_x, on_y, sign, .. }, minus) = (*self, V::splat(SIGN));
+        [
+            on_x.select(major, s) ^ sign.without(on_y),
+            on_y.select(major ^ sign, t ^ minus),
+            on_x.select(s ^ minus, on_y.select(t, major)) ^ sign,
+        ]
+    }
+
+    /// The column, row and layer of a texel that is on its face, or just beyond one edge of it.
+    #[inline(always)]
+    pub(super) fn folded(&self, size: V, at: [V; 2]) -> [V; 3] {
+        // In half texels from the cube's centre.
+        let [s, t] = each!(axis < 2, (at[axis].shl(1) + V::int(1) - size).to_float());
+        let direction = self.direction([s, t, size.to_float()]);
+        let next = Self::towards(direction);
+        let on_next = next.orient(direction);
+        let [x, y] = each!(axis < 2, {
+            (on_next[axis].round() + size).shr(1).unsigned_min(size - V::int(1))
+        });
+        [x, y, next.layer()]
     }
 
     /// Each face's layer.
