@@ -44,7 +44,9 @@ impl<V: Lanes> Footprint<V> {
             Lod::Zero | Lod::Texel(_) | Lod::Size(_) => return Self::round(V::zero()),
             Lod::Explicit(level) => return Self::round(lod::fixed(V::load(level, group))),
             Lod::Implicit => (of_quads, V::zero(), lod::whole_quads(active)),
-            Lod::Bias(bias) => (of_quads, lod::fixed(V::load(bias, group)), lod::whole_quads(active)),
+            Lod::Bias(bias) => {
+                (of_quads, lod::fixed(V::load(bias, group)), lod::whole_quads(active))
+            }
             Lod::Gradients(dx, dy) => {
                 let given = each!(i < 2, each!(axis < 3, V::load([dx, dy][i][axis], group)));
                 (given, V::zero(), V::int(-1))
@@ -82,7 +84,8 @@ impl<V: Lanes> Footprint<V> {
     #[inline(always)]
     pub fn coordinate(&self, desc: &TextureDesc, center: [V; 3], tap: u8) -> [V; 3] {
         let along = V::float(f32::from(tap) + 0.5).fdiv(self.taps.to_float()).fsub(V::float(0.5));
-        let (size, is_spread) = ([desc.width, desc.height, desc.layers], self.taps.above(V::int(1)));
+        let (size, is_spread) =
+            ([desc.width, desc.height, desc.layers], self.taps.above(V::int(1)));
         each!(axis < 3, {
             let step = along.fmul(self.line[axis]).fdiv(V::float(size[axis] as f32));
             is_spread.select(center[axis].fadd(step), center[axis])

@@ -38,7 +38,12 @@ impl Packing {
             let Field { shift, bits } = fields[index];
             let is_linear = (info.channel_type, index) == (ChannelType::Srgb, 3);
             let number = if is_linear { ChannelType::Unorm } else { info.channel_type };
-            Channel { number, word: (shift / 32) as u8, shift: (shift % 32) as u8, bits: bits as u8 }
+            Channel {
+                number,
+                word: (shift / 32) as u8,
+                shift: (shift % 32) as u8,
+                bits: bits as u8,
+            }
         });
         let within_words = channels.iter().all(|channel| channel.shift + channel.bits <= 32);
         within_words.then_some(Self { channels, one: info.arithmetic.one() })
