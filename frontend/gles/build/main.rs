@@ -9,6 +9,7 @@ use gl_generator::{Api, Cmd, Fallbacks, Profile, Registry};
 /// `GL_EXTENSIONS` but for `images.rs`'s, on a driver that has all that `src/extensions.rs` asks.
 const ADVERTISED: &[&str] = &[
     "GL_EXT_blend_minmax",
+    "GL_EXT_disjoint_timer_query",
     "GL_EXT_frag_depth",
     "GL_EXT_shader_framebuffer_fetch",
     "GL_EXT_shader_non_constant_global_initializers",
@@ -25,72 +26,6 @@ const ADVERTISED: &[&str] = &[
 
 /// Not advertised: they lend their names to what desktop GLSL needs from the API.
 const BORROWED: &[&str] = &["GL_NV_non_square_matrices"];
-
-/// Commands that get no entry point yet.
-const UNWRITTEN: &[&str] = &[
-    "DrawRangeElements",
-    "GenQueries",
-    "DeleteQueries",
-    "IsQuery",
-    "BeginQuery",
-    "EndQuery",
-    "GetQueryiv",
-    "GetQueryObjectuiv",
-    "MapBufferRange",
-    "FlushMappedBufferRange",
-    "GetIntegeri_v",
-    "BeginTransformFeedback",
-    "EndTransformFeedback",
-    "BindBufferRange",
-    "BindBufferBase",
-    "TransformFeedbackVaryings",
-    "GetTransformFeedbackVarying",
-    "VertexAttribIPointer",
-    "GetVertexAttribIiv",
-    "GetVertexAttribIuiv",
-    "VertexAttribI4i",
-    "VertexAttribI4ui",
-    "VertexAttribI4iv",
-    "VertexAttribI4uiv",
-    "GetUniformuiv",
-    "GetFragDataLocation",
-    "Uniform1ui",
-    "Uniform2ui",
-    "Uniform3ui",
-    "Uniform4ui",
-    "Uniform1uiv",
-    "Uniform2uiv",
-    "Uniform3uiv",
-    "Uniform4uiv",
-    "CopyBufferSubData",
-    "GetUniformIndices",
-    "GetActiveUniformsiv",
-    "GetUniformBlockIndex",
-    "GetActiveUniformBlockiv",
-    "GetActiveUniformBlockName",
-    "UniformBlockBinding",
-    "DrawArraysInstanced",
-    "DrawElementsInstanced",
-    "FenceSync",
-    "IsSync",
-    "DeleteSync",
-    "ClientWaitSync",
-    "WaitSync",
-    "GetInteger64v",
-    "GetSynciv",
-    "GetInteger64i_v",
-    "GetBufferParameteri64v",
-    "VertexAttribDivisor",
-    "BindTransformFeedback",
-    "DeleteTransformFeedbacks",
-    "GenTransformFeedbacks",
-    "IsTransformFeedback",
-    "PauseTransformFeedback",
-    "ResumeTransformFeedback",
-    "GetProgramBinary",
-    "ProgramBinary",
-    "ProgramParameteri",
-];
 
 fn parameter(name: &str) -> &'static str {
     match name {
@@ -135,6 +70,14 @@ fn agree_with_extension(mut command: Cmd) -> Cmd {
     command
 }
 
+/// EXT_disjoint_timer_query gained `glGetInteger64vEXT` after our copy of the registry was made.
+fn late_command(es3: &Registry) -> Cmd {
+    let core = es3.cmds.iter().find(|command| command.proto.ident == "GetInteger64v");
+    let mut command = core.expect("OpenGL ES 3.0 has glGetInteger64v").clone();
+    command.proto.ident += "EXT";
+    command
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build");
     let mut advertised = [ADVERTISED, images::ADVERTISED].concat();
@@ -142,10 +85,12 @@ fn main() {
     let extensions = [&advertised, BORROWED, images::BORROWED].concat();
     let read =
         |version| Registry::new(Api::Gles2, version, Profile::Core, Fallbacks::None, &extensions);
-    let (es2, mut registry) = (read((2, 0)), read((3, 0)));
-    let unwritten = [UNWRITTEN, images::UNWRITTEN].concat();
-    registry.cmds.retain(|command| !unwritten.contains(&command.proto.ident.as_str()));
+    let (mut es2, mut registry) = (read((2, 0)), read((3, 0)));
+    registry.cmds.retain(|command| !images::UNWRITTEN.contains(&command.proto.ident.as_str()));
     registry.cmds = registry.cmds.into_iter().map(agree_with_extension).collect();
+    let late = late_command(&registry);
+    es2.cmds.insert(late.clone());
+    registry.cmds.insert(late);
     let string = format!("pub const EXTENSION_NAMES: &[&str] = &{advertised:?};\n");
     generate::write("enums.rs", &(generate::enums(&registry, "u32") + &string));
     let restricted = only_in_es3(&registry, &es2);

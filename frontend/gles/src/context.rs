@@ -8,7 +8,7 @@ use std::sync::{
 use parking_lot::Mutex;
 
 use crate::{
-    Device, Drawable, Error, Version,
+    Device, Drawable, Error, Fence, Version,
     buffer::{Buffer, BufferBindings},
     debug::DebugOutput,
     draw::{Dirty, Validated},
@@ -17,12 +17,14 @@ use crate::{
     gl,
     names::{Names, Shared},
     program::{CurrentProgram, Language, ShaderObjects},
+    query_object::Queries,
     state::State,
     texture::{PixelStores, SamplerObject, Texture, TextureUnits},
+    transform_feedback::TransformFeedbacks,
     vertex_array::VertexArrays,
 };
 
-/// The buffers, textures, renderbuffers, shaders and programs of the contexts that share them.
+/// What contexts share: buffers, textures, samplers, renderbuffers, shaders, programs and syncs.
 #[derive(Default)]
 pub struct ShareGroup {
     pub(crate) buffers: Mutex<Names<Shared<Buffer>>>,
@@ -30,6 +32,7 @@ pub struct ShareGroup {
     pub(crate) samplers: Mutex<Names<Shared<SamplerObject>>>,
     pub(crate) renderbuffers: Mutex<Names<Shared<Renderbuffer>>>,
     pub(crate) programs: Mutex<ShaderObjects>,
+    pub(crate) syncs: Mutex<Names<Arc<Fence>>>,
 }
 
 /// An OpenGL ES context. It takes commands once [`replace_current`](crate::replace_current)
@@ -46,6 +49,8 @@ pub struct Context {
     pub(crate) units: TextureUnits,
     pub(crate) framebuffers: Framebuffers,
     pub(crate) program: Option<CurrentProgram>,
+    pub(crate) feedback: TransformFeedbacks,
+    pub(crate) queries: Queries,
     pub(crate) language: Language,
     pub(crate) debug: DebugOutput,
     pub(crate) dirty: Dirty,
@@ -70,6 +75,8 @@ impl Context {
             units: TextureUnits::default(),
             framebuffers: Framebuffers::default(),
             program: None,
+            feedback: TransformFeedbacks::default(),
+            queries: Queries::default(),
             language: Language::default(),
             debug: DebugOutput::new(debug),
             dirty: Dirty::all(),
@@ -126,6 +133,7 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // The share group must learn that the program has one user fewer.
-        let _ = self.use_program(0);
+        let _ = self.install_program(0);
+        self.free_queries();
     }
 }

@@ -9,10 +9,11 @@ use tilepipe_pipe::{
 
 use crate::{
     Version,
-    error::{Result, out_of_memory, warn},
+    error::{Result, invalid_operation, out_of_memory, warn},
     extensions::Extensions,
     framebuffer::Unresolved,
     frames::{FrameEnd, Frames},
+    query_object::Counters,
     resource::Ledger,
     stencil_use::BlankStencils,
 };
@@ -62,6 +63,7 @@ impl Device {
             owner: None,
             constants_of: None,
             frames: Frames::new(options.frame_end),
+            counters: Counters::default(),
             drawings: 0,
             settled: 0,
             unresolved: None,
@@ -144,6 +146,7 @@ pub(crate) struct Driver {
     /// The program whose uniforms are in the `CONST` file.
     pub constants_of: Option<ProgramId>,
     pub frames: Frames,
+    pub counters: Counters,
     /// Counts clears and draws.
     pub drawings: u64,
     /// How many of those came before the last wait or the last frame's end.
@@ -217,6 +220,19 @@ impl Driver {
 
     pub fn report_errors(&mut self) {
         self.pipe.take_errors().into_iter().for_each(|error| self.report(error));
+    }
+
+    /// What an optional call gave. If it failed, the driver's reason is printed.
+    pub fn accept<T>(
+        &mut self,
+        outcome: std::result::Result<T, pipe::Error>,
+        why: &'static str,
+    ) -> Result<T> {
+        outcome.map_err(|error| {
+            let is_full = error == pipe::Error::OutOfMemory;
+            self.report(error);
+            if is_full { out_of_memory(why) } else { invalid_operation(why) }
+        })
     }
 
     /// Prints an error of the driver's, but not the same one over and over.

@@ -28,10 +28,15 @@ impl Fence {
         with_current(|context| {
             device.lock().map(|mut driver| context.offer_frame_end(&mut driver, FrameEnd::Fence))
         });
-        let marks = device.lock().map(|mut driver| {
+        if let Ok(mut driver) = device.lock() {
             driver.resolve_samples();
-            (driver.pipe.fence(), driver.drawings)
-        });
+        }
+        Self::in_mid_pass(device)
+    }
+
+    /// The same, but it ends no frame and resolves no samples.
+    pub(crate) fn in_mid_pass(device: Arc<Device>) -> Self {
+        let marks = device.lock().map(|mut driver| (driver.pipe.fence(), driver.drawings));
         let (mark, drawings) = marks.unwrap_or_default();
         Self { device, mark, drawings, is_signaled: false.into(), looks: 0.into() }
     }
@@ -58,6 +63,11 @@ impl Fence {
             }
         }
         self.is_signaled.load(Relaxed)
+    }
+
+    /// Whether the application has asked about it before.
+    pub(crate) fn has_been_looked_at(&self) -> bool {
+        self.looks.load(Relaxed) > 0
     }
 
     fn state(&self) -> FenceState {

@@ -15,7 +15,7 @@ pub enum FrameEnd {
     Finish,
     /// `glReadPixels`.
     ReadPixels,
-    /// `eglCreateSyncKHR`.
+    /// `eglCreateSyncKHR` or `glFenceSync`.
     Fence,
     /// `glFlush`.
     Flush,

@@ -4,11 +4,19 @@ use crate::debug::{MAX_LABEL_LENGTH, limited_string};
 use crate::{
     Context,
     abi::{In, Out},
-    error::{Error, Result, invalid_enum, invalid_value, unsigned},
+    error::{Result, invalid_enum, invalid_value, unsigned},
     gl,
+    sync::{NO_SUCH_SYNC, sync_name},
 };
 
-const NO_SYNC_OBJECTS: Error = invalid_value("OpenGL ES 2.0 has no sync objects");
+fn new_label(len: i32, text: In<u8>) -> Result<Vec<u8>> {
+    limited_string(text, if text.is_null() { 0 } else { len }, MAX_LABEL_LENGTH)
+}
+
+/// With nowhere to write, a query gives the label's whole length.
+fn room(capacity: i32, out: Out<u8>) -> Result<usize> {
+    unsigned(capacity).map(|capacity| if out.is_null() { usize::MAX } else { capacity })
+}
 
 impl Context {
     fn with_label(&mut self, kind: u32, name: u32, action: impl FnOnce(&mut Vec<u8>)) -> Result {
@@ -18,7 +26,9 @@ impl Context {
             gl::RENDERBUFFER => self.shared.renderbuffers.lock().label(name).map(action),
             gl::SAMPLER if self.is_es3() => self.shared.samplers.lock().label(name).map(action),
             gl::FRAMEBUFFER => self.framebuffers.objects.label(name).map(action),
-            gl::VERTEX_ARRAY => self.arrays.objects.label(name).filter(|_| name != 0).map(action),
+            gl::VERTEX_ARRAY => self.arrays.objects.label(name).map(action),
+            gl::TRANSFORM_FEEDBACK if self.is_es3() => self.feedback.label(name).map(action),
+            gl::QUERY if self.has_queries() => self.queries.objects.label(name).map(action),
             gl::SHADER | gl::PROGRAM => {
                 self.shared.programs.lock().label(name, kind == gl::PROGRAM).map(action)
             }
@@ -28,8 +38,7 @@ impl Context {
     }
 
     pub(crate) fn object_label(&mut self, kind: u32, name: u32, len: i32, text: In<u8>) -> Result {
-        let len = if text.is_null() { 0 } else { len };
-        let text = limited_string(text, len, MAX_LABEL_LENGTH)?;
+        let text = new_label(len, text)?;
         self.with_label(kind, name, |label| *label = text)
     }
 
@@ -41,22 +50,27 @@ impl Context {
         length: Out<i32>,
         out: Out<u8>,
     ) -> Result {
-        let capacity = unsigned(capacity)?;
-        let capacity = if out.is_null() { usize::MAX } else { capacity };
+        let capacity = room(capacity, out)?;
         self.with_label(kind, name, |label| out.set_string(label, capacity, length))
     }
 
-    pub(crate) fn object_ptr_label(&mut self, _sync: In<u8>, _len: i32, _text: In<u8>) -> Result {
-        Err(NO_SYNC_OBJECTS)
+    fn with_sync_label(&self, sync: In<u8>, action: impl FnOnce(&mut Vec<u8>)) -> Result {
+        self.shared.syncs.lock().label(sync_name(sync.address())).map(action).ok_or(NO_SUCH_SYNC)
+    }
+
+    pub(crate) fn object_ptr_label(&mut self, sync: In<u8>, len: i32, text: In<u8>) -> Result {
+        let text = new_label(len, text)?;
+        self.with_sync_label(sync, |label| *label = text)
     }
 
     pub(crate) fn get_object_ptr_label(
         &mut self,
-        _sync: In<u8>,
-        _capacity: i32,
-        _length: Out<i32>,
-        _out: Out<u8>,
+        sync: In<u8>,
+        capacity: i32,
+        length: Out<i32>,
+        out: Out<u8>,
     ) -> Result {
-        Err(NO_SYNC_OBJECTS)
+        let capacity = room(capacity, out)?;
+        self.with_sync_label(sync, |label| out.set_string(label, capacity, length))
     }
 }

@@ -38,10 +38,13 @@ mod names;
 mod offscreen;
 mod program;
 mod query;
+mod query_object;
 mod resource;
 mod state;
 mod stencil_use;
+mod sync;
 mod texture;
+mod transform_feedback;
 mod version;
 mod vertex_array;
 

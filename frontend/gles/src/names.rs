@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     abi::{In, Out},
-    error::{Result, unsigned},
+    error::{Result, invalid_operation, unsigned},
 };
 
 /// The objects of one kind. A name is reserved by `glGen*`, and gets its object when first bound.
@@ -64,6 +64,10 @@ impl<T> Names<T> {
         Some(&self.entries.get(&name)?.as_ref()?.object)
     }
 
+    pub fn objects(&self) -> impl Iterator<Item = &T> {
+        self.entries.values().flatten().map(|entry| &entry.object)
+    }
+
     pub fn get_mut(&mut self, name: u32) -> Option<&mut T> {
         Some(&mut self.entries.get_mut(&name)?.as_mut()?.object)
     }
@@ -76,6 +80,67 @@ impl<T> Names<T> {
     /// An object's `KHR_debug` label.
     pub fn label(&mut self, name: u32) -> Option<&mut Vec<u8>> {
         Some(&mut self.entries.get_mut(&name)?.as_mut()?.label)
+    }
+}
+
+/// A context's objects of a kind that has an object 0, so that one of them is always bound.
+pub(crate) struct Bindable<T> {
+    /// The bound object's contents. Its own slot in `objects` is empty meanwhile.
+    pub current: Box<T>,
+    pub bound: u32,
+    /// Object 0 is here too, while another is bound.
+    objects: Names<Option<Box<T>>>,
+}
+
+impl<T: Default> Default for Bindable<T> {
+    fn default() -> Self {
+        Self { current: Box::default(), bound: 0, objects: Names::default() }
+    }
+}
+
+impl<T: Default> Bindable<T> {
+    pub fn generate(&mut self, count: i32, names: Out<u32>) -> Result {
+        self.objects.generate(count, names)
+    }
+
+    /// `glIs*`.
+    pub fn exists(&self, name: u32) -> bool {
+        name != 0 && self.objects.get(name).is_some()
+    }
+
+    pub fn get(&self, name: u32) -> Option<&T> {
+        if name == self.bound { Some(&self.current) } else { self.objects.get(name)?.as_deref() }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &T> {
+        self.objects.objects().flatten().chain([&self.current]).map(|object| &**object)
+    }
+
+    pub fn bind(&mut self, name: u32) -> Result {
+        invalid_operation("the name has not been generated, or has been deleted")
+            .unless(name == 0 || self.objects.is_reserved(name))?;
+        if name != self.bound {
+            let next = self.objects.get_or_create(name, || None).take().unwrap_or_default();
+            let previous = std::mem::replace(&mut self.current, next);
+            *self.objects.get_or_create(self.bound, || None) = Some(previous);
+            self.bound = name;
+        }
+        Ok(())
+    }
+
+    /// Object 0 stays, and takes the place of the bound object.
+    pub fn delete(&mut self, count: i32, names: In<u32>) -> Result {
+        for name in names.take(unsigned(count)?).filter(|&name| name != 0) {
+            if name == self.bound {
+                self.bind(0)?;
+            }
+            self.objects.remove(name);
+        }
+        Ok(())
+    }
+
+    pub fn label(&mut self, name: u32) -> Option<&mut Vec<u8>> {
+        self.objects.label(name).filter(|_| name != 0)
     }
 }
 

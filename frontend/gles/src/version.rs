@@ -19,7 +19,11 @@ pub enum Version {
 impl Version {
     /// The highest version that a driver backs.
     pub fn highest(caps: &Caps) -> Self {
-        let needed = Features::READ_BUFFERS | Features::COUNT_SAMPLES;
+        let needed = Features::READ_BUFFERS
+            | Features::COUNT_SAMPLES
+            | Features::BLIT
+            | Features::STREAM_OUT
+            | Features::ES3_DRAWS;
         let is_backed =
             caps.features.contains(needed) && caps.max_uniform_buffers as usize >= UNIFORM_BLOCKS;
         if is_backed { Self::Es3 } else { Self::Es2 }

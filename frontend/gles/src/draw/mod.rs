@@ -1,10 +1,10 @@
 //! Draws, and the commands that wait for them.
 
+mod capture;
 mod client_arrays;
 mod inputs;
 mod validate;
 
-use client_arrays::index_range;
 use inputs::Inputs;
 use tilepipe_pipe::{Binding, Draw, IndexType, Indices, Topology};
 pub(crate) use validate::{Dirty, Validated};
@@ -12,13 +12,12 @@ pub(crate) use validate::{Dirty, Validated};
 use crate::{
     Context, FrameEnd,
     abi::In,
-    device::Driver,
-    error::{Result, invalid_operation, out_of_memory, unsigned},
+    error::{Result, invalid_operation, invalid_value, out_of_memory, unsigned},
     state::GlEnum,
 };
 
-/// The most vertices or indices in one draw.
-const MAX_COUNT: u32 = 1 << 26;
+/// The most vertices or indices in one draw, over all its instances.
+pub(crate) const MAX_VERTICES: u32 = 1 << 26;
 
 /// Which vertices a command names.
 #[derive(Clone, Copy)]
@@ -30,7 +29,18 @@ enum Vertices {
 
 impl Context {
     pub(crate) fn draw_arrays(&mut self, mode: u32, first: i32, count: i32) -> Result {
-        self.draw(Topology::from_gl(mode)?, unsigned(count)?, Vertices::From(unsigned(first)?))
+        self.draw_arrays_instanced(mode, first, count, 1)
+    }
+
+    pub(crate) fn draw_arrays_instanced(
+        &mut self,
+        mode: u32,
+        first: i32,
+        count: i32,
+        instances: i32,
+    ) -> Result {
+        let (topology, first) = (Topology::from_gl(mode)?, unsigned(first)?);
+        self.draw(topology, unsigned(count)?, unsigned(instances)?, Vertices::From(first))
     }
 
     pub(crate) fn draw_elements(
@@ -40,13 +50,50 @@ impl Context {
         index_type: u32,
         indices: In<u8>,
     ) -> Result {
-        let (topology, index_type) = (Topology::from_gl(mode)?, IndexType::from_gl(index_type)?);
-        self.draw(topology, unsigned(count)?, Vertices::Indexed(index_type, indices))
+        self.draw_elements_instanced(mode, count, index_type, indices, 1)
     }
 
-    fn draw(&mut self, topology: Topology, count: u32, vertices: Vertices) -> Result {
-        out_of_memory("the draw has more than 2^26 vertices").unless(count <= MAX_COUNT)?;
-        let Some(program) = self.program.as_ref().filter(|_| count > 0) else {
+    /// The range is only a hint, and is not trusted.
+    pub(crate) fn draw_range_elements(
+        &mut self,
+        mode: u32,
+        start: u32,
+        end: u32,
+        count: i32,
+        index_type: u32,
+        indices: In<u8>,
+    ) -> Result {
+        invalid_value("the range ends before it starts").unless(start <= end)?;
+        self.draw_elements(mode, count, index_type, indices)
+    }
+
+    pub(crate) fn draw_elements_instanced(
+        &mut self,
+        mode: u32,
+        count: i32,
+        index_type: u32,
+        indices: In<u8>,
+        instances: i32,
+    ) -> Result {
+        let (topology, index_type) = (Topology::from_gl(mode)?, IndexType::from_gl(index_type)?);
+        let vertices = Vertices::Indexed(index_type, indices);
+        self.draw(topology, unsigned(count)?, unsigned(instances)?, vertices)
+    }
+
+    fn draw(
+        &mut self,
+        topology: Topology,
+        count: u32,
+        instances: u32,
+        vertices: Vertices,
+    ) -> Result {
+        let total = u64::from(count) * u64::from(instances);
+        out_of_memory("the draw has more than 2^26 vertices")
+            .unless(total <= MAX_VERTICES.into())?;
+        if let Some(capture) = self.feedback.current.capture() {
+            capture.admit(topology, vertices)?;
+        }
+        let Some(program) = self.program.as_ref().filter(|_| total > 0) else {
             return self.framebuffers.draw_target().map(drop);
         };
         let (executable, mut driver) = (&*program.executable, self.device.lock()?);
@@ -63,11 +110,14 @@ impl Context {
             self.validated.inputs.client_arrays = self.bind_attributes(&mut driver, executable)?;
             driver.bind(Binding::Program(executable.id));
         }
+        if self.dirty.intersects(Dirty::UNIFORM_BUFFERS | Dirty::PROGRAM) {
+            self.bind_uniform_buffers(&mut driver, executable)?;
+        }
         self.bind_fixed_function(&mut driver, self.dirty);
         self.bind_constants(&mut driver, executable, self.dirty);
         self.dirty = Dirty::empty();
 
-        let (indices, count) = match (vertices, &self.arrays.current.elements) {
+        let (indices, count) = match (vertices, &self.arrays.objects.current.elements) {
             (Vertices::From(first), _) => (Indices::From(first), count),
             (Vertices::Indexed(ty, pointer), None) => {
                 let bytes = pointer.bytes(count as usize * ty as usize);
@@ -81,8 +131,22 @@ impl Context {
                 (Indices::Buffer(ty, id, offset.address() as u32), held.min(count as usize) as u32)
             }
         };
-        let draw = Draw { topology, count, indices, user_vertices: &[], first_user_vertex: 0 };
-        self.validated.submit(&mut driver, draw)
+        let restart = self.state.restarts() && matches!(vertices, Vertices::Indexed(..));
+        let draw = Draw { indices, instances, restart, ..Draw::new(topology, count) };
+        let is_seen = self.validated.has_images && !self.state.discards();
+        let capture = self.feedback.current.capture();
+        if count == 0 || !is_seen && capture.is_none() {
+            return Ok(());
+        }
+        let Some(draw) = self.validated.inputs.complete(&mut driver, draw)? else { return Ok(()) };
+        if let Some(capture) = capture {
+            self.queries.add_primitives(capture.append(&mut driver, executable, &draw)?);
+        }
+        if is_seen {
+            self.queries.before_draw(&mut driver)?;
+            driver.draw(&draw);
+        }
+        Ok(())
     }
 
     pub(crate) fn flush(&mut self) -> Result {
@@ -98,38 +162,6 @@ impl Context {
         self.end_samples(&mut driver);
         self.offer_frame_end(&mut driver, FrameEnd::Finish);
         driver.finish();
-        Ok(())
-    }
-}
-
-impl Validated {
-    /// Gives a draw to the driver, with what it needs of the application's arrays.
-    #[inline]
-    fn submit(&mut self, driver: &mut Driver, draw: Draw<'_>) -> Result {
-        let mut draw = draw;
-        if draw.count == 0 || !self.has_images {
-            return Ok(());
-        }
-        if !self.inputs.client_arrays.is_empty() {
-            let vertices = match draw.indices {
-                Indices::From(first) => first as usize..first as usize + draw.count as usize,
-                Indices::User(ty, bytes) => index_range(ty, bytes),
-                Indices::Buffer(ty, id, offset) => {
-                    let bytes = driver.buffer_bytes(
-                        id,
-                        offset as usize,
-                        draw.count as usize * ty as usize,
-                    )?;
-                    let range = index_range(ty, &bytes);
-                    driver.recycle(bytes);
-                    range
-                }
-            };
-            draw.first_user_vertex = vertices.start as u32;
-            draw.user_vertices =
-                self.inputs.client_arrays.bind(driver, vertices, &mut self.inputs.scratch)?;
-        }
-        driver.draw(&draw);
         Ok(())
     }
 }

@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tilepipe_glsl::{Attribute, Linked, Uniform, UniformType};
+use tilepipe_glsl::{
+    Attribute, BlockMember, FeedbackVarying, FragmentOutput, Linked, SamplerKind, Uniform,
+    UniformBlock, UniformType,
+};
 use tilepipe_pipe::{
     self as pipe, MAX_SAMPLERS, Origin, Place, ProgramId, Symbol,
-    ir::{Semantic, TextureTarget, Vec4},
+    ir::{Semantic, Vec4},
 };
 
+use super::binary::Recipe;
 use crate::{
     Device,
     error::{Result, invalid_operation},
@@ -36,6 +40,17 @@ pub(crate) struct Values {
     pub changed: bool,
     /// The texture unit of each `SAMP` register.
     pub units: [u8; MAX_SAMPLERS],
+    /// The binding point of each uniform block.
+    pub block_bindings: Vec<u8>,
+}
+
+/// The second program of a link that captures varyings.
+pub(crate) struct FeedbackProgram {
+    pub id: ProgramId,
+    _lease: Lease,
+    pub(super) varyings: Vec<FeedbackVarying>,
+    /// For each buffer, the words that one vertex adds to it.
+    pub words: Vec<u32>,
 }
 
 pub(crate) struct Executable {
@@ -43,14 +58,21 @@ pub(crate) struct Executable {
     _lease: Lease,
     pub(super) attributes: Vec<Attribute>,
     pub(super) uniforms: Vec<Uniform>,
+    pub blocks: Vec<UniformBlock>,
+    /// Their indices follow those of `uniforms`.
+    pub(super) block_members: Vec<BlockMember>,
+    pub outputs: Vec<FragmentOutput>,
+    pub uses_pixel_local: bool,
+    pub feedback: Option<FeedbackProgram>,
+    pub(super) recipe: Recipe,
     /// By location.
     pub(super) slots: Vec<Slot>,
     /// Each uniform's first location.
     locations: FxHashMap<String, usize>,
-    /// The attribute locations that the vertex shader reads.
+    /// The attribute locations that either vertex shader reads.
     pub inputs: Vec<u8>,
     /// By `SAMP` register; `None` for a sampler that is not active.
-    pub samplers: Vec<Option<TextureTarget>>,
+    pub samplers: Vec<Option<SamplerKind>>,
     depth_range: [Option<u32>; 3],
     pub values: Mutex<Values>,
 }
@@ -65,6 +87,18 @@ pub fn pipe_program(linked: &Linked) -> pipe::Program {
         fragment: linked.unoptimized_fragment.clone(),
     });
     pipe::Program { vertex: linked.vertex.clone(), fragment: linked.fragment.clone(), origin }
+}
+
+/// What a driver runs for transform feedback, if the link captures anything.
+fn feedback_program(linked: &Linked, main: &pipe::Program) -> Option<pipe::Program> {
+    let feedback = linked.feedback.as_ref()?;
+    let origin = Arc::new(Origin {
+        vertex: feedback.unoptimized_vertex.clone(),
+        fragment: feedback.fragment.clone(),
+        ..Origin::clone(&main.origin)
+    });
+    let (vertex, fragment) = (feedback.vertex.clone(), feedback.fragment.clone());
+    Some(pipe::Program { vertex, fragment, origin })
 }
 
 fn symbols(linked: &Linked) -> Vec<Symbol> {
@@ -83,7 +117,13 @@ fn symbols(linked: &Linked) -> Vec<Symbol> {
             UniformType::Sampler(_) => Place::Sampler(uniform.register),
         },
     });
-    attributes.chain(uniforms).collect()
+    let blocks = linked.blocks.iter().map(|block| Symbol {
+        name: block.name.clone(),
+        glsl_type: "uniform".into(),
+        array_len: None,
+        place: Place::UniformBuffer(block.slot - 1),
+    });
+    attributes.chain(uniforms).chain(blocks).collect()
 }
 
 fn slots_of(uniform: &Uniform) -> impl Iterator<Item = Slot> {
@@ -100,40 +140,74 @@ fn slots_of(uniform: &Uniform) -> impl Iterator<Item = Slot> {
     })
 }
 
+/// The attribute locations that any of the programs reads.
+fn inputs<'a>(programs: impl Iterator<Item = &'a pipe::Program>) -> Vec<u8> {
+    let mut locations = Vec::new();
+    for port in programs.flat_map(|program| &program.vertex.inputs) {
+        if let Semantic::Generic(location) = port.semantic
+            && !locations.contains(&(location as u8))
+        {
+            locations.push(location as u8);
+        }
+    }
+    locations
+}
+
+/// A name without the `[index]` at its end, and that index.
+pub(super) fn split_index(name: &str) -> Option<(&str, u32)> {
+    let (array, digits) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((array, digits.parse().ok().filter(|index: &u32| index.to_string() == digits)?))
+}
+
 impl Executable {
+    /// A program that captures varyings takes the next id too.
     pub(super) fn new(
         device: &Device,
         id: ProgramId,
         linked: Linked,
+        recipe: Recipe,
     ) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let program = pipe_program(&linked);
         let lease = device.lock()?.create_program(id, &program)?;
+        let second = feedback_program(&linked, &program);
+        let programs = || [&program].into_iter().chain(&second);
+        let mut feedback = None;
+        if let Some((captured, second)) = linked.feedback.zip(second.as_ref()) {
+            let id = ProgramId(id.0 + 1);
+            let _lease = device.lock()?.create_program(id, second)?;
+            let (varyings, words) = (captured.varyings, captured.words);
+            feedback = Some(FeedbackProgram { id, _lease, varyings, words });
+        }
 
-        let Linked { attributes, uniforms, constants, .. } = linked;
+        let Linked { attributes, uniforms, constants, blocks, block_members, outputs, .. } = linked;
         let (mut slots, mut locations) = (Vec::new(), FxHashMap::default());
         for uniform in &uniforms {
             locations.insert(uniform.name.clone(), slots.len());
             slots.extend(slots_of(uniform));
         }
-        let mut samplers = vec![None; program.fragment.samplers.len()];
+        let declared = programs().flat_map(|it| [&it.vertex, &it.fragment]);
+        let mut samplers = vec![None; declared.map(|it| it.samplers.len()).max().unwrap_or(0)];
         for slot in &slots {
             if let UniformType::Sampler(kind) = slot.ty {
-                samplers[slot.register as usize] = Some(kind.target());
+                samplers[slot.register as usize] = Some(kind);
             }
         }
-        let inputs = program.vertex.inputs.iter().filter_map(|port| match port.semantic {
-            Semantic::Generic(location) => Some(location as u8),
-            _ => None,
-        });
+        let (units, block_bindings) = ([0; MAX_SAMPLERS], vec![0; blocks.len()]);
         Ok(Self {
             id,
             _lease: lease,
             depth_range: DEPTH_RANGE.map(|name| Some(slots[*locations.get(name)?].register)),
-            inputs: inputs.collect(),
+            inputs: inputs(programs()),
             samplers,
-            values: Mutex::new(Values { constants, changed: true, units: [0; MAX_SAMPLERS] }),
+            values: Mutex::new(Values { constants, changed: true, units, block_bindings }),
+            uses_pixel_local: linked.pixel_local_storage,
             attributes,
             uniforms,
+            blocks,
+            block_members,
+            outputs,
+            feedback,
+            recipe,
             slots,
             locations,
         })
@@ -144,8 +218,7 @@ impl Executable {
         if let Some(&location) = self.locations.get(name) {
             return Some(location);
         }
-        let (array, digits) = name.strip_suffix(']')?.rsplit_once('[')?;
-        let index: u32 = digits.parse().ok().filter(|index: &u32| index.to_string() == digits)?;
+        let (array, index) = split_index(name)?;
         let first = *self.locations.get(array)?;
         let Slot { in_array, remaining, .. } = self.slots[first];
         (in_array && index < remaining).then_some(first + index as usize)
@@ -163,9 +236,10 @@ impl Executable {
 
     /// Fails if active samplers of different types read one texture unit.
     pub fn check_units(&self, values: &Values) -> Result {
-        let mut targets = [None; UNITS];
-        let mut agrees = |(&target, unit): (&Option<_>, u8)| {
-            target.is_none_or(|target| *targets[usize::from(unit)].get_or_insert(target) == target)
+        let mut types = [None; UNITS];
+        let mut agrees = |(kind, unit): (&Option<SamplerKind>, u8)| {
+            let ty = kind.map(|kind| (kind.target(), kind.texel()));
+            ty.is_none_or(|ty| *types[usize::from(unit)].get_or_insert(ty) == ty)
         };
         invalid_operation("samplers of different types read one texture unit")
             .unless(self.samplers.iter().zip(values.units).all(&mut agrees))

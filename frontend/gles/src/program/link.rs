@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use tilepipe_glsl::{self as glsl, DesktopState, Limits, LinkOptions, Stage, Unit, Version};
+use serde::{Deserialize, Serialize};
+use tilepipe_glsl::{
+    self as glsl, DesktopState, FeedbackMode, Limits, LinkOptions, Stage, Unit, Version,
+};
 use tilepipe_pipe::{Caps, ProgramId};
 use tilepipe_text::decode_text;
 
-use super::Executable;
+use super::{Executable, binary::Recipe};
 use crate::{
     Context,
     draw::Dirty,
@@ -29,6 +32,25 @@ impl Language {
     }
 }
 
+/// A shader that has compiled.
+#[derive(Clone)]
+pub(super) struct Compiled {
+    pub unit: Unit,
+    /// What it was compiled from; the shader may have had another source since.
+    pub source: Arc<str>,
+}
+
+/// What the application asks of a link, besides its shaders.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Wishes {
+    pub attribute_bindings: Vec<(String, u32)>,
+    pub feedback_varyings: Vec<String>,
+    pub is_feedback_separate: bool,
+}
+
+/// A result, or else an info log.
+pub(super) type Logged<T> = std::result::Result<T, String>;
+
 impl Context {
     /// The limits that the compiler enforces and `glGet` reports.
     pub(crate) fn limits(&self) -> Limits {
@@ -40,14 +62,16 @@ impl Context {
         limits
     }
 
-    fn compile(&self, source: &str, stage: Stage) -> std::result::Result<Unit, String> {
+    pub(super) fn compile(&self, source: &str, stage: Stage) -> Logged<Compiled> {
         let es_only = !self.language.is_desktop();
         let default_version = if es_only { Version::Es100 } else { Version::Desktop110 };
         let mut options = glsl::Options::default();
         options.es_only = es_only;
+        options.es3 = self.is_es3();
         options.default_version = default_version;
         options.limits = self.limits();
-        glsl::compile(source, stage, &options).map_err(|errors| errors.to_string())
+        let unit = glsl::compile(source, stage, &options).map_err(|errors| errors.to_string())?;
+        Ok(Compiled { unit, source: source.into() })
     }
 
     pub(crate) fn compile_shader(&mut self, name: u32) -> Result {
@@ -56,64 +80,73 @@ impl Context {
         let (source, stage) = (shader.source.clone().unwrap_or_default(), shader.stage);
         // Other threads go on with their own shaders meanwhile.
         drop(objects);
-        let unit = self.compile(&decode_text(&source), stage);
-        if let Err(log) = &unit {
+        let compiled = self.compile(&decode_text(&source), stage);
+        if let Err(log) = &compiled {
             self.debug.report(gl::DEBUG_SOURCE_SHADER_COMPILER, name, log);
         }
         let mut objects = self.shared.programs.lock();
-        objects.shader(name)?.unit = unit.as_ref().ok().cloned();
+        objects.shader(name)?.compiled = compiled.as_ref().ok().cloned();
         objects.object(name)?.info_log =
-            unit.map_or_else(|log| log, |unit| unit.warnings().to_string());
+            compiled.map_or_else(|log| log, |it| it.unit.warnings().to_string());
         Ok(())
     }
 
     /// Gives the device's hook its chance to replace each stage.
-    fn replace_units(
-        &self,
-        id: ProgramId,
-        units: &mut Vec<Unit>,
-    ) -> std::result::Result<(), String> {
+    fn replace_units(&self, id: ProgramId, units: &mut Vec<Unit>) -> Logged<()> {
         let Some(hook) = &self.device.options.replace_shaders else { return Ok(()) };
         for stage in [Stage::Vertex, Stage::Fragment] {
             if let Some(source) = hook(id, stage) {
                 units.retain(|unit| unit.stage() != stage);
-                units.push(self.compile(&source, stage).inspect_err(|log| {
-                    warn(format_args!("a replacement in program {} has errors:\n{log}", id.0));
-                })?);
+                units.push(
+                    self.compile(&source, stage)
+                        .inspect_err(|log| {
+                            warn(format_args!(
+                                "a replacement in program {} has errors:\n{log}",
+                                id.0
+                            ));
+                        })?
+                        .unit,
+                );
             }
         }
         Ok(())
     }
 
-    /// Makes an executable, or else an info log.
-    fn link(
-        &self,
-        units: Option<Vec<Unit>>,
-        attribute_bindings: Vec<(String, u32)>,
-    ) -> std::result::Result<Arc<Executable>, String> {
-        let mut units = units.ok_or("error: an attached shader has not been compiled\n")?;
+    pub(super) fn link(&self, shaders: Vec<Compiled>, wishes: Wishes) -> Logged<Executable> {
+        let mut units = shaders.iter().map(|shader| shader.unit.clone()).collect();
         let mut next_id = self.device.next_program.lock();
         let id = *next_id;
         self.replace_units(id, &mut units)?;
         let mut options = LinkOptions::default();
-        options.attribute_bindings = attribute_bindings;
+        options.attribute_bindings = wishes.attribute_bindings.clone();
+        options.feedback_varyings = wishes.feedback_varyings.clone();
+        if wishes.is_feedback_separate {
+            options.feedback_mode = FeedbackMode::Separate;
+        }
         options.desktop = self.language.0.unwrap_or_default();
         options.optimizer = self.device.options.compiler.clone();
         let units: Vec<_> = units.iter().collect();
         let linked = glsl::link(&units, &options).map_err(|errors| errors.to_string())?;
-        next_id.0 += 1;
-        let executable = Executable::new(&self.device, id, linked);
-        executable.map(Arc::new).map_err(|error| format!("error: {error}\n"))
+        next_id.0 += 1 + u32::from(linked.feedback.is_some());
+        Executable::new(&self.device, id, linked, Recipe::new(shaders, wishes))
+            .map_err(|error| format!("error: {error}\n"))
     }
 
     pub(crate) fn link_program(&mut self, name: u32) -> Result {
         let mut objects = self.shared.programs.lock();
         let program = objects.program(name)?;
-        let (shaders, bindings) = (program.shaders.clone(), program.attribute_bindings.clone());
-        let units =
-            shaders.iter().map(|&shader| objects.shader(shader).ok()?.unit.clone()).collect();
+        self.check_not_captured(name)?;
+        let (shaders, wishes) = (program.shaders.clone(), program.wishes.clone());
+        let shaders: Option<_> =
+            shaders.iter().map(|&shader| objects.shader(shader).ok()?.compiled.clone()).collect();
         drop(objects);
-        let executable = self.link(units, bindings);
+        let shaders = shaders.ok_or("error: an attached shader has not been compiled\n".into());
+        self.set_executable(name, shaders.and_then(|shaders| self.link(shaders, wishes)))
+    }
+
+    /// Gives a program the outcome of a link.
+    pub(super) fn set_executable(&mut self, name: u32, executable: Logged<Executable>) -> Result {
+        let executable = executable.map(Arc::new);
         match (&executable, &mut self.program) {
             (Ok(executable), Some(current)) if current.name == name => {
                 current.executable = executable.clone();

@@ -1,16 +1,22 @@
 //! Shader and program objects: their names and lifetimes.
 
+mod binary;
+mod blocks;
 mod executable;
 mod introspect;
 mod link;
 mod uniform;
+mod variables;
 
 use std::sync::Arc;
 
+pub(crate) use binary::BINARY_FORMAT;
 pub(crate) use executable::Executable;
 pub use executable::pipe_program;
 pub(crate) use link::Language;
-use tilepipe_glsl::{Stage, Unit};
+use link::{Compiled, Wishes};
+use tilepipe_glsl::Stage;
+pub(crate) use uniform::Component;
 
 use crate::{
     Context,
@@ -19,6 +25,7 @@ use crate::{
     error::{Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
     gl,
     names::Names,
+    transform_feedback::CAPTURING,
     vertex_array::attribute_index,
 };
 
@@ -29,16 +36,19 @@ struct Shader {
     stage: Stage,
     source: Option<Arc<[u8]>>,
     /// The result of the last compilation, if that succeeded.
-    unit: Option<Unit>,
+    compiled: Option<Compiled>,
 }
 
 #[derive(Default)]
 struct ProgramObject {
     shaders: Vec<u32>,
-    attribute_bindings: Vec<(String, u32)>,
+    /// For the next link.
+    wishes: Wishes,
     /// The result of the last link, if that succeeded.
     executable: Option<Arc<Executable>>,
     validated: bool,
+    /// Kept only to be queried: every program has a binary.
+    binary_hint: bool,
 }
 
 enum Kind {
@@ -89,6 +99,11 @@ impl ShaderObjects {
         self.program(name)?.executable.clone().ok_or(NOT_LINKED)
     }
 
+    /// For the questions that a program which is not linked answers with nothing.
+    fn executable_if_linked(&mut self, name: u32) -> Result<Option<Arc<Executable>>> {
+        Ok(self.program(name)?.executable.clone())
+    }
+
     pub fn label(&mut self, name: u32, of_program: bool) -> Option<&mut Vec<u8>> {
         let is_program = self.program(name).is_ok();
         self.0.label(name).filter(|_| is_program == of_program)
@@ -127,7 +142,7 @@ fn stage(shader_type: u32) -> Result<Stage> {
 
 impl Context {
     pub(crate) fn create_shader(&mut self, shader_type: u32) -> Result<u32> {
-        let shader = Shader { stage: stage(shader_type)?, source: None, unit: None };
+        let shader = Shader { stage: stage(shader_type)?, source: None, compiled: None };
         Ok(self.shared.programs.lock().create(Kind::Shader(shader)))
     }
 
@@ -224,7 +239,7 @@ impl Context {
     ) -> Result {
         attribute_index(index)?;
         let mut objects = self.shared.programs.lock();
-        let bindings = &mut objects.program(program)?.attribute_bindings;
+        let bindings = &mut objects.program(program)?.wishes.attribute_bindings;
         let name = String::from_utf8_lossy(name.terminated());
         invalid_operation("names that start with gl_ are reserved")
             .unless(self.language.may_name(name.as_bytes()))?;
@@ -233,7 +248,31 @@ impl Context {
         Ok(())
     }
 
+    pub(crate) fn transform_feedback_varyings(
+        &mut self,
+        program: u32,
+        count: i32,
+        names: In<In<u8>>,
+        mode: u32,
+    ) -> Result {
+        invalid_enum("unknown buffer mode")
+            .unless(matches!(mode, gl::INTERLEAVED_ATTRIBS | gl::SEPARATE_ATTRIBS))?;
+        let (count, is_separate): (usize, _) = (unsigned(count)?, mode == gl::SEPARATE_ATTRIBS);
+        invalid_value("the count is above GL_MAX_TRANSFORM_FEEDBACK_SEPARATE_ATTRIBS")
+            .unless(!is_separate || count <= self.limits().feedback_buffers as usize)?;
+        let mut objects = self.shared.programs.lock();
+        let wishes = &mut objects.program(program)?.wishes;
+        let names = names.take(count).map(|name| String::from_utf8_lossy(name.terminated()).into());
+        (wishes.feedback_varyings, wishes.is_feedback_separate) = (names.collect(), is_separate);
+        Ok(())
+    }
+
     pub(crate) fn use_program(&mut self, name: u32) -> Result {
+        CAPTURING.unless(self.feedback.current.capture().is_none())?;
+        self.install_program(name)
+    }
+
+    pub(crate) fn install_program(&mut self, name: u32) -> Result {
         let mut objects = self.shared.programs.lock();
         let executable = (name != 0).then(|| objects.executable(name)).transpose()?;
         objects.update(name, |object| object.users += 1);

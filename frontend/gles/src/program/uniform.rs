@@ -16,16 +16,30 @@ const NO_SUCH_LOCATION: Error = invalid_operation("the program has no such unifo
 const WRONG_TYPE: Error = invalid_operation("the command does not suit the uniform's type");
 
 /// A number as the application gives it.
-trait Component: Copy + PartialEq + Default + bytemuck::Pod {
+pub(crate) trait Component: Copy + PartialEq + Default + bytemuck::Pod {
     const SCALAR: Scalar;
+    const ONE: Self;
 }
 
 impl Component for f32 {
     const SCALAR: Scalar = Scalar::Float;
+    const ONE: Self = 1.0;
 }
 
 impl Component for i32 {
     const SCALAR: Scalar = Scalar::Int;
+    const ONE: Self = 1;
+}
+
+impl Component for u32 {
+    const SCALAR: Scalar = Scalar::Uint;
+    const ONE: Self = 1;
+}
+
+/// Where matrices that are given row by row have what is at `index` column by column.
+fn in_row_order(index: usize, columns: usize, rows: usize) -> usize {
+    let within = index % (columns * rows);
+    index - within + within % rows * columns + within / rows
 }
 
 macro_rules! vector_commands {
@@ -50,9 +64,13 @@ macro_rules! matrix_commands {
             transpose: bool,
             values: In<f32>,
         ) -> Result {
-            invalid_value("OpenGL ES 2.0 cannot transpose").unless(!transpose)?;
             let value = |i| values.get(i).unwrap_or_default();
-            self.set_uniform::<f32, $columns, $rows>(location, count, value)
+            if !transpose {
+                return self.set_uniform::<f32, $columns, $rows>(location, count, value);
+            }
+            invalid_value("OpenGL ES 2.0 cannot transpose").unless(self.is_es3())?;
+            let transposed = |i| value(in_row_order(i, $columns, $rows));
+            self.set_uniform::<f32, $columns, $rows>(location, count, transposed)
         }
     )+};
 }
@@ -116,6 +134,10 @@ impl Context {
         i32: uniform2i uniform2iv 2 (x y);
         i32: uniform3i uniform3iv 3 (x y z);
         i32: uniform4i uniform4iv 4 (x y z w);
+        u32: uniform1ui uniform1uiv 1 (x);
+        u32: uniform2ui uniform2uiv 2 (x y);
+        u32: uniform3ui uniform3uiv 3 (x y z);
+        u32: uniform4ui uniform4uiv 4 (x y z w);
     }
 
     matrix_commands! {
@@ -140,12 +162,7 @@ impl Context {
         };
         let registers = &values.constants[register as usize..][..columns.into()];
         let components = registers.iter().flat_map(|column| &column[..rows.into()]);
-        Ok(Value::numbers(components.map(|&bits| match scalar {
-            Scalar::Float => f64::from(f32::from_bits(bits)),
-            Scalar::Int => f64::from(bits as i32),
-            Scalar::Uint => f64::from(bits),
-            Scalar::Bool => f64::from(bits != 0),
-        })))
+        Ok(Value::of_bits(scalar, components.copied()))
     }
 
     pub(crate) fn get_uniformfv(&mut self, program: u32, location: i32, out: Out<f32>) -> Result {
@@ -154,5 +171,9 @@ impl Context {
 
     pub(crate) fn get_uniformiv(&mut self, program: u32, location: i32, out: Out<i32>) -> Result {
         self.uniform_value(program, location).map(|value| value.write_integers(out))
+    }
+
+    pub(crate) fn get_uniformuiv(&mut self, program: u32, location: i32, out: Out<u32>) -> Result {
+        self.uniform_value(program, location).map(|value| value.write_unsigned(out))
     }
 }

@@ -215,7 +215,7 @@ impl Context {
         dst_alpha: u32,
     ) -> Result {
         invalid_enum("GL_SRC_ALPHA_SATURATE is not a destination factor")
-            .unless(![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE))?;
+            .unless(self.is_es3() || ![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE))?;
         let factor = BlendFactor::from_gl;
         let [color, alpha] = &mut self.state.blend;
         (color.src, color.dst, alpha.src, alpha.dst) =
@@ -225,7 +225,9 @@ impl Context {
     }
 
     pub(crate) fn blend_color(&mut self, red: f32, green: f32, blue: f32, alpha: f32) {
-        self.state.blend_color = [red, green, blue, alpha].map(saturate);
+        // Float targets take it as it is, and the others clamp it as they blend.
+        let color = [red, green, blue, alpha];
+        self.state.blend_color = if self.is_es3() { color } else { color.map(saturate) };
         self.dirty |= Dirty::BLEND;
     }
 

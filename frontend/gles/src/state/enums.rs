@@ -1,8 +1,6 @@
 //! The correspondence between GL's enumerants and `pipe`'s.
 
-use tilepipe_pipe::{
-    BlendFactor, BlendOp, CompareFunc, ComponentType, IndexType, StencilOp, Topology,
-};
+use tilepipe_pipe::{BlendFactor, BlendOp, CompareFunc, IndexType, StencilOp, Topology};
 
 use crate::{
     error::{Result, invalid_enum},
@@ -68,9 +66,4 @@ gl_enum! { Topology, "primitive mode":
 
 gl_enum! { IndexType, "index type":
     UNSIGNED_BYTE => U8, UNSIGNED_SHORT => U16, UNSIGNED_INT => U32,
-}
-
-gl_enum! { ComponentType, "attribute type":
-    BYTE => I8, UNSIGNED_BYTE => U8, SHORT => I16, UNSIGNED_SHORT => U16,
-    FIXED => Fixed, HALF_FLOAT_OES => F16, FLOAT => F32,
 }

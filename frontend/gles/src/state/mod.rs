@@ -125,6 +125,11 @@ impl State {
         self.enables.contains(Enables::RASTERIZER_DISCARD)
     }
 
+    #[inline]
+    pub fn restarts(&self) -> bool {
+        self.enables.contains(Enables::PRIMITIVE_RESTART)
+    }
+
     pub fn pipe_viewport(&self) -> Viewport {
         let ([x, y, width, height], [near, far]) = (self.viewport, self.depth_range);
         Viewport { x, y, width: width as u32, height: height as u32, near, far }

@@ -1,65 +1,17 @@
 //! `glGet*` for the context's own state.
 
-use smallvec::SmallVec;
-use tilepipe_pipe::MAX_ATTRIBUTES;
+mod limits;
+mod value;
+
+pub(crate) use value::Value;
 
 use crate::{
-    Context,
+    Context, Version,
     abi::Out,
     error::{BAD_PARAMETER, Result, invalid_value},
     gl,
-    names::Shared,
     state::{GlEnum, Stencil},
-    texture::UNITS,
 };
-
-/// The answer to a query, which may be asked for in any type.
-pub(crate) struct Value {
-    numbers: SmallVec<[f64; 4]>,
-    as_integer: fn(f64) -> i32,
-}
-
-impl Value {
-    pub fn numbers(numbers: impl IntoIterator<Item: Into<f64>>) -> Self {
-        let numbers = numbers.into_iter().map(Into::into).collect();
-        Self { numbers, as_integer: |number| number.round() as i32 }
-    }
-
-    /// Colours and depths, whose 1.0 is the largest integer.
-    fn fractions<const N: usize>(fractions: [f32; N]) -> Self {
-        Self {
-            as_integer: |fraction| (fraction * f64::from(i32::MAX)) as i32,
-            ..Self::numbers(fractions)
-        }
-    }
-
-    pub fn write_floats(&self, out: Out<f32>) {
-        out.fill(self.numbers.iter().map(|&number| number as f32));
-    }
-
-    pub fn write_integers(&self, out: Out<i32>) {
-        out.fill(self.numbers.iter().copied().map(self.as_integer));
-    }
-}
-
-/// Names and masks keep their bits as integers.
-impl From<u32> for Value {
-    fn from(bits: u32) -> Self {
-        Self { as_integer: |number| number as u32 as i32, ..Self::numbers([bits]) }
-    }
-}
-
-impl From<usize> for Value {
-    fn from(count: usize) -> Self {
-        (count as u32).into()
-    }
-}
-
-impl From<bool> for Value {
-    fn from(flag: bool) -> Self {
-        Self::numbers([flag])
-    }
-}
 
 /// The names of the front face's stencil state, each with the back face's.
 const STENCIL_NAMES: [[u32; 2]; 7] = [
@@ -72,35 +24,7 @@ const STENCIL_NAMES: [[u32; 2]; 7] = [
     [gl::STENCIL_PASS_DEPTH_PASS, gl::STENCIL_BACK_PASS_DEPTH_PASS],
 ];
 
-/// Not in OpenGL ES 2.0, but Mesa answers it, so programs that are shared with desktop OpenGL ask.
-const MAX_CLIP_PLANES: u32 = 0x0d32;
-
 impl Context {
-    fn query_limit(&self, name: u32) -> Option<Value> {
-        let (caps, limits) = (&self.device.caps, self.limits());
-        Some(match name {
-            gl::MAX_VIEWPORT_DIMS => Value::numbers([caps.max_texture_size; 2]),
-            gl::ALIASED_POINT_SIZE_RANGE => Value::numbers([1, caps.max_point_size]),
-            gl::ALIASED_LINE_WIDTH_RANGE => Value::numbers([1, caps.max_line_width]),
-            MAX_CLIP_PLANES => 0u32.into(),
-            gl::SUBPIXEL_BITS => 8u32.into(),
-            gl::MAX_VERTEX_ATTRIBS => MAX_ATTRIBUTES.into(),
-            gl::MAX_VERTEX_UNIFORM_VECTORS | gl::MAX_FRAGMENT_UNIFORM_VECTORS => {
-                limits.uniform_vectors.into()
-            }
-            gl::MAX_VARYING_VECTORS => limits.varying_vectors.into(),
-            gl::MAX_TEXTURE_IMAGE_UNITS | gl::MAX_VERTEX_TEXTURE_IMAGE_UNITS => {
-                limits.texture_units.into()
-            }
-            gl::MAX_COMBINED_TEXTURE_IMAGE_UNITS => UNITS.into(),
-            gl::NUM_SHADER_BINARY_FORMATS => 0u32.into(),
-            gl::SHADER_BINARY_FORMATS => Value::numbers([0; 0]),
-            gl::SHADER_COMPILER => true.into(),
-            gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT => false.into(),
-            _ => return None,
-        })
-    }
-
     fn query_state(&self, name: u32) -> Option<Value> {
         let state = &self.state;
         let [color, alpha] = state.blend;
@@ -146,17 +70,23 @@ impl Context {
 
     fn query_binding(&self, name: u32) -> Option<Value> {
         Some(Value::from(match name {
-            gl::ARRAY_BUFFER_BINDING => Shared::name_or_zero(&self.arrays.array_buffer),
-            gl::ELEMENT_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&self.arrays.current.elements),
-            gl::VERTEX_ARRAY_BINDING_OES => self.arrays.bound,
+            gl::VERTEX_ARRAY_BINDING => self.arrays.objects.bound,
             gl::CURRENT_PROGRAM => self.program.as_ref().map_or(0, |program| program.name),
+            _ if !self.is_es3() => return None,
+            gl::TRANSFORM_FEEDBACK_BINDING => self.feedback.bound,
+            gl::TRANSFORM_FEEDBACK_ACTIVE => self.feedback.current.active.is_some().into(),
+            gl::TRANSFORM_FEEDBACK_PAUSED => self.feedback.current.is_paused().into(),
             _ => return None,
         }))
     }
 
     fn query(&mut self, name: u32) -> Result<Value> {
+        if let Some(value) = self.query_timer(name)? {
+            return Ok(value);
+        }
         (self.is_enabled(name).ok().map(Value::from))
             .or_else(|| self.query_binding(name))
+            .or_else(|| self.query_buffer_binding(name))
             .or_else(|| self.query_state(name))
             .or_else(|| self.query_stencil(name))
             .or_else(|| self.query_limit(name))
@@ -167,8 +97,7 @@ impl Context {
     }
 
     pub(crate) fn get_booleanv(&mut self, name: u32, out: Out<u8>) -> Result {
-        self.query(name)
-            .map(|value| out.fill(value.numbers.iter().map(|&number| (number != 0.0).into())))
+        self.query(name).map(|value| value.write_booleans(out))
     }
 
     pub(crate) fn get_floatv(&mut self, name: u32, out: Out<f32>) -> Result {
@@ -179,13 +108,22 @@ impl Context {
         self.query(name).map(|value| value.write_integers(out))
     }
 
+    pub(crate) fn get_integer64v(&mut self, name: u32, out: Out<i64>) -> Result {
+        self.query(name).map(|value| value.write_wide_integers(out))
+    }
+
     pub(crate) fn get_string(&mut self, name: u32) -> Result<usize> {
-        const VERSION: &str = concat!("OpenGL ES 2.0 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
+        const ES2: &str = concat!("OpenGL ES 2.0 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
+        const ES3: &str = concat!("OpenGL ES 3.0 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
+        let (version, language) = match self.version {
+            Version::Es2 => (ES2, c"OpenGL ES GLSL ES 1.00"),
+            Version::Es3 => (ES3, c"OpenGL ES GLSL ES 3.00"),
+        };
         let text = match name {
             gl::VENDOR => c"tilepipe".as_ptr(),
             gl::RENDERER => self.device.renderer.as_ptr(),
-            gl::VERSION => VERSION.as_ptr().cast(),
-            gl::SHADING_LANGUAGE_VERSION => c"OpenGL ES GLSL ES 1.00".as_ptr(),
+            gl::VERSION => version.as_ptr().cast(),
+            gl::SHADING_LANGUAGE_VERSION => language.as_ptr(),
             gl::EXTENSIONS => self.extensions().joined.as_ptr(),
             _ => return Err(BAD_PARAMETER),
         };

@@ -1,0 +1,249 @@
+//! Vertex arrays, and the objects that hold them.
+
+mod values;
+
+use tilepipe_pipe::{ComponentType, MAX_ATTRIBUTES, VertexFormat};
+use values::AttributeValue;
+
+use crate::{
+    Context,
+    abi::{In, Out},
+    buffer::Buffer,
+    draw::Dirty,
+    error::{BAD_PARAMETER, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
+    gl,
+    names::{Bindable, Shared},
+    query::Value,
+};
+
+/// The array behind one attribute.
+pub(crate) struct AttributeArray {
+    pub enabled: bool,
+    pub buffer: Option<Shared<Buffer>>,
+    /// An offset into the buffer, if there is one.
+    pub pointer: In<u8>,
+    pub format: VertexFormat,
+    pub divisor: u32,
+    /// As the application named it: half floats have two names.
+    type_name: u32,
+    /// 0 for tightly packed elements.
+    stride: u32,
+}
+
+impl Default for AttributeArray {
+    fn default() -> Self {
+        Self {
+            enabled: false,
+            buffer: None,
+            pointer: In::NULL,
+            format: VertexFormat::floats(4),
+            divisor: 0,
+            type_name: gl::FLOAT,
+            stride: 0,
+        }
+    }
+}
+
+impl AttributeArray {
+    /// From one element to the next.
+    pub fn step(&self) -> u32 {
+        if self.stride == 0 { self.format.bytes() as u32 } else { self.stride }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct VertexArray {
+    pub attributes: [AttributeArray; MAX_ATTRIBUTES],
+    pub elements: Option<Shared<Buffer>>,
+}
+
+/// A context's vertex state.
+#[derive(Default)]
+pub(crate) struct VertexArrays {
+    pub objects: Bindable<VertexArray>,
+    pub array_buffer: Option<Shared<Buffer>>,
+    /// What each attribute reads while its array is disabled.
+    pub values: [AttributeValue; MAX_ATTRIBUTES],
+}
+
+impl VertexArrays {
+    /// Takes a buffer away from the bound object's attributes.
+    pub fn detach(&mut self, buffer: &Shared<Buffer>) {
+        for array in &mut self.objects.current.attributes {
+            // The offset must not turn into an address.
+            if buffer.unbind_from(&mut array.buffer) {
+                array.pointer = In::NULL;
+            }
+        }
+    }
+}
+
+fn component_type(name: u32, is_es3: bool) -> Result<ComponentType> {
+    Ok(match name {
+        gl::BYTE => ComponentType::I8,
+        gl::UNSIGNED_BYTE => ComponentType::U8,
+        gl::SHORT => ComponentType::I16,
+        gl::UNSIGNED_SHORT => ComponentType::U16,
+        gl::FIXED => ComponentType::Fixed,
+        gl::HALF_FLOAT_OES => ComponentType::F16,
+        gl::FLOAT => ComponentType::F32,
+        gl::HALF_FLOAT if is_es3 => ComponentType::F16,
+        gl::INT if is_es3 => ComponentType::I32,
+        gl::UNSIGNED_INT if is_es3 => ComponentType::U32,
+        gl::INT_2_10_10_10_REV if is_es3 => ComponentType::PackedI10,
+        gl::UNSIGNED_INT_2_10_10_10_REV if is_es3 => ComponentType::PackedU10,
+        _ => return Err(invalid_enum("unknown attribute type")),
+    })
+}
+
+/// An attribute location, as an index.
+pub(crate) fn attribute_index(index: u32) -> Result<usize> {
+    invalid_value("the index is not below GL_MAX_VERTEX_ATTRIBS")
+        .unless((index as usize) < MAX_ATTRIBUTES)?;
+    Ok(index as usize)
+}
+
+/// What a shader gets for the integers in an array.
+#[derive(Clone, Copy, PartialEq)]
+enum Conversion {
+    Float,
+    Normalized,
+    Integer,
+}
+
+impl Context {
+    pub(crate) fn gen_vertex_arrays(&mut self, count: i32, names: Out<u32>) -> Result {
+        self.arrays.objects.generate(count, names)
+    }
+
+    pub(crate) fn delete_vertex_arrays(&mut self, count: i32, names: In<u32>) -> Result {
+        self.dirty |= Dirty::ATTRIBUTES;
+        self.arrays.objects.delete(count, names)
+    }
+
+    pub(crate) fn is_vertex_array(&mut self, name: u32) -> bool {
+        self.arrays.objects.exists(name)
+    }
+
+    pub(crate) fn bind_vertex_array(&mut self, name: u32) -> Result {
+        self.dirty |= Dirty::ATTRIBUTES;
+        self.arrays.objects.bind(name)
+    }
+
+    fn edit_array(&mut self, index: u32) -> Result<&mut AttributeArray> {
+        self.dirty |= Dirty::ATTRIBUTES;
+        Ok(&mut self.arrays.objects.current.attributes[attribute_index(index)?])
+    }
+
+    pub(crate) fn enable_vertex_attrib_array(&mut self, index: u32) -> Result {
+        self.edit_array(index).map(|array| array.enabled = true)
+    }
+
+    pub(crate) fn disable_vertex_attrib_array(&mut self, index: u32) -> Result {
+        self.edit_array(index).map(|array| array.enabled = false)
+    }
+
+    pub(crate) fn vertex_attrib_divisor(&mut self, index: u32, divisor: u32) -> Result {
+        self.edit_array(index).map(|array| array.divisor = divisor)
+    }
+
+    fn set_array(
+        &mut self,
+        index: u32,
+        (size, type_name, conversion): (i32, u32, Conversion),
+        stride: i32,
+        pointer: In<u8>,
+    ) -> Result {
+        invalid_value("the size is not 1, 2, 3 or 4").unless((1..=4).contains(&size))?;
+        let format = VertexFormat {
+            component: component_type(type_name, self.is_es3())?,
+            count: size as u8,
+            normalized: conversion == Conversion::Normalized,
+            integer: conversion == Conversion::Integer,
+        };
+        invalid_enum("the type is not one of plain integers")
+            .unless(VertexFormat { count: 4, ..format }.is_valid())?;
+        let (stride, buffer) = (unsigned(stride)?, self.arrays.array_buffer.clone());
+        attribute_index(index)?;
+        invalid_operation("a packed type has four components").unless(format.is_valid())?;
+        invalid_operation("a vertex array object cannot point into the application's memory")
+            .unless(self.arrays.objects.bound == 0 || buffer.is_some() || pointer.address() == 0)?;
+        let array = self.edit_array(index)?;
+        *array = AttributeArray { buffer, pointer, format, type_name, stride, ..*array };
+        Ok(())
+    }
+
+    pub(crate) fn vertex_attrib_pointer(
+        &mut self,
+        index: u32,
+        size: i32,
+        type_name: u32,
+        normalized: bool,
+        stride: i32,
+        pointer: In<u8>,
+    ) -> Result {
+        let conversion = if normalized { Conversion::Normalized } else { Conversion::Float };
+        self.set_array(index, (size, type_name, conversion), stride, pointer)
+    }
+
+    pub(crate) fn vertex_attrib_ipointer(
+        &mut self,
+        index: u32,
+        size: i32,
+        type_name: u32,
+        stride: i32,
+        pointer: In<u8>,
+    ) -> Result {
+        self.set_array(index, (size, type_name, Conversion::Integer), stride, pointer)
+    }
+
+    fn attribute_parameter(&self, index: u32, name: u32) -> Result<Value> {
+        let index = attribute_index(index)?;
+        let array = &self.arrays.objects.current.attributes[index];
+        Ok(match name {
+            gl::VERTEX_ATTRIB_ARRAY_ENABLED => array.enabled.into(),
+            gl::VERTEX_ATTRIB_ARRAY_SIZE => u32::from(array.format.count).into(),
+            gl::VERTEX_ATTRIB_ARRAY_STRIDE => array.stride.into(),
+            gl::VERTEX_ATTRIB_ARRAY_TYPE => array.type_name.into(),
+            gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => array.format.normalized.into(),
+            gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&array.buffer).into(),
+            gl::CURRENT_VERTEX_ATTRIB => self.arrays.values[index].to_value(),
+            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.is_es3() => array.format.integer.into(),
+            gl::VERTEX_ATTRIB_ARRAY_DIVISOR if self.is_es3() => array.divisor.into(),
+            _ => return Err(BAD_PARAMETER),
+        })
+    }
+
+    pub(crate) fn get_vertex_attribfv(&mut self, index: u32, name: u32, out: Out<f32>) -> Result {
+        self.attribute_parameter(index, name).map(|value| value.write_floats(out))
+    }
+
+    pub(crate) fn get_vertex_attribiv(&mut self, index: u32, name: u32, out: Out<i32>) -> Result {
+        self.attribute_parameter(index, name).map(|value| value.write_integers(out))
+    }
+
+    pub(crate) fn get_vertex_attrib_iiv(&mut self, index: u32, name: u32, out: Out<i32>) -> Result {
+        self.get_vertex_attribiv(index, name, out)
+    }
+
+    pub(crate) fn get_vertex_attrib_iuiv(
+        &mut self,
+        index: u32,
+        name: u32,
+        out: Out<u32>,
+    ) -> Result {
+        self.attribute_parameter(index, name).map(|value| value.write_unsigned(out))
+    }
+
+    pub(crate) fn get_vertex_attrib_pointerv(
+        &mut self,
+        index: u32,
+        name: u32,
+        out: Out<usize>,
+    ) -> Result {
+        let array = &self.arrays.objects.current.attributes[attribute_index(index)?];
+        BAD_PARAMETER.unless(name == gl::VERTEX_ATTRIB_ARRAY_POINTER)?;
+        out.set(array.pointer.address());
+        Ok(())
+    }
+}
