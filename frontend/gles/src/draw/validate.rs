@@ -77,7 +77,7 @@ impl Context {
         executable.check_units(&values)?;
         for (slot, (&target, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
             // Code that was not optimised may still sample it, so it must not be left stale.
-            let Some(target) = target else {
+            let Some(target) = target.map(|kind| kind.target()) else {
                 driver.bind(Binding::Sampler(slot as u8, None));
                 continue;
             };

@@ -152,7 +152,7 @@ impl Context {
                 }
                 gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE => match texture.lock().kind {
                     TextureKind::Cube => gl::TEXTURE_CUBE_MAP_POSITIVE_X + u32::from(key.face),
-                    TextureKind::D2 | TextureKind::D3 => gl::NONE,
+                    TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => gl::NONE,
                 },
                 _ => return Err(BAD_PARAMETER),
             },

@@ -29,6 +29,7 @@ impl Context {
         let stencil_mask = state.stencil[0].write_mask as u8;
         let clear = Clear {
             color: state.clear_color,
+            skipped_targets: 0,
             color_mask: if has(gl::COLOR_BUFFER_BIT) { state.color_mask } else { 0 },
             depth: (has(gl::DEPTH_BUFFER_BIT) && state.depth_mask).then_some(state.clear_depth),
             stencil: state.clear_stencil as u8,

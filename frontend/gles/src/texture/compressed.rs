@@ -36,7 +36,7 @@ impl Context {
         let format = TexelFormat::etc1(self.device.caps.formats);
         let pixels = data.bytes(bytes).map(|blocks| match format.stored.is_compressed() {
             true => Cow::Borrowed(blocks),
-            false => Cow::Owned(Format::Etc1.unpack8_image(blocks, width, height)),
+            false => Cow::Owned(Format::Etc1.decode_image(blocks, width, height)),
         });
         let mut driver = self.device.lock()?;
         let image = self.define_image(&mut driver, (target.0, key), format, region.size)?;

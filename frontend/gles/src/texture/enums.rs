@@ -9,7 +9,7 @@ use crate::{
 };
 
 gl_enum! { TextureKind, "texture target":
-    TEXTURE_2D => D2, TEXTURE_3D_OES => D3, TEXTURE_CUBE_MAP => Cube,
+    TEXTURE_2D => D2, TEXTURE_3D_OES => D3, TEXTURE_CUBE_MAP => Cube, TEXTURE_2D_ARRAY => D2Array,
 }
 
 gl_enum! { Wrap, "wrap mode":

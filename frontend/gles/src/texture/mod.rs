@@ -86,7 +86,7 @@ impl Context {
     pub(crate) fn max_texture_size(&self, kind: TextureKind) -> u32 {
         let caps = &self.device.caps;
         match kind {
-            TextureKind::D3 => caps.max_texture_3d_size,
+            TextureKind::D3 | TextureKind::D2Array => caps.max_texture_3d_size,
             TextureKind::D2 | TextureKind::Cube => caps.max_texture_size,
         }
     }

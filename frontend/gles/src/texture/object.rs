@@ -140,7 +140,7 @@ impl Texture {
                 let desc = TextureDesc { levels: self.levels_to_sample(size), ..wanted };
                 Ok(driver.create_texture(desc)?.slice(face.into()))
             }
-            (_, TextureKind::D3) => driver.create_texture(wanted),
+            (_, TextureKind::D3 | TextureKind::D2Array) => driver.create_texture(wanted),
             (_, TextureKind::D2 | TextureKind::Cube) => {
                 driver.create_texture(TextureDesc::flat(format.stored, size[0], size[1]))
             }
@@ -205,7 +205,7 @@ impl Texture {
         let compare = (shadow && format.is_depth()).then_some(self.compare_func);
         let sampler = Sampler { compare, ..self.sampler };
         let swizzle = self.depth_swizzle.filter(|_| format.is_depth()).unwrap_or(format.swizzle());
-        Ok(Some(SamplerView { texture, swizzle, sampler }))
+        Ok(Some(SamplerView { swizzle, ..SamplerView::new(texture, sampler) }))
     }
 
     pub fn generate_mipmap(&mut self, driver: &mut Driver) -> Result {

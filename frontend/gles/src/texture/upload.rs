@@ -51,7 +51,7 @@ impl Context {
             .unless(region.size.iter().all(|&side| side <= limit))?;
         let is_shaped = match target.0 {
             TextureKind::Cube => size[0] == size[1],
-            TextureKind::D2 | TextureKind::D3 => true,
+            TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => true,
         };
         invalid_value("a cube face must be square").unless(is_shaped)?;
         invalid_value("the border is not 0").unless(border == 0)?;
@@ -131,7 +131,7 @@ impl Context {
         invalid_operation("the internal format does not go with the pixels' format and type")
             .unless(base == format && types.is_none_or(|types| types.contains(&data_type)))?;
         let takes_depth = match target.0 {
-            TextureKind::D2 => true,
+            TextureKind::D2 | TextureKind::D2Array => true,
             TextureKind::D3 | TextureKind::Cube => false,
         };
         invalid_operation("only a 2D texture can hold depth")
