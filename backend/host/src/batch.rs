@@ -11,6 +11,7 @@ use crate::primitive::Primitive;
 use crate::sampler::Unit;
 use crate::state::DrawState;
 use crate::targets::Fill;
+use crate::uniforms::Snapshot;
 
 /// The most that one thread's share of geometry may [weigh](Batch::weight).
 pub const PIECE_WEIGHT: usize = 192 << 10;
@@ -25,6 +26,7 @@ pub struct Batch {
     pub states: Vec<DrawState>,
     pub units: Vec<Option<Unit>>,
     pub constants: Vec<Vec4>,
+    pub uniform_buffers: Vec<Snapshot>,
     pub fills: Vec<Fill>,
     /// The last pass that has to be finished before its geometry may run.
     pub after_pass: u64,
@@ -41,8 +43,15 @@ pub struct DrawCall {
     pub state: usize,
     /// Its range of [`Batch::constants`].
     pub constants: Range<usize>,
+    /// Its range of [`Batch::uniform_buffers`], by slot.
+    pub uniform_buffers: Range<usize>,
     pub topology: Topology,
     pub count: u32,
+    /// Its range of [`Sources::runs`]; empty if it does not restart.
+    pub runs: Range<usize>,
+    /// Of one instance.
+    pub primitives: u32,
+    pub instances: u32,
     pub indices: IndexSource,
     /// Where its program's attributes start in [`Sources::attributes`].
     pub attributes: usize,
@@ -56,6 +65,13 @@ impl DrawCall {
     pub fn is_abandoned(&self) -> bool {
         self.abandoned.load(Relaxed)
     }
+}
+
+/// The vertices between two restarts.
+pub struct Run {
+    pub positions: Range<u32>,
+    /// Those that they form, among an instance's.
+    pub primitives: Range<u32>,
 }
 
 pub enum IndexSource {
@@ -75,6 +91,7 @@ pub enum AttributeSource {
         offset: u32,
         stride: u32,
         format: VertexFormat,
+        divisor: u32,
     },
 }
 
@@ -83,6 +100,7 @@ pub enum AttributeSource {
 pub struct Sources {
     pub attributes: Vec<AttributeSource>,
     pub buffers: Vec<Buffer>,
+    pub runs: Vec<Run>,
     /// Copies of the application's own arrays.
     pub bytes: Vec<u8>,
 }
@@ -93,6 +111,7 @@ impl Sources {
         Self {
             attributes: Vec::with_capacity(self.attributes.len()),
             buffers: Vec::with_capacity(self.buffers.len()),
+            runs: Vec::new(),
             bytes: Vec::with_capacity(self.bytes.len().min(PIECE_WEIGHT)),
         }
     }
@@ -112,6 +131,7 @@ impl Batch {
             states: Vec::with_capacity(self.states.len()),
             units: Vec::with_capacity(self.units.len()),
             constants: Vec::with_capacity(self.constants.len()),
+            uniform_buffers: Vec::with_capacity(self.uniform_buffers.len()),
             fills: Vec::with_capacity(self.fills.len()),
             after_pass: 0,
         }
@@ -122,15 +142,15 @@ impl Batch {
         size_of_val(&*self.commands) + size_of_val(&*self.states) + size_of_val(&*self.constants)
     }
 
-    /// A command's primitives, and the bytes that the geometry phase usually makes of each.
-    pub fn weight(&self, command: &Command) -> (u32, usize) {
+    /// A command's primitives in all instances, and the bytes that the geometry phase usually makes of each.
+    pub fn weight(&self, command: &Command) -> (u64, usize) {
         const RECORD: usize = size_of::<Primitive>();
         match command {
             Command::Fill(_) => (1, size_of::<Fill>()),
             Command::Draw(draw) => {
                 let vertex =
                     size_of::<Vec4>() * self.states[draw.state].program.varying_sources.len();
-                (draw.topology.primitive_count(draw.count), RECORD + 3 * vertex)
+                (u64::from(draw.primitives) * u64::from(draw.instances), RECORD + 3 * vertex)
             }
         }
     }
@@ -144,7 +164,7 @@ impl Batch {
                 self.commands.get(next.command).filter(|_| weight < PIECE_WEIGHT)
             {
                 let (count, each) = self.weight(command);
-                let room = (PIECE_WEIGHT - weight).div_ceil(each).next_multiple_of(32) as u32;
+                let room = (PIECE_WEIGHT - weight).div_ceil(each).next_multiple_of(32) as u64;
                 let taken = room.min(count - next.primitive);
                 weight += taken as usize * each;
                 next.primitive += taken;
@@ -161,7 +181,7 @@ impl Batch {
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
     pub command: usize,
-    pub primitive: u32,
+    pub primitive: u64,
 }
 
 /// One thread's share of the geometry phase.
@@ -173,7 +193,7 @@ pub struct Piece {
 
 impl Piece {
     /// Each command's index, with those of its primitives that belong to this piece.
-    pub fn commands(&self) -> impl Iterator<Item = (usize, Range<u32>)> {
+    pub fn commands(&self) -> impl Iterator<Item = (usize, Range<u64>)> {
         let Range { start, end } = self.range;
         (start.command..end.command + usize::from(end.primitive > 0)).map(move |index| {
             let first = if index == start.command { start.primitive } else { 0 };

@@ -44,7 +44,7 @@ impl Blocks {
             let blocks;
             (blocks, data) = data.split_at(row.len());
             self.bytes[row].copy_from_slice(blocks);
-            copy.write(strip, &self.desc.format.unpack8_image(blocks, strip.width, strip.height));
+            copy.write(strip, &self.desc.format.decode_image(blocks, strip.width, strip.height));
         }
     }
 
@@ -52,10 +52,10 @@ impl Blocks {
     pub fn zero(&mut self, image: Image, copy: Decoded<'_>) {
         let (format, whole) = (self.desc.format, self.desc.level_rect(image.level));
         let zeros = vec![0; format.rect_bytes(whole.width, 1)];
-        let texels = format.unpack8_image(&zeros, whole.width, format.info().block.height);
+        let texels = format.decode_image(&zeros, whole.width, format.info().block.height);
         for (row, strip) in self.rows(image, whole).zip(strips(self.desc, whole)) {
             self.bytes[row].fill(0);
-            copy.write(strip, &texels[..4 * strip.area()]);
+            copy.write(strip, &texels[..format.decoded().bytes() * strip.area()]);
         }
     }
 }

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, Caps, Clear, Draw, Error, Fence, FenceState, Image, ProgramId, QueryId,
-    QueryKind, Rect, Tallies, TextureDesc, TextureId,
+    Binding, Blit, BufferId, Clear, Draw, Error, Fence, FenceState, Image, ProgramId, QueryId,
+    QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
 use tilepipe_simd::InstructionSet;
 
 use crate::compressed::{Blocks, Decoded};
+use crate::geometry::{Streams, has_restart};
 use crate::options::Options;
 use crate::program::CompiledProgram;
+use crate::queries::Queries;
 use crate::recorder::Recorder;
 use crate::texture::Texture;
 use crate::transfer::Transfer;
@@ -23,7 +25,7 @@ pub struct Context {
     recorder: Recorder,
     compiler: tilepipe_clif::Options,
     instructions: InstructionSet,
-    tallies: Tallies,
+    queries: Queries,
 }
 
 impl Context {
@@ -32,7 +34,7 @@ impl Context {
             recorder: Recorder::new(options),
             compiler: options.for_kernels(),
             instructions: options.instructions(),
-            tallies: Tallies::default(),
+            queries: Queries::default(),
         }
     }
 
@@ -65,9 +67,12 @@ impl Context {
         }
     }
 
-    fn has_targets(&self) -> bool {
-        let bound = &self.recorder.bound;
-        bound.bounds().area() != 0 && bound.framebuffer.images().next().is_some()
+    fn has_pixels(&self) -> bool {
+        self.recorder.bound.bounds().area() != 0
+    }
+
+    fn has_images(&self) -> bool {
+        self.recorder.bound.framebuffer.images().next().is_some()
     }
 }
 
@@ -81,9 +86,10 @@ impl tilepipe_pipe::Context for Context {
         if Arc::strong_count(bytes) > 1 && bytes.len() > SMALL_BUFFER {
             self.recorder.wait_for_geometry();
         }
-        let bytes = Arc::make_mut(&mut self.recorder.resources.buffer(id).bytes);
-        bytes[offset..][..data.len()].copy_from_slice(data);
-        self.recorder.buffer_was_replaced(id);
+        let (entry, range) = (self.recorder.resources.buffer(id), offset..offset + data.len());
+        Arc::make_mut(&mut entry.bytes)[range.clone()].copy_from_slice(data);
+        entry.listed = None;
+        self.recorder.builder.buffer_was_written(id, range);
     }
 
     fn inspect_buffer(
@@ -135,13 +141,29 @@ impl tilepipe_pipe::Context for Context {
             origin,
             from: from.surface(src),
             rect,
+            fast_paths: self.recorder.fast_paths,
         });
+    }
+
+    fn blit(&mut self, blit: &Blit) -> Result<(), Error> {
+        let (mut from, to) = (self.readable(blit.src.texture), self.writable(blit.dst.texture));
+        if blit.src == blit.dst {
+            from = Arc::new(from.duplicate().ok_or(Error::OutOfMemory)?);
+        }
+        self.instructions.run(Transfer::Blit {
+            blit,
+            to: to.surface(blit.dst),
+            from: from.surface(blit.src),
+            fast_paths: self.recorder.fast_paths,
+        });
+        Ok(())
     }
 
     fn generate_mipmap(&mut self, id: TextureId) {
         self.recorder.end_pass();
         let texture = self.writable(id);
-        self.instructions.run(Transfer::Mipmap(&texture));
+        self.instructions
+            .run(Transfer::Mipmap { texture: &texture, fast_paths: self.recorder.fast_paths });
     }
 
     fn invalidate(&mut self, image: Image) {
@@ -176,11 +198,11 @@ impl tilepipe_pipe::Context for Context {
     }
 
     fn set_constants(&mut self, constants: &[Vec4]) {
-        self.recorder.set_constants(constants);
+        self.recorder.builder.set_constants(constants);
     }
 
     fn clear(&mut self, clear: &Clear) {
-        if self.has_targets() {
+        if self.has_pixels() && self.has_images() {
             let rect = self.recorder.bound.bounds();
             let fill = self.recorder.begin_pass().clear(clear, rect);
             self.recorder.fill(fill);
@@ -188,26 +210,41 @@ impl tilepipe_pipe::Context for Context {
     }
 
     fn draw(&mut self, draw: &Draw<'_>) {
-        self.tallies.add_draw(draw);
-        if self.has_targets() && draw.topology.primitive_count(draw.count) > 0 {
-            self.recorder.draw(draw);
+        let indices = if draw.restart { self.recorder.resources.index_bytes(draw) } else { &[] };
+        let draw = Draw { restart: draw.restart && has_restart(draw, indices), ..*draw };
+        let primitives = draw.primitives(indices);
+        self.queries.tallies.add_primitives(primitives);
+        let has_effect = self.has_images() || self.recorder.is_counting();
+        if primitives > 0 && has_effect && self.has_pixels() {
+            self.recorder.draw(&draw);
         }
     }
 
+    fn stream_out(&mut self, draw: &Draw<'_>, targets: &[StreamTarget]) -> Result<(), Error> {
+        let mut streams = Streams::new(targets);
+        if draw.primitives(&[]) > 0 {
+            self.recorder.stream(draw, &mut streams);
+        }
+        for (target, bytes) in targets.iter().zip(streams.bytes()) {
+            self.write_buffer(target.buffer, target.offset, bytes);
+        }
+        Ok(())
+    }
+
     fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
-        self.tallies.begin(id, kind, start, Caps::common().features)
+        self.queries.begin(&mut self.recorder, id, kind, start)
     }
 
     fn end_query(&mut self, id: QueryId) {
-        self.tallies.end(id);
+        self.queries.end(&mut self.recorder, id);
     }
 
     fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
-        Ok(self.tallies.read(id))
+        Ok(self.queries.read(&mut self.recorder, id))
     }
 
     fn destroy_query(&mut self, id: QueryId) {
-        self.tallies.destroy(id);
+        self.queries.destroy(&mut self.recorder, id);
     }
 
     fn flush(&mut self) {

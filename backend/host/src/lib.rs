@@ -8,12 +8,12 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | The `pipe` context | `context`, `recorder`, `resources`, `transfer` |
+//! | The `pipe` context | `context`, `queries`, `recorder`, `builder`, `resources`, `compressed`, `transfer` |
 //! | Threads | `pool`, `queue`, `worker` |
 //! | The two phases | `geometry`, `tile` |
 //! | Recorded work, and its results | `shader`, `chunk`, `batch`, `state` |
 //! | Fixed-function units | `sampler`, `merge`, `bins` |
-//! | Storage | `targets`, `texture`, `texel`, `memory`, `program`, `primitive`, `grid`, `row` |
+//! | Storage | `targets`, `texture`, `texel`, `memory`, `uniforms`, `program`, `primitive`, `grid`, `row` |
 //! | Switches | `options`, `faults` |
 //!
 //! ```
@@ -36,6 +36,7 @@
 
 mod batch;
 mod bins;
+mod builder;
 mod chunk;
 mod compressed;
 mod context;
@@ -48,6 +49,7 @@ mod options;
 mod pool;
 mod primitive;
 mod program;
+mod queries;
 mod queue;
 mod recorder;
 mod resources;
@@ -60,6 +62,7 @@ mod texel;
 mod texture;
 mod tile;
 mod transfer;
+mod uniforms;
 mod worker;
 
 use tilepipe_pipe::{Caps, Error};

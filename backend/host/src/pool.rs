@@ -13,6 +13,8 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use tilepipe_guest::{real_time, without_signals};
 use tilepipe_pipe::Error;
 
+use crate::batch::Piece;
+use crate::geometry::Streams;
 use crate::options::Options;
 use crate::queue::{Queue, Task};
 use crate::worker::Worker;
@@ -75,6 +77,12 @@ impl Pool {
     pub fn wait(&mut self, done: impl Fn(&Queue) -> bool) {
         let state = self.shared.state.lock();
         self.shared.work_until(state, APPLICATION, &mut self.worker, |state| done(&state.queue));
+    }
+
+    /// Streams a piece's vertices on this thread.
+    pub fn stream(&mut self, piece: &Piece, streams: &mut Streams) {
+        self.worker.run_stream(piece, streams);
+        self.shared.state.lock().errors.append(&mut self.worker.core.errors);
     }
 
     /// Whether submitted work runs while the application's thread does something else.

@@ -1,7 +1,7 @@
 //! A compiled program, and how its kernels' rows connect to the fixed-function stages.
 
 use tilepipe_clif::{Input, Kernel, Layout};
-use tilepipe_pipe::ir::{self, Interpolation, Semantic, ValidShader};
+use tilepipe_pipe::ir::{self, Interpolation, Semantic, ValidShader, Vec4};
 use tilepipe_pipe::{Error, MAX_COLOR_TARGETS, ProgramId};
 
 /// An attribute that the vertex shader reads.
@@ -68,18 +68,25 @@ pub struct CompiledProgram {
     pub id: ProgramId,
     /// How many `CONST` registers the kernels may read.
     pub constants: usize,
+    /// How many bytes of each uniform buffer they may read.
+    pub uniform_buffer_sizes: Vec<usize>,
 
     pub vertex: Stage,
     pub attributes: Vec<AttributeRows>,
     pub vertex_id: Option<usize>,
+    pub instance_id: Option<usize>,
     /// The rows of the position, then of the point size.
     pub position: [usize; 5],
     /// The vertex kernel's row for each varying, in blocks of four padded with zeros.
     pub varying_sources: Vec<[usize; 4]>,
+    /// The rows of each generic output, with its index.
+    generics: Vec<(u16, [usize; 4])>,
 
     pub fragment: Stage,
     /// The fragment kernel's row for each varying that has perspective; these come first.
     pub varying_rows: Vec<usize>,
+    /// Those of the varyings with perspective that are taken at the centroid.
+    pub centroids: Vec<usize>,
     pub specials: Vec<(usize, Special)>,
     /// The varying that holds each vertex's `w`, if interpolation without perspective needs it.
     pub vertex_w: usize,
@@ -101,11 +108,16 @@ impl CompiledProgram {
         let [x, y, z, w] = vertex_rows(Semantic::Position);
 
         let (mut sources, mut varying_rows, mut specials) = (Vec::new(), Vec::new(), Vec::new());
-        let mut others = Vec::new();
+        let (mut others, mut centroids) = (Vec::new(), Vec::new());
         for (row, &input) in fragment.layout().inputs.iter().enumerate() {
             match classify(&source.fragment, input) {
                 Ok(special) => specials.push((row, special)),
-                Err((semantic, component, Interpolation::Perspective)) => {
+                Err((
+                    semantic,
+                    component,
+                    place @ (Interpolation::Perspective | Interpolation::Centroid),
+                )) => {
+                    centroids.extend((place == Interpolation::Centroid).then_some(sources.len()));
                     sources.push(vertex_rows(semantic)[component]);
                     varying_rows.push(row);
                 }
@@ -125,11 +137,21 @@ impl CompiledProgram {
         sources.resize(sources.len().next_multiple_of(4), vertex.zero_row());
 
         let fragment_rows = |semantic| fragment.output_rows(&source.fragment, semantic);
+        let vertex_input =
+            |wanted| vertex.layout().inputs.iter().position(|&input| input == wanted);
+        let generic = |port: &ir::Port| match port.semantic {
+            Semantic::Generic(index) => Some((index, vertex_rows(port.semantic))),
+            _ => None,
+        };
         Ok(Self {
             id,
+            uniform_buffer_sizes: uniform_buffer_sizes([&source.vertex, &source.fragment]),
+            generics: source.vertex.outputs.iter().filter_map(generic).collect(),
+            centroids,
             constants: source.vertex.constants.max(source.fragment.constants) as usize,
             attributes: attributes(&source.vertex, &vertex),
-            vertex_id: vertex.layout().inputs.iter().position(|&input| input == Input::VertexId),
+            vertex_id: vertex_input(Input::VertexId),
+            instance_id: vertex_input(Input::InstanceId),
             position: [x, y, z, w, vertex_rows(Semantic::PointSize)[0]],
             varying_sources: sources.as_chunks().0.to_vec(),
             varying_rows,
@@ -142,6 +164,20 @@ impl CompiledProgram {
         })
     }
 
+    /// The vertex kernel's rows for the first so many generic outputs.
+    pub fn generic_rows(&self, count: usize) -> Vec<[usize; 4]> {
+        let mut all = vec![[self.vertex.zero_row(); 4]; count];
+        for &(index, rows) in self.generics.iter().filter(|own| usize::from(own.0) < count) {
+            all[usize::from(index)] = rows;
+        }
+        all
+    }
+
+    /// The `SAMP` registers that either stage reads, one bit each.
+    pub fn samplers(&self) -> u32 {
+        self.vertex.samplers | self.fragment.samplers
+    }
+
     /// The `SAMP` registers that the geometry phase may read. It runs both preambles.
     pub fn geometry_samplers(&self) -> u32 {
         let has_preamble = self.fragment.layout().derived > 0;
@@ -151,6 +187,15 @@ impl CompiledProgram {
     pub fn fetches_framebuffer(&self) -> bool {
         self.specials.iter().any(|(_, special)| matches!(special, Special::Framebuffer { .. }))
     }
+}
+
+fn uniform_buffer_sizes(shaders: [&ValidShader; 2]) -> Vec<usize> {
+    let [vertex, fragment] = shaders.map(|shader| &shader.uniform_buffers[..]);
+    let size = |slot: usize| {
+        let registers = vertex.get(slot).max(fragment.get(slot));
+        registers.map_or(0, |&registers| registers as usize * size_of::<Vec4>())
+    };
+    (0..vertex.len().max(fragment.len())).map(size).collect()
 }
 
 fn attributes(shader: &ValidShader, stage: &Stage) -> Vec<AttributeRows> {
@@ -179,7 +224,7 @@ fn classify(
         Input::Framebuffer { register, component } => {
             (shader.outputs[register as usize], component)
         }
-        Input::VertexId => return Ok(Special::Constant(0.0)),
+        Input::VertexId | Input::InstanceId => return Ok(Special::Constant(0.0)),
     };
     Ok(match (port.semantic, usize::from(component)) {
         (Semantic::Color(target), channel) if matches!(input, Input::Framebuffer { .. }) => {

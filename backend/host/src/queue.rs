@@ -6,9 +6,13 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tilepipe_guest::real_time;
 
 use crate::batch::Piece;
 use crate::chunk::Chunk;
+use crate::state::Counter;
 use crate::targets::Targets;
 use crate::worker::Tiles;
 
@@ -55,6 +59,8 @@ pub struct Queue {
     spare: Vec<Vec<Chunk>>,
     /// The number of the last pass that has finished.
     pub finished: u64,
+    /// The timestamps that wait, each for the pass with its number.
+    times: VecDeque<(u64, Counter)>,
 }
 
 impl Queue {
@@ -88,6 +94,18 @@ impl Queue {
     pub fn end_pass(&mut self) {
         let part = self.parts.back_mut().expect("a pass that has a piece has an open part");
         (part.is_closed, part.ends_pass) = (true, true);
+    }
+
+    /// Sets `time` once the newest pass, which has this number, has finished.
+    pub fn take_time(&mut self, pass: u64, time: Counter) {
+        self.times.push_back((pass, time));
+        self.set_times();
+    }
+
+    fn set_times(&mut self) {
+        while let Some((_, time)) = self.times.pop_front_if(|(pass, _)| *pass <= self.finished) {
+            time.store(real_time().as_nanos() as u64, Relaxed);
+        }
     }
 
     /// Whether the application should wait before it submits more.
@@ -177,6 +195,7 @@ impl Queue {
         self.retired += 1;
         if part.ends_pass {
             self.finished = part.pass;
+            self.set_times();
         }
         let chunks = part.tiles.and_then(Arc::into_inner).map(|tiles| tiles.chunks);
         // In reverse, so that the same piece of the next frame gets a chunk of the right size.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tilepipe_pipe::{BufferId, Caps, Error, ProgramId, TextureDesc, TextureId};
+use tilepipe_pipe::{BufferId, Caps, Draw, Error, Indices, ProgramId, TextureDesc, TextureId};
 
 use crate::batch::Buffer;
 use crate::compressed::Blocks;
@@ -54,6 +54,22 @@ impl Resources {
 
     pub fn buffer(&mut self, id: BufferId) -> &mut BufferEntry {
         self.buffers.get_mut(&id).expect("the caller names live buffers")
+    }
+
+    /// A buffer's bytes, unless it has been destroyed.
+    pub fn live(&self, id: BufferId) -> Option<&[u8]> {
+        self.buffers.get(&id).map(|entry| &entry.bytes[..])
+    }
+
+    /// The bytes from a draw's first index on.
+    pub fn index_bytes<'a>(&'a self, draw: &Draw<'a>) -> &'a [u8] {
+        match draw.indices {
+            Indices::From(_) => &[],
+            Indices::User(_, bytes) => bytes,
+            Indices::Buffer(_, id, offset) => {
+                self.buffers[&id].bytes.get(offset as usize..).unwrap_or_default()
+            }
+        }
     }
 
     pub fn destroy_buffer(&mut self, id: BufferId) {

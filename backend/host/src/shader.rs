@@ -2,15 +2,20 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use smallvec::SmallVec;
 use tilepipe_clif::{Bound, LaneMask, Row, Scratch, Uniforms};
 use tilepipe_pipe::Error;
-use tilepipe_pipe::ir::Vec4;
+use tilepipe_pipe::ir::{MAX_UNIFORM_BUFFERS, Vec4};
 use tilepipe_simd::Lanes;
 
 use crate::batch::{Batch, DrawCall};
 use crate::program::{CompiledProgram, Stage};
 use crate::sampler::{Samplers, Unit};
 use crate::state::DrawState;
+use crate::uniforms::Snapshot;
+
+/// A draw's uniform buffers, as kernels take them.
+pub type Buffers<'a> = SmallVec<[&'a [u8]; MAX_UNIFORM_BUFFERS]>;
 
 /// A draw, with its parts of the batch looked up.
 #[derive(Clone, Copy)]
@@ -19,6 +24,7 @@ pub struct Draw<'a> {
     pub state: &'a DrawState,
     pub program: &'a CompiledProgram,
     constants: &'a [Vec4],
+    uniform_buffers: &'a [Snapshot],
     units: &'a [Option<Unit>],
 }
 
@@ -31,8 +37,18 @@ impl<'a> Draw<'a> {
             state,
             program: &state.program,
             constants: &batch.constants[call.constants.clone()],
+            uniform_buffers: &batch.uniform_buffers[call.uniform_buffers.clone()],
             units: &batch.units[state.units.clone()],
         }
+    }
+
+    /// What its kernels read. `room` starts empty.
+    #[inline(always)]
+    pub fn uniforms<'b>(&self, derived: &'b [Vec4], room: &'b mut Buffers<'a>) -> Uniforms<'b> {
+        for snapshot in self.uniform_buffers {
+            room.push(snapshot.as_deref().unwrap_or_default());
+        }
+        Uniforms { constants: self.constants, derived, buffers: room }
     }
 }
 
@@ -51,14 +67,13 @@ impl Core {
         &'a mut self,
         draw: &Draw<'a>,
         stage: &'a Stage,
-        derived: &'a [Vec4],
+        uniforms: Uniforms<'a>,
     ) -> Shader<'a, V> {
         let Self { rows, scratch, errors } = self;
         if rows.len() <= stage.spare_row() {
             rows.resize(stage.spare_row() + 1, Row::default());
         }
         rows[stage.zero_row()] = Row::default();
-        let uniforms = Uniforms { constants: draw.constants, derived };
         let kernel = stage.kernel.bind(uniforms, rows, scratch, Samplers::new(draw.units));
         Shader { kernel, call: draw.call, program: draw.program, stage, errors }
     }
@@ -70,11 +85,9 @@ impl Core {
         if count > 0 {
             derived.resize(start + count, Vec4::default());
             let (derived, mut samplers) = (&mut derived[start..], Samplers::<V>::new(draw.units));
-            if stage
-                .kernel
-                .prepare(draw.constants, derived, &mut self.scratch, &mut samplers)
-                .is_err()
-            {
+            let mut buffers = Buffers::new();
+            let uniforms = draw.uniforms(&[], &mut buffers);
+            if stage.kernel.prepare(uniforms, derived, &mut self.scratch, &mut samplers).is_err() {
                 abandon(draw.call, draw.program, stage, &mut self.errors);
             }
         }

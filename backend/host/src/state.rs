@@ -2,14 +2,18 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use tilepipe_pipe::fixed::Setup;
 use tilepipe_pipe::{BoundState, CompareFunc, MAX_COLOR_TARGETS};
 
-use crate::merge::{Output, Tests};
+use crate::merge::{Group, Output, Tests};
 use crate::program::CompiledProgram;
 use crate::sampler::Unit;
 use crate::targets::{DEPTH, STENCIL, Targets};
+
+/// A query's result, which any thread may write.
+pub type Counter = Arc<AtomicU64>;
 
 /// When a draw's fragments are shaded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +41,8 @@ pub struct DrawState {
     pub whole_quads: bool,
     /// Whether each primitive must see the colours that the one before wrote.
     pub fetches_framebuffer: bool,
+    /// Where it adds the samples that pass.
+    counters: Vec<Counter>,
 }
 
 impl DrawState {
@@ -46,6 +52,7 @@ impl DrawState {
         program: Arc<CompiledProgram>,
         targets: &Targets,
         (units, first_unit): (&[Option<Unit>], usize),
+        counters: &[Counter],
         fast_paths: bool,
     ) -> Self {
         let layout = program.fragment.layout();
@@ -77,9 +84,11 @@ impl DrawState {
         };
         let is_opaque = !(is_late || shader_limits_coverage || fetches_framebuffer || multisampled)
             && (0..MAX_COLOR_TARGETS).all(replaces);
-        let shading = if !is_late && outputs.iter().all(Option::is_none) {
+        let counts = !counters.is_empty();
+        let shader_matters = is_late || (counts && shader_limits_coverage);
+        let shading = if !shader_matters && outputs.iter().all(Option::is_none) {
             Shading::Never
-        } else if is_opaque && fast_paths {
+        } else if is_opaque && !counts && fast_paths {
             Shading::Deferred
         } else {
             Shading::Ordered
@@ -101,6 +110,24 @@ impl DrawState {
             shading,
             outputs,
             fetches_framebuffer,
+            counters: counters.to_vec(),
+        }
+    }
+
+    /// How many samples of these groups a query counts.
+    #[inline(always)]
+    pub fn countable(&self, groups: &[Group]) -> u64 {
+        if self.counters.is_empty() {
+            return 0;
+        }
+        groups.iter().map(|group| u64::from(group.coverage.count_ones())).sum()
+    }
+
+    /// Adds so many samples to each query.
+    #[inline]
+    pub fn count(&self, samples: u64) {
+        for counter in &self.counters {
+            counter.fetch_add(samples, Relaxed);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tilepipe_pipe::{Clear, Format, Framebuffer, Image, MAX_COLOR_TARGETS, Rect, TextureId};
+use tilepipe_simd::kernels::packing::Packing;
 
 use crate::grid::TILE;
 use crate::texel::{self, Bytes, Words};
@@ -35,6 +36,8 @@ pub struct Targets {
     pub aspects: [Option<Attachment>; ASPECTS],
     /// The aspect of each colour target. An image that is attached twice has the first alone.
     homes: [Option<usize>; MAX_COLOR_TARGETS],
+    /// For each aspect that a framebuffer fetch can unpack a vector at a time.
+    pub packings: [Option<Packing>; MAX_COLOR_TARGETS],
     pub size: [u32; 2],
     pub samples: u8,
 }
@@ -42,6 +45,7 @@ pub struct Targets {
 impl Targets {
     pub fn new(
         framebuffer: &Framebuffer,
+        fast_paths: bool,
         mut texture: impl FnMut(TextureId) -> Arc<Texture>,
     ) -> Self {
         let colors = framebuffer.colors;
@@ -63,7 +67,10 @@ impl Targets {
             Some(Attachment { texture, image, first_word, words })
         });
         let samples = aspects.iter().flatten().next().map_or(1, |first| first.texture.desc.samples);
-        Self { aspects, homes, size: [framebuffer.width, framebuffer.height], samples }
+        let packings = std::array::from_fn(|aspect| {
+            Packing::of(aspects[aspect].as_ref().filter(|_| fast_paths)?.texture.desc.format)
+        });
+        Self { aspects, homes, packings, size: [framebuffer.width, framebuffer.height], samples }
     }
 
     pub fn format(&self, aspect: usize) -> Option<Format> {
@@ -93,18 +100,21 @@ impl Targets {
                 (STENCIL, _) => {
                     (single(clear.stencil.into()), single(u32::from(clear.stencil_mask) | !0xff))
                 }
-                _ if clear.color_mask == 0 => continue,
                 _ => {
+                    let own = (0..MAX_COLOR_TARGETS).filter(|&at| self.homes[at] == Some(aspect));
+                    let Some(mask) = own.map(|at| clear.mask_of(at)).find(|&mask| mask != 0) else {
+                        continue;
+                    };
                     let mut color = Bytes::default();
                     format.pack(clear.color, &mut color);
-                    (texel::to_words(format, &color), texel::channel_bits(format, clear.color_mask))
+                    (texel::to_words(format, &color), texel::channel_bits(format, mask))
                 }
             };
         }
         fill
     }
 
-    /// The fill that zeroes an image, if every word of it is attached.
+    /// The fill that zeroes an image, if every word of every pixel of it is attached.
     pub fn invalidate(&self, image: Image) -> Option<Fill> {
         let [width, height] = self.size;
         let mut fill = Fill { rect: Rect { x: 0, y: 0, width, height }, ..Fill::default() };
@@ -113,6 +123,9 @@ impl Targets {
             let Some(attachment) = attachment.as_ref().filter(|a| a.image == image) else {
                 continue;
             };
+            if attachment.texture.surface(image).size() != self.size {
+                return None;
+            }
             mask[..attachment.words].fill(!0);
             let all = texel::word_count(attachment.texture.desc.format);
             missing = Some(missing.unwrap_or(all).saturating_sub(attachment.words));

@@ -84,6 +84,9 @@ fn slabs_per_image(desc: &TextureDesc) -> usize {
     usize::from(desc.samples) * texel::word_count(desc.format)
 }
 
+/// Each word of some pixels of a row.
+pub type Runs<'a> = [&'a [AtomicU32]; 4];
+
 /// One image of a texture.
 #[derive(Clone, Copy)]
 pub struct Surface<'a> {
@@ -108,7 +111,23 @@ impl<'a> Surface<'a> {
             stride: texture.strides[level] as usize,
             fills: &texture.fills[texture.first_fills[level] + index * tiles..][..tiles],
             columns,
+            size: [width, height],
         }
+    }
+
+    /// [`Slab::run`] for each word of one sample. Those past the format's count are empty.
+    #[inline]
+    pub fn runs(self, start: [u32; 2], len: u32, sample: usize) -> Runs<'a> {
+        let count = texel::word_count(self.texture.desc.format);
+        std::array::from_fn(|word| {
+            if word < count { self.slab(sample, word).run(start, len) } else { &[] }
+        })
+    }
+
+    /// Its width and height.
+    pub fn size(self) -> [u32; 2] {
+        let [width, height, _] = self.texture.desc.level_size(self.level);
+        [width, height]
     }
 
     /// The words of one sample of a pixel.
@@ -175,6 +194,8 @@ pub struct Slab<'a> {
     pub stride: usize,
     fills: &'a [AtomicU64],
     columns: usize,
+    /// The image's width and height.
+    pub size: [u32; 2],
 }
 
 impl<'a> Slab<'a> {
@@ -182,6 +203,12 @@ impl<'a> Slab<'a> {
     #[inline(always)]
     pub fn run(self, [x, y]: [u32; 2], len: u32) -> &'a [AtomicU32] {
         &self.words[y as usize * self.stride + x as usize..][..len as usize]
+    }
+
+    /// Its pixels within the tile that starts here.
+    #[inline]
+    pub fn tile(self, [x, y]: [u32; 2]) -> Rect {
+        Rect { x, y, width: TILE.min(self.size[0] - x), height: TILE.min(self.size[1] - y) }
     }
 
     /// The word that fills a tile, if one is known to.

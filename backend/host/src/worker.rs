@@ -9,7 +9,7 @@ use tilepipe_simd::{InstructionSet, Job, Lanes};
 use crate::batch::Piece;
 use crate::bins::Reach;
 use crate::chunk::Chunk;
-use crate::geometry::Geometry;
+use crate::geometry::{Geometry, Streams};
 use crate::options::Options;
 use crate::shader::Core;
 use crate::targets::Targets;
@@ -63,6 +63,11 @@ impl Worker {
         self.instructions.run(Task::Geometry(self, piece, grid, chunk));
     }
 
+    /// Adds a piece's vertices to the streams.
+    pub fn run_stream(&mut self, piece: &Piece, streams: &mut Streams) {
+        self.instructions.run(Task::Stream(self, piece, streams));
+    }
+
     /// Draws tiles until none is left to claim.
     pub fn run_tiles(&mut self, tiles: &Tiles) {
         self.instructions.run(Task::Tiles(self, tiles));
@@ -71,6 +76,7 @@ impl Worker {
 
 enum Task<'a> {
     Geometry(&'a mut Worker, &'a Piece, [u32; 2], &'a mut Chunk),
+    Stream(&'a mut Worker, &'a Piece, &'a mut Streams),
     Tiles(&'a mut Worker, &'a Tiles),
 }
 
@@ -81,6 +87,9 @@ impl Job for Task<'_> {
         match self {
             Self::Geometry(worker, piece, grid, chunk) => {
                 worker.geometry.run::<V>(&mut worker.core, piece, grid, chunk);
+            }
+            Self::Stream(worker, piece, streams) => {
+                worker.geometry.stream::<V>(&mut worker.core, piece, streams);
             }
             Self::Tiles(Worker { memory, core, .. }, tiles) => {
                 let claims = std::iter::repeat_with(|| tiles.claim());

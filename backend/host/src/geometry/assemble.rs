@@ -1,11 +1,13 @@
 //! Finds the distinct vertices of a run of primitives, so that each is shaded once.
+//!
+//! The primitives may span many instances, whose vertices then share vectors.
 
 use std::ops::Range;
 
-use tilepipe_pipe::{IndexType, Topology};
+use tilepipe_pipe::{Draw, IndexType, Indices, Topology};
 use tilepipe_simd::{Array, Lanes};
 
-use crate::batch::{DrawCall, IndexSource, Sources};
+use crate::batch::{DrawCall, IndexSource, Run, Sources};
 
 const CACHE_SIZE: usize = 4096;
 
@@ -13,6 +15,8 @@ const CACHE_SIZE: usize = 4096;
 pub struct Assembly {
     /// The index of the vertex in each slot, padded to whole vectors with the last.
     indices: Vec<u32>,
+    /// Its instance, padded likewise.
+    instances: Vec<u32>,
     count: usize,
     /// The slots of each primitive's corners, padded to whole vectors with slot 0.
     corners: Vec<u32>,
@@ -27,6 +31,7 @@ impl Default for Assembly {
     fn default() -> Self {
         Self {
             indices: Vec::new(),
+            instances: Vec::new(),
             count: 0,
             corners: Vec::new(),
             primitives: 0,
@@ -47,6 +52,11 @@ impl Assembly {
         Array::chunks(&self.indices)
     }
 
+    #[inline(always)]
+    pub fn instance_groups<V: Lanes>(&self) -> &[V::PerLane<u32>] {
+        Array::chunks(&self.instances)
+    }
+
     /// The slots of each primitive's corners, and then padding.
     #[inline(always)]
     pub fn corners(&self) -> &[[u32; 3]] {
@@ -58,55 +68,107 @@ impl Assembly {
         Array::chunks(self.corners())
     }
 
+    /// `primitives` count on from one instance to the next.
     #[inline(always)]
     pub fn assemble<V: Lanes>(
         &mut self,
         call: &DrawCall,
         sources: &Sources,
-        primitives: Range<u32>,
+        primitives: Range<u64>,
     ) {
-        let (topology, count) = (call.topology, call.count);
-        // Fans and loops also come back to the draw's first vertex; it then goes last.
+        self.indices.clear();
+        self.instances.clear();
+        self.corners.clear();
+        let each = u64::from(call.primitives);
+        let (mut instance, mut first) = (primitives.start / each, primitives.start % each);
+        let mut left = primitives.end - primitives.start;
+        // The slots and corners of a whole instance, which later ones copy.
+        let mut model: Option<[Range<usize>; 2]> = None;
+        while left > 0 {
+            let taken = left.min(each - first);
+            let (floor, corner) = (self.indices.len(), self.corners.len());
+            if let Some([slots, corners]) = model.clone().filter(|_| taken == each) {
+                let distance = (floor - slots.start) as u32;
+                self.indices.extend_from_within(slots);
+                self.corners.extend_from_within(corners);
+                self.corners[corner..].iter_mut().for_each(|slot| *slot += distance);
+            } else {
+                self.add_instance(call, sources, first as u32..(first + taken) as u32);
+                let added = [floor..self.indices.len(), corner..self.corners.len()];
+                model = (taken == each).then_some(added);
+            }
+            self.instances.resize(self.indices.len(), instance as u32);
+            (instance, first, left) = (instance + 1, 0, left - taken);
+        }
+        self.count = self.indices.len();
+        for list in [&mut self.indices, &mut self.instances] {
+            list.resize(self.count.next_multiple_of(V::COUNT), list[self.count - 1]);
+        }
+        self.primitives = self.corners.len() / 3;
+        self.corners.resize(3 * self.primitives.next_multiple_of(V::COUNT), 0);
+    }
+
+    /// Adds some primitives of one instance.
+    #[inline(always)]
+    fn add_instance(&mut self, call: &DrawCall, sources: &Sources, wanted: Range<u32>) {
+        let whole = [Run { positions: 0..call.count, primitives: 0..call.primitives }];
+        let runs = if call.runs.is_empty() { &whole } else { &sources.runs[call.runs.clone()] };
+        let runs = &runs[runs.partition_point(|run| run.primitives.end <= wanted.start)..];
+        let floor = self.indices.len();
+        for run in runs.iter().take_while(|run| run.primitives.start < wanted.end) {
+            let Range { start, end } = run.primitives;
+            let own = wanted.start.max(start) - start..wanted.end.min(end) - start;
+            self.add_run((call, sources), &run.positions, own, floor);
+        }
+    }
+
+    /// Adds some primitives of a run. Its instance's slots start at `floor`.
+    #[inline(always)]
+    fn add_run(
+        &mut self,
+        (call, sources): (&DrawCall, &Sources),
+        run: &Range<u32>,
+        primitives: Range<u32>,
+        floor: usize,
+    ) {
+        let (topology, count) = (call.topology, run.end - run.start);
+        // Fans and loops also come back to the run's first vertex; it then goes last.
         let returns = matches!(topology, Topology::TriangleFan | Topology::LineLoop);
         let step = if is_list(topology) { topology.corners() } else { 1 };
         let first = primitives.start * step;
         let end = ((primitives.end - 1) * step).saturating_add(topology.corners()).min(count);
-        let positions = [first..end, 0..u32::from(returns && first > 0)];
+        let hub = run.start..run.start + u32::from(returns && first > 0);
+        let positions = [run.start + first..run.start + end, hub];
 
-        self.indices.clear();
         self.slots.clear();
         match &call.indices {
             &IndexSource::From(base) => {
+                let before = self.indices.len();
                 for run in positions {
                     self.indices.extend(run.map(|position| base.wrapping_add(position)));
                 }
-                self.slots.extend(0..self.indices.len() as u32);
+                self.slots.extend(before as u32..self.indices.len() as u32);
             }
             &IndexSource::Buffer(kind, buffer, offset) => {
                 let bytes = sources.buffers[buffer].get(offset as usize..).unwrap_or_default();
-                self.share(kind, bytes, positions);
+                self.share(kind, bytes, positions, floor);
             }
             IndexSource::User(kind, range) => {
-                self.share(*kind, &sources.bytes[range.clone()], positions)
+                self.share(*kind, &sources.bytes[range.clone()], positions, floor)
             }
         }
-        self.count = self.indices.len();
-        self.indices.resize(self.count.next_multiple_of(V::COUNT), self.indices[self.count - 1]);
 
-        self.corners.clear();
-        if topology == Topology::Triangles {
+        if topology == Topology::Triangles && self.corners.is_empty() {
             std::mem::swap(&mut self.corners, &mut self.slots);
         } else {
             let last = self.slots.len() - 1;
             let slot = |position: u32| self.slots[last.min(position.wrapping_sub(first) as usize)];
             self.corners.extend(primitives.flat_map(|n| topology.primitive(n, count).map(slot)));
         }
-        self.primitives = self.corners.len() / 3;
-        self.corners.resize(3 * self.primitives.next_multiple_of(V::COUNT), 0);
     }
 
     #[inline(always)]
-    fn share(&mut self, kind: IndexType, bytes: &[u8], positions: [Range<u32>; 2]) {
+    fn share(&mut self, kind: IndexType, bytes: &[u8], positions: [Range<u32>; 2], floor: usize) {
         for run in positions {
             match kind {
                 IndexType::U8 => read(bytes, run, u8::from_le_bytes, &mut self.slots),
@@ -116,12 +178,31 @@ impl Assembly {
         }
         for entry in &mut self.slots {
             let cached = &mut self.cache[*entry as usize % CACHE_SIZE];
-            if self.indices.get(usize::from(*cached)) != Some(entry) {
+            let slot = usize::from(*cached);
+            if self.indices.get(slot) != Some(entry) || slot < floor {
                 *cached = self.indices.len() as u16;
                 self.indices.push(*entry);
             }
             *entry = u32::from(*cached);
         }
+    }
+}
+
+/// Whether one of a draw's indices is the largest of its type. WebGL 2 asks for restarts in every
+/// draw, and few have one.
+pub fn has_restart(draw: &Draw<'_>, bytes: &[u8]) -> bool {
+    fn has_ones<const SIZE: usize>(bytes: &[u8], count: u32) -> bool {
+        let indices = bytes.as_chunks::<SIZE>().0.iter().take(count as usize);
+        // Without an early exit, this is a vector loop.
+        indices.fold(false, |found, index| found | (*index == [0xff; SIZE]))
+    }
+    match draw.indices {
+        Indices::From(_) => false,
+        Indices::Buffer(kind, ..) | Indices::User(kind, _) => match kind {
+            IndexType::U8 => has_ones::<1>(bytes, draw.count),
+            IndexType::U16 => has_ones::<2>(bytes, draw.count),
+            IndexType::U32 => has_ones::<4>(bytes, draw.count),
+        },
     }
 }
 

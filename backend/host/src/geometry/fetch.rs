@@ -4,6 +4,7 @@ use bytemuck::cast;
 use tilepipe_clif::Row;
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{ComponentType, VertexFormat, fixed};
+use tilepipe_simd::kernels::filter::widen_half;
 use tilepipe_simd::{Lanes, each};
 
 use crate::batch::{AttributeSource, DrawCall, Sources};
@@ -18,27 +19,35 @@ struct Array<'a> {
     first_vertex: u32,
 }
 
-/// Fills an attribute's rows for up to a batch of vertices.
+/// Fills an attribute's rows for up to a batch of vertices, given their indices and instances.
 #[inline(always)]
 pub fn fetch<V: Lanes>(
     (source, call, sources): (AttributeSource, &DrawCall, &Sources),
-    groups: &[V::PerLane<u32>],
+    [indices, instances]: [&[V::PerLane<u32>]; 2],
     (rows, places): (&mut [Row], [usize; 4]),
     fast_paths: bool,
 ) {
-    let array = match source {
+    let (array, divisor) = match source {
         AttributeSource::Constant(value) => {
             return (0..4).for_each(|i| rows[places[i]].0.fill(value[i]));
         }
-        AttributeSource::Array { buffer, offset, stride, format } => {
+        AttributeSource::Array { buffer, offset, stride, format, divisor } => {
             let (bytes, first_vertex) = match buffer {
                 Some(buffer) => (&sources.buffers[buffer][..], 0),
                 None => (&sources.bytes[call.user_vertices.clone()], call.first_user_vertex),
             };
-            Array { bytes, offset, stride, format, first_vertex }
+            let first_vertex = if divisor == 0 { first_vertex } else { 0 };
+            (Array { bytes, offset, stride, format, first_vertex }, divisor)
         }
     };
-    for (group, indices) in groups.iter().enumerate() {
+    for (group, indices) in if divisor == 0 { indices } else { instances }.iter().enumerate() {
+        let divided;
+        let indices = if divisor > 1 {
+            divided = each!(lane < V::COUNT, indices[lane] / divisor);
+            &divided
+        } else {
+            indices
+        };
         let quick = if fast_paths { array.common::<V>(indices) } else { None };
         let values = match quick {
             Some(values) => values,
@@ -89,7 +98,7 @@ impl Array<'_> {
         Some(heads)
     }
 
-    /// Floats and normalised bytes, away from the end of the array.
+    /// All but a few rare formats, away from the end of the array.
     #[inline(always)]
     fn common<V: Lanes>(&self, indices: &V::PerLane<u32>) -> Option<[V; 4]> {
         let values = match self.format.component {
@@ -103,9 +112,51 @@ impl Array<'_> {
                 let byte = V::splat(0xff);
                 each!(i < 4, (words.shr(8 * i as u32) & byte).to_float().fdiv(V::float(255.0)))
             }
-            _ => return None,
+            ComponentType::U32 if !self.format.integer => return None,
+            _ => {
+                let heads = self.heads::<V, 16>(indices)?;
+                let words = columns::<V>(&each!(lane < V::COUNT, cast(*heads[lane])));
+                let mut values = words;
+                for (index, value) in values.iter_mut().enumerate().take(self.format.count.into()) {
+                    *value = component(self.format, &words, index as u32);
+                }
+                values
+            }
         };
-        let missing = [V::zero(), V::zero(), V::zero(), V::float(1.0)];
+        let one = if self.format.integer { V::int(1) } else { V::float(1.0) };
+        let missing = [V::zero(), V::zero(), V::zero(), one];
         Some(each!(i < 4, if i < usize::from(self.format.count) { values[i] } else { missing[i] }))
+    }
+}
+
+/// One component, from the first four words of each lane's element.
+#[inline(always)]
+fn component<V: Lanes>(format: VertexFormat, words: &[V; 4], index: u32) -> V {
+    use ComponentType::{F16, F32, Fixed, I8, I16, I32, PackedI10, PackedU10, U8, U16, U32};
+    /// A half's NaN becomes a quiet one.
+    const QUIET: u32 = 1 << 22;
+    let step = match format.component {
+        PackedI10 | PackedU10 => 10,
+        I8 | U8 | I16 | U16 | I32 | U32 | Fixed | F16 | F32 => 8 * format.component.bytes() as u32,
+    };
+    let (word, shift) = (words[(index * step / 32) as usize % 4], index * step % 32);
+    let unused = 32 - step.min(32 - shift);
+    let at_top = word.shl(unused - shift);
+    let (value, largest) = match format.component {
+        I8 | I16 | I32 | PackedI10 => (at_top.signed_shr(unused), u32::MAX >> unused >> 1),
+        U8 | U16 | U32 | PackedU10 => (at_top.shr(unused), u32::MAX >> unused),
+        Fixed => return word.to_float().fmul(V::float(1.0 / 65536.0)),
+        F16 => {
+            let value = widen_half(at_top);
+            return value | value.fabs().above(V::float(f32::INFINITY)) & V::splat(QUIET);
+        }
+        F32 => return word,
+    };
+    match format {
+        VertexFormat { integer: true, .. } => value,
+        VertexFormat { normalized: true, .. } => {
+            value.to_float().fdiv(V::float(largest as f32)).fmax(V::float(-1.0))
+        }
+        VertexFormat { .. } => value.to_float(),
     }
 }

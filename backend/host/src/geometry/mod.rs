@@ -3,13 +3,16 @@
 mod assemble;
 mod fetch;
 mod setup;
+mod stream;
 mod vertex;
 
 use std::ops::Range;
 
 use tilepipe_simd::{Lanes, kernel};
 
-use self::vertex::Vertices;
+pub use self::assemble::has_restart;
+pub use self::stream::Streams;
+use self::vertex::{Outputs, Vertices};
 use crate::batch::{Command, Piece, Sources};
 use crate::chunk::{Chunk, Segment};
 use crate::primitive::Primitive;
@@ -63,12 +66,16 @@ impl Geometry {
         chunk.batch = Some(batch.clone());
     }
 
+    pub fn stream<V: Lanes>(&mut self, core: &mut Core, piece: &Piece, streams: &mut Streams) {
+        streams.extend::<V>(&mut self.vertices, core, piece);
+    }
+
     fn draw<V: Lanes>(
         &mut self,
         core: &mut Core,
         draw: &Draw<'_>,
         sources: &Sources,
-        primitives: Range<u32>,
+        primitives: Range<u64>,
         chunk: &mut Chunk,
     ) {
         let vertices = &mut self.vertices;
@@ -81,7 +88,9 @@ impl Geometry {
             chunk.varyings.resize(needed, Default::default());
         }
 
-        vertices.shade::<V>(core, draw, sources, &mut chunk.varyings[first_block..]);
+        let (rows, blocks) =
+            (&draw.program.varying_sources[..], &mut chunk.varyings[first_block..]);
+        vertices.shade::<V>(core, draw, sources, Outputs { rows, blocks });
         if draw.call.is_abandoned() {
             return;
         }

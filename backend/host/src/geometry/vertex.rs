@@ -9,7 +9,7 @@ use super::assemble::Assembly;
 use super::fetch::fetch;
 use crate::batch::Sources;
 use crate::row::{load, store};
-use crate::shader::{Core, Draw};
+use crate::shader::{Buffers, Core, Draw};
 
 /// In place of `1 / w`: the vertex may need clipping.
 pub const UNPROJECTED: u32 = 1 << 31;
@@ -34,6 +34,13 @@ impl Positions {
     }
 }
 
+/// Which of the kernel's rows are kept, and where: each vertex has a block for each four.
+pub struct Outputs<'a> {
+    pub rows: &'a [[usize; 4]],
+    /// With room for whole vectors of vertices.
+    pub blocks: &'a mut [Vec4],
+}
+
 /// The vertices of the primitives that a thread is working on.
 #[derive(Default)]
 pub struct Vertices {
@@ -55,7 +62,7 @@ impl Vertices {
         core: &mut Core,
         draw: &Draw<'_>,
         sources: &Sources,
-        varyings: &mut [Vec4],
+        Outputs { rows: kept, blocks: varyings }: Outputs<'_>,
     ) {
         let (program, groups) = (draw.program, self.assembly.vertex_groups::<V>());
         self.derived.clear();
@@ -66,17 +73,26 @@ impl Vertices {
             self.positions.window.resize(LANES * batches, [0; 4]);
         }
         let attributes = &sources.attributes[draw.call.attributes..];
-        let blocks = program.varying_sources.len();
+        let (blocks, instances) = (kept.len(), self.assembly.instance_groups::<V>());
+        let mut buffers = Buffers::new();
+        let uniforms = draw.uniforms(&self.derived, &mut buffers);
         kernel!(V, {
-            let mut shader = core.bind::<V>(draw, &program.vertex, &self.derived);
+            let mut shader = core.bind::<V>(draw, &program.vertex, uniforms);
             for (batch, indices) in groups.chunks(V::GROUPS).enumerate() {
+                let instances = &instances[V::GROUPS * batch..][..indices.len()];
                 for (attribute, &source) in program.attributes.iter().zip(attributes) {
                     let rows = (shader.rows(), attribute.rows);
-                    fetch::<V>((source, draw.call, sources), indices, rows, self.fast_paths);
+                    fetch::<V>(
+                        (source, draw.call, sources),
+                        [indices, instances],
+                        rows,
+                        self.fast_paths,
+                    );
                 }
-                if let Some(row) = program.vertex_id {
-                    for (group, &indices) in indices.iter().enumerate() {
-                        store(&mut shader.rows()[row], group, V::new(indices));
+                for (row, ids) in [(program.vertex_id, indices), (program.instance_id, instances)] {
+                    let Some(row) = row else { continue };
+                    for (group, &ids) in ids.iter().enumerate() {
+                        store(&mut shader.rows()[row], group, V::new(ids));
                     }
                 }
                 let lanes = u32::MAX >> (LANES - V::COUNT * indices.len());
@@ -95,7 +111,7 @@ impl Vertices {
                         project::<V>(&draw.state.setup, each!(i < 4, load(&clip[i], group)));
                     self.positions.window[first..][..V::COUNT].copy_from_slice(window.as_ref());
                     let varyings = &mut varyings[first * blocks..][..V::COUNT * blocks];
-                    interleave::<V>(shader.rows(), group, &program.varying_sources, varyings);
+                    interleave::<V>(shader.rows(), group, kept, varyings);
                 }
             }
         });

@@ -4,6 +4,7 @@ use bit_iter::BitIter;
 use tilepipe_clif::Row;
 use tilepipe_pipe::{Blend, Format};
 use tilepipe_simd::kernels::blend::{Merge, to_bytes};
+use tilepipe_simd::kernels::wide_blend::WideMerge;
 use tilepipe_simd::{Lanes, each, kernel};
 
 use super::group::{Group, Groups};
@@ -21,8 +22,15 @@ pub struct Output {
     rows: [usize; 4],
     blend: Blend,
     constant: [f32; 4],
-    /// Without it, the definition writes each lane.
-    merge: Option<Merge>,
+    path: Path,
+}
+
+/// The code that writes a target.
+enum Path {
+    Bytes(Merge),
+    Wide(WideMerge),
+    /// The definition, lane by lane.
+    Plain,
 }
 
 impl Output {
@@ -37,9 +45,12 @@ impl Output {
         if blend.color_mask == 0 {
             return None;
         }
-        let bits = texel::byte_channels(format).filter(|_| fast_paths);
-        let merge = bits.map(|bits| Merge::new(blend, constant, bits));
-        Some(Self { aspect, format, rows, blend: *blend, constant, merge })
+        let path = match texel::byte_channels(format) {
+            _ if !fast_paths => Path::Plain,
+            Some(bits) => Path::Bytes(Merge::new(blend, constant, bits)),
+            None => WideMerge::new(blend, constant, format).map_or(Path::Plain, Path::Wide),
+        };
+        Some(Self { aspect, format, rows, blend: *blend, constant, path })
     }
 
     /// Whether nothing is left of what a pixel held.
@@ -70,11 +81,18 @@ impl Output {
                 }
             }};
         }
-        match &self.merge {
-            Some(Merge::Replace) => merge!(|src, dst| src),
-            Some(Merge::SourceAlpha(merge)) => merge!(|src, dst| merge.apply(src, dst)),
-            Some(Merge::General(merge)) => kernel!(V, merge!(|src, dst| merge.apply(src, dst))),
-            None => self.write_plainly::<V>(channels, batch.as_ref(), sheets),
+        match &self.path {
+            Path::Bytes(Merge::Replace) => merge!(|src, dst| src),
+            Path::Bytes(Merge::SourceAlpha(merge)) => merge!(|src, dst| merge.apply(src, dst)),
+            Path::Bytes(Merge::General(merge)) => {
+                kernel!(V, merge!(|src, dst| merge.apply(src, dst)))
+            }
+            Path::Wide(merge) => {
+                let count = texel::word_count(self.format);
+                let samples = sheets[..samples * count].chunks_exact_mut(count);
+                kernel!(V, write_wide::<V>(merge, channels, batch.as_ref(), samples))
+            }
+            Path::Plain => self.write_plainly::<V>(channels, batch.as_ref(), sheets),
         }
     }
 
@@ -97,16 +115,48 @@ impl Output {
     }
 }
 
+/// `samples` are the sheets of each sample.
+#[inline(always)]
+fn write_wide<'a, V: Lanes>(
+    merge: &WideMerge,
+    channels: [&Row; 4],
+    batch: &[Group],
+    samples: impl Iterator<Item = &'a mut [Sheet]>,
+) {
+    for (sample, sheets) in samples.enumerate() {
+        for (index, group) in batch.iter().enumerate() {
+            let (block, covered) = (group.block as usize, group.covered::<V>(sample));
+            if covered.is_zero() {
+                continue;
+            }
+            let mut stored = [V::zero(); 4];
+            for (word, sheet) in stored.iter_mut().zip(&*sheets) {
+                *word = sheet.blocks.get(block);
+            }
+            let merged = merge.apply(each!(i < 4, load::<V>(channels[i], index)), &stored);
+            for ((sheet, new), old) in sheets.iter_mut().zip(merged).zip(stored) {
+                sheet.blocks.set(block, covered.select(new, old));
+            }
+        }
+    }
+}
+
 fn words_at(sheets: &[Sheet], pixel: usize) -> Words {
     std::array::from_fn(|word| sheets.get(word).map_or(0, |sheet| sheet.blocks.0[pixel]))
 }
 
-/// One channel of a block of an open target, as floats.
+/// One channel of a block of an open target, as a shader sees it.
 #[inline(always)]
 pub fn fetch<V: Lanes>(tile: &Tile<'_>, target: usize, channel: usize, block: usize) -> V {
     let Some((aspect, format)) = tile.targets.color(target) else { return V::zero() };
     let sheets = &tile.sheets[aspect][..texel::word_count(format)];
-    let values = if texel::byte_channels(format).is_none() {
+    let values = if let Some(packing) = &tile.targets.packings[aspect] {
+        packing.channel(
+            channel,
+            #[inline(always)]
+            |word| sheets[word].blocks.get::<V>(block),
+        )
+    } else if texel::byte_channels(format).is_none() {
         V::from_fn(|lane| plain_channel(format, sheets, channel, block * V::COUNT + lane))
     } else {
         let colors = sheets[0].blocks.get::<V>(block) | V::splat(texel::implied_bits(format));

@@ -1,7 +1,8 @@
 //! A thread's own copy of one tile of the targets.
 //!
 //! Each slab has a *sheet*, which is loaded when it is first needed and stored if it has changed.
-//! A clear of the whole tile writes nothing until then.
+//! A clear of the whole tile writes nothing until then. A sheet holds all of its image's tile, even
+//! what lies beyond a smaller framebuffer.
 
 use std::slice::ChunksExact;
 use std::sync::atomic::AtomicU32;
@@ -67,12 +68,6 @@ impl<'a> Tile<'a> {
         }
     }
 
-    /// Its pixels within the targets.
-    fn rect(&self) -> Rect {
-        let ([x, y], [width, height]) = (self.origin, self.targets.size);
-        Rect { x, y, width: TILE.min(width - x), height: TILE.min(height - y) }
-    }
-
     /// Makes an aspect's sheets hold its contents.
     #[inline]
     pub fn open<V: Lanes>(&mut self, aspect: usize, for_writing: bool) {
@@ -81,27 +76,25 @@ impl<'a> Tile<'a> {
         {
             return;
         }
-        let rect = self.rect();
         for &(_, index, slab) in self.slabs.iter().filter(|slab| slab.0 == aspect) {
-            self.sheets[aspect][index].open::<V>(slab, rect, for_writing);
+            self.sheets[aspect][index].open::<V>(slab, slab.tile(self.origin), for_writing);
         }
     }
 
     pub fn fill<V: Lanes>(&mut self, fill: &Fill) {
-        let rect = self.rect();
-        let is_whole = fill.rect.intersect(rect) == rect;
         for &(aspect, index, slab) in &self.slabs {
+            let rect = slab.tile(self.origin);
+            let part = fill.rect.intersect(rect);
             let words =
                 self.targets.aspects[aspect].as_ref().map_or(1, |attachment| attachment.words);
             // The count of words is a power of two.
             let [value, mask] =
                 [&fill.values, &fill.masks].map(|all| all[aspect][index & (words - 1)]);
             let sheet = &mut self.sheets[aspect][index];
-            if is_whole && mask == !0 {
+            if part == rect && mask == !0 {
                 sheet.contents = Contents::Filled(value);
             } else if mask != 0 {
                 sheet.open::<V>(slab, rect, true);
-                let part = fill.rect.intersect(rect);
                 kernel!(V, fill_part::<V>(&mut sheet.blocks, self.origin, part, value, mask));
             }
         }
@@ -109,9 +102,9 @@ impl<'a> Tile<'a> {
 
     /// Writes back what has changed.
     pub fn store<V: Lanes>(&mut self) {
-        let (rect, place) = (self.rect(), self.origin.map(|along| along / TILE));
+        let place = self.origin.map(|along| along / TILE);
         for &(aspect, index, slab) in &self.slabs {
-            let sheet = &self.sheets[aspect][index];
+            let (sheet, rect) = (&self.sheets[aspect][index], slab.tile(self.origin));
             match sheet.contents {
                 Contents::Filled(word) if slab.fill(place) != Some(word) => {
                     kernel!(V, store_word::<V>(word, slab, rect));

@@ -7,21 +7,31 @@ use tilepipe_pipe::Channel;
 use tilepipe_pipe::ir::WriteMask;
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats, Texels, widen_half};
 use tilepipe_simd::kernels::neighbors::Neighbors;
-use tilepipe_simd::{Lanes, each};
+use tilepipe_simd::kernels::packing::Packing;
+use tilepipe_simd::{Lanes, each, kernel};
 
-use super::unit::Unit;
+use super::level::Level;
+use super::unit::{Path, Unit};
 use crate::row::store;
+use crate::texel;
 
 /// What it takes to turn indices into texels.
 pub struct Source<'a, V> {
     pub unit: &'a Unit,
-    pub words: &'a [AtomicU32],
+    words: &'a [AtomicU32],
     /// From one word of a texel to the next.
-    pub slab_size: V,
-    /// What a shadow sampler compares with.
-    pub reference: V,
+    slab_size: V,
+    /// What a shadow sampler compares with; `None` for a request that ignores the sampler.
+    reference: Option<V>,
     /// One bit for each lane whose result is used.
-    pub active: u32,
+    active: u32,
+}
+
+impl<'a, V: Lanes> Source<'a, V> {
+    #[inline(always)]
+    pub fn new(unit: &'a Unit, level: &Level<V>, reference: Option<V>, active: u32) -> Self {
+        Self { unit, words: &unit.texture.words, slab_size: level.slab_size, reference, active }
+    }
 }
 
 pub trait Fetch<V: Lanes>: Texels<V> {
@@ -50,12 +60,14 @@ pub fn write<V: Lanes, C: Texels<V>>(
     // Unrolled, so that a channel in its usual place goes straight from registers.
     each!(component < 4, {
         if components.0 >> component & 1 != 0 {
-            let values = match unit.view.swizzle[component] {
+            let values = match unit.swizzle[component] {
                 channel if channel as usize == component => {
                     each!(group < V::GROUPS, colors[group].channel(component))
                 }
                 Channel::Zero => each!(_group < V::GROUPS, V::zero()),
-                Channel::One => each!(_group < V::GROUPS, V::float(1.0)),
+                Channel::One => {
+                    each!(_group < V::GROUPS, V::splat(unit.desc.format.info().arithmetic.one()))
+                }
                 channel => each!(group < V::GROUPS, colors[group].channel(channel as usize)),
             };
             each!(group < V::GROUPS, store(&mut texels[component], group, values[group]));
@@ -86,9 +98,10 @@ impl<V: Lanes> Fetch<V> for Bytes<V> {
 impl<V: Lanes> Fetch<V> for Depth<V> {
     #[inline(always)]
     fn fetch(source: &Source<'_, V>, indices: V) -> Self {
-        let depth = Self::new(V::gather(source.words, indices), source.unit.texture.desc.format);
-        match source.unit.view.sampler.compare {
-            Some(func) => depth.compared(func, source.reference),
+        let format = source.unit.desc.format;
+        let depth = Self::new(V::gather(source.words, indices), format);
+        match source.unit.view.sampler.compare.zip(source.reference) {
+            Some((func, reference)) => depth.compared(func, reference, format),
             None => depth,
         }
     }
@@ -97,8 +110,11 @@ impl<V: Lanes> Fetch<V> for Depth<V> {
 impl<V: Lanes> Fetch<V> for Floats<V> {
     #[inline(always)]
     fn fetch(source: &Source<'_, V>, mut indices: V) -> Self {
+        if let Path::Packed(packing) = &source.unit.path {
+            return Self(unpack(source, packing, indices));
+        }
         let mut channels = [V::zero(); 4];
-        let halves = source.unit.texture.desc.format.bytes() == 8;
+        let halves = source.unit.desc.format.bytes() == 8;
         for channel in (0..4).step_by(if halves { 2 } else { 1 }) {
             let words = V::gather(source.words, indices);
             if halves {
@@ -111,4 +127,17 @@ impl<V: Lanes> Fetch<V> for Floats<V> {
         }
         Self(channels)
     }
+}
+
+/// A call, since a copy in every fetch of every filter would be long.
+#[inline(never)]
+fn unpack<V: Lanes>(source: &Source<'_, V>, packing: &Packing, mut indices: V) -> [V; 4] {
+    kernel!(V, {
+        let mut words = [V::zero(); 4];
+        for word in &mut words[..texel::word_count(source.unit.desc.format)] {
+            *word = V::gather(source.words, indices);
+            indices = indices + source.slab_size;
+        }
+        packing.unpack(&words)
+    })
 }

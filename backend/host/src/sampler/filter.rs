@@ -2,16 +2,18 @@
 
 use tilepipe_clif::{Row, Sample};
 use tilepipe_pipe::{Filter, TextureDesc, TextureKind};
-use tilepipe_simd::kernels::lod;
+use tilepipe_simd::kernels::anisotropy::Footprint;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
-use tilepipe_simd::kernels::place::Place;
-use tilepipe_simd::{Lanes, each};
+use tilepipe_simd::kernels::place::{self, Faces, Place};
+use tilepipe_simd::kernels::{lod, seams};
+use tilepipe_simd::{Lanes, each, kernel};
 
 use super::color::{self, Fetch, Source};
 use super::level::Level;
 use super::unit::Unit;
-use crate::texel;
 
+/// Takes one tap, with no offset.
+///
 /// `kind` is the texture's, and `filter` that of every sample if the level of detail does not
 /// matter. Constants there make a shorter kernel.
 #[inline(always)]
@@ -24,24 +26,45 @@ pub fn sample<V: Lanes, C: Fetch<V>>(
 ) {
     let mut colors = each!(_group < V::GROUPS, C::zero());
     for (group, color) in colors.as_mut().iter_mut().enumerate() {
-        let active = (request.active >> (V::COUNT * group)) as u32 & V::ALL;
-        if active == 0 {
-            continue;
-        }
-        let coords: [V; 3] = each!(axis < 3, V::load(request.coords[axis], group));
-        let place = Place::new(kind, unit.view.sampler.wrap, coords);
-        let reference = match request.reference {
-            Some(references) => V::load(references, group),
-            None => V::zero(),
-        };
-        let lookup = Lookup { unit, kind, place, reference, active };
+        let Some(lookup) = Lookup::<V>::new(unit, kind, request, group) else { continue };
         *color = match filter {
-            Some(filter) => lookup.within(&Level::base(&unit.texture), Filters::All(filter)),
+            Some(filter) => lookup.within(&Level::base(unit), Filters::All(filter)),
             None => {
-                let desc = TextureDesc { kind, ..unit.texture.desc };
-                lookup.at(lod::of_group(&desc, &lookup.place, request, (group, active)))
+                let desc = TextureDesc { kind, ..unit.desc };
+                lookup.at(lod::of_group(&desc, &lookup.place, request, (group, lookup.active)))
             }
         };
+    }
+    color::write::<V, C>(unit, &colors, request.components, texels);
+}
+
+/// Takes offsets, and as many taps as each footprint needs.
+#[inline(always)]
+pub fn sample_displaced<V: Lanes, C: Fetch<V>>(
+    unit: &Unit,
+    request: &Sample<'_>,
+    texels: &mut [Row; 4],
+) {
+    let (desc, max_taps) = (&unit.desc, unit.view.sampler.max_taps());
+    let mut colors = each!(_group < V::GROUPS, C::zero());
+    for (group, mean) in colors.as_mut().iter_mut().enumerate() {
+        let Some(center) = Lookup::<V>::new(unit, desc.kind, request, group) else { continue };
+        let footprint = if unit.needs_lod() {
+            Footprint::of_group(desc, &center.place, request, (group, center.active), max_taps)
+        } else {
+            Footprint::round(V::zero())
+        };
+        for tap in 0..max_taps {
+            let active = center.active & footprint.taps.above(V::int(tap.into())).bits();
+            if active == 0 {
+                break;
+            }
+            let unwrapped = footprint.coordinate(desc, center.place.unwrapped, tap);
+            let place = Place { unwrapped, ..center.place };
+            let lookup = Lookup { place, offset: Some(request.offset), active, ..center };
+            let color = lookup.at(footprint.lod);
+            *mean = if tap == 0 { color } else { mean.mix(color, footprint.weight(tap)) };
+        }
     }
     color::write::<V, C>(unit, &colors, request.components, texels);
 }
@@ -67,34 +90,67 @@ struct Lookup<'a, V> {
     unit: &'a Unit,
     kind: TextureKind,
     place: Place<V>,
+    /// With it, each level wraps the place for itself.
+    offset: Option<[i8; 3]>,
     reference: V,
     active: u32,
 }
 
-impl<V: Lanes> Lookup<'_, V> {
+impl<'a, V: Lanes> Lookup<'a, V> {
+    /// `None` if no lane of the group is active.
+    #[inline(always)]
+    fn new(unit: &'a Unit, kind: TextureKind, request: &Sample<'_>, group: usize) -> Option<Self> {
+        let active = (request.active >> (V::COUNT * group)) as u32 & V::ALL;
+        if active == 0 {
+            return None;
+        }
+        let coords: [V; 3] = each!(axis < 3, V::load(request.coords[axis], group));
+        let place = Place::new(kind, unit.view.sampler.wrap, coords);
+        let reference = match request.reference {
+            Some(references) => V::load(references, group),
+            None => V::zero(),
+        };
+        Some(Self { unit, kind, place, offset: None, reference, active })
+    }
+
     /// `lod` is in 256ths of a level.
     #[inline(always)]
     fn at<C: Fetch<V>>(&self, lod: V) -> C {
-        let (texture, sampler) = (&*self.unit.texture, &self.unit.view.sampler);
-        let (filters, levels) = Filters::choose(sampler, texture.desc.levels, lod, self.active);
-        across!(self, levels, |level| self.within(&Level::numbered(texture, level), filters))
+        let Unit { view, desc, .. } = self.unit;
+        let (filters, levels) = Filters::choose(&view.sampler, desc.levels, lod, self.active);
+        across!(self, levels, |level| self.within(&Level::numbered(self.unit, level), filters))
     }
 
     #[inline(always)]
     fn within<C: Fetch<V>>(&self, level: &Level<V>, filters: Filters<V>) -> C {
         let Self { unit, reference, active, .. } = *self;
-        let words = &unit.texture.words[..];
-        let source = Source { unit, words, slab_size: level.slab_size, reference, active };
-        let [x, y] = each!(axis < 2, self.neighbors(level, axis, filters));
+        let source = Source::new(unit, level, Some(reference), active);
+        let [x, y] = match self.place.faces.filter(|_| unit.view.sampler.seamless) {
+            Some(faces) => {
+                let size = level.size[0];
+                let neighbors = each!(
+                    axis < 2,
+                    filters.unbounded_neighbors(self.coordinate(level, axis), size)
+                );
+                if seams::crossed(size, neighbors).bits() & active != 0 {
+                    return across_seams(source, *level, faces, neighbors);
+                }
+                neighbors
+            }
+            None => each!(axis < 2, self.neighbors(level, axis, filters)),
+        };
         let layers = match self.kind {
             TextureKind::D3 => self.neighbors(level, 2, filters),
+            TextureKind::D2Array => {
+                Neighbors::only(place::array_layer(self.place.unwrapped[2], unit.desc.layers))
+            }
             TextureKind::D2 | TextureKind::Cube => Neighbors::only(match &self.place.faces {
                 Some(faces) => faces.layer(),
                 None => V::zero(),
             }),
         };
         across!(self, layers, |layer| {
-            self.slice(&source, [self.layer_start(level, layer), level.stride], [x, y])
+            self.slice(&source, [level.layer_start(unit, layer), level.stride], [x, y])
         })
     }
 
@@ -114,16 +170,21 @@ impl<V: Lanes> Lookup<'_, V> {
         lower.mix(upper, y.weight)
     }
 
+    /// Within [0, 1].
     #[inline(always)]
-    fn neighbors(&self, level: &Level<V>, axis: usize, filters: Filters<V>) -> Neighbors<V> {
-        let (coordinate, size) = (self.place.coordinate[axis], level.size[axis]);
-        filters.neighbors(coordinate, size, self.unit.view.sampler.wrap[axis])
+    fn coordinate(&self, level: &Level<V>, axis: usize) -> V {
+        let Some(offset) = self.offset else { return self.place.coordinate[axis] };
+        let mut moved = self.place.unwrapped[axis];
+        if offset[axis] != 0 {
+            moved = moved.fadd(V::float(offset[axis].into()).fdiv(level.size[axis].to_float()));
+        }
+        place::wrapped(moved, self.unit.view.sampler.wrap[axis])
     }
 
     #[inline(always)]
-    fn layer_start(&self, level: &Level<V>, layer: V) -> V {
-        let slabs = V::splat(texel::word_count(self.unit.texture.desc.format) as u32);
-        level.offset + layer.times(slabs).times(level.slab_size)
+    fn neighbors(&self, level: &Level<V>, axis: usize, filters: Filters<V>) -> Neighbors<V> {
+        let wrap = self.unit.view.sampler.wrap[axis];
+        filters.neighbors(self.coordinate(level, axis), level.size[axis], wrap)
     }
 
     /// Whether an active lane has a weight.
@@ -131,4 +192,22 @@ impl<V: Lanes> Lookup<'_, V> {
     fn any(&self, weight: V) -> bool {
         weight.above(V::zero()).bits() & self.active != 0
     }
+}
+
+#[inline(never)]
+fn across_seams<V: Lanes, C: Fetch<V>>(
+    source: Source<'_, V>,
+    level: Level<V>,
+    faces: Faces<V>,
+    neighbors: [Neighbors<V>; 2],
+) -> C {
+    kernel!(V, {
+        seams::filter(
+            &faces,
+            level.size[0],
+            neighbors,
+            #[inline(always)]
+            |at| C::fetch(&source, level.index(source.unit, at)),
+        )
+    })
 }

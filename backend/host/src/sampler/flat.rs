@@ -20,7 +20,7 @@ use super::unit::Unit;
 
 type Colors<V> = <V as Lanes>::PerGroup<Bytes<V>>;
 
-/// Samples level 0.
+/// Samples the first level.
 #[inline(always)]
 pub fn base<V: Lanes>(
     unit: &Unit,
@@ -40,7 +40,7 @@ pub fn base<V: Lanes>(
     Some(())
 }
 
-/// Samples level 0 several times, and works out each coordinate once.
+/// Samples the first level several times, and works out each coordinate once.
 #[inline(always)]
 pub fn taps<V: Lanes>(
     unit: &Unit,
@@ -73,12 +73,13 @@ pub fn taps<V: Lanes>(
 /// Samples at an implicit level of detail.
 #[inline(always)]
 pub fn mipmapped<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [Row; 4]) -> Option<()> {
-    let (desc, sampler) = (&unit.texture.desc, &unit.view.sampler);
+    let (desc, sampler) = (&unit.desc, &unit.view.sampler);
     let (lod, active) = match request.lod {
         Lod::Implicit => lod::of_quads::<V>(desc, request),
         Lod::Zero => (V::zero(), 1),
         _ => return None,
     };
+    let lod = lod::clamped(sampler, lod);
     let minified = lod.above(V::int(sampler.last_magnified()));
     let levels = Neighbors::of_levels(lod & minified, desc.levels, sampler.mip);
     let choices = levels.low.shl(1) - minified;
@@ -109,7 +110,7 @@ struct Image<'a> {
 impl<'a> Image<'a> {
     #[inline(always)]
     fn new(unit: &'a Unit, level: u32, filter: Filter) -> Self {
-        let (texture, at) = (&*unit.texture, level as usize % 16);
+        let (texture, at) = (&*unit.texture, (usize::from(unit.first_level) + level as usize) % 16);
         let (words, stride) = (&texture.words[texture.offsets[at] as usize..], texture.strides[at]);
         let size = [texture.desc.width, texture.desc.height];
         Self { unit, words, stride, size: each!(axis < 2, (size[axis] >> at).max(1)), filter }

@@ -11,15 +11,18 @@ mod level;
 mod plain;
 #[cfg(test)]
 mod tests;
+mod unfiltered;
 mod unit;
 
 use std::marker::PhantomData;
 
 use tilepipe_clif::{Row, Sample, Taps, Textures};
+use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::{Filter, TextureKind};
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats};
 use tilepipe_simd::{Lanes, kernel};
 
+use self::color::Fetch;
 use self::unit::Path;
 pub use self::unit::Unit;
 
@@ -44,7 +47,7 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
             return;
         };
         let done = match unit.path {
-            _ if request.offset != [0; 3] => return plain::sample(unit, request, texels),
+            _ if is_unusual(request) => None,
             Path::FlatBytes(filter) => kernel!(V, flat::base::<V>(unit, filter, request, texels)),
             Path::MipmappedBytes => kernel!(V, flat::mipmapped::<V>(unit, request, texels)),
             _ => None,
@@ -68,6 +71,12 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
     }
 }
 
+/// Whether it is more than a filtered sample at its coordinates.
+#[inline(always)]
+fn is_unusual(request: &Sample<'_>) -> bool {
+    request.offset != [0; 3] || matches!(request.lod, Lod::Texel(_) | Lod::Size(_))
+}
+
 #[inline(never)]
 fn sample_generally<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [Row; 4]) {
     macro_rules! compiled_for {
@@ -75,18 +84,45 @@ fn sample_generally<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [R
             kernel!(V, filter::sample::<V, $color<V>>(unit, $kind, $filter, request, texels))
         };
     }
-    let kind = unit.texture.desc.kind;
+    if is_unusual(request) || unit.view.sampler.max_taps() > 1 {
+        return match unit.path {
+            Path::FlatBytes(_) | Path::MipmappedBytes | Path::Bytes => {
+                sample_unusually::<V, Bytes<V>>(unit, request, texels)
+            }
+            Path::Depth => sample_unusually::<V, Depth<V>>(unit, request, texels),
+            Path::Floats | Path::Packed(_) => {
+                sample_unusually::<V, Floats<V>>(unit, request, texels)
+            }
+            Path::Plain => plain::sample(unit, request, texels),
+        };
+    }
+    let kind = unit.desc.kind;
     let filter = (!unit.needs_lod()).then_some(unit.view.sampler.mag);
     match unit.path {
         Path::FlatBytes(Filter::Linear) if V::NATIVE => {
             compiled_for!(Bytes, TextureKind::D2, Some(Filter::Linear))
         }
         Path::MipmappedBytes if V::NATIVE => compiled_for!(Bytes, TextureKind::D2, None),
-        Path::FlatBytes(_) | Path::MipmappedBytes | Path::LayeredBytes => {
+        Path::FlatBytes(_) | Path::MipmappedBytes | Path::Bytes => {
             compiled_for!(Bytes, kind, filter)
         }
         Path::Depth => compiled_for!(Depth, kind, filter),
-        Path::Floats => compiled_for!(Floats, kind, filter),
+        Path::Floats | Path::Packed(_) => compiled_for!(Floats, kind, filter),
         Path::Plain => plain::sample(unit, request, texels),
+    }
+}
+
+#[inline(never)]
+fn sample_unusually<V: Lanes, C: Fetch<V>>(
+    unit: &Unit,
+    request: &Sample<'_>,
+    texels: &mut [Row; 4],
+) {
+    match request.lod {
+        Lod::Size(levels) => unfiltered::size(unit, levels, request, texels),
+        Lod::Texel(levels) => kernel!(V, unfiltered::texels::<V, C>(unit, levels, request, texels)),
+        Lod::Zero | Lod::Implicit | Lod::Bias(_) | Lod::Explicit(_) | Lod::Gradients(..) => {
+            kernel!(V, filter::sample_displaced::<V, C>(unit, request, texels))
+        }
     }
 }

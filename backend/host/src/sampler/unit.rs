@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use tilepipe_pipe::{
     Arithmetic, Channel, Field, Filter, Layout, Sampler, SamplerView, TextureDesc, TextureKind,
+    Wrap,
 };
+use tilepipe_simd::kernels::packing::Packing;
 
 use crate::texel;
 use crate::texture::Texture;
@@ -12,16 +14,17 @@ use crate::texture::Texture;
 /// The code that samples a unit.
 #[derive(Clone, Copy)]
 pub enum Path {
-    /// Level 0 of a 2D texture of bytes.
+    /// The first level of a 2D texture of bytes.
     FlatBytes(Filter),
-    /// A 2D texture of bytes whose level of detail matters.
+    /// A 2D texture of bytes whose level of detail matters, with one tap.
     MipmappedBytes,
-    /// A cube map or 3D texture of bytes.
-    LayeredBytes,
-    /// Depths in equal steps.
+    /// Any other texture of bytes.
+    Bytes,
     Depth,
     /// Four halves or four floats.
     Floats,
+    /// Any other floats, and integers.
+    Packed(Packing),
     /// The definition itself.
     Plain,
 }
@@ -31,25 +34,20 @@ impl Path {
         let (format, info) = (desc.format, desc.format.info());
         let four_of = |bits| [0, 1, 2, 3].map(|channel| Field { shift: channel * bits, bits });
         match (info.layout, info.arithmetic) {
-            _ if !info.is_filterable => Self::Plain,
             (Layout::Color(_), Arithmetic::Bytes) => match desc.kind {
+                _ if sampler.max_taps() > 1 => Self::Bytes,
                 TextureKind::D2 if sampler.needs_lod(desc.levels) => Self::MipmappedBytes,
                 TextureKind::D2 => Self::FlatBytes(sampler.mag),
-                TextureKind::D3 | TextureKind::Cube => Self::LayeredBytes,
+                TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => Self::Bytes,
             },
             (Layout::Color(fields), _)
                 if format.is_float() && [four_of(16), four_of(32)].contains(&fields) =>
             {
                 Self::Floats
             }
-            (Layout::DepthStencil { depth, .. }, _)
-                if depth.bits != 0 && !format.has_float_depth() =>
-            {
-                Self::Depth
-            }
-            (Layout::Color(_) | Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
-                Self::Plain
-            }
+            (Layout::Color(_), _) => Packing::of(format).map_or(Self::Plain, Self::Packed),
+            (Layout::DepthStencil { depth, .. }, _) if depth.bits != 0 => Self::Depth,
+            (Layout::DepthStencil { .. } | Layout::Compressed(_), _) => Self::Plain,
         }
     }
 }
@@ -58,26 +56,41 @@ impl Path {
 #[derive(Clone)]
 pub struct Unit {
     pub(super) texture: Arc<Texture>,
-    /// On a fast path for bytes, its swizzle names only channels that the format has.
+    /// Its sampler asks for nothing that the texture ignores.
     pub(super) view: SamplerView,
+    /// The first level that is seen, and the shape of a texture that would start there.
+    pub(super) first_level: u8,
+    pub(super) desc: TextureDesc,
+    /// The view's, but for a texture of bytes it names only channels that the format has.
+    pub(super) swizzle: [Channel; 4],
     pub(super) path: Path,
 }
 
 impl Unit {
     pub fn new(texture: Arc<Texture>, view: &SamplerView, fast_paths: bool) -> Self {
-        let format = texture.desc.format;
-        let path = if fast_paths { Path::of(&texture.desc, &view.sampler) } else { Path::Plain };
-        let swizzle = match texel::byte_channels(format).filter(|_| fast_paths) {
+        let (first_level, desc) = view.window(&texture.desc);
+        let is_filterable = desc.format.info().is_filterable;
+        let mut sampler = if is_filterable { view.sampler } else { view.sampler.unfiltered() };
+        sampler.seamless &= desc.kind == TextureKind::Cube;
+        if sampler.seamless {
+            sampler.wrap = [Wrap::ClampToEdge; 3];
+        }
+        let (view, path) = if fast_paths {
+            (SamplerView { sampler, ..*view }, Path::of(&desc, &sampler))
+        } else {
+            (*view, Path::Plain)
+        };
+        let swizzle = match texel::byte_channels(desc.format) {
             Some(bits) => view.swizzle.map(|channel| stored_or_constant(bits, channel)),
             None => view.swizzle,
         };
-        Self { texture, view: SamplerView { swizzle, ..*view }, path }
+        Self { texture, view, first_level, desc, swizzle, path }
     }
 
     /// Whether the level of detail can change a sample.
     #[inline]
     pub fn needs_lod(&self) -> bool {
-        self.view.sampler.needs_lod(self.texture.desc.levels)
+        self.view.sampler.needs_lod(self.desc.levels)
     }
 }
 

@@ -9,7 +9,7 @@ use super::interpolate::Fragments;
 use crate::grid::block_pixels;
 use crate::merge::{Group, Groups, Tester, Tests, Tile};
 use crate::row::load;
-use crate::shader::Core;
+use crate::shader::{Buffers, Core};
 use crate::targets::DEPTH;
 
 impl Fragments<'_> {
@@ -25,8 +25,10 @@ impl Fragments<'_> {
             (0..DEPTH).for_each(|aspect| tile.open::<V>(aspect, false));
         }
         let masks_samples = state.setup.samples > 1 && state.setup.rasterizer.alpha_to_coverage;
+        let (mut buffers, mut passed) = (Buffers::new(), 0);
+        let uniforms = self.draw.uniforms(self.derived, &mut buffers);
         kernel!(V, {
-            let mut shader = core.bind::<V>(self.draw, stage, self.derived);
+            let mut shader = core.bind::<V>(self.draw, stage, uniforms);
             while !groups.is_empty() {
                 let mut batch = self.next_batch::<V>(&mut groups);
                 self.interpolate::<V>(&batch, tile, shader.rows());
@@ -46,8 +48,10 @@ impl Fragments<'_> {
                 for output in state.outputs.iter().flatten() {
                     output.write::<V>(shader.rows(), &batch, tile);
                 }
+                passed += state.countable(batch.as_ref());
             }
         });
+        state.count(passed);
     }
 
     /// Takes up to a batch of groups, and pads it with groups that cover nothing.

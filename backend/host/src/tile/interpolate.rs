@@ -8,6 +8,7 @@ use tilepipe_pipe::ir::Vec4;
 use tilepipe_simd::kernels::interpolate::{self, Barycentrics, plane_at, varying};
 use tilepipe_simd::{Lanes, each, kernel};
 
+use super::centroid;
 use super::entry::Entry;
 use super::visibility::Visibility;
 use crate::grid::block_pixels;
@@ -73,6 +74,9 @@ impl<'a> Fragments<'a> {
                 }
             }
         }
+        if !program.centroids.is_empty() && tile.targets.samples > 1 {
+            kernel!(V, self.move_to_centroids::<V>(batch, tile.origin, rows));
+        }
         for &(row, special) in &program.specials {
             if let Special::Center(axis) = special {
                 for (index, group) in batch.as_ref().iter().enumerate() {
@@ -85,6 +89,21 @@ impl<'a> Fragments<'a> {
                         store(&mut rows[row], index, self.special::<V>(special, group, tile));
                     }
                 });
+            }
+        }
+    }
+
+    /// Each group of a multisampled draw has one primitive.
+    #[inline(always)]
+    fn move_to_centroids<V: Lanes>(&self, batch: &Groups<V>, origin: [u32; 2], rows: &mut [Row]) {
+        let program = self.draw.program;
+        for (index, group) in batch.as_ref().iter().enumerate() {
+            let entry = &self.entries[group.entries[0] as usize];
+            let places = centroid::places::<V>(entry.primitive, origin, group.block as usize);
+            let weights = broadcast::<V>(entry.primitive).perspective(places);
+            for &at in &program.centroids {
+                let corners = each!(corner < 3, V::splat(entry.corners(at / 4)[corner][at % 4]));
+                store(&mut rows[program.varying_rows[at]], index, varying(corners, weights));
             }
         }
     }
@@ -156,6 +175,11 @@ impl<'a> Fragments<'a> {
 
     #[inline(always)]
     fn special<V: Lanes>(&self, special: Special, group: &Group, tile: &Tile<'_>) -> V {
+        if let Special::Flat(at) = special
+            && group.has_only::<V>(group.entries[0])
+        {
+            return V::splat(self.entries[group.entries[0] as usize].corners(at / 4)[2][at % 4]);
+        }
         let (entries, centers) = (self.lane_entries::<V>(group), centers::<V>(tile.origin, group));
         match special {
             Special::Center(axis) => centers[axis],

@@ -3,6 +3,7 @@
 //! Opaque draws only mark the pixels that they win. Those are shaded when the tile is done, or
 //! when a command needs their colour. Other draws are shaded in order.
 
+mod centroid;
 mod entry;
 mod fragment;
 mod interpolate;
@@ -140,6 +141,7 @@ impl<'a> Renderer<'a> {
                     &mut self.entries,
                     self.queue,
                 );
+                draw.state.count(draw.state.countable(self.queue.groups()));
                 self.queue.clear();
                 self.entries.truncate(waiting);
             }
