@@ -42,7 +42,7 @@ impl<V: Lanes> Bytes<V> {
     #[inline(always)]
     pub fn rounded(self) -> V {
         let [even, odd] =
-            each!(i < 2, { V::splat(0x0040_0040).sub16(self.0[i]).shr(7) & V::splat(0x00ff_00ff) });
+            each!(i < 2, V::splat(0x0040_0040).sub16(self.0[i]).shr(7) & V::splat(0x00ff_00ff));
         even | odd.shl(8)
     }
 }
