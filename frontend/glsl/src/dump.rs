@@ -134,6 +134,7 @@ impl Printer<'_> {
             ExpressionKind::Subscript(..) => "[]".into(),
             ExpressionKind::Apply(Operation::Negate, _) => "negate".into(),
             ExpressionKind::Apply(Operation::Not, _) => "!".into(),
+            ExpressionKind::Apply(Operation::Complement, _) => "~".into(),
             ExpressionKind::Apply(Operation::Binary(operator), _) => operator.symbol().into(),
             ExpressionKind::Apply(Operation::Construct, _) => "construct".into(),
             ExpressionKind::Apply(Operation::BuiltIn(function), _) => function.name.into(),
@@ -156,11 +157,17 @@ fn declaration(variable: &Variable) -> String {
         Storage::Uniform => "uniform ",
         Storage::Attribute => "attribute ",
         Storage::Varying => "varying ",
+        Storage::Output(Direction::InOut) => "inout ",
+        Storage::Output(_) => "out ",
+        Storage::Block => "uniform block ",
+        Storage::PixelLocal(_) => "pixel local ",
         Storage::Special(_) => "built-in ",
     };
     let invariant = if variable.invariant { "invariant " } else { "" };
+    let flat = if variable.flat { "flat " } else { "" };
+    let centroid = if variable.centroid { "centroid " } else { "" };
     format!(
-        "{invariant}{storage}{}: {}",
+        "{invariant}{flat}{centroid}{storage}{}: {}",
         variable.name,
         qualified(variable.precision, &variable.ty)
     )

@@ -1,4 +1,4 @@
-//! The GLSL front end: GLSL ES 1.00 and desktop GLSL 1.10 and 1.20 in, TGSI out.
+//! The GLSL front end: GLSL ES 1.00 and 3.00 and desktop GLSL 1.10 and 1.20 in, TGSI out.
 //!
 //! [`compile`] preprocesses, parses and checks one source. [`link`] matches the sources of a
 //! program, lowers each stage with every call inlined, places attributes, uniforms and varyings,
@@ -23,6 +23,7 @@
 
 mod builtin;
 mod check;
+mod cycle;
 mod diagnostic;
 mod dump;
 mod emit;
@@ -36,8 +37,6 @@ mod syntax;
 mod tree;
 mod types;
 mod unit;
-#[cfg(test)]
-mod unsigned_tests;
 
 pub use builtin::SamplerKind;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};

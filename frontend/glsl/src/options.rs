@@ -18,11 +18,12 @@ pub enum Version {
 }
 
 impl Version {
-    /// The version that `#version number` asks for.
+    pub(crate) const ALL: [Self; 4] =
+        [Self::Es100, Self::Es300, Self::Desktop110, Self::Desktop120];
+
+    /// The version that has this number.
     pub fn from_number(number: u32) -> Option<Self> {
-        [Self::Es100, Self::Es300, Self::Desktop110, Self::Desktop120]
-            .into_iter()
-            .find(|v| v.number() == number)
+        Self::ALL.into_iter().find(|v| v.number() == number)
     }
 
     /// The value of `__VERSION__`.
@@ -33,6 +34,21 @@ impl Version {
             Self::Desktop110 => 110,
             Self::Desktop120 => 120,
         }
+    }
+
+    /// What follows `#version`.
+    pub const fn directive(self) -> &'static str {
+        match self {
+            Self::Es100 => "100",
+            Self::Es300 => "300 es",
+            Self::Desktop110 => "110",
+            Self::Desktop120 => "120",
+        }
+    }
+
+    /// Whether it has array constructors, `length()` and matrices that are not square.
+    pub(crate) const fn has_array_values(self) -> bool {
+        matches!(self, Self::Es300 | Self::Desktop120)
     }
 
     /// Whether this is GLSL ES.
@@ -205,6 +221,16 @@ pub struct Options {
     pub es3: bool,
     /// The device's limits.
     pub limits: Limits,
+}
+
+impl Options {
+    pub(crate) fn accepts(&self, version: Version) -> bool {
+        match version {
+            Version::Es100 => true,
+            Version::Es300 => self.es3,
+            Version::Desktop110 | Version::Desktop120 => !self.es_only,
+        }
+    }
 }
 
 impl Default for Options {

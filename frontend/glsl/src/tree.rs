@@ -64,6 +64,12 @@ pub enum Storage {
     Uniform,
     Attribute,
     Varying,
+    /// A fragment shader's colour: `out`, or `inout` to start with what the target holds.
+    Output(Direction),
+    /// A uniform block, or an array of them.
+    Block,
+    /// A block of pixel local storage.
+    PixelLocal(Direction),
     /// A built-in variable that the fixed-function stages write or read.
     Special(Special),
 }
@@ -73,6 +79,8 @@ pub enum Special {
     Position,
     PointSize,
     ClipVertex,
+    VertexId,
+    InstanceId,
     FragCoord,
     FrontFacing,
     PointCoord,
@@ -84,7 +92,20 @@ pub enum Special {
 
 impl Special {
     pub fn is_input(self) -> bool {
-        matches!(self, Self::FragCoord | Self::FrontFacing | Self::PointCoord | Self::LastFragData)
+        match self {
+            Self::VertexId
+            | Self::InstanceId
+            | Self::FragCoord
+            | Self::FrontFacing
+            | Self::PointCoord
+            | Self::LastFragData => true,
+            Self::Position
+            | Self::PointSize
+            | Self::ClipVertex
+            | Self::FragColor
+            | Self::FragData
+            | Self::FragDepth => false,
+        }
     }
 }
 
@@ -106,12 +127,17 @@ pub struct Variable {
     pub global: bool,
     pub invariant: bool,
     pub centroid: bool,
+    pub flat: bool,
+    /// What a layout qualifier asks for.
+    pub location: Option<u32>,
     /// Whether the code names it, even where that never runs.
     pub used: bool,
     /// How many places in the code assign to it, even where that never runs.
     pub writes: u32,
     /// How many of an array's first elements the code's subscripts can reach.
     pub reach: u32,
+    /// In pixel local storage, a bit for each field that the code assigns to.
+    pub written_fields: u32,
 }
 
 impl Variable {
@@ -126,9 +152,12 @@ impl Variable {
             global: false,
             invariant: false,
             centroid: false,
+            flat: false,
+            location: None,
             used: false,
             writes: 0,
             reach: 0,
+            written_fields: 0,
         }
     }
 
@@ -254,7 +283,8 @@ pub enum Returns {
     Always,
 }
 
-/// Statements in order. Scopes are gone by now, so braces alone make no block.
+/// Statements in order. Scopes are gone by now, so braces alone make no block. A `switch` has
+/// become `if`s.
 #[derive(Debug, Default)]
 pub struct Block {
     pub statements: Vec<Statement>,

@@ -83,7 +83,7 @@ fn analyze(
         return Err(start.error(message).into());
     }
     let joined = Joined::new(source);
-    let preprocessed = preprocess::preprocess(&joined, options, warnings)?;
+    let preprocessed = preprocess::preprocess(&joined, stage, options, warnings)?;
     let spelled = Spelled::new(&preprocessed)?;
     let declarations = spelled.parse()?;
     check::check(&spelled, declarations, stage, preprocessed.dialect, options).map_err(Diagnostics)

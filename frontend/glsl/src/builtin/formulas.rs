@@ -1,10 +1,11 @@
 //! The built-in functions that take more than one instruction.
 
-use std::f32::consts::{FRAC_PI_2, PI};
+use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use tilepipe_ir::{Opcode, Swizzle};
 
 use crate::emit::{Emitter, Operand, Value};
+use crate::types::Scalar;
 
 /// `acos(x) / sqrt(1 - x)` on [0, 1], highest power first: a minimax fit that keeps `acos(0)`
 /// exact. The angle is off by less than 6e-6.
@@ -76,6 +77,92 @@ pub fn atan(e: &mut Emitter, arguments: &[Operand]) -> Operand {
     e.op(Opcode::Cmp, &[y, -half, half])
 }
 
+/// Half of `eˣ` and half of `e⁻ˣ`.
+fn half_exponentials(e: &mut Emitter, x: Operand) -> [Operand; 2] {
+    [LOG2_E, -LOG2_E].map(|factor| {
+        let power = scale_then(e, x, factor, Opcode::Ex2);
+        e.mul(power, Operand::float(0.5))
+    })
+}
+
+pub fn sinh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    let [rising, falling] = half_exponentials(e, x[0]);
+    e.add(rising, -falling)
+}
+
+pub fn cosh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    let [rising, falling] = half_exponentials(e, x[0]);
+    e.add(rising, falling)
+}
+
+pub fn tanh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    // The result is ±1 from here on, and the exponentials would overflow.
+    let bounded = clamp(e, &[x[0], Operand::float(-16.0), Operand::float(16.0)]);
+    let [rising, falling] = half_exponentials(e, bounded);
+    let ratio = [e.add(rising, -falling), e.add(rising, falling)];
+    e.op(Opcode::Div, &ratio)
+}
+
+/// `log(x + sqrt(x² + addend))`
+fn log_of_root(e: &mut Emitter, x: Operand, addend: f32) -> Operand {
+    let square = e.mad(x, x, Operand::float(addend));
+    let root = e.op(Opcode::Sqrt, &[square]);
+    let sum = e.add(x, root);
+    then_scale(e, Opcode::Lg2, sum, LN_2)
+}
+
+pub fn asinh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    // Below zero, the sum would cancel.
+    let magnitude = log_of_root(e, x[0].abs(), 1.0);
+    e.op(Opcode::Cmp, &[x[0], -magnitude, magnitude])
+}
+
+pub fn acosh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    log_of_root(e, x[0], -1.0)
+}
+
+pub fn atanh(e: &mut Emitter, x: &[Operand]) -> Operand {
+    let sides = [x[0], -x[0]].map(|side| e.add(Operand::float(1.0), side));
+    let ratio = e.op(Opcode::Div, &sides);
+    then_scale(e, Opcode::Lg2, ratio, 0.5 * LN_2)
+}
+
+/// The opcode for floats, signed or unsigned integers, by the type of the operands.
+fn typed(e: &mut Emitter, [float, signed, unsigned]: [Opcode; 3], x: &[Operand]) -> Operand {
+    let opcode = match x[0].scalar {
+        Scalar::Float => float,
+        Scalar::Int => signed,
+        Scalar::Uint | Scalar::Bool => unsigned,
+    };
+    e.op(opcode, x)
+}
+
+pub fn abs(e: &mut Emitter, x: &[Operand]) -> Operand {
+    if x[0].scalar == Scalar::Float { x[0].abs() } else { e.op(Opcode::Iabs, x) }
+}
+
+pub fn sign(e: &mut Emitter, x: &[Operand]) -> Operand {
+    e.op(if x[0].scalar == Scalar::Float { Opcode::Ssg } else { Opcode::Issg }, x)
+}
+
+pub fn min(e: &mut Emitter, x: &[Operand]) -> Operand {
+    typed(e, [Opcode::Min, Opcode::Imin, Opcode::Umin], x)
+}
+
+pub fn max(e: &mut Emitter, x: &[Operand]) -> Operand {
+    typed(e, [Opcode::Max, Opcode::Imax, Opcode::Umax], x)
+}
+
+/// What `modf` returns, from its argument and the whole part of that. An infinity has none.
+pub fn fraction(e: &mut Emitter, x: &[Operand]) -> Operand {
+    let (is_whole, rest) = (e.op(Opcode::Fseq, x), e.add(x[0], -x[1]));
+    e.select(is_whole, Operand::float(0.0), rest)
+}
+
+pub fn is_infinite(e: &mut Emitter, x: &[Operand]) -> Operand {
+    e.op(Opcode::Fseq, &[x[0].abs(), Operand::float(f32::INFINITY)])
+}
+
 pub fn modulo(e: &mut Emitter, x: &[Operand]) -> Operand {
     let quotient = e.op(Opcode::Div, x);
     let whole = e.op(Opcode::Flr, &[quotient]);
@@ -84,15 +171,16 @@ pub fn modulo(e: &mut Emitter, x: &[Operand]) -> Operand {
 
 pub fn clamp(e: &mut Emitter, x: &[Operand]) -> Operand {
     let is = |bound: Operand, value| bound.source == Operand::float(value).source;
-    if is(x[1], 0.0) && is(x[2], 1.0) {
+    if x[0].scalar == Scalar::Float && is(x[1], 0.0) && is(x[2], 1.0) {
         return e.saturate(x[0]);
     }
-    let raised = e.op(Opcode::Max, &[x[0], x[1]]);
-    e.op(Opcode::Min, &[raised, x[2]])
+    let raised = max(e, &[x[0], x[1]]);
+    min(e, &[raised, x[2]])
 }
 
 pub fn mix(e: &mut Emitter, x: &[Operand]) -> Operand {
-    e.op(Opcode::Lrp, &[x[2], x[1], x[0]])
+    let opcode = if x[2].scalar == Scalar::Bool { Opcode::Ucmp } else { Opcode::Lrp };
+    e.op(opcode, &[x[2], x[1], x[0]])
 }
 
 pub fn step(e: &mut Emitter, x: &[Operand]) -> Operand {
@@ -186,17 +274,4 @@ pub fn noise(e: &mut Emitter, x: Operand, width: u8) -> Operand {
     };
     let components: Value = (0..width).map(component).collect();
     e.gather(&components)
-}
-
-pub fn matrix_comp_mult(e: &mut Emitter, x: &[Value]) -> Value {
-    x[0].iter().zip(&x[1]).map(|(&a, &b)| e.mul(a, b)).collect()
-}
-
-pub fn outer(e: &mut Emitter, x: &[Value]) -> Value {
-    x[1][0].components().map(|weight| e.mul(x[0][0], weight)).collect()
-}
-
-pub fn transpose(e: &mut Emitter, x: &[Value]) -> Value {
-    let row = |row| x[0].iter().map(|column| column.component(row)).collect::<Value>();
-    (0..x[0][0].width).map(|index| e.gather(&row(index))).collect()
 }

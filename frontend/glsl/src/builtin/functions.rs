@@ -5,22 +5,25 @@ use std::f32::consts::{LN_2, LOG2_E, PI};
 use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::{Opcode, Stage};
 
-use super::Offered::{self, Always, Desktop, Desktop120, Either, In, With};
-use super::formulas;
+use super::Offered::{self, Always, Desktop, Desktop120, Either, Es300, In, With};
+use super::packing::{SNORM_PAIR, UNORM_PAIR};
+use super::{formulas, matrices};
 use crate::Extension;
 use crate::emit::{BinaryOperator, Emitter, Operand, Value};
 use crate::preprocess::Dialect;
+use crate::types::Precision::{self, High, Medium};
 use crate::types::{Scalar, Type};
 
 /// A type in a signature. Those of one signature share their numbers of rows and columns.
 #[derive(Clone, Copy, Debug)]
 enum Slot {
-    /// `float` or a vector of floats.
-    Generic,
+    /// A scalar or a vector.
+    Generic(Scalar),
     /// A vector of two or more.
     Vector(Scalar),
     Fixed(Scalar, u8),
     Matrix,
+    Square,
     Transposed,
     /// A vector as long as the matrix's rows.
     Row,
@@ -29,10 +32,11 @@ enum Slot {
 impl Slot {
     fn instantiate(self, columns: u8, rows: u8) -> Option<Type> {
         match self {
-            Self::Generic => Some(Type::vector(Scalar::Float, rows)),
+            Self::Generic(scalar) => Some(Type::vector(scalar, rows)),
             Self::Fixed(scalar, rows) => Some(Type::vector(scalar, rows)),
             Self::Vector(scalar) => (rows > 1).then(|| Type::vector(scalar, rows)),
             Self::Matrix => (rows > 1 && columns > 1).then(|| Type::matrix(columns, rows)),
+            Self::Square => (rows == columns).then(|| Type::matrix(columns, rows)),
             Self::Transposed => Some(Type::matrix(rows, columns)),
             Self::Row => Some(Type::vector(Scalar::Float, columns)),
         }
@@ -42,7 +46,13 @@ impl Slot {
 /// The result, then the parameters.
 type Signatures = &'static [&'static [Slot]];
 
-const GEN: Slot = Slot::Generic;
+const GEN: Slot = Slot::Generic(Scalar::Float);
+const IGEN: Slot = Slot::Generic(Scalar::Int);
+const UGEN: Slot = Slot::Generic(Scalar::Uint);
+const BGEN: Slot = Slot::Generic(Scalar::Bool);
+const INT: Slot = Slot::Fixed(Scalar::Int, 1);
+const UINT: Slot = Slot::Fixed(Scalar::Uint, 1);
+const VEC2: Slot = Slot::Fixed(Scalar::Float, 2);
 const FLOAT: Slot = Slot::Fixed(Scalar::Float, 1);
 const VEC3: Slot = Slot::Fixed(Scalar::Float, 3);
 const VEC: Slot = Slot::Vector(Scalar::Float);
@@ -55,23 +65,46 @@ const UNARY: Signatures = &[&[GEN, GEN]];
 const BINARY: Signatures = &[&[GEN, GEN, GEN]];
 const BINARY_OR_SCALAR: Signatures = &[&[GEN, GEN, GEN], &[GEN, GEN, FLOAT]];
 const TERNARY: &[Slot] = &[GEN, GEN, GEN, GEN];
+const SIGNED: Signatures = &[&[GEN, GEN], &[IGEN, IGEN]];
+const EXTREME: Signatures = &[
+    &[GEN, GEN, GEN],
+    &[GEN, GEN, FLOAT],
+    &[IGEN, IGEN, IGEN],
+    &[IGEN, IGEN, INT],
+    &[UGEN, UGEN, UGEN],
+    &[UGEN, UGEN, UINT],
+];
+const CLAMP: Signatures = &[
+    TERNARY,
+    &[GEN, GEN, FLOAT, FLOAT],
+    &[IGEN, IGEN, IGEN, IGEN],
+    &[IGEN, IGEN, INT, INT],
+    &[UGEN, UGEN, UGEN, UGEN],
+    &[UGEN, UGEN, UINT, UINT],
+];
+const MIX: Signatures = &[TERNARY, &[GEN, GEN, GEN, FLOAT], &[GEN, GEN, GEN, BGEN]];
+const PACK: Signatures = &[&[UINT, VEC2]];
+const UNPACK: Signatures = &[&[VEC2, UINT]];
 const ORDERING: Signatures = &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC], &[BVEC, UVEC, UVEC]];
 const EQUALITY: Signatures =
     &[&[BVEC, VEC, VEC], &[BVEC, IVEC, IVEC], &[BVEC, UVEC, UVEC], &[BVEC, BVEC, BVEC]];
 const REDUCTION: Signatures = &[&[Slot::Fixed(Scalar::Bool, 1), BVEC]];
 
 const DERIVATIVES: Offered =
-    In(Stage::Fragment, &Either(&Desktop, &With(Extension::StandardDerivatives)));
+    In(Stage::Fragment, &Either(&Either(&Desktop, &Es300), &With(Extension::StandardDerivatives)));
+const ANY_MATRIX: Offered = Either(&Desktop120, &Es300);
 
 #[derive(Clone, Copy, Debug)]
 enum Body {
     /// One instruction on the arguments in order.
     Op(Opcode),
     Compare(BinaryOperator),
+    /// The argument's bits as this type.
+    Bits(Scalar),
     Vectors(fn(&mut Emitter, &[Operand]) -> Operand),
     Matrices(fn(&mut Emitter, &[Value]) -> Value),
 }
-use Body::{Compare, Matrices, Op, Vectors};
+use Body::{Bits, Compare, Matrices, Op, Vectors};
 
 #[derive(Debug)]
 pub struct BuiltIn {
@@ -79,13 +112,50 @@ pub struct BuiltIn {
     signatures: Signatures,
     body: Body,
     offered: Offered,
+    /// That of the result, if it does not depend on the arguments.
+    pub precision: Option<Precision>,
 }
 
 const fn row(name: &'static str, signatures: Signatures, body: Body) -> BuiltIn {
-    BuiltIn { name, signatures, body, offered: Always }
+    BuiltIn { name, signatures, body, offered: Always, precision: None }
 }
 
+const fn es300(name: &'static str, signatures: Signatures, body: Body) -> BuiltIn {
+    row(name, signatures, body).only(Es300)
+}
+
+/// Of the rows with one name, a shader has the first that it is offered.
 static TABLE: &[BuiltIn] = &[
+    es300("sinh", UNARY, Vectors(formulas::sinh)),
+    es300("cosh", UNARY, Vectors(formulas::cosh)),
+    es300("tanh", UNARY, Vectors(formulas::tanh)),
+    es300("asinh", UNARY, Vectors(formulas::asinh)),
+    es300("acosh", UNARY, Vectors(formulas::acosh)),
+    es300("atanh", UNARY, Vectors(formulas::atanh)),
+    es300("abs", SIGNED, Vectors(formulas::abs)),
+    es300("sign", SIGNED, Vectors(formulas::sign)),
+    es300("trunc", UNARY, Op(Opcode::Trunc)),
+    es300("round", UNARY, Op(Opcode::Round)),
+    es300("roundEven", UNARY, Op(Opcode::Round)),
+    es300("modf", BINARY, Vectors(formulas::fraction)),
+    es300("min", EXTREME, Vectors(formulas::min)),
+    es300("max", EXTREME, Vectors(formulas::max)),
+    es300("clamp", CLAMP, Vectors(formulas::clamp)),
+    es300("mix", MIX, Vectors(formulas::mix)),
+    es300("isnan", &[&[BGEN, GEN]], Vectors(|e, x| e.op(Opcode::Fsne, &[x[0], x[0]]))),
+    es300("isinf", &[&[BGEN, GEN]], Vectors(formulas::is_infinite)),
+    es300("floatBitsToInt", &[&[IGEN, GEN]], Bits(Scalar::Int)).at(High),
+    es300("floatBitsToUint", &[&[UGEN, GEN]], Bits(Scalar::Uint)).at(High),
+    es300("intBitsToFloat", &[&[GEN, IGEN]], Bits(Scalar::Float)).at(High),
+    es300("uintBitsToFloat", &[&[GEN, UGEN]], Bits(Scalar::Float)).at(High),
+    es300("packSnorm2x16", PACK, Vectors(|e, x| SNORM_PAIR.pack(e, x[0]))).at(High),
+    es300("packUnorm2x16", PACK, Vectors(|e, x| UNORM_PAIR.pack(e, x[0]))).at(High),
+    es300("packHalf2x16", PACK, Op(Opcode::Pk2h)).at(High),
+    es300("unpackSnorm2x16", UNPACK, Vectors(|e, x| SNORM_PAIR.unpack(e, x[0]))).at(High),
+    es300("unpackUnorm2x16", UNPACK, Vectors(|e, x| UNORM_PAIR.unpack(e, x[0]))).at(High),
+    es300("unpackHalf2x16", UNPACK, Op(Opcode::Up2h)).at(Medium),
+    es300("determinant", &[&[FLOAT, Slot::Square]], Matrices(matrices::determinant)),
+    es300("inverse", &[&[Slot::Square, Slot::Square]], Matrices(matrices::inverse)),
     row("radians", UNARY, Vectors(|e, x| e.mul(x[0], Operand::float(PI / 180.0)))),
     row("degrees", UNARY, Vectors(|e, x| e.mul(x[0], Operand::float(180.0 / PI)))),
     row("sin", UNARY, Op(Opcode::Sin)),
@@ -121,9 +191,9 @@ static TABLE: &[BuiltIn] = &[
     row("faceforward", &[TERNARY], Vectors(formulas::faceforward)),
     row("reflect", BINARY, Vectors(formulas::reflect)),
     row("refract", &[&[GEN, GEN, GEN, FLOAT]], Vectors(formulas::refract)),
-    row("matrixCompMult", &[&[MAT, MAT, MAT]], Matrices(formulas::matrix_comp_mult)),
-    row("outerProduct", &[&[MAT, VEC, Slot::Row]], Matrices(formulas::outer)).only(Desktop120),
-    row("transpose", &[&[Slot::Transposed, MAT]], Matrices(formulas::transpose)).only(Desktop120),
+    row("matrixCompMult", &[&[MAT, MAT, MAT]], Matrices(matrices::component_product)),
+    row("outerProduct", &[&[MAT, VEC, Slot::Row]], Matrices(matrices::outer)).only(ANY_MATRIX),
+    row("transpose", &[&[Slot::Transposed, MAT]], Matrices(matrices::transpose)).only(ANY_MATRIX),
     row("lessThan", ORDERING, Compare(BinaryOperator::Less)),
     row("lessThanEqual", ORDERING, Compare(BinaryOperator::LessEqual)),
     row("greaterThan", ORDERING, Compare(BinaryOperator::Greater)),
@@ -152,6 +222,10 @@ impl BuiltIn {
         Self { offered, ..self }
     }
 
+    const fn at(self, precision: Precision) -> Self {
+        Self { precision: Some(precision), ..self }
+    }
+
     pub fn find(name: &str, stage: Stage, dialect: &Dialect) -> Option<&'static Self> {
         TABLE.iter().find(|row| row.name == name && row.offered.to(stage, dialect))
     }
@@ -173,6 +247,7 @@ impl BuiltIn {
         let result = match self.body {
             Op(opcode) => smallvec![emitter.op(opcode, &vectors)],
             Compare(operator) => smallvec![emitter.per_component(operator, vectors[0], vectors[1])],
+            Bits(scalar) => smallvec![emitter.reinterpret(vectors[0], scalar)],
             Vectors(formula) => smallvec![formula(emitter, &vectors)],
             Matrices(formula) => formula(emitter, arguments),
         };

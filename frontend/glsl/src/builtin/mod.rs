@@ -2,11 +2,14 @@
 
 mod formulas;
 mod functions;
+mod matrices;
+mod packing;
 mod samplers;
 mod texture;
 mod variables;
 
 pub use functions::BuiltIn;
+pub use packing::PackedFormat;
 pub use samplers::SamplerKind;
 pub use texture::TextureFunction;
 pub use variables::{CLIP_PLANES, TEXTURE_COORDS, structure, variable};
@@ -30,6 +33,7 @@ enum Offered {
     With(Extension),
     In(Stage, &'static Offered),
     Either(&'static Offered, &'static Offered),
+    Both(&'static Offered, &'static Offered),
 }
 
 impl Offered {
@@ -45,6 +49,7 @@ impl Offered {
             Self::With(extension) => dialect.extensions.contains(extension),
             Self::In(only, condition) => stage == only && condition.to(stage, dialect),
             Self::Either(a, b) => a.to(stage, dialect) || b.to(stage, dialect),
+            Self::Both(a, b) => a.to(stage, dialect) && b.to(stage, dialect),
         }
     }
 }

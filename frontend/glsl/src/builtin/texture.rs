@@ -1,12 +1,12 @@
-//! The table of functions that sample a texture.
+//! The table of functions that read a texture.
 
 use smallvec::{SmallVec, smallvec};
-use tilepipe_ir::{File, Opcode, Src, Stage};
+use tilepipe_ir::{Dst, File, Opcode, Src, Stage};
 
-use super::Offered::{self, Always, Desktop, In, With};
+use super::Offered::{self, Desktop, Es300, In, Older, With};
 use super::samplers::{Addressing, VOLUMES};
 use crate::Extension;
-use crate::SamplerKind::{self, Cube, D1, D2, D3, Shadow1D, Shadow2D};
+use crate::SamplerKind::{self, *};
 use crate::emit::{Emitter, Operand, Value};
 use crate::preprocess::Dialect;
 use crate::types::{Scalar, Type};
@@ -18,72 +18,98 @@ enum Detail {
     Implicit,
     Lod,
     Gradients,
+    /// An integer, as the coordinates are.
+    Texel,
+    /// An integer, and the result is that level's size.
+    Size,
 }
-use Detail::{Gradients, Implicit, Lod};
+use Detail::{Gradients, Implicit, Lod, Size, Texel};
 
-/// A function whose name has `Proj` in it divides by its coordinate's last component.
+/// A function whose name has `Proj` in it divides by its coordinate's last component. One whose
+/// name ends in `Offset` takes a constant number of texels.
 #[derive(Debug)]
 pub struct TextureFunction {
     pub name: &'static str,
-    sampler: SamplerKind,
+    /// One with floats stands for those with integers too, where there are such.
+    samplers: &'static [SamplerKind],
     detail: Detail,
     offered: Offered,
 }
 
 const EXPLICIT: Offered = With(Extension::ShaderTextureLod);
+const EVERY: &[SamplerKind] = &[D2, D3, Cube, D2Array, Shadow2D, ShadowCube, Shadow2DArray];
+const PROJECTED: &[SamplerKind] = &[D2, D3, Shadow2D];
 
 const fn row(
     name: &'static str,
-    sampler: SamplerKind,
+    samplers: &'static [SamplerKind],
     detail: Detail,
     offered: Offered,
 ) -> TextureFunction {
-    TextureFunction { name, sampler, detail, offered }
+    TextureFunction { name, samplers, detail, offered }
 }
 
 static TABLE: &[TextureFunction] = &[
-    row("texture2D", D2, Implicit, Always),
-    row("texture2DProj", D2, Implicit, Always),
-    row("texture2DLod", D2, Lod, In(Stage::Vertex, &Always)),
-    row("texture2DProjLod", D2, Lod, In(Stage::Vertex, &Always)),
-    row("textureCube", Cube, Implicit, Always),
-    row("textureCubeLod", Cube, Lod, In(Stage::Vertex, &Always)),
-    row("texture3D", D3, Implicit, VOLUMES),
-    row("texture3DProj", D3, Implicit, VOLUMES),
-    row("texture3DLod", D3, Lod, In(Stage::Vertex, &VOLUMES)),
-    row("texture3DProjLod", D3, Lod, In(Stage::Vertex, &VOLUMES)),
-    row("texture2DLodEXT", D2, Lod, In(Stage::Fragment, &EXPLICIT)),
-    row("texture2DProjLodEXT", D2, Lod, In(Stage::Fragment, &EXPLICIT)),
-    row("textureCubeLodEXT", Cube, Lod, In(Stage::Fragment, &EXPLICIT)),
-    row("texture2DGradEXT", D2, Gradients, EXPLICIT),
-    row("texture2DProjGradEXT", D2, Gradients, EXPLICIT),
-    row("textureCubeGradEXT", Cube, Gradients, EXPLICIT),
-    row("texture1D", D1, Implicit, Desktop),
-    row("texture1DProj", D1, Implicit, Desktop),
-    row("texture1DLod", D1, Lod, In(Stage::Vertex, &Desktop)),
-    row("texture1DProjLod", D1, Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow1D", Shadow1D, Implicit, Desktop),
-    row("shadow1DProj", Shadow1D, Implicit, Desktop),
-    row("shadow1DLod", Shadow1D, Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow1DProjLod", Shadow1D, Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow2D", Shadow2D, Implicit, Desktop),
-    row("shadow2DProj", Shadow2D, Implicit, Desktop),
-    row("shadow2DLod", Shadow2D, Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow2DProjLod", Shadow2D, Lod, In(Stage::Vertex, &Desktop)),
+    row("texture", EVERY, Implicit, Es300),
+    row("textureOffset", &[D2, D3, D2Array, Shadow2D], Implicit, Es300),
+    row("textureProj", PROJECTED, Implicit, Es300),
+    row("textureProjOffset", PROJECTED, Implicit, Es300),
+    row("textureLod", &[D2, D3, Cube, D2Array, Shadow2D], Lod, Es300),
+    row("textureLodOffset", &[D2, D3, D2Array, Shadow2D], Lod, Es300),
+    row("textureProjLod", PROJECTED, Lod, Es300),
+    row("textureProjLodOffset", PROJECTED, Lod, Es300),
+    row("textureGrad", EVERY, Gradients, Es300),
+    row("textureGradOffset", &[D2, D3, D2Array, Shadow2D, Shadow2DArray], Gradients, Es300),
+    row("textureProjGrad", PROJECTED, Gradients, Es300),
+    row("textureProjGradOffset", PROJECTED, Gradients, Es300),
+    row("texelFetch", &[D2, D3, D2Array], Texel, Es300),
+    row("texelFetchOffset", &[D2, D3, D2Array], Texel, Es300),
+    row("textureSize", EVERY, Size, Es300),
+    row("texture2D", &[D2], Implicit, Older),
+    row("texture2DProj", &[D2], Implicit, Older),
+    row("texture2DLod", &[D2], Lod, In(Stage::Vertex, &Older)),
+    row("texture2DProjLod", &[D2], Lod, In(Stage::Vertex, &Older)),
+    row("textureCube", &[Cube], Implicit, Older),
+    row("textureCubeLod", &[Cube], Lod, In(Stage::Vertex, &Older)),
+    row("texture3D", &[D3], Implicit, VOLUMES),
+    row("texture3DProj", &[D3], Implicit, VOLUMES),
+    row("texture3DLod", &[D3], Lod, In(Stage::Vertex, &VOLUMES)),
+    row("texture3DProjLod", &[D3], Lod, In(Stage::Vertex, &VOLUMES)),
+    row("texture2DLodEXT", &[D2], Lod, In(Stage::Fragment, &EXPLICIT)),
+    row("texture2DProjLodEXT", &[D2], Lod, In(Stage::Fragment, &EXPLICIT)),
+    row("textureCubeLodEXT", &[Cube], Lod, In(Stage::Fragment, &EXPLICIT)),
+    row("texture2DGradEXT", &[D2], Gradients, EXPLICIT),
+    row("texture2DProjGradEXT", &[D2], Gradients, EXPLICIT),
+    row("textureCubeGradEXT", &[Cube], Gradients, EXPLICIT),
+    row("texture1D", &[D1], Implicit, Desktop),
+    row("texture1DProj", &[D1], Implicit, Desktop),
+    row("texture1DLod", &[D1], Lod, In(Stage::Vertex, &Desktop)),
+    row("texture1DProjLod", &[D1], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow1D", &[Shadow1D], Implicit, Desktop),
+    row("shadow1DProj", &[Shadow1D], Implicit, Desktop),
+    row("shadow1DLod", &[Shadow1D], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow1DProjLod", &[Shadow1D], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow2D", &[Shadow2D], Implicit, Desktop),
+    row("shadow2DProj", &[Shadow2D], Implicit, Desktop),
+    row("shadow2DLod", &[Shadow2D], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow2DProjLod", &[Shadow2D], Lod, In(Stage::Vertex, &Desktop)),
 ];
 
 /// A texture instruction that lacks only its sampler.
 pub struct Sampling {
     opcode: Opcode,
     sources: Value,
+    offset: [i8; 3],
 }
 
 impl Sampling {
     /// Samples `SAMP[sampler]` into `TEMP[result]`.
     pub fn emit(&self, emitter: &mut Emitter, sampler: u32, result: u32) {
-        let mut sources = self.sources.clone();
-        sources.push(Operand::register(Src::new(File::Sampler, sampler), Scalar::Float, 4));
-        emitter.emit(self.opcode, Some(tilepipe_ir::Dst::new(File::Temp, result)), &sources);
+        let mut sources: SmallVec<[Src; 4]> =
+            self.sources.iter().map(|&s| emitter.src(s)).collect();
+        sources.push(Src::new(File::Sampler, sampler));
+        let result = Dst::new(File::Temp, result);
+        emitter.builder.emit(self.opcode, result, &sources).offset = self.offset;
     }
 }
 
@@ -96,56 +122,106 @@ impl TextureFunction {
         self.name.contains("Proj")
     }
 
-    /// The type of the result's components.
-    pub fn texel(&self) -> Scalar {
-        self.sampler.texel()
+    pub fn is_size(&self) -> bool {
+        self.detail == Size
     }
 
-    /// Each overload: its result, then its parameters.
-    pub fn overloads(&self, stage: Stage) -> Vec<SmallVec<[Type; 4]>> {
-        let vector = |width| Type::vector(Scalar::Float, width);
-        let dimensions = self.sampler.row().coordinates;
-        let widths: &[u8] = if self.projects() { &[dimensions + 1, 4] } else { &[dimensions] };
-        let tails: &[&[u8]] = match (self.detail, stage) {
-            (Implicit, Stage::Vertex) => &[&[]],
-            (Implicit, Stage::Fragment) => &[&[], &[1]],
-            (Lod, _) => &[&[1]],
-            (Gradients, _) => &[&[dimensions, dimensions]],
+    /// Which argument is the offset, if it takes one.
+    pub fn offset_position(&self) -> Option<usize> {
+        self.name.ends_with("Offset").then_some(match self.detail {
+            Implicit | Size => 2,
+            Lod | Texel => 3,
+            Gradients => 4,
+        })
+    }
+
+    /// Each overload for `sampler`: its result, then its parameters.
+    pub fn overloads(&self, sampler: SamplerKind, stage: Stage) -> Vec<SmallVec<[Type; 4]>> {
+        let like = |kind: &SamplerKind| {
+            *kind == sampler
+                || sampler.texel() != Scalar::Float && kind.target() == sampler.target()
         };
-        let overload = |width, tail: &[u8]| {
-            let head = [Type::vector(self.texel(), 4), Type::Sampler(self.sampler), vector(width)];
-            head.into_iter().chain(tail.iter().copied().map(vector)).collect()
+        if !self.samplers.iter().any(like) {
+            return Vec::new();
+        }
+        let floats = |width| Type::vector(Scalar::Float, width);
+        let integers = |width| Type::vector(Scalar::Int, width);
+        let (target, width) = (sampler.target().info(), sampler.row().coordinates);
+        let axes = target.axes as u8;
+        if self.is_size() {
+            let sides = if target.is_cube { 2 } else { axes + u8::from(target.layer.is_some()) };
+            return vec![smallvec![integers(sides), Type::Sampler(sampler), Type::INT]];
+        }
+        // The shadow functions of desktop GLSL give a vector.
+        let compares = target.reference.is_some() && matches!(self.offered, Es300);
+        let result = Type::vector(sampler.texel(), if compares { 1 } else { 4 });
+        let coordinates = match self.detail {
+            Texel => vec![integers(width)],
+            _ if self.projects() => vec![floats(width + 1), floats(4)],
+            _ => vec![floats(width)],
         };
-        widths.iter().flat_map(|&w| tails.iter().map(move |tail| overload(w, tail))).collect()
+        let mut rest = match self.detail {
+            Implicit => vec![],
+            Lod => vec![Type::FLOAT],
+            Gradients => vec![floats(axes); 2],
+            Texel | Size => vec![Type::INT],
+        };
+        rest.extend(self.offset_position().map(|_| integers(axes)));
+        let takes_bias =
+            (self.detail, stage) == (Implicit, Stage::Fragment) && sampler != Shadow2DArray;
+        let mut overloads = Vec::new();
+        for coordinate in coordinates {
+            let head = [result.clone(), Type::Sampler(sampler), coordinate];
+            let plain = || head.iter().chain(&rest).cloned();
+            overloads.push(plain().collect());
+            overloads.extend(takes_bias.then(|| plain().chain([Type::FLOAT]).collect()));
+        }
+        overloads
     }
 
     /// Computes the instruction's sources from the arguments that follow the sampler.
-    pub fn prepare(&self, e: &mut Emitter, coordinate: Operand, extra: &[Operand]) -> Sampling {
-        let mut position = coordinate.first(self.sampler.row().coordinates);
+    pub fn prepare(&self, e: &mut Emitter, sampler: SamplerKind, mut arguments: Value) -> Sampling {
+        let mut offset = [0; 3];
+        if let Some(position) = self.offset_position() {
+            let steps = arguments.remove(position - 1).components().filter_map(Operand::integer);
+            offset.iter_mut().zip(steps).for_each(|(offset, step)| *offset = step as i8);
+        }
+        let (opcode, sources) = self.instruction(e, sampler, arguments[0], &arguments[1..]);
+        Sampling { opcode, sources, offset }
+    }
+
+    fn instruction(
+        &self,
+        e: &mut Emitter,
+        sampler: SamplerKind,
+        coordinate: Operand,
+        extra: &[Operand],
+    ) -> (Opcode, Value) {
+        let mut position = coordinate.first(sampler.row().coordinates);
         let mut divisor = self.projects().then(|| coordinate.component(coordinate.width - 1));
         // Only `TXP` divides, and it has no room for anything else.
         if let Some(divisor) = divisor.take_if(|_| !extra.is_empty()) {
             let reciprocal = e.op(Opcode::Rcp, &[divisor]);
             position = e.mul(position, reciprocal);
         }
-        let position = match self.sampler.row().addressing {
+        let position = match sampler.row().addressing {
             Addressing::Direct => position,
             Addressing::FirstRow => {
                 e.gather(&[position.first(1), Operand::float(0.0), position.component(2)])
             }
         };
         let (opcode, w) = match (self.detail, divisor, extra) {
-            (Gradients, ..) => {
-                return Sampling {
-                    opcode: Opcode::Txd,
-                    sources: smallvec![position, extra[0], extra[1]],
-                };
-            }
-            (_, None, []) => return Sampling { opcode: Opcode::Tex, sources: smallvec![position] },
+            (Size, ..) => return (Opcode::Txq, smallvec![coordinate]),
+            (Gradients, ..) => return (Opcode::Txd, smallvec![position, extra[0], extra[1]]),
+            (_, None, []) => return (Opcode::Tex, smallvec![position]),
             (_, Some(divisor), _) => (Opcode::Txp, divisor),
+            (Implicit, None, _) if position.width == 4 => {
+                return (Opcode::Txb2, smallvec![position, extra[0]]);
+            }
             (Implicit, None, _) => (Opcode::Txb, extra[0]),
             (Lod, None, _) => (Opcode::Txl, extra[0]),
+            (Texel, None, _) => (Opcode::Txf, extra[0]),
         };
-        Sampling { opcode, sources: smallvec![e.gather(&[position.first(3), w])] }
+        (opcode, smallvec![e.gather(&[position.first(3), w])])
     }
 }

@@ -4,12 +4,14 @@ use std::sync::{Arc, LazyLock};
 
 use tilepipe_ir::Stage::{self, Fragment, Vertex};
 
-use super::Offered::{self, Always, Desktop, Desktop120, Either, Es, Es100, In, Older, With};
+use super::Offered::{
+    self, Always, Both, Desktop, Desktop120, Either, Es, Es100, Es300, In, Older, With,
+};
 use crate::emit::Operand;
 use crate::preprocess::Dialect;
 use crate::tree::{Initializer, Special, Storage, Variable};
-use crate::types::{Precision, Scalar, Struct, Type};
-use crate::{Extension, Options};
+use crate::types::{MemberLayout, Precision, Scalar, Struct, Type};
+use crate::{Extension, Limits, Options, Version};
 
 pub const CLIP_PLANES: u32 = 8;
 pub const TEXTURE_COORDS: u32 = 8;
@@ -27,8 +29,8 @@ pub fn variable(
 ) -> Option<Variable> {
     let short = name.strip_prefix("gl_")?;
     let mut initializer = Initializer::None;
-    let (offered, storage, ty) = if let Some((offered, value)) = constant(short, options) {
-        initializer = Initializer::Constant([Operand::int(value)].into());
+    let (offered, storage, ty) = if let Some((offered, value)) = constant(short, &options.limits) {
+        initializer = Initializer::Constant([Operand::int(value.cast_unsigned())].into());
         (offered, Storage::Const, Type::INT)
     } else if let Some((offered, special, ty)) = special(short, options.limits.draw_buffers) {
         (offered, Storage::Special(special), ty)
@@ -41,15 +43,17 @@ pub fn variable(
     };
     let mut variable = Variable { initializer, global: true, ..Variable::new(name, ty, storage) };
     if dialect.version.is_es() {
-        variable.precision = variable.precision.map(|_| precision_in_es(storage));
+        variable.precision = variable.precision.map(|_| precision_in_es(storage, dialect.version));
     }
     offered.to(stage, dialect).then_some(variable)
 }
 
-/// As chapter 7 of GLSL ES 1.00 and the extensions declare the built-in variables.
-fn precision_in_es(storage: Storage) -> Precision {
+/// As chapter 7 of GLSL ES and the extensions declare the built-in variables.
+fn precision_in_es(storage: Storage, version: Version) -> Precision {
     match storage {
         Storage::Special(Special::Position | Special::FragDepth) => Precision::High,
+        Storage::Special(Special::PointCoord) => Precision::Medium,
+        Storage::Special(_) if version == Version::Es300 => Precision::High,
         _ => Precision::Medium,
     }
 }
@@ -60,15 +64,26 @@ pub fn structure(name: &str, dialect: &Dialect) -> Option<Type> {
     state_struct(short).filter(|_| short == "DepthRangeParameters" || !dialect.version.is_es())
 }
 
-fn constant(name: &str, options: &Options) -> Option<(Offered, u32)> {
-    let limits = &options.limits;
+fn constant(name: &str, limits: &Limits) -> Option<(Offered, i32)> {
+    match name {
+        "MinProgramTexelOffset" => Some((Es300, limits.texel_offsets[0])),
+        "MaxProgramTexelOffset" => Some((Es300, limits.texel_offsets[1])),
+        _ => maximum(name, limits).map(|(offered, count)| (offered, count.cast_signed())),
+    }
+}
+
+fn maximum(name: &str, limits: &Limits) -> Option<(Offered, u32)> {
     Some(match name.strip_prefix("Max")? {
         "VertexAttribs" => (Always, limits.vertex_attribs),
         "VertexTextureImageUnits" | "TextureImageUnits" => (Always, limits.texture_units),
         "CombinedTextureImageUnits" => (Always, limits.combined_texture_units),
-        "DrawBuffers" => (Always, options.limits.draw_buffers),
+        "DrawBuffers" => (Always, limits.draw_buffers),
         "VertexUniformVectors" | "FragmentUniformVectors" => (Es, limits.uniform_vectors),
         "VaryingVectors" => (Es100, limits.varying_vectors),
+        "VertexOutputVectors" | "FragmentInputVectors" => (Es300, limits.varying_vectors),
+        "ShaderPixelLocalStorageSizeEXT" | "ShaderPixelLocalStorageFastSizeEXT" => {
+            (With(Extension::PixelLocalStorage), limits.pixel_local_bytes)
+        }
         "VertexUniformComponents" | "FragmentUniformComponents" => {
             (Desktop, 4 * limits.uniform_vectors)
         }
@@ -86,6 +101,8 @@ fn special(name: &str, draw_buffers: u32) -> Option<(Offered, Special, Type)> {
         "Position" => (In(Vertex, &Always), Special::Position, Type::VEC4),
         "PointSize" => (In(Vertex, &Always), Special::PointSize, Type::FLOAT),
         "ClipVertex" => (In(Vertex, &Desktop), Special::ClipVertex, Type::VEC4),
+        "VertexID" => (In(Vertex, &Es300), Special::VertexId, Type::INT),
+        "InstanceID" => (In(Vertex, &Es300), Special::InstanceId, Type::INT),
         "FragCoord" => (In(Fragment, &Always), Special::FragCoord, Type::VEC4),
         "FrontFacing" => (In(Fragment, &Always), Special::FrontFacing, Type::BOOL),
         "PointCoord" => {
@@ -94,12 +111,13 @@ fn special(name: &str, draw_buffers: u32) -> Option<(Offered, Special, Type)> {
         }
         "FragColor" => (In(Fragment, &Older), Special::FragColor, Type::VEC4),
         "FragData" => (In(Fragment, &Older), Special::FragData, colors()),
-        "FragDepth" => (In(Fragment, &Desktop), Special::FragDepth, Type::FLOAT),
+        "FragDepth" => (In(Fragment, &Either(&Desktop, &Es300)), Special::FragDepth, Type::FLOAT),
         "FragDepthEXT" => {
             (In(Fragment, &With(Extension::FragDepth)), Special::FragDepth, Type::FLOAT)
         }
         "LastFragData" => {
-            (In(Fragment, &With(Extension::FramebufferFetch)), Special::LastFragData, colors())
+            let offered = In(Fragment, &Both(&Es100, &With(Extension::FramebufferFetch)));
+            (offered, Special::LastFragData, colors())
         }
         _ => return None,
     })
@@ -186,6 +204,7 @@ fn state_struct(name: &str) -> Option<Type> {
                         field,
                         Type::vector(Scalar::Float, width),
                         Some(Precision::High),
+                        MemberLayout::Inherited,
                     );
                 }
             }

@@ -1,13 +1,13 @@
 //! Calls, and the choice among overloads.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use tilepipe_ir::Stage;
 
 use super::Checker;
 use super::scope::Symbol;
 use crate::builtin::{BuiltIn, TextureFunction};
 use crate::diagnostic::{Location, Result, bail};
-use crate::emit::{BinaryOperator, Operation};
+use crate::emit::{BinaryOperator, Operand, Operation};
 use crate::preprocess::Token;
 use crate::syntax::Node;
 use crate::tree::{Arguments, Direction, ExpressionId, ExpressionKind, FunctionId};
@@ -108,7 +108,8 @@ impl<'a> Checker<'a> {
             return Some((BuiltInCallee::Arithmetic(function), signature));
         }
         let function = TextureFunction::find(name, stage, dialect)?;
-        let signature = function.overloads(stage).into_iter().find(possible)?;
+        let &Type::Sampler(sampler) = types.first()? else { return None };
+        let signature = function.overloads(sampler, stage).into_iter().find(possible)?;
         Some((BuiltInCallee::Texture(function), signature))
     }
 
@@ -123,10 +124,50 @@ impl<'a> Checker<'a> {
             *argument = self.convert(*argument, ty)?;
         }
         let kind = match callee {
+            BuiltInCallee::Arithmetic(f) if f.name == "modf" => {
+                return self.modf(f, &arguments, location);
+            }
             BuiltInCallee::Arithmetic(f) => ExpressionKind::Apply(Operation::BuiltIn(f), arguments),
-            BuiltInCallee::Texture(f) => ExpressionKind::Texture(f, arguments),
+            BuiltInCallee::Texture(f) => {
+                if let Some(position) = f.offset_position() {
+                    self.check_texel_offset(arguments[position])?;
+                }
+                ExpressionKind::Texture(f, arguments)
+            }
         };
         self.add(kind, signature[0].clone(), location)
+    }
+
+    /// The one built-in function that assigns: `(x = first, second = trunc(x), x - trunc(x))`.
+    fn modf(
+        &mut self,
+        modf: &'static BuiltIn,
+        arguments: &Arguments,
+        at: Location,
+    ) -> Result<ExpressionId> {
+        let copy = self.hidden_variable("modf", arguments[0]);
+        let (x, ty) = (self.variable(copy, at)?, self.module[copy].ty.clone());
+        let keep = self.assignment(None, x, arguments[0], at)?;
+        let trunc = BuiltIn::find("trunc", self.module.stage, &self.module.dialect);
+        let trunc = Operation::BuiltIn(trunc.expect("every version with `modf` has `trunc`"));
+        let whole = self.add(ExpressionKind::Apply(trunc, smallvec![x]), ty.clone(), at)?;
+        let store = self.assignment(None, arguments[1], whole, at)?;
+        let fraction = ExpressionKind::Apply(Operation::BuiltIn(modf), smallvec![x, whole]);
+        let (both, fraction) = (self.sequence(keep, store, at)?, self.add(fraction, ty, at)?);
+        self.sequence(both, fraction, at)
+    }
+
+    fn check_texel_offset(&self, offset: ExpressionId) -> Result<()> {
+        let (at, [least, greatest]) =
+            (self.module[offset].location, self.module.limits.texel_offsets);
+        let Some(value) = self.constant(offset) else {
+            bail!(at, "a texel offset must be constant")
+        };
+        let range = i64::from(least)..=greatest.into();
+        if !value[0].components().filter_map(Operand::integer).all(|step| range.contains(&step)) {
+            bail!(at, "a texel offset must be from {least} to {greatest}");
+        }
+        Ok(())
     }
 
     fn call_function(
@@ -141,7 +182,7 @@ impl<'a> Checker<'a> {
             if parameter.direction == Direction::In {
                 *argument = self.convert(*argument, &ty)?;
             } else {
-                self.note_write(*argument)?;
+                self.note_write(*argument, parameter.direction)?;
             }
         }
         if let Some(caller) = self.function {

@@ -88,7 +88,9 @@ impl Checker<'_> {
             ExpressionKind::Select { .. } => {
                 operands[if first_bits(0)? == 0 { 2 } else { 1 }].clone()
             }
-            ExpressionKind::Sequence(..) if self.version() != Version::Desktop120 => {
+            ExpressionKind::Sequence(..)
+                if matches!(self.version(), Version::Es100 | Version::Desktop110) =>
+            {
                 operands[1].clone()
             }
             _ => return None,

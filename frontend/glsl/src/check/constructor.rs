@@ -33,7 +33,7 @@ impl<'a> Checker<'a> {
                 }
             }
             Type::Array(element, len) => {
-                self.need_120(at, "array constructors")?;
+                self.need(self.version().has_array_values(), at, "array constructors")?;
                 check_count(&ty, len.unwrap_or(1) as usize, &arguments, at)?;
                 for argument in &mut arguments {
                     *argument = self.convert(*argument, element)?;

@@ -11,8 +11,8 @@ use crate::syntax::{Children, Node, Rule};
 use crate::tree::{
     Block, ExpressionId, Initializer, Special, StatementKind, Storage, Variable, VariableId,
 };
-use crate::types::{Precision, Scalar, Type};
-use crate::{Extension, builtin};
+use crate::types::{Precision, Type};
+use crate::{Extension, Version, builtin};
 
 impl<'a> Checker<'a> {
     pub(super) fn declaration_statement(&mut self, node: Node<'a>, out: &mut Block) -> Result<()> {
@@ -21,6 +21,8 @@ impl<'a> Checker<'a> {
             Rule::invariant_list => {
                 node.into_inner().try_for_each(|name| self.make_invariant(&name))
             }
+            Rule::default_layout => self.set_default_layout(node),
+            Rule::interface_block => self.interface_block(node),
             Rule::declaration => self.declaration(node, out),
             _ => Ok(()),
         }
@@ -46,10 +48,9 @@ impl<'a> Checker<'a> {
             bail!(location, "`invariant` is allowed only outside functions");
         }
         let variable = self.look_up_variable(text, location)?;
+        let allowed = self.can_be_invariant(self.module[variable].storage);
         let variable = &mut self.module[variable];
-        if !matches!(variable.storage, Storage::Varying | Storage::Special(_))
-            || variable.storage == Storage::Special(Special::FrontFacing)
-        {
+        if !allowed || variable.storage == Storage::Special(Special::FrontFacing) {
             bail!(location, "`{text}` cannot be made invariant");
         } else if variable.used {
             bail!(location, "`{text}` is made invariant after its first use");
@@ -70,6 +71,10 @@ impl<'a> Checker<'a> {
         if qualifiers.precision.is_some() {
             self.declared_precision(&ty, qualifiers.precision, location)?;
         }
+        self.variable_location(&qualifiers)?;
+        if parts.peek().is_none() && ty.is_unsized() && self.is_es300() {
+            bail!(location, "an array needs a size");
+        }
         parts.try_for_each(|declarator| self.declarator(declarator, qualifiers, &ty, out).map(drop))
     }
 
@@ -83,18 +88,25 @@ impl<'a> Checker<'a> {
         let mut parts = node.into_inner();
         let name = self.token(&parts.required());
         let ty = self.sized(base.clone(), parts.optional(Rule::array_size))?;
-        self.check_storage(qualifiers.storage, &ty, name.location)?;
         let mut variable = Variable {
-            precision: self.declared_precision(&ty, qualifiers.precision, name.location)?,
             global: self.at_global_scope(),
             invariant: qualifiers.invariant || self.pragma_makes_invariant(qualifiers.storage),
             centroid: qualifiers.centroid,
+            flat: qualifiers.flat,
+            location: self.variable_location(&qualifiers)?,
             ..Variable::new(name.text, ty, qualifiers.storage)
         };
+        self.check_storage(&variable, name.location)?;
+        variable.precision =
+            self.declared_precision(&variable.ty, qualifiers.precision, name.location)?;
         // The name is not yet in scope within its own initialiser.
         let value = parts.next().map(|node| self.initializer(node, &mut variable)).transpose()?;
         if value.is_none() && variable.storage == Storage::Const {
             bail!(name.location, "the constant `{}` needs an initialiser", name.text);
+        } else if variable.ty.is_unsized() && self.is_es300() {
+            bail!(name.location, "an array needs a size or an initialiser");
+        } else if let Storage::Output(_) = variable.storage {
+            self.check_output(&variable, name.location)?;
         }
         let runs = variable.storage == Storage::Plain && (value.is_some() || !variable.global);
         let variable = match self.redeclared(name, &variable) {
@@ -117,31 +129,17 @@ impl<'a> Checker<'a> {
             && (self.module.stage, storage) == (Stage::Vertex, Storage::Varying)
     }
 
-    fn check_storage(&self, storage: Storage, ty: &Type, location: Location) -> Result<()> {
-        let floats = ty.element().numeric().is_some_and(|numeric| numeric.scalar == Scalar::Float);
-        match storage {
-            _ if *ty == Type::Void => bail!(location, "a variable cannot have the type `void`"),
-            Storage::Attribute if self.module.stage != Stage::Vertex => {
-                bail!(location, "only a vertex shader has attributes")
-            }
-            Storage::Attribute if !floats || ty.is_array() => {
-                bail!(location, "an attribute cannot have the type `{ty}`")
-            }
-            Storage::Varying if !floats => bail!(location, "a varying cannot have the type `{ty}`"),
-            Storage::Plain | Storage::Const if ty.contains_sampler() => {
-                bail!(location, "a sampler must be a uniform or a parameter")
-            }
-            _ => Ok(()),
-        }
-    }
-
     fn initializer(&mut self, node: Node<'a>, variable: &mut Variable) -> Result<ExpressionId> {
         let location = self.location(&node);
         match variable.storage {
             Storage::Attribute | Storage::Varying => {
                 bail!(location, "an attribute or varying cannot have an initialiser");
             }
-            Storage::Uniform => self.need_120(location, "an initialiser for a uniform")?,
+            Storage::Output(_) => bail!(location, "an output cannot have an initialiser"),
+            Storage::Uniform => {
+                let allowed = self.version() == Version::Desktop120;
+                self.need(allowed, location, "an initialiser for a uniform")?;
+            }
             _ => {}
         }
         let value = self.expression(node)?;

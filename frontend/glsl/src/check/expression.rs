@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use tilepipe_ir::Swizzle;
 
 use super::Checker;
+use super::scope::Symbol;
 use super::type_specifier::within_limit;
 use crate::builtin;
 use crate::diagnostic::{Location, Result, bail};
@@ -11,7 +12,9 @@ use crate::emit::{BinaryOperator, Operand};
 use crate::limits::recurse;
 use crate::preprocess::{Number, Token, read_number};
 use crate::syntax::{Children, Node, Nodes, Rule};
-use crate::tree::{Effect, ExpressionId, ExpressionKind, Initializer, Storage, VariableId};
+use crate::tree::{
+    Direction, Effect, Expression, ExpressionId, ExpressionKind, Initializer, Storage, VariableId,
+};
 use crate::types::Type;
 
 #[derive(Clone, Copy)]
@@ -32,10 +35,14 @@ impl Infix {
             Self::Binary(Or) => 2,
             Self::Binary(Xor) => 3,
             Self::Binary(And) => 4,
-            Self::Binary(Equal | NotEqual) => 5,
-            Self::Binary(Less | LessEqual | Greater | GreaterEqual) => 6,
-            Self::Binary(Add | Subtract) => 7,
-            Self::Binary(Multiply | Divide) => 8,
+            Self::Binary(BitOr) => 5,
+            Self::Binary(BitXor) => 6,
+            Self::Binary(BitAnd) => 7,
+            Self::Binary(Equal | NotEqual) => 8,
+            Self::Binary(Less | LessEqual | Greater | GreaterEqual) => 9,
+            Self::Binary(ShiftLeft | ShiftRight) => 10,
+            Self::Binary(Add | Subtract) => 11,
+            Self::Binary(Multiply | Divide | Remainder) => 12,
         }
     }
 
@@ -128,6 +135,11 @@ impl<'a> Checker<'a> {
         if let Some(arguments) = parts.optional(Rule::arguments) {
             return self.call(token, arguments);
         }
+        if let Some(&Symbol::Member(block, position)) = self.declared(token.text) {
+            let ty = self.module[block].ty.fields()[position].ty.clone();
+            let block = self.variable(block, token.location)?;
+            return self.add(ExpressionKind::Field(block, position), ty, token.location);
+        }
         let variable = self.look_up_variable(token.text, token.location)?;
         self.variable(variable, token.location)
     }
@@ -135,7 +147,7 @@ impl<'a> Checker<'a> {
     fn literal(&mut self, token: &Token<'a>) -> Result<ExpressionId> {
         let operand = match token.text {
             "true" | "false" => Operand::bool(token.text == "true"),
-            _ => match read_number(token, self.version(), self.module.dialect.unsigned)? {
+            _ => match read_number(token, self.version())? {
                 Number::Int(value) => Operand::int(value),
                 Number::Uint(value) => Operand::uint(value),
                 Number::Float(value) => Operand::float(value),
@@ -161,6 +173,9 @@ impl<'a> Checker<'a> {
         let expression = self.add(kind, ty, location)?;
         // Unlike a literal, a named constant has a precision.
         self.module[expression].precision = precision;
+        if self.module[id].storage == Storage::PixelLocal(Direction::Out) {
+            self.unassigned.push(expression);
+        }
         Ok(expression)
     }
 
@@ -170,7 +185,7 @@ impl<'a> Checker<'a> {
         name: &Token<'a>,
         list: Node<'a>,
     ) -> Result<ExpressionId> {
-        self.need_120(name.location, "methods")?;
+        self.need(self.version().has_array_values(), name.location, "methods")?;
         let ty = &self.module[base].ty;
         let (&Type::Array(_, Some(len)), "length", 0) = (ty, name.text, list.into_inner().len())
         else {
@@ -219,6 +234,9 @@ impl<'a> Checker<'a> {
                 bail!(at, "the index {index} is out of range for `{ty}`")
             }
             (Some(index), _) => (index as u32).saturating_add(1),
+            (None, _) if self.needs_constant_index(base) => {
+                bail!(at, "an array of samplers, blocks or outputs takes only constant indices")
+            }
             (None, Some(len)) => len,
             (None, None) => bail!(at, "an array without a size takes only constant indices"),
         };
@@ -233,6 +251,15 @@ impl<'a> Checker<'a> {
             }
         }
         self.add(ExpressionKind::Subscript(base, index), element, at)
+    }
+
+    fn needs_constant_index(&self, base: ExpressionId) -> bool {
+        let Expression { kind, ty, .. } = &self.module[base];
+        let is_output = matches!(*kind, ExpressionKind::Variable(variable)
+            if matches!(self.module[variable].storage, Storage::Output(_)));
+        self.is_es300()
+            && ty.is_array()
+            && (is_output || ty.contains_sampler() || ty.block().is_some())
     }
 }
 

@@ -3,12 +3,13 @@
 use super::Checker;
 use super::qualifier::Subject;
 use super::scope::{Symbol, check_not_reserved};
+use crate::cycle::find_recursive;
 use crate::diagnostic::{Result, bail};
 use crate::preprocess::Token;
 use crate::syntax::{Children, Node, Rule};
 use crate::tree::{Block, Direction, Function, FunctionId, Parameter, Returns, Variable};
 use crate::types::{Precision, Type};
-use crate::{Version, limits};
+use crate::{Version, builtin, limits};
 
 impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, result: Node<'a>, node: Node<'a>) -> Result<()> {
@@ -65,6 +66,18 @@ impl<'a> Checker<'a> {
         body.map_or(Ok(()), |body| self.function_body(id, body))
     }
 
+    /// The other versions leave this to the link.
+    pub(super) fn check_recursion(&self) -> Result<()> {
+        let functions = (0..self.module.functions.len() as u32).map(FunctionId);
+        let callees = |caller: FunctionId| self.module[caller].callees.iter().copied();
+        if self.is_es300()
+            && let Some(function) = find_recursive(functions, callees)
+        {
+            bail!(self.module[function].location, "`{}` is recursive", self.module[function].name);
+        }
+        Ok(())
+    }
+
     fn check_result(&self, result: &Type, name: &Token<'a>) -> Result<()> {
         check_not_reserved(name)?;
         if *result != Type::Void {
@@ -77,8 +90,8 @@ impl<'a> Checker<'a> {
         let mut body = Block::default();
         self.function = Some(id);
         let errors = self.errors.len();
-        // Only in GLSL ES can a local variable hide a parameter.
-        if self.version().is_es() {
+        // Only in GLSL ES 1.00 can a local variable hide a parameter.
+        if self.version() == Version::Es100 {
             self.statement(node, &mut body)?;
         } else {
             self.body(node, &mut body)?;
@@ -136,6 +149,9 @@ impl<'a> Checker<'a> {
         let types: Vec<_> = self.module.parameter_types(&new.parameters).cloned().collect();
         if self.version().is_es() && self.resolve_built_in(text, &types).is_some() {
             bail!(location, "cannot replace the built-in function `{text}`");
+        } else if self.is_es300() && builtin::exists(text, self.module.stage, &self.module.dialect)
+        {
+            bail!(location, "cannot overload the built-in function `{text}`");
         }
         if self.version() != Version::Desktop110
             && !matches!(
@@ -165,7 +181,7 @@ impl<'a> Checker<'a> {
             bail!(location, "`{text}` is already declared with other parameter qualifiers");
         } else if defines && old.body.is_some() {
             bail!(location, "`{text}` is already defined");
-        } else if !defines && old.body.is_none() && module.dialect.version.is_es() {
+        } else if !defines && old.body.is_none() && module.dialect.version == Version::Es100 {
             bail!(location, "`{text}` is already declared");
         }
         if defines {

@@ -1,28 +1,34 @@
 //! The checker: from the parse tree to the typed tree, with every error that the specifications
 //! ask of a compiler.
 
+mod block;
 mod call;
 mod constant;
 mod constructor;
 mod declaration;
 mod expression;
 mod function;
+mod interface;
+mod layout;
 mod operator;
 mod precision;
 mod qualifier;
 mod scope;
 mod statement;
+mod switch;
+mod target;
 mod type_specifier;
 
 use rustc_hash::FxHashMap;
 use tilepipe_ir::Stage;
 
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Location, Result, bail};
 use crate::emit::Emitter;
 use crate::preprocess::{Dialect, Token};
 use crate::syntax::{Node, Nodes, Spelled};
-use crate::tree::{Block, FunctionId, Module};
+use crate::tree::{Block, ExpressionId, FunctionId, Module};
 use crate::{Options, Version, limits};
+use layout::DefaultLayouts;
 use precision::Fallback;
 use scope::Scope;
 
@@ -36,6 +42,10 @@ struct Checker<'a> {
     /// The function whose body is being checked.
     function: Option<FunctionId>,
     loop_depth: usize,
+    switch_depth: usize,
+    default_layouts: DefaultLayouts,
+    /// The places that name write-only storage, and that nothing has been seen to assign to.
+    unassigned: Vec<ExpressionId>,
     /// One for each expression of the module.
     fallbacks: Vec<Fallback>,
     /// Evaluates constant expressions, and so never writes an instruction.
@@ -69,6 +79,9 @@ pub fn check<'a>(
         overloads: FxHashMap::default(),
         function: None,
         loop_depth: 0,
+        switch_depth: 0,
+        default_layouts: DefaultLayouts::default(),
+        unassigned: Vec::new(),
         fallbacks: Vec::new(),
         folder: Emitter::new(stage),
         constant_registers: 0,
@@ -86,6 +99,8 @@ impl<'a> Checker<'a> {
             self.declaration_statement(node, &mut initializers)?;
         }
         self.module.initializers = initializers;
+        self.check_write_only_storage()?;
+        self.check_recursion()?;
         // A global array may still get its length from another unit.
         let locals = self.module.variables.iter_mut().filter(|variable| !variable.global);
         locals.for_each(|variable| variable.settle_length());
@@ -105,12 +120,16 @@ impl<'a> Checker<'a> {
         self.module.dialect.version
     }
 
-    /// Refuses what only GLSL 1.20 has.
-    fn need_120(&self, location: Location, what: &str) -> Result<()> {
-        match self.version() {
-            Version::Desktop120 => Ok(()),
-            version => Err(location.error(format!("{version} does not allow {what}"))),
+    fn is_es300(&self) -> bool {
+        self.version() == Version::Es300
+    }
+
+    /// Refuses `what` unless this version has it.
+    fn need(&self, has_it: bool, location: Location, what: &str) -> Result<()> {
+        if !has_it {
+            bail!(location, "{} does not allow {what}", self.version());
         }
+        Ok(())
     }
 
     /// Notes an error after which checking can go on without making up others.

@@ -1,15 +1,13 @@
-//! The types that operators take and give, implicit conversions, and what can be assigned to.
+//! The types that operators take and give, and implicit conversions.
 
 use smallvec::smallvec;
-use tilepipe_ir::Stage;
 
 use super::Checker;
-use super::scope::Symbol;
 use crate::Version;
 use crate::diagnostic::{Location, Result, bail};
 use crate::emit::{BinaryOperator, Operand, Operation};
 use crate::preprocess::Token;
-use crate::tree::{Effect, ExpressionId, ExpressionKind, Special, Storage, VariableId};
+use crate::tree::{Direction, Effect, ExpressionId, ExpressionKind};
 use crate::types::{Numeric, Scalar, Type};
 
 impl Checker<'_> {
@@ -61,7 +59,7 @@ impl Checker<'_> {
         location: Location,
         verb: &str,
     ) -> Result<()> {
-        if *ty == Type::Void || ty.contains_sampler() || ty.is_unsized() {
+        if *ty == Type::Void || ty.contains_sampler() || ty.is_unsized() || ty.block().is_some() {
             bail!(location, "cannot {verb} a `{ty}`");
         }
         let version = self.version();
@@ -87,6 +85,8 @@ impl Checker<'_> {
                 self.boolean(value)?;
                 Operation::Not
             }
+            "~" if self.ty(value).holds_integers() => Operation::Complement,
+            "~" => bail!(token.location, "`~` cannot take `{}`", self.ty(value)),
             sign => {
                 self.arithmetic_operand(token, value)?;
                 if sign == "-" { Operation::Negate } else { Operation::Construct }
@@ -110,7 +110,7 @@ impl Checker<'_> {
         yields_old_value: bool,
     ) -> Result<ExpressionId> {
         let scalar = self.arithmetic_operand(token, target)?;
-        self.note_write(target)?;
+        self.note_write(target, Direction::InOut)?;
         let operator = BinaryOperator::from_symbol(&token.text[1..]);
         let value = self.scalar(Operand::one(scalar), token.location)?;
         let kind = ExpressionKind::Assign { target, operator, value, yields_old_value };
@@ -152,6 +152,10 @@ impl Checker<'_> {
         let (a, b) = (self.ty(left), self.ty(right));
         let result = match operator {
             Add | Subtract | Multiply | Divide => arithmetic_type(operator, a, b),
+            Remainder | BitAnd | BitOr | BitXor => {
+                arithmetic_type(operator, a, b).filter(Type::holds_integers)
+            }
+            ShiftLeft | ShiftRight => shift_type(a, b),
             _ if a != b => None,
             Less | LessEqual | Greater | GreaterEqual => {
                 (*a == Type::FLOAT || a.is_integer()).then_some(Type::BOOL)
@@ -172,7 +176,7 @@ impl Checker<'_> {
         value: ExpressionId,
         location: Location,
     ) -> Result<ExpressionId> {
-        self.note_write(target)?;
+        self.note_write(target, operator.map_or(Direction::Out, |_| Direction::InOut))?;
         let ty = self.ty(target).clone();
         self.check_whole_value(&ty, location, "assign")?;
         let value = self.balance(value, target)?;
@@ -214,56 +218,9 @@ impl Checker<'_> {
         if self.ty(second).is_unsized() {
             bail!(location, "an array without a size cannot follow `,`");
         }
+        let has_sampler = [first, second].iter().any(|&side| self.ty(side).contains_sampler());
+        self.need(!(self.is_es300() && has_sampler), location, "a sampler beside `,`")?;
         self.add(ExpressionKind::Sequence(first, second), self.ty(second).clone(), location)
-    }
-
-    /// Checks that `target` can be assigned to, and notes that it is.
-    pub(super) fn note_write(&mut self, mut target: ExpressionId) -> Result<()> {
-        loop {
-            let expression = &self.module[target];
-            target = match expression.kind {
-                ExpressionKind::Variable(id) => {
-                    return self.note_variable_write(id, expression.location);
-                }
-                ExpressionKind::Field(base, _) | ExpressionKind::Subscript(base, _) => base,
-                ExpressionKind::Swizzle(base, lanes) => {
-                    let lanes = &lanes.0[..expression.ty.numeric().map_or(0, |n| n.rows.into())];
-                    if (1..lanes.len()).any(|i| lanes[..i].contains(&lanes[i])) {
-                        bail!(expression.location, "cannot assign to one component twice");
-                    }
-                    base
-                }
-                ExpressionKind::Constant(_) => {
-                    bail!(expression.location, "cannot assign to a constant")
-                }
-                _ => bail!(
-                    expression.location,
-                    "only a variable or a part of one can be assigned to"
-                ),
-            };
-        }
-    }
-
-    fn note_variable_write(&mut self, id: VariableId, location: Location) -> Result<()> {
-        let variable = &self.module[id];
-        let (writable, rival) = match variable.storage {
-            Storage::Plain => (true, None),
-            Storage::Const | Storage::Uniform | Storage::Attribute => (false, None),
-            Storage::Varying => (self.module.stage == Stage::Vertex, None),
-            Storage::Special(Special::FragColor) => (true, Some("gl_FragData")),
-            Storage::Special(Special::FragData) => (true, Some("gl_FragColor")),
-            Storage::Special(special) => (!special.is_input(), None),
-        };
-        if !writable {
-            bail!(location, "`{}` is read-only", variable.name);
-        }
-        if let Some(&Symbol::Variable(rival)) = rival.and_then(|name| self.declared(name))
-            && self.module[rival].writes > 0
-        {
-            bail!(location, "a shader cannot write both `gl_FragColor` and `gl_FragData`");
-        }
-        self.module[id].writes += 1;
-        Ok(())
     }
 }
 
@@ -281,4 +238,10 @@ fn arithmetic_type(operator: BinaryOperator, a: &Type, b: &Type) -> Option<Type>
         (a == b).then_some(a)
     };
     result.map(Type::Numeric)
+}
+
+/// The two sides may differ in sign, and a scalar may shift each component of a vector.
+fn shift_type(value: &Type, count: &Type) -> Option<Type> {
+    let fits = count.is_integer() || value.numeric()?.rows == count.numeric()?.rows;
+    (value.holds_integers() && count.holds_integers() && fits).then(|| value.clone())
 }

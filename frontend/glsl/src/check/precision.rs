@@ -14,6 +14,7 @@ use tilepipe_ir::Stage;
 
 use super::Checker;
 use crate::diagnostic::{Location, Result, bail};
+use crate::emit::BinaryOperator::{ShiftLeft, ShiftRight};
 use crate::emit::Operation;
 use crate::tree::{ExpressionId, ExpressionKind, Module};
 use crate::types::{Precision, Type};
@@ -92,7 +93,14 @@ impl Checker<'_> {
             | ExpressionKind::Subscript(source, _)
             | ExpressionKind::Assign { target: source, .. }
             | ExpressionKind::Sequence(_, source) => module[source].precision,
+            ExpressionKind::Apply(Operation::Binary(ShiftLeft | ShiftRight), ref sides) => {
+                module[sides[0]].precision
+            }
+            ExpressionKind::Apply(Operation::BuiltIn(function), ref operands) => {
+                function.precision.or_else(|| highest(module, operands))
+            }
             ExpressionKind::Apply(_, ref operands) => highest(module, operands),
+            ExpressionKind::Texture(function, _) if function.is_size() => Some(Precision::High),
             ExpressionKind::Texture(_, ref arguments) => module[arguments[0]].precision,
             ExpressionKind::Call(function, _) => module[function].precision,
             ExpressionKind::Select { accept, reject, .. } => highest(module, &[accept, reject]),

@@ -14,6 +14,10 @@ use crate::{Extension, Extensions, Version, builtin};
 #[derive(Clone)]
 pub enum Symbol {
     Variable(VariableId),
+    /// A field of an interface block that has no instance name.
+    Member(VariableId, usize),
+    /// The name of an interface block, which nothing else may have.
+    Block,
     Struct(Type),
     /// Never in GLSL 1.10, whose functions have names of their own.
     Function,
@@ -70,6 +74,8 @@ impl<'a> Checker<'a> {
             Some(&Symbol::Variable(variable)) => Ok(variable),
             Some(Symbol::Struct(_)) => bail!(at, "`{name}` is a type, not a variable"),
             Some(Symbol::Function) => bail!(at, "`{name}` is a function, not a variable"),
+            Some(Symbol::Member(..)) => bail!(at, "`{name}` is a member of a block"),
+            Some(Symbol::Block) => bail!(at, "`{name}` is the name of a block, not a variable"),
             None => Err(self.undeclared(name, at)),
         }
     }

@@ -23,7 +23,11 @@ impl<'a> Checker<'a> {
             Rule::block => return self.scoped(|this| this.body(node, out)),
             Rule::empty => return Ok(()),
             // Going on after a faulty declaration would fault each use of its name.
-            Rule::default_precision | Rule::invariant_list | Rule::declaration => {
+            Rule::default_precision
+            | Rule::invariant_list
+            | Rule::default_layout
+            | Rule::interface_block
+            | Rule::declaration => {
                 return self.declaration_statement(node, out);
             }
             Rule::expression if self.starts_with_bare_type(&node) => {
@@ -59,6 +63,7 @@ impl<'a> Checker<'a> {
         let token = self.token(&node);
         let kind = match node.as_rule() {
             Rule::if_statement => self.if_statement(node)?,
+            Rule::switch_statement => return self.switch(node, out),
             Rule::for_loop => StatementKind::Loop(self.for_loop(node.into_inner(), out)?),
             Rule::while_loop => StatementKind::Loop(self.loop_rest(node.into_inner())?),
             Rule::do_loop => StatementKind::Loop(self.do_loop(node.into_inner())?),
@@ -190,6 +195,7 @@ impl<'a> Checker<'a> {
                 Ok(StatementKind::Discard)
             }
             "discard" => bail!(location, "only a fragment shader can `discard`"),
+            "break" if self.switch_depth > 0 => Ok(StatementKind::Break),
             _ if self.loop_depth == 0 => bail!(location, "`{keyword}` is outside any loop"),
             "break" => Ok(StatementKind::Break),
             _ => Ok(StatementKind::Continue),

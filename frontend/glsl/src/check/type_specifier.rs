@@ -8,8 +8,9 @@ use super::scope::{Symbol, check_not_reserved};
 use crate::Version;
 use crate::diagnostic::{Location, Result, bail};
 use crate::limits::{self, recurse};
+use crate::preprocess::Token;
 use crate::syntax::{Children, Node, Rule, basic_type};
-use crate::types::{Struct, Type};
+use crate::types::{MemberLayout, Struct, Type};
 
 impl<'a> Checker<'a> {
     pub(super) fn qualified_type(
@@ -21,7 +22,9 @@ impl<'a> Checker<'a> {
         let qualifiers = self.qualifiers(&mut parts, subject)?;
         let specifier = parts.required();
         let first = self.token(&specifier);
-        if subject == Subject::Field
+        if subject == Subject::Member && first.text == "struct" {
+            bail!(first.location, "a struct cannot be defined within a block");
+        } else if subject == Subject::Field
             && first.text == "struct"
             && self.version() != Version::Desktop110
         {
@@ -43,7 +46,11 @@ impl<'a> Checker<'a> {
         };
         let size = parts.next();
         if size.is_some() && !self.version().is_es() {
-            self.need_120(token.location, "an array's size before its name")?;
+            self.need(
+                self.version().has_array_values(),
+                token.location,
+                "an array's size before its name",
+            )?;
         }
         self.sized(ty, size)
     }
@@ -68,7 +75,7 @@ impl<'a> Checker<'a> {
             bail!(location, "there are no arrays of `{element}`");
         }
         let len = brackets.into_inner().next().map(|size| self.array_size(size)).transpose()?;
-        if len.is_none() && self.version().is_es() {
+        if len.is_none() && self.version() == Version::Es100 {
             bail!(location, "an array needs a size");
         }
         within_limit(element.array(len), location)
@@ -106,21 +113,32 @@ impl<'a> Checker<'a> {
         let mut parts = node.into_inner();
         let (qualifiers, base) = self.qualified_type(parts.required(), Subject::Field)?;
         for declarator in parts {
-            let mut parts = declarator.into_inner();
-            let name = self.token(&parts.required());
-            let ty = self.sized(base.clone(), parts.optional(Rule::array_size))?;
-            check_not_reserved(name)?;
-            if ty == Type::Void || ty.is_unsized() {
-                bail!(name.location, "a field cannot have the type `{ty}`");
-            } else if parts.next().is_some() {
-                bail!(name.location, "a field cannot have an initialiser");
-            } else if structure.position(name.text).is_some() {
-                bail!(name.location, "two fields are named `{}`", name.text);
-            }
+            let (name, ty) = self.field_declarator(declarator, &base, structure)?;
             let precision = self.declared_precision(&ty, qualifiers.precision, name.location)?;
-            structure.push(name.text, ty, precision);
+            structure.push(name.text, ty, precision, MemberLayout::Inherited);
         }
         Ok(())
+    }
+
+    /// The name and type of a new field of `structure`.
+    pub(super) fn field_declarator(
+        &mut self,
+        node: Node<'a>,
+        base: &Type,
+        structure: &Struct,
+    ) -> Result<(&'a Token<'a>, Type)> {
+        let mut parts = node.into_inner();
+        let name = self.token(&parts.required());
+        let ty = self.sized(base.clone(), parts.optional(Rule::array_size))?;
+        check_not_reserved(name)?;
+        if ty == Type::Void || ty.is_unsized() {
+            bail!(name.location, "a field cannot have the type `{ty}`");
+        } else if parts.next().is_some() {
+            bail!(name.location, "a field cannot have an initialiser");
+        } else if structure.position(name.text).is_some() {
+            bail!(name.location, "two fields are named `{}`", name.text);
+        }
+        Ok((name, ty))
     }
 }
 

@@ -90,7 +90,8 @@ impl Emitter {
     pub fn op(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
         let shape = opcode.info().shape;
         let width = match shape {
-            Shape::Dot(_) => 1,
+            Shape::Dot(_) | Shape::Pack => 1,
+            Shape::Unpack => 2,
             _ => sources.iter().fold(1, |width, source| source.width.max(width)),
         };
         if shape == Shape::Scalar && width > 1 {
@@ -131,6 +132,13 @@ impl Emitter {
             start += part.width;
         }
         Operand::register(dst.as_src(), scalar, width)
+    }
+
+    /// The same bits as another type.
+    pub fn reinterpret(&mut self, value: Operand, scalar: Scalar) -> Operand {
+        // Only a float can carry a modifier.
+        let modified = matches!(value.source, Source::Register(src) if src.negate || src.absolute);
+        Operand { scalar, ..if modified { self.op(Opcode::Mov, &[value]) } else { value } }
     }
 
     pub fn saturate(&mut self, value: Operand) -> Operand {
@@ -177,8 +185,9 @@ fn result_type(opcode: Opcode, sources: &[Operand]) -> Scalar {
     match opcode {
         Fslt | Fsge | Fseq | Fsne | Islt | Isge | Uslt | Usge | Useq | Usne => Scalar::Bool,
         F2i => Scalar::Int,
-        F2u => Scalar::Uint,
-        I2f | U2f => Scalar::Float,
+        F2u | Pk2h => Scalar::Uint,
+        I2f | U2f | Up2h => Scalar::Float,
+        Shl | Ishr | Ushr => sources[0].scalar,
         _ => sources[sources.len() - 1].scalar,
     }
 }

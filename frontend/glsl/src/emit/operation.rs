@@ -22,10 +22,16 @@ pub enum BinaryOperator {
     And,
     Or,
     Xor,
+    Remainder,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
 }
 
 impl BinaryOperator {
-    const SYMBOLS: [(Self, &str); 13] = [
+    const SYMBOLS: [(Self, &str); 19] = [
         (Self::Add, "+"),
         (Self::Subtract, "-"),
         (Self::Multiply, "*"),
@@ -39,6 +45,12 @@ impl BinaryOperator {
         (Self::And, "&&"),
         (Self::Or, "||"),
         (Self::Xor, "^^"),
+        (Self::Remainder, "%"),
+        (Self::BitAnd, "&"),
+        (Self::BitOr, "|"),
+        (Self::BitXor, "^"),
+        (Self::ShiftLeft, "<<"),
+        (Self::ShiftRight, ">>"),
     ];
 
     pub fn from_symbol(symbol: &str) -> Option<Self> {
@@ -55,6 +67,8 @@ impl BinaryOperator {
 pub enum Operation {
     Negate,
     Not,
+    /// `~`
+    Complement,
     Binary(BinaryOperator),
     /// A constructor or an implicit conversion.
     Construct,
@@ -66,7 +80,7 @@ impl Emitter {
     pub fn apply(&mut self, operation: Operation, result: &Type, operands: &[Value]) -> Value {
         match operation {
             Operation::Negate => operands[0].iter().map(|&column| self.negate(column)).collect(),
-            Operation::Not => smallvec![self.op(Opcode::Not, &operands[0])],
+            Operation::Not | Operation::Complement => smallvec![self.op(Opcode::Not, &operands[0])],
             Operation::Binary(operator) => self.binary(operator, &operands[0], &operands[1]),
             Operation::Construct => self.construct(result, operands),
             Operation::BuiltIn(function) => function.emit(self, operands),
@@ -106,9 +120,12 @@ impl Emitter {
             Binary::GreaterEqual => (Fsge, Isge, Usge, [a, b]),
             Binary::Equal => (Fseq, Useq, Useq, [a, b]),
             Binary::NotEqual => (Fsne, Usne, Usne, [a, b]),
-            Binary::And => (And, And, And, [a, b]),
-            Binary::Or => (Or, Or, Or, [a, b]),
-            Binary::Xor => (Xor, Xor, Xor, [a, b]),
+            Binary::And | Binary::BitAnd => (And, And, And, [a, b]),
+            Binary::Or | Binary::BitOr => (Or, Or, Or, [a, b]),
+            Binary::Xor | Binary::BitXor => (Xor, Xor, Xor, [a, b]),
+            Binary::Remainder => (Mod, Mod, Umod, [a, b]),
+            Binary::ShiftLeft => (Shl, Shl, Shl, [a, b]),
+            Binary::ShiftRight => (Ishr, Ishr, Ushr, [a, b]),
         };
         let opcode = match a.scalar {
             Scalar::Float => float,

@@ -5,20 +5,20 @@ use std::cmp::Reverse;
 use tilepipe_ir::{Port, Semantic};
 
 use super::ports::{Lowered, input};
-use crate::Attribute;
 use crate::diagnostic::{Result, bail};
 use crate::emit::Value;
 use crate::tree::Storage;
+use crate::{Attribute, Version};
 
-/// Gives each attribute that the code reaches its binding, or else the lowest free location,
-/// matrices first. Bound attributes may overlap, as OpenGL ES 2.0 allows.
+/// Gives each attribute that the code reaches the location in its layout, or its binding, or else
+/// the lowest free one, matrices first. Bound attributes may overlap, except in GLSL ES 3.00.
 pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec<Attribute>> {
     let limit = vertex.sources.limits().vertex_attribs;
     let mut active = Vec::new();
     for (variable, first) in vertex.reached() {
         if let (Storage::Attribute, Some(ty)) = (variable.storage, variable.ty.numeric()) {
             let binding = bindings.iter().rfind(|(name, _)| *name == variable.name);
-            let bound = binding.map(|&(_, location)| location);
+            let bound = variable.location.or(binding.map(|&(_, location)| location));
             let attribute = Attribute { name: variable.name.clone(), ty, location: 0 };
             active.push((attribute, bound, first));
         }
@@ -35,6 +35,9 @@ pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec
         let Some(start) = start.filter(|start| start + columns <= free.len()) else {
             bail!(link, "the attribute `{name}` does not fit within the {limit} locations");
         };
+        if vertex.sources.version() == Version::Es300 && free[start..][..columns].contains(&false) {
+            bail!(link, "the attribute `{name}` shares a location with another");
+        }
         free[start..][..columns].fill(false);
         *location = start as u32;
     }

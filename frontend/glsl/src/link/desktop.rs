@@ -1,6 +1,6 @@
 //! Desktop OpenGL's fixed functions, as shader code: default stages, colours and clip planes.
 
-use tilepipe_ir::{File, Opcode, Src, Stage};
+use tilepipe_ir::{File, Interpolation, Opcode, Src, Stage};
 
 use super::Uniforms;
 use super::packing::Channel;
@@ -45,12 +45,14 @@ pub fn colors(
     state: DesktopState,
     channels: &mut Vec<Channel>,
 ) -> Vec<TwoSided> {
+    let interpolation =
+        if state.flat_colors { Interpolation::Constant } else { Interpolation::Perspective };
     let mut pass = |name: &str, target| {
         if let Some((variable, source)) = vertex.find(name) {
             let clamped = vertex.emitter.saturate(temporary(source, 4));
             vertex.emitter.store_all(source, &[clamped]);
-            let (flat, invariant) = (state.flat_colors, vertex.sources.is_invariant(variable));
-            channels.push(Channel { source, target, start: 0, width: 4, flat, invariant });
+            let invariant = vertex.sources.is_invariant(variable);
+            channels.push(Channel { source, target, start: 0, width: 4, interpolation, invariant });
         }
     };
     let mut two_sided = Vec::new();

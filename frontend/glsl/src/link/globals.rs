@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::Version;
 use crate::diagnostic::{Result, bail};
 use crate::tree::{Initializer, Variable};
 use crate::types::Type;
@@ -11,11 +12,15 @@ use crate::types::Type;
 pub struct Globals {
     pub variables: Vec<Variable>,
     positions: FxHashMap<String, usize>,
+    version: Version,
 }
 
 impl Globals {
-    pub fn merge<'v>(mut declarations: impl Iterator<Item = &'v Variable>) -> Result<Self> {
-        let mut all = Self::default();
+    pub fn merge<'v>(
+        mut declarations: impl Iterator<Item = &'v Variable>,
+        version: Version,
+    ) -> Result<Self> {
+        let mut all = Self { version, ..Self::default() };
         declarations.try_for_each(|variable| all.add(variable))?;
         all.variables.iter_mut().for_each(Variable::settle_length);
         Ok(all)
@@ -23,7 +28,7 @@ impl Globals {
 
     pub fn add(&mut self, variable: &Variable) -> Result<()> {
         if let Some(position) = self.position(&variable.name) {
-            return merge(&mut self.variables[position], variable);
+            return merge(&mut self.variables[position], variable, self.version);
         }
         self.positions.insert(variable.name.clone(), self.variables.len());
         self.variables.push(variable.clone());
@@ -39,7 +44,7 @@ impl Globals {
     }
 }
 
-fn merge(known: &mut Variable, other: &Variable) -> Result<()> {
+fn merge(known: &mut Variable, other: &Variable, version: Version) -> Result<()> {
     let name = &other.name;
     if known.storage != other.storage
         || (known.invariant, known.centroid) != (other.invariant, other.centroid)
@@ -51,7 +56,8 @@ fn merge(known: &mut Variable, other: &Variable) -> Result<()> {
     merge_type(known, &other.ty)?;
     let same_precision = known.precision == other.precision
         && known.ty.field_precisions() == other.ty.field_precisions();
-    if !same_precision && known.used && other.used {
+    // Programs in GLSL ES 1.00 rely on an unused uniform being let off.
+    if !same_precision && (known.used && other.used || version == Version::Es300) {
         bail!(link, "`{name}` is declared with different precisions");
     }
     match (&known.initializer, &other.initializer) {

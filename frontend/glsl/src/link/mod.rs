@@ -1,8 +1,11 @@
 //! The linker: from checked sources to a pair of TGSI shaders and their interface.
 
 mod attributes;
+mod blocks;
 mod desktop;
+mod feedback;
 mod globals;
+mod outputs;
 mod packing;
 mod ports;
 mod samplers;
@@ -35,6 +38,8 @@ fn check_languages(units: &[&Unit]) -> Result<()> {
     if units.iter().any(|unit| unit.version().is_es()) {
         if units.iter().any(|unit| !unit.version().is_es()) {
             bail!(link, "GLSL ES and desktop GLSL cannot be linked together");
+        } else if units.iter().any(|unit| unit.version() != units[0].version()) {
+            bail!(link, "GLSL ES 1.00 and GLSL ES 3.00 cannot be linked together");
         } else if units.len() > 2 {
             bail!(link, "a GLSL ES program has one shader for each stage");
         }
@@ -53,7 +58,10 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
     let mut fragment = Lowered::new(&fragment, &mut uniforms)?;
     let attributes = attributes::place(&mut vertex, &options.attribute_bindings)?;
     varyings::connect(&mut vertex, &mut fragment, &mut uniforms, options.desktop)?;
+    let outputs = outputs::connect(&mut fragment)?;
+    let pixel_local_storage = outputs::has_pixel_local_storage(&fragment);
     uniforms.activate_initialized(vertex.sources.limits())?;
+    let feedback = feedback::link(vertex.sources, &mut uniforms, options)?;
     let (unoptimized_vertex, unoptimized_fragment) =
         (vertex.finish(&uniforms)?, fragment.finish(&uniforms)?);
     let (vertex, fragment) =
@@ -72,11 +80,11 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         attributes,
         uniforms: uniforms.reflect(),
         constants: uniforms.constants,
-        blocks: Vec::new(),
-        block_members: Vec::new(),
-        outputs: Vec::new(),
-        feedback: None,
-        pixel_local_storage: false,
+        blocks: uniforms.blocks.blocks,
+        block_members: uniforms.blocks.members,
+        outputs,
+        feedback,
+        pixel_local_storage,
     };
     samplers::drop_unread(&mut linked, &options.optimizer);
     Ok(linked)
@@ -91,6 +99,7 @@ pub fn lower_alone(unit: &Unit) -> Result<ValidShader, Diagnostics> {
         let mut lowered = Lowered::new(&sources, &mut uniforms)?;
         attributes::place(&mut lowered, &[])?;
         varyings::expose(&mut lowered)?;
+        outputs::connect(&mut lowered)?;
         Ok(lowered.finish(&uniforms)?)
     })
 }

@@ -5,6 +5,8 @@
 
 use std::cmp::Reverse;
 
+use tilepipe_ir::Interpolation;
+
 /// One scalar, vector or matrix column that passes from the vertex to the fragment shader.
 #[derive(Clone, Copy, Default)]
 pub struct Channel {
@@ -15,7 +17,7 @@ pub struct Channel {
     /// The first of the temporaries' components that it carries.
     pub start: u8,
     pub width: u8,
-    pub flat: bool,
+    pub interpolation: Interpolation,
     pub invariant: bool,
 }
 
@@ -47,14 +49,15 @@ pub fn tight(channels: &[Channel], slots: u32) -> Option<Vec<Packed>> {
 
 fn first_fit(mut channels: Vec<Channel>, slots: u32) -> Option<Vec<Packed>> {
     channels.sort_by_key(|channel| Reverse(channel.width));
-    // The components taken in each slot, and whether they are flat.
-    let mut filled = vec![(0, false); slots as usize];
+    // The components taken in each slot, and how they are interpolated.
+    let mut filled = vec![(0, Interpolation::default()); slots as usize];
     let place = |channel: Channel| {
-        let fits =
-            |&(taken, flat)| taken == 0 || (flat == channel.flat && taken + channel.width <= 4);
+        let fits = |&(taken, kind)| {
+            taken == 0 || (kind == channel.interpolation && taken + channel.width <= 4)
+        };
         let slot = filled.iter().position(fits)?;
         let lane = filled[slot].0;
-        filled[slot] = (lane + channel.width, channel.flat);
+        filled[slot] = (lane + channel.width, channel.interpolation);
         Some(Packed { channel, slot: slot as u16, lane })
     };
     channels.into_iter().map(place).collect()

@@ -1,6 +1,8 @@
 //! The code around a lowered stage: moves from its inputs and to its outputs.
 
-use tilepipe_ir::{Dst, File, Opcode, Port, Semantic, Src, Stage, ValidShader, WriteMask};
+use tilepipe_ir::{
+    Dst, File, Opcode, Port, Semantic, Src, Stage, SystemValue, ValidShader, WriteMask,
+};
 
 use super::{Sources, Uniforms};
 use crate::Extension;
@@ -26,10 +28,25 @@ pub fn temporary(index: u32, width: u8) -> Operand {
 
 impl<'a> Lowered<'a> {
     pub fn new(sources: &'a Sources<'a>, uniforms: &mut Uniforms) -> Result<Self> {
+        Self::connected(sources, uniforms, |_| true)
+    }
+
+    /// The stage with none of its built-in outputs written.
+    pub fn without_outputs(sources: &'a Sources<'a>, uniforms: &mut Uniforms) -> Result<Self> {
+        Self::connected(sources, uniforms, Special::is_input)
+    }
+
+    fn connected(
+        sources: &'a Sources<'a>,
+        uniforms: &mut Uniforms,
+        connects: fn(Special) -> bool,
+    ) -> Result<Self> {
         let Body { mut emitter, mut globals } = lower(sources, uniforms)?;
-        // An assignment makes a built-in an output even if it can never run.
+        // An assignment makes a variable an output even if it can never run.
         for (variable, first) in sources.globals.variables.iter().zip(&mut globals) {
-            if matches!(variable.storage, Storage::Special(_)) && variable.writes > 0 {
+            if matches!(variable.storage, Storage::Special(_) | Storage::Output(_))
+                && variable.writes > 0
+            {
                 first.get_or_insert_with(|| emitter.temps(variable.ty.extent().registers));
             }
         }
@@ -38,7 +55,9 @@ impl<'a> Lowered<'a> {
             lowered.emitter.builder.output(Port::new(Semantic::Position));
         }
         for (variable, first) in lowered.reached() {
-            if let Storage::Special(special) = variable.storage {
+            if let Storage::Special(special) = variable.storage
+                && connects(special)
+            {
                 lowered.connect_special(special, variable, first);
             }
         }
@@ -121,8 +140,7 @@ impl<'a> Lowered<'a> {
 
     pub fn finish(self, uniforms: &Uniforms) -> Result<ValidShader> {
         let mut builder = self.emitter.builder;
-        builder.shader.constants = uniforms.constants.len() as u32;
-        builder.shader.samplers.clone_from(&uniforms.samplers);
+        uniforms.declare_in(&mut builder.shader);
         builder.finish().map_err(|error| {
             link_error(format!("the {} is too complex: {}", self.sources, error.message))
         })
@@ -149,14 +167,24 @@ fn read_special(emitter: &mut Emitter, special: Special, first: u32, targets: u3
         Special::FragCoord => input(emitter, Port::new(Semantic::Position), 0, 4),
         Special::PointCoord => input(emitter, Port::new(Semantic::PointCoord), 0, 2),
         Special::FrontFacing => front_facing(emitter),
+        Special::VertexId => system_value(emitter, SystemValue::VertexId),
+        Special::InstanceId => system_value(emitter, SystemValue::InstanceId),
         _ => {
             for target in 0..targets {
-                let color = emitter.builder.output(Port::new(Semantic::Color(target as u16)));
-                let dst = Dst::new(File::Temp, first + target);
-                emitter.builder.emit(Opcode::Fbfetch, dst, &[color.as_src()]);
+                fetch(emitter, Port::new(Semantic::Color(target as u16)), first + target);
             }
             return;
         }
     };
     emitter.store_all(first, &[value]);
+}
+
+fn system_value(emitter: &mut Emitter, value: SystemValue) -> Operand {
+    Operand::register(emitter.builder.system_value(value), Scalar::Int, 1)
+}
+
+/// Reads what the target of the output `port` holds into `TEMP[temp]`.
+pub fn fetch(emitter: &mut Emitter, port: Port, temp: u32) {
+    let color = emitter.builder.output(port);
+    emitter.builder.emit(Opcode::Fbfetch, Dst::new(File::Temp, temp), &[color.as_src()]);
 }

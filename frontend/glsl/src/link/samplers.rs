@@ -4,8 +4,6 @@
 //! cube sampler that only dead code reads, and that a program therefore never sets, would stop
 //! every draw.
 
-use tilepipe_ir::ValidShader;
-
 use crate::{Linked, OptimizerOptions, UniformType};
 
 /// Drops the samplers that the fully optimised shaders do not read, and shortens an array to its
@@ -28,14 +26,13 @@ pub fn drop_unread(linked: &mut Linked, passes: &OptimizerOptions) {
 
 /// One bit for each `SAMP` register.
 fn samplers_read(linked: &Linked, passes: &OptimizerOptions) -> u32 {
-    let used = |vertex: &ValidShader, fragment: &ValidShader| {
-        vertex.samplers_used() | fragment.samplers_used()
-    };
-    let all = OptimizerOptions::default();
+    let (all, feedback) = (OptimizerOptions::default(), linked.feedback.as_ref());
     if *passes == all {
-        return used(&linked.vertex, &linked.fragment);
+        let captured = feedback.map_or(0, |feedback| feedback.vertex.samplers_used());
+        return linked.vertex.samplers_used() | linked.fragment.samplers_used() | captured;
     }
     let (vertex, fragment) =
         tilepipe_opt::link(&linked.unoptimized_vertex, &linked.unoptimized_fragment, &all);
-    used(&vertex, &fragment)
+    let captured = feedback.map(|feedback| tilepipe_opt::alone(&feedback.unoptimized_vertex, &all));
+    [vertex, fragment].iter().chain(&captured).fold(0, |read, shader| read | shader.samplers_used())
 }

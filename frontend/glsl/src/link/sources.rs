@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use tilepipe_ir::Stage;
 
 use super::globals::Globals;
+use crate::cycle::find_recursive;
 use crate::diagnostic::{Result, bail, link_error};
 use crate::tree::{Function, FunctionId, Module, Variable};
-use crate::{Limits, Unit};
+use crate::{Limits, Unit, Version};
 
 /// A function that has a body.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +36,10 @@ impl<'a> Sources<'a> {
             bail!(link, "the program has no {}", describe(stage));
         }
         let variables = modules.iter().flat_map(|module| &module.variables);
-        let globals = Globals::merge(variables.filter(|variable| variable.global))?;
+        let globals = Globals::merge(
+            variables.filter(|variable| variable.global),
+            modules[0].dialect.version,
+        )?;
         let defined = defined_functions(&modules)?;
         let Some(&main) = defined.get("main()") else {
             bail!(link, "the {} has no `main`", describe(stage));
@@ -56,8 +60,12 @@ impl<'a> Sources<'a> {
         self.modules[0].limits
     }
 
+    pub fn version(&self) -> Version {
+        self.modules[0].dialect.version
+    }
+
     pub fn is_es(&self) -> bool {
-        self.modules[0].dialect.version.is_es()
+        self.version().is_es()
     }
 
     pub fn function(&self, definition: Definition) -> &'a Function {
@@ -103,31 +111,15 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    /// A depth-first search of the call graph, on a stack of its own.
     fn check_recursion(&self) -> Result<()> {
-        let mut finished = FxHashMap::default();
-        let mut path: Vec<(Definition, usize)> = Vec::new();
-        for &root in self.definitions.iter().flatten().flatten() {
-            path.extend((!finished.contains_key(&root)).then_some((root, 0)));
-            while let Some((caller, next)) = path.last_mut() {
-                let callee = self.function(*caller).callees.get(*next);
-                finished.insert(*caller, callee.is_none());
-                *next += 1;
-                let Some(callee) = callee else {
-                    path.pop();
-                    continue;
-                };
-                let Some(callee) = self.definitions[caller.unit][callee.0 as usize] else {
-                    continue;
-                };
-                match finished.get(&callee) {
-                    Some(true) => {}
-                    Some(false) => bail!(link, "`{}` is recursive", self.function(callee).name),
-                    None => path.push((callee, 0)),
-                }
-            }
+        let callees = |caller: Definition| {
+            let callees = self.function(caller).callees.iter();
+            callees.filter_map(move |callee| self.definitions[caller.unit][callee.0 as usize])
+        };
+        match find_recursive(self.definitions.iter().flatten().flatten().copied(), callees) {
+            Some(function) => bail!(link, "`{}` is recursive", self.function(function).name),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn check_outputs(&self) -> Result<()> {

@@ -2,9 +2,10 @@
 //! once the lowering of either stage reaches it. A sampler may turn out to be
 //! [unread](super::samplers) later.
 
-use tilepipe_ir::{SamplerType, Vec4};
+use tilepipe_ir::{SamplerType, Shader, Vec4};
 
 use super::Sources;
+use super::blocks::Blocks;
 use super::globals::Globals;
 use crate::diagnostic::{Result, bail};
 use crate::tree::{Initializer, Storage, Variable};
@@ -30,21 +31,29 @@ pub struct Uniforms {
     /// By stage.
     demand: [Demand; 2],
     pub constants: Vec<Vec4>,
-    pub samplers: Vec<SamplerType>,
+    samplers: Vec<SamplerType>,
+    pub blocks: Blocks,
 }
 
 impl Uniforms {
     pub fn new(units: &[&Unit]) -> Result<Self> {
         let variables = units.iter().flat_map(|unit| &unit.module().variables);
-        let declared =
-            Globals::merge(variables.filter(|variable| variable.storage == Storage::Uniform))?;
+        let uniforms = variables.filter(|variable| variable.storage == Storage::Uniform);
+        let declared = Globals::merge(uniforms, units[0].version())?;
         Ok(Self {
             usage: vec![Usage::default(); declared.variables.len()],
             declared,
             demand: Default::default(),
             constants: Vec::new(),
             samplers: Vec::new(),
+            blocks: Blocks::new(units)?,
         })
+    }
+
+    /// Declares the program's `CONST` and `SAMP` registers in `shader`.
+    pub fn declare_in(&self, shader: &mut Shader) {
+        shader.constants = self.constants.len() as u32;
+        shader.samplers.clone_from(&self.samplers);
     }
 
     /// Adds a built-in uniform that no source may have named.

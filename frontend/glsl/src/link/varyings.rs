@@ -5,9 +5,9 @@ use tilepipe_ir::{Dst, File, Interpolation, Port, Semantic, Stage};
 use super::packing::{self, Channel, Packed};
 use super::ports::{Lowered, input, temporary};
 use super::{Sources, Uniforms, desktop};
-use crate::DesktopState;
 use crate::diagnostic::{Diagnostic, Result, bail, link_error};
 use crate::tree::{Storage, Variable};
+use crate::{DesktopState, Version};
 
 /// The errors that depend on declarations alone.
 pub fn check(vertex: &Sources<'_>, fragment: &Sources<'_>) -> Result<()> {
@@ -40,11 +40,17 @@ pub fn check(vertex: &Sources<'_>, fragment: &Sources<'_>) -> Result<()> {
 
 fn check_pair(vertex: &Sources<'_>, output: &Variable, input: &Variable) -> Result<()> {
     let (name, written, read) = (&input.name, &output.ty, &input.ty);
-    if written != read {
+    if !written.matches(read) && written.to_string() == read.to_string() {
+        bail!(link, "the varying `{name}` has different definitions of `{read}` in the two stages");
+    } else if !written.matches(read) {
         bail!(
             link,
             "the varying `{name}` is a `{written}` in one stage and a `{read}` in the other"
         );
+    } else if output.flat != input.flat {
+        bail!(link, "the varying `{name}` is `flat` in only one stage");
+    } else if vertex.version() == Version::Es300 {
+        // Its inputs are never `invariant`, and the fragment shader alone decides on `centroid`.
     } else if input.used && output.writes == 0 && !vertex.is_es() {
         bail!(link, "the varying `{name}` is read but never written");
     } else if output.invariant && !input.invariant && vertex.has_invariant_pragma() {
@@ -73,9 +79,10 @@ pub fn connect(
         if let Some((output, source)) = vertex.find(&input.name)
             && (output.storage, input.storage) == (Storage::Varying, Storage::Varying)
         {
+            let mut shared = columns(input, vertex.sources.is_invariant(output), source, target);
             // The two lengths of `gl_TexCoord` may differ.
-            let shared = columns(vertex, output, source, target);
-            channels.extend(shared.take(input.ty.extent().registers as usize));
+            shared.truncate(output.ty.extent().registers as usize);
+            channels.extend(shared);
         }
     }
     let state = if vertex.sources.is_es() { DesktopState::default() } else { state };
@@ -93,8 +100,9 @@ pub fn connect(
 pub fn expose(stage: &mut Lowered<'_>) -> Result<()> {
     let varyings =
         stage.reached().into_iter().filter(|(global, _)| global.storage == Storage::Varying);
-    let channels: Vec<_> =
-        varyings.flat_map(|(varying, first)| columns(stage, varying, first, first)).collect();
+    let own =
+        |(varying, first)| columns(varying, stage.sources.is_invariant(varying), first, first);
+    let channels: Vec<_> = varyings.flat_map(own).collect();
     let slots = stage.sources.limits().varying_vectors;
     let packed = packing::apart(&channels, slots).or_else(|| packing::tight(&channels, slots));
     let packed = packed.ok_or_else(|| too_many(slots))?;
@@ -109,26 +117,24 @@ fn too_many(slots: u32) -> Diagnostic {
     link_error(format!("the varyings take more than {slots} vectors"))
 }
 
-fn columns(
-    stage: &Lowered<'_>,
-    varying: &Variable,
-    source: u32,
-    target: u32,
-) -> impl Iterator<Item = Channel> + use<> {
-    let width = varying.ty.element().numeric().map_or(0, |numeric| numeric.rows);
-    let first =
-        Channel { width, invariant: stage.sources.is_invariant(varying), ..Channel::default() };
-    let registers = 0..varying.ty.extent().registers;
-    registers.map(move |offset| Channel {
-        source: source + offset,
-        target: target + offset,
-        ..first
-    })
+fn columns(varying: &Variable, invariant: bool, source: u32, target: u32) -> Vec<Channel> {
+    let interpolation = match (varying.flat, varying.centroid) {
+        (true, _) => Interpolation::Constant,
+        (false, true) => Interpolation::Centroid,
+        (false, false) => Interpolation::Perspective,
+    };
+    let mut channels = Vec::new();
+    varying.ty.for_each_register(&mut |_, width| {
+        let [source, target] = [source, target].map(|first| first + channels.len() as u32);
+        channels.push(Channel { source, target, start: 0, width, interpolation, invariant });
+    });
+    channels
 }
 
 fn write(vertex: &mut Lowered<'_>, packed: &[Packed]) {
     for &Packed { channel, slot, lane } in packed {
-        let port = Port { invariant: channel.invariant, ..Port::new(Semantic::Generic(slot)) };
+        let raw = channel.interpolation == Interpolation::Constant;
+        let port = Port { invariant: channel.invariant, raw, ..Port::new(Semantic::Generic(slot)) };
         let value = temporary(channel.source, 4).slice(channel.start, channel.width);
         vertex.write_output(port, lane, value);
     }
@@ -137,8 +143,7 @@ fn write(vertex: &mut Lowered<'_>, packed: &[Packed]) {
 fn read(fragment: &mut Lowered<'_>, packed: &[Packed]) {
     fragment.before_main(|emitter| {
         for &Packed { channel, slot, lane } in packed {
-            let interpolation =
-                if channel.flat { Interpolation::Constant } else { Interpolation::Perspective };
+            let interpolation = channel.interpolation;
             let port = Port { interpolation, ..Port::new(Semantic::Generic(slot)) };
             let value = input(emitter, port, lane, channel.width);
             emitter.store(Dst::new(File::Temp, channel.target), channel.start, value);

@@ -8,6 +8,7 @@ use crate::builtin::TextureFunction;
 use crate::diagnostic::Result;
 use crate::emit::{BinaryOperator, Operand, Value};
 use crate::tree::{Effect, ExpressionId, ExpressionKind};
+use crate::types::Type;
 
 impl Lowerer<'_, '_> {
     /// The result may lie in a variable's own registers, so it holds only until the next store.
@@ -126,7 +127,12 @@ impl Lowerer<'_, '_> {
         let samplers = self.place(arguments[0])?.samplers;
         let rest: Value = self.values(&arguments[1..])?.iter().map(|value| value[0]).collect();
         self.at_line_of(id);
-        let sampling = function.prepare(&mut self.emitter, rest[0], &rest[1..]);
+        let module = self.module();
+        let (&Type::Sampler(kind), Some(ty)) = (&module[arguments[0]].ty, module[id].ty.numeric())
+        else {
+            unreachable!("a texture function takes a sampler and gives numbers")
+        };
+        let sampling = function.prepare(&mut self.emitter, kind, rest);
         let result = self.emitter.temps(1);
         if let [(_, only)] = samplers[..] {
             sampling.emit(&mut self.emitter, only, result);
@@ -137,6 +143,6 @@ impl Lowerer<'_, '_> {
                 self.close_branch();
             }
         }
-        Ok(smallvec![Operand::register(Src::new(File::Temp, result), function.texel(), 4)])
+        Ok(smallvec![Operand::register(Src::new(File::Temp, result), ty.scalar, ty.rows)])
     }
 }

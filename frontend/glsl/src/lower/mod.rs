@@ -3,6 +3,7 @@
 //! Attributes, varyings and built-in variables are temporaries here. The link, which by then knows
 //! which of them the code reaches, adds the moves from `IN` and to `OUT`.
 
+mod buffer;
 mod call;
 mod expression;
 mod place;
@@ -16,7 +17,7 @@ use crate::emit::{Emitter, Operand};
 use crate::limits;
 use crate::link::{Sources, Uniforms};
 use crate::tree::{Loop, Module, Storage, VariableId};
-use crate::types::Type;
+use crate::types::{Order, Type};
 use place::Place;
 
 /// The code of one stage, without inputs or outputs.
@@ -155,6 +156,8 @@ impl<'a> Lowerer<'a, '_> {
             let (first, extent) = self.uniforms.activate(&variable.name, self.sources)?;
             let registers = Array { first: first.registers, len: extent.registers };
             Place::registers(File::Const, registers).with_sampler(first.samplers)
+        } else if variable.storage == Storage::Block {
+            Place::in_buffer(self.uniforms.blocks.first_slot(variable), Order::default())
         } else if variable.global {
             let position = self.sources.globals.position(&variable.name);
             let position = position.expect("every global has been merged");

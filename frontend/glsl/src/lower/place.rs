@@ -11,11 +11,13 @@ use super::Lowerer;
 use crate::diagnostic::Result;
 use crate::emit::{Operand, Source, Value};
 use crate::tree::{Constant, Effect, ExpressionId, ExpressionKind};
-use crate::types::{Extent, Scalar, Type};
+use crate::types::{Extent, Field, Order, Scalar, Type};
 
 #[derive(Clone)]
 enum Root {
     Registers(File, Array),
+    /// The uniform buffer in this slot, where matrices lie in this order.
+    Buffer(u8, Order),
     Constant(Constant),
     /// A computed value that no variable holds.
     Value(Arc<[Operand]>),
@@ -24,7 +26,7 @@ enum Root {
 #[derive(Clone)]
 pub struct Place {
     root: Root,
-    /// Registers from the start of the root.
+    /// Registers from the start of the root, or bytes in a buffer.
     offset: u32,
     /// More registers, known only at run time, and the `ADDR` register that holds the same.
     run_time_offset: Option<(Operand, Indirect)>,
@@ -51,6 +53,10 @@ impl Place {
         Self::new(Root::Registers(file, registers))
     }
 
+    pub fn in_buffer(slot: u8, order: Order) -> Self {
+        Self::new(Root::Buffer(slot, order))
+    }
+
     pub fn with_sampler(self, first: u32) -> Self {
         self.with_samplers(smallvec![(Operand::bool(true), first)])
     }
@@ -63,9 +69,15 @@ impl Place {
     pub fn is_immutable(&self) -> bool {
         match &self.root {
             Root::Registers(file, _) => *file == File::Const,
-            Root::Constant(_) => true,
+            Root::Buffer(..) | Root::Constant(_) => true,
             Root::Value(_) => false,
         }
+    }
+
+    fn enter(&mut self, field: &Field) {
+        let Root::Buffer(_, order) = &mut self.root else { return self.advance(field.offset) };
+        let (offset, own_order) = field.in_block(*order);
+        (self.offset, *order) = (self.offset + offset, own_order);
     }
 
     fn advance(&mut self, by: Extent) {
@@ -82,6 +94,7 @@ impl Place {
         let offset = self.offset + register;
         match self.root {
             Root::Constant(ref value) | Root::Value(ref value) => value[offset as usize],
+            Root::Buffer(..) => unreachable!("a buffer is read by its layout"),
             Root::Registers(file, Array { first, .. }) => {
                 let src = Src { indirect: self.indirect(), ..Src::new(file, first + offset) };
                 Operand::register(src, scalar, 4)
@@ -99,11 +112,12 @@ impl Lowerer<'_, '_> {
             ExpressionKind::Constant(ref value) => Ok(Place::new(Root::Constant(value.clone()))),
             ExpressionKind::Field(base, position) => {
                 let mut place = this.place(base)?;
-                place.advance(module[base].ty.fields()[position].offset);
+                place.enter(&module[base].ty.fields()[position]);
                 Ok(place)
             }
             ExpressionKind::Swizzle(base, lanes) => {
                 let place = this.place(base)?;
+                let place = this.out_of_buffer(place, &module[base].ty);
                 Ok(Place { lanes: place.lanes.then(lanes), ..place })
             }
             ExpressionKind::Subscript(base, index) => {
@@ -127,7 +141,25 @@ impl Lowerer<'_, '_> {
         let (element, len) = ty.subscripted().expect("the checker has accepted the subscript");
         let (stride, len) = (element.extent(), len.unwrap_or(i32::MAX.cast_unsigned()));
         let constant = index.bits().map(|bits| bits[0].cast_signed().max(0).cast_unsigned());
-        match (constant.map(|index| index.min(len - 1)), ty.is_vector()) {
+        let constant = constant.map(|index| index.min(len - 1));
+        if let Root::Buffer(slot, order) = &mut place.root {
+            let bytes = element.stride(*order);
+            // The parts of a vector and of a row-major matrix do not each start a register.
+            let is_spread = ty.is_array() || !ty.is_vector() && *order == Order::ColumnMajor;
+            match constant {
+                _ if !is_spread => place = self.out_of_buffer(place, ty),
+                Some(index) if ty.block().is_some() => *slot += index as u8,
+                Some(index) => place.offset += index * bytes,
+                None => {
+                    let index = self.clamp(index, len);
+                    self.move_at_run_time(&mut place, index, bytes / 16);
+                }
+            }
+            if is_spread {
+                return place;
+            }
+        }
+        match (constant, ty.is_vector()) {
             (Some(lane), true) => place.lanes = place.lanes.then(Swizzle::splat(lane as u8)),
             (Some(index), false) => place.advance(stride.times(index)),
             (None, true) => place.run_time_lane = Some((self.clamp(index, len), len as u8)),
@@ -163,6 +195,7 @@ impl Lowerer<'_, '_> {
     fn choose_register(&mut self, place: &mut Place, index: Operand, len: u32, stride: u32) {
         let (file, array) = match place.root {
             Root::Registers(file, array) => (file, array),
+            Root::Buffer(..) => unreachable!("a buffer is indexed by its layout"),
             Root::Constant(ref value) | Root::Value(ref value) => {
                 let (start, len) = (std::mem::take(&mut place.offset) as usize, len * stride);
                 let first = self.emitter.temps(len);
@@ -173,7 +206,12 @@ impl Lowerer<'_, '_> {
         place.root = Root::Registers(file, array);
         self.declare_array(file, array);
         // TGSI clamps to the whole variable, which is enough if each register is an element.
-        let mut offset = if array.len == len { index } else { self.clamp(index, len) };
+        let index = if array.len == len { index } else { self.clamp(index, len) };
+        self.move_at_run_time(place, index, stride);
+    }
+
+    /// Moves `place` on by `offset` times `stride` registers.
+    fn move_at_run_time(&mut self, place: &mut Place, mut offset: Operand, stride: u32) {
         if stride > 1 {
             offset = self.emitter.op(Opcode::Umul, &[offset, Operand::int(stride)]);
         }
@@ -200,6 +238,13 @@ impl Lowerer<'_, '_> {
     /// The registers of `place` themselves, so a later store changes the result.
     pub(super) fn load(&mut self, place: &Place, ty: &Type) -> Value {
         let mut value = Value::new();
+        if let Root::Buffer(slot, order) = place.root {
+            let start =
+                Src { buffer: slot, indirect: place.indirect(), ..Src::new(File::Const, 0) };
+            self.read_buffer(start, place.offset, ty, order, &mut value);
+            self.work += value.len();
+            return value;
+        }
         ty.for_each_register(&mut |scalar, width| {
             let width = place.run_time_lane.map_or(width, |(_, len)| len);
             value.push(place.register(value.len() as u32, scalar).swizzled(place.lanes, width));
@@ -212,6 +257,12 @@ impl Lowerer<'_, '_> {
             });
         }
         value
+    }
+
+    /// The value of a place in a buffer. Any other place stays as it is.
+    fn out_of_buffer(&mut self, place: Place, ty: &Type) -> Place {
+        let Root::Buffer(..) = place.root else { return place };
+        Place::new(Root::Value(self.load(&place, ty)[..].into()))
     }
 
     /// A vector of `len` booleans, of which the `index`th is true.

@@ -59,7 +59,7 @@ impl<'s> Evaluator<'_, 's> {
         let (token, version) = (self.next()?, self.version);
         let mut operand = || self.binary(PREFIX_PRECEDENCE, nesting);
         Ok(match (token.kind, token.text) {
-            (Kind::Number | Kind::Computed(_), _) => match read_number(&token, version, false)? {
+            (Kind::Number | Kind::Computed(_), _) => match read_number(&token, version)? {
                 Number::Int(value) | Number::Uint(value) => value.into(),
                 Number::Float(_) => bail!(token.location, "the preprocessor takes only integers"),
             },

@@ -10,6 +10,8 @@ pub use continuation::{Joined, join_continued_lines};
 pub use lexer::{Kind, Token};
 pub use number::{Number, read_number};
 
+use tilepipe_ir::Stage;
+
 use crate::diagnostic::{Diagnostic, Location, Result, bail};
 use crate::{Extensions, Options, Version, limits};
 use condition::Evaluator;
@@ -23,8 +25,6 @@ pub struct Dialect {
     pub extensions: Extensions,
     /// `#pragma STDGL invariant(all)`.
     pub invariant_outputs: bool,
-    /// Whether `uint`, `uvec2` to `uvec4` and the suffix `u` exist. No accepted version has them.
-    pub unsigned: bool,
 }
 
 pub struct Preprocessed<'s> {
@@ -35,12 +35,14 @@ pub struct Preprocessed<'s> {
 
 pub fn preprocess<'s>(
     source: &'s Joined<'s>,
+    stage: Stage,
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Preprocessed<'s>> {
     let preprocessor = Preprocessor {
         lexer: Lexer::new(source),
-        es_only: options.es_only,
+        options: *options,
+        stage,
         macros: Macros::new(options.default_version),
         conditionals: Vec::new(),
         enabled: Extensions::NONE,
@@ -64,7 +66,8 @@ struct Conditional {
 
 struct Preprocessor<'s, 'w> {
     lexer: Lexer<'s>,
-    es_only: bool,
+    options: Options,
+    stage: Stage,
     macros: Macros<'s>,
     conditionals: Vec<Conditional>,
     enabled: Extensions,
@@ -98,7 +101,6 @@ impl<'s> Preprocessor<'s, '_> {
         }
         self.macros.expand(&code, Context::Code, &mut self.output)?;
         let dialect = Dialect {
-            unsigned: false,
             version: self.macros.version,
             extensions: self.enabled,
             invariant_outputs: self.invariant_outputs,
@@ -144,7 +146,7 @@ impl<'s> Preprocessor<'s, '_> {
             "version" => bail!(location, "`#version` must come before everything else"),
             "extension" => self.extension(name, rest)?,
             "line" => self.line(name, rest)?,
-            "pragma" => self.pragma(name, rest),
+            "pragma" => self.pragma(name, rest)?,
             "error" => bail!(location, "#error{}", spell(rest)),
             unknown => bail!(location, "unknown directive `#{unknown}`"),
         }
@@ -194,15 +196,20 @@ impl<'s> Preprocessor<'s, '_> {
         Ok(values)
     }
 
-    fn pragma(&mut self, name: &Token<'s>, rest: &[Token<'s>]) {
+    fn pragma(&mut self, name: &Token<'s>, rest: &[Token<'s>]) -> Result<()> {
         if !rest.iter().map(|token| token.text).eq(["STDGL", "invariant", "(", "all", ")"]) {
-            return;
+            return Ok(());
         }
-        if self.macros.version == Version::Desktop110 {
-            self.warnings.push(name.location.warning("GLSL 1.10 has no invariance"));
-        } else {
-            self.invariant_outputs = true;
+        match (self.macros.version, self.stage) {
+            (Version::Desktop110, _) => {
+                self.warnings.push(name.location.warning("GLSL 1.10 has no invariance"));
+            }
+            (Version::Es300, Stage::Fragment) => {
+                bail!(name.location, "only a vertex shader can make all its outputs invariant")
+            }
+            _ => self.invariant_outputs = true,
         }
+        Ok(())
     }
 
     fn line(&mut self, name: &Token<'s>, rest: &[Token<'s>]) -> Result<()> {
@@ -217,12 +224,13 @@ impl<'s> Preprocessor<'s, '_> {
     }
 
     fn version(&mut self, name: &Token<'s>, rest: &[Token<'s>]) -> Result<()> {
-        let version = match rest {
-            [number] => number.text.parse().ok().and_then(Version::from_number),
-            _ => None,
-        };
-        let Some(version) = version.filter(|version| version.is_es() || !self.es_only) else {
-            let supported = if self.es_only { "100" } else { "100, 110 or 120" };
+        let accepted = Version::ALL.into_iter().filter(|&version| self.options.accepts(version));
+        let words = || rest.iter().map(|token| token.text);
+        let Some(version) = accepted.clone().find(|v| words().eq(v.directive().split(' '))) else {
+            let mut supported = accepted.map(Version::directive).collect::<Vec<_>>().join(", ");
+            if let Some(last) = supported.rfind(',') {
+                supported.replace_range(last..=last, " or");
+            }
             bail!(name.location, "`#version{}` is not supported; use {supported}", spell(rest));
         };
         self.macros.version = version;

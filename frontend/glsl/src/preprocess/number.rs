@@ -12,8 +12,7 @@ pub enum Number {
     Float(f32),
 }
 
-/// `unsigned` says whether an integer may end in `u`.
-pub fn read_number(token: &Token<'_>, version: Version, unsigned: bool) -> Result<Number> {
+pub fn read_number(token: &Token<'_>, version: Version) -> Result<Number> {
     let Token { kind, text, location, .. } = *token;
     if let Kind::Computed(value) = kind {
         return Ok(Number::Int(value));
@@ -23,7 +22,7 @@ pub fn read_number(token: &Token<'_>, version: Version, unsigned: bool) -> Resul
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         _ if text.contains(['.', 'e', 'E']) => {
             let unsuffixed = text.strip_suffix(['f', 'F']);
-            if unsuffixed.is_some() && version.is_es() {
+            if unsuffixed.is_some() && version == Version::Es100 {
                 bail!(location, "{version} has no `f` suffix on numbers");
             }
             return unsuffixed.unwrap_or(text).parse().map(Number::Float).map_err(|_| malformed());
@@ -31,7 +30,7 @@ pub fn read_number(token: &Token<'_>, version: Version, unsigned: bool) -> Resul
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    let value = match digits.strip_suffix(['u', 'U']).filter(|_| unsigned) {
+    let value = match digits.strip_suffix(['u', 'U']).filter(|_| version == Version::Es300) {
         Some(digits) => u32::from_str_radix(digits, radix).map(Number::Uint),
         None => u32::from_str_radix(digits, radix).map(Number::Int),
     };

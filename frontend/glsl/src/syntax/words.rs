@@ -1,9 +1,31 @@
 //! Which words are keywords, types or reserved, in each version.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::{Result, bail};
 use crate::preprocess::{Dialect, Kind, Token};
 use crate::types::{Scalar, Type};
 use crate::{Extension, SamplerKind, Version};
+
+const PIXEL_LOCAL: [&str; 3] = ["__pixel_localEXT", "__pixel_local_inEXT", "__pixel_local_outEXT"];
+
+/// Reserved in every version that does not use them.
+const RESERVED: &str = "asm class union enum typedef template this goto switch default inline \
+    noinline volatile public static extern external interface long short double half fixed \
+    unsigned input output hvec2 hvec3 hvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 sampler1D \
+    sampler1DShadow sampler2DShadow sampler2DRect sampler3DRect sampler2DRectShadow sizeof cast \
+    namespace using";
+
+const RESERVED_IN_ES_300: &str = "attribute varying coherent restrict readonly writeonly resource \
+    atomic_uint noperspective patch sample subroutine common partition active filter image1D \
+    image2D image3D imageCube iimage1D iimage2D iimage3D iimageCube uimage1D uimage2D uimage3D \
+    uimageCube image1DArray image2DArray iimage1DArray iimage2DArray uimage1DArray uimage2DArray \
+    imageBuffer iimageBuffer uimageBuffer sampler1DArray sampler1DArrayShadow isampler1D \
+    isampler1DArray usampler1D usampler1DArray isampler2DRect usampler2DRect samplerBuffer \
+    isamplerBuffer usamplerBuffer sampler2DMS isampler2DMS usampler2DMS sampler2DMSArray \
+    isampler2DMSArray usampler2DMSArray";
 
 /// How the grammar spells `token`.
 pub fn spelling<'s>(token: &Token<'s>, dialect: &Dialect) -> Result<&'s str> {
@@ -14,82 +36,42 @@ pub fn spelling<'s>(token: &Token<'s>, dialect: &Dialect) -> Result<&'s str> {
         (
             _,
             "%" | "&" | "|" | "^" | "~" | "<<" | ">>" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=",
-        ) => {
+        ) if version != Version::Es300 => {
             bail!(location, "the operator `{text}` is reserved in {version}")
         }
         (Kind::Punctuation, _) => Ok(text),
-        _ if is_keyword(text, version) => Ok(text),
+        _ if is_keyword(text, dialect) => Ok(text),
         _ if basic_type(text, dialect).is_some() => Ok("TYPE"),
         (_, "sampler3D") => bail!(location, "`{text}` needs `{}`", Extension::Texture3D.name()),
+        _ if PIXEL_LOCAL.contains(&text) && version == Version::Es300 => {
+            bail!(location, "`{text}` needs `{}`", Extension::PixelLocalStorage.name())
+        }
         _ if is_reserved(text, version) => bail!(location, "`{text}` is reserved in {version}"),
         _ => Ok("NAME"),
     }
 }
 
-fn is_keyword(word: &str, version: Version) -> bool {
+fn is_keyword(word: &str, &Dialect { version, extensions, .. }: &Dialect) -> bool {
     match word {
-        "attribute" | "const" | "uniform" | "varying" | "in" | "out" | "inout" | "struct"
-        | "if" | "else" | "for" | "while" | "do" | "break" | "continue" | "discard" | "return" => {
-            true
-        }
+        "const" | "uniform" | "in" | "out" | "inout" | "struct" | "if" | "else" | "for"
+        | "while" | "do" | "break" | "continue" | "discard" | "return" => true,
+        "attribute" | "varying" => version != Version::Es300,
+        "layout" | "flat" | "smooth" | "switch" | "case" | "default" => version == Version::Es300,
         "lowp" | "mediump" | "highp" | "precision" => version.is_es(),
         "invariant" => version != Version::Desktop110,
-        "centroid" => version == Version::Desktop120,
-        _ => false,
+        "centroid" => matches!(version, Version::Desktop120 | Version::Es300),
+        _ => extensions.contains(Extension::PixelLocalStorage) && PIXEL_LOCAL.contains(&word),
     }
 }
 
 fn is_reserved(word: &str, version: Version) -> bool {
+    static SETS: LazyLock<[FxHashSet<&str>; 2]> =
+        LazyLock::new(|| [RESERVED, RESERVED_IN_ES_300].map(|words| words.split(' ').collect()));
     match word {
-        "asm"
-        | "class"
-        | "union"
-        | "enum"
-        | "typedef"
-        | "template"
-        | "this"
-        | "packed"
-        | "goto"
-        | "switch"
-        | "default"
-        | "inline"
-        | "noinline"
-        | "volatile"
-        | "public"
-        | "static"
-        | "extern"
-        | "external"
-        | "interface"
-        | "long"
-        | "short"
-        | "double"
-        | "half"
-        | "fixed"
-        | "unsigned"
-        | "input"
-        | "output"
-        | "hvec2"
-        | "hvec3"
-        | "hvec4"
-        | "dvec2"
-        | "dvec3"
-        | "dvec4"
-        | "fvec2"
-        | "fvec3"
-        | "fvec4"
-        | "sampler1D"
-        | "sampler1DShadow"
-        | "sampler2DShadow"
-        | "sampler2DRect"
-        | "sampler3DRect"
-        | "sampler2DRectShadow"
-        | "sizeof"
-        | "cast"
-        | "namespace"
-        | "using" => true,
         "flat" | "superp" => version.is_es(),
+        "packed" => version != Version::Es300,
         "lowp" | "mediump" | "highp" | "precision" => version == Version::Desktop120,
-        _ => false,
+        _ => SETS[0].contains(word) || version == Version::Es300 && SETS[1].contains(word),
     }
 }
 
@@ -98,13 +80,13 @@ pub fn basic_type(word: &str, dialect: &Dialect) -> Option<Type> {
     Some(match *word.as_bytes() {
         [b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Float, n - b'0'),
         [b'i', b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Int, n - b'0'),
-        [b'u', b'v', b'e', b'c', n @ b'2'..=b'4'] if dialect.unsigned => {
+        [b'u', b'v', b'e', b'c', n @ b'2'..=b'4'] if dialect.version == Version::Es300 => {
             Type::vector(Scalar::Uint, n - b'0')
         }
         [b'b', b'v', b'e', b'c', n @ b'2'..=b'4'] => Type::vector(Scalar::Bool, n - b'0'),
         [b'm', b'a', b't', n @ b'2'..=b'4'] => Type::matrix(n - b'0', n - b'0'),
         [b'm', b'a', b't', columns @ b'2'..=b'4', b'x', rows @ b'2'..=b'4']
-            if dialect.version == Version::Desktop120 =>
+            if dialect.version.has_array_values() =>
         {
             Type::matrix(columns - b'0', rows - b'0')
         }
@@ -112,7 +94,7 @@ pub fn basic_type(word: &str, dialect: &Dialect) -> Option<Type> {
             "void" => Type::Void,
             "float" => Type::FLOAT,
             "int" => Type::INT,
-            "uint" if dialect.unsigned => Type::UINT,
+            "uint" if dialect.version == Version::Es300 => Type::UINT,
             "bool" => Type::BOOL,
             _ => Type::Sampler(SamplerKind::named(word, dialect)?),
         },

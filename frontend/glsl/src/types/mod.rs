@@ -1,10 +1,14 @@
 //! GLSL's types, and how many registers each takes.
 
+mod std140;
+mod structure;
+
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+pub use std140::Order;
+pub use structure::{BlockLayout, Field, MemberLayout, Packing, Struct};
 
 use crate::SamplerKind;
 
@@ -84,58 +88,6 @@ impl Extent {
             registers: self.registers.saturating_mul(count),
             samplers: self.samplers.saturating_mul(count),
         }
-    }
-}
-
-#[derive(Debug)]
-pub struct Field {
-    pub name: String,
-    pub ty: Type,
-    pub precision: Option<Precision>,
-    pub offset: Extent,
-}
-
-#[derive(Debug, Default)]
-pub struct Struct {
-    pub name: String,
-    pub fields: Vec<Field>,
-    /// How many structs lie within one another below this one.
-    pub depth: usize,
-    positions: FxHashMap<String, usize>,
-    extent: Extent,
-    contains_array: bool,
-    /// Hashes, since comparing nested structs field by field takes exponential time.
-    fingerprint: u64,
-    precisions: u64,
-}
-
-impl Struct {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), fingerprint: hash(name), ..Self::default() }
-    }
-
-    pub fn push(&mut self, name: &str, ty: Type, precision: Option<Precision>) {
-        let offset = self.extent;
-        self.extent = offset.plus(ty.extent());
-        self.contains_array |= ty.contains_array();
-        self.fingerprint = hash((self.fingerprint, name, ty.fingerprint()));
-        self.precisions = hash((self.precisions, precision, ty.field_precisions()));
-        if let Type::Struct(inner) = ty.element() {
-            self.depth = self.depth.max(inner.depth + 1);
-        }
-        self.positions.insert(name.to_owned(), self.fields.len());
-        self.fields.push(Field { name: name.to_owned(), ty, precision, offset });
-    }
-
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied()
-    }
-}
-
-/// Within one unit, each declaration makes a new type.
-impl PartialEq for Struct {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
     }
 }
 
@@ -224,12 +176,22 @@ impl Type {
         }
     }
 
+    /// Whether it is `int`, `uint` or a vector of those.
+    pub fn holds_integers(&self) -> bool {
+        matches!(self, Self::Numeric(Numeric { scalar: Scalar::Int | Scalar::Uint, .. }))
+    }
+
     pub fn is_vector(&self) -> bool {
         matches!(self, Self::Numeric(Numeric { columns: 1, rows: 2.., .. }))
     }
 
     pub fn is_array(&self) -> bool {
         matches!(self, Self::Array(..))
+    }
+
+    /// How it is declared, if it is an interface block or an array of them.
+    pub fn block(&self) -> Option<BlockLayout> {
+        if let Self::Struct(structure) = self.element() { structure.block } else { None }
     }
 
     pub fn is_unsized(&self) -> bool {
