@@ -5,6 +5,8 @@ use std::ffi::c_void;
 
 use khronos_egl as egl;
 
+use crate::Version;
+
 const PLATFORM_SURFACELESS_MESA: egl::Enum = 0x31dd;
 
 /// Where the system's EGL gets its display.
@@ -18,6 +20,7 @@ pub enum Platform {
 
 /// Makes a new context current on a pbuffer, and returns what finds its entry points.
 pub fn make_current(
+    version: Version,
     platform: Platform,
     [width, height]: [i32; 2],
 ) -> Result<impl Fn(&str) -> *const c_void, Box<dyn Error>> {
@@ -45,9 +48,13 @@ pub fn make_current(
     };
     library.initialize(display)?;
     let list = |pairs: &[[egl::Int; 2]]| [pairs.as_flattened(), &[egl::NONE]].concat();
+    let (major, renderable) = match version {
+        Version::Es2 => (2, egl::OPENGL_ES2_BIT),
+        Version::Es3 => (3, egl::OPENGL_ES3_BIT),
+    };
     let wishes = list(&[
         [egl::SURFACE_TYPE, egl::PBUFFER_BIT],
-        [egl::RENDERABLE_TYPE, egl::OPENGL_ES2_BIT],
+        [egl::RENDERABLE_TYPE, renderable],
         [egl::RED_SIZE, 8],
         [egl::ALPHA_SIZE, 8],
         [egl::DEPTH_SIZE, 24],
@@ -55,7 +62,7 @@ pub fn make_current(
     let config = library.choose_first_config(display, &wishes)?.ok_or("no EGL config")?;
     let shape = list(&[[egl::WIDTH, width], [egl::HEIGHT, height]]);
     let surface = library.create_pbuffer_surface(display, config, &shape)?;
-    let version = list(&[[egl::CONTEXT_CLIENT_VERSION, 2]]);
+    let version = list(&[[egl::CONTEXT_CLIENT_VERSION, major]]);
     let context = library.create_context(display, config, None, &version)?;
     library.make_current(display, Some(surface), Some(surface), Some(context))?;
     Ok(|name: &str| library.get_proc_address(name).map_or(std::ptr::null(), |entry| entry as _))

@@ -90,6 +90,73 @@ impl Gl {
         }
     }
 
+    /// A new renderbuffer of OpenGL ES 3.0, which keeps its samples until a blit resolves them.
+    pub fn multisampled_renderbuffer(
+        &self,
+        format: u32,
+        [width, height]: [i32; 2],
+        samples: i32,
+    ) -> Result<Renderbuffer> {
+        let gl = &self.context;
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            let buffer = gl.create_renderbuffer()?;
+            gl.bind_renderbuffer(RENDERBUFFER, Some(buffer));
+            gl.renderbuffer_storage_multisample(RENDERBUFFER, samples, format, width, height);
+            Ok(buffer)
+        }
+    }
+
+    /// Binds a new framebuffer without attachments to `target`.
+    pub fn new_framebuffer(&self, target: u32) -> Result<Framebuffer> {
+        // SAFETY: see the crate's documentation.
+        let framebuffer = unsafe { self.context.create_framebuffer()? };
+        self.bind_framebuffer(target, Some(framebuffer));
+        Ok(framebuffer)
+    }
+
+    /// Fails unless the framebuffer that is bound to `target` is complete.
+    pub fn check_framebuffer(&self, target: u32) -> Result {
+        // SAFETY: see the crate's documentation.
+        match unsafe { self.context.check_framebuffer_status(target) } {
+            glow::FRAMEBUFFER_COMPLETE => Ok(()),
+            status => Err(format!("the framebuffer is incomplete, with the status {status:#x}")),
+        }
+    }
+
+    /// Says which attachment, or `GL_NONE`, each of the fragment shader's outputs goes to.
+    pub fn draw_buffers(&self, attachments: &[u32]) {
+        // SAFETY: see the crate's documentation; glow passes the slice's length.
+        unsafe { self.context.draw_buffers(attachments) }
+    }
+
+    /// Says which attachment is read.
+    pub fn read_from(&self, attachment: u32) {
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.read_buffer(attachment) }
+    }
+
+    /// Clears one draw buffer to the bits of a colour of `GL_FLOAT`, `GL_INT` or `GL_UNSIGNED_INT`.
+    pub fn clear_buffer(&self, index: u32, ty: u32, color: [u32; 4]) {
+        let gl = &self.context;
+        // SAFETY: see the crate's documentation; a colour has four values.
+        unsafe {
+            match ty {
+                glow::INT => {
+                    gl.clear_buffer_i32_slice(glow::COLOR, index, &color.map(u32::cast_signed))
+                }
+                glow::UNSIGNED_INT => gl.clear_buffer_u32_slice(glow::COLOR, index, &color),
+                _ => gl.clear_buffer_f32_slice(glow::COLOR, index, &color.map(f32::from_bits)),
+            }
+        }
+    }
+
+    /// [`Gl::discard`] as OpenGL ES 3.0 has it.
+    pub fn invalidate(&self, attachments: &[u32]) {
+        // SAFETY: see the crate's documentation; glow passes the slice's length.
+        unsafe { self.context.invalidate_framebuffer(FRAMEBUFFER, attachments) }
+    }
+
     /// Runs `draw` with a 2D texture in place of the surface.
     pub fn draw_into<T>(
         &self,

@@ -16,6 +16,8 @@ pub struct Image<'a> {
     pub level: i32,
     /// Width, height and depth.
     pub size: [i32; 3],
+    /// A sized format such as `GL_RGBA16F`, unless `format` and `ty` choose one.
+    pub sized: Option<u32>,
     /// Such as `GL_RGBA`.
     pub format: u32,
     /// Such as `GL_UNSIGNED_BYTE`.
@@ -28,16 +30,11 @@ impl<'a> Image<'a> {
     /// The first level of a square 2D texture of RGBA8.
     pub fn square(side: i32, bytes: Option<&'a [u8]>) -> Self {
         let (target, format, ty) = (glow::TEXTURE_2D, glow::RGBA, glow::UNSIGNED_BYTE);
-        Self { target, level: 0, size: [side, side, 1], format, ty, bytes }
+        Self { target, level: 0, size: [side, side, 1], sized: None, format, ty, bytes }
     }
 
-    /// The kind of its texture, and the query for the one that is bound.
-    fn kind(&self) -> (u32, u32) {
-        match self.target {
-            glow::TEXTURE_2D => (self.target, glow::TEXTURE_BINDING_2D),
-            glow::TEXTURE_3D => (self.target, glow::TEXTURE_BINDING_3D),
-            _ => (glow::TEXTURE_CUBE_MAP, glow::TEXTURE_BINDING_CUBE_MAP),
-        }
+    fn has_layers(&self) -> bool {
+        matches!(self.target, glow::TEXTURE_3D | glow::TEXTURE_2D_ARRAY)
     }
 
     fn check(&self) -> Result {
@@ -46,10 +43,20 @@ impl<'a> Image<'a> {
         };
         let texels: u128 = size.map(|side| u128::from(side.cast_unsigned())).iter().product();
         let needed = texels * texel_bytes(self.format, self.ty)?;
-        if needed != bytes.len() as u128 || depth != 1 && self.target != glow::TEXTURE_3D {
+        if needed != bytes.len() as u128 || depth != 1 && !self.has_layers() {
             return Err(format!("a {width}×{height}×{depth} image is not {} bytes", bytes.len()));
         }
         Ok(())
+    }
+}
+
+/// The kind of texture that has an image of this target, and the query for the one that is bound.
+fn kind(target: u32) -> (u32, u32) {
+    match target {
+        glow::TEXTURE_2D => (target, glow::TEXTURE_BINDING_2D),
+        glow::TEXTURE_3D => (target, glow::TEXTURE_BINDING_3D),
+        glow::TEXTURE_2D_ARRAY => (target, glow::TEXTURE_BINDING_2D_ARRAY),
+        _ => (glow::TEXTURE_CUBE_MAP, glow::TEXTURE_BINDING_CUBE_MAP),
     }
 }
 
@@ -57,11 +64,13 @@ impl Gl {
     /// Fills one level of the active unit's texture.
     pub fn upload(&self, image: &Image<'_>) -> Result {
         image.check()?;
-        let Image { target, level, size: [width, height, depth], format, ty, bytes } = *image;
-        let (gl, pixels, stored) = (&self.context, PixelUnpackData::Slice(bytes), format as i32);
+        let Image { target, level, size: [width, height, depth], sized, format, ty, bytes } =
+            *image;
+        let (gl, pixels) = (&self.context, PixelUnpackData::Slice(bytes));
+        let stored = sized.unwrap_or(format).cast_signed();
         // SAFETY: see the crate's documentation.
         unsafe {
-            if target == glow::TEXTURE_3D {
+            if image.has_layers() {
                 gl.tex_image_3d(target, level, stored, width, height, depth, 0, format, ty, pixels);
             } else {
                 gl.tex_image_2d(target, level, stored, width, height, 0, format, ty, pixels);
@@ -70,21 +79,45 @@ impl Gl {
         Ok(())
     }
 
-    /// Whether the active unit has a texture of an image's kind, other than the default one.
-    pub fn has_texture_for(&self, image: &Image<'_>) -> bool {
+    /// The active unit's texture that has images of this target, unless it is the default one.
+    pub fn bound_texture(&self, target: u32) -> Option<Texture> {
         // SAFETY: see the crate's documentation; a binding has one value.
-        unsafe { self.context.get_parameter_i32(image.kind().1) != 0 }
+        unsafe { self.context.get_parameter_texture(kind(target).1) }
+    }
+
+    fn bind_new_texture(&self, target: u32) -> Result<Texture> {
+        // SAFETY: see the crate's documentation.
+        let texture = unsafe { self.context.create_texture()? };
+        self.bind_texture(kind(target).0, Some(texture));
+        Ok(texture)
     }
 
     /// Binds a new texture that has this one image.
     pub fn new_texture(&self, image: &Image<'_>) -> Result<Texture> {
-        // SAFETY: see the crate's documentation.
-        let texture = unsafe {
-            let texture = self.context.create_texture()?;
-            self.context.bind_texture(image.kind().0, Some(texture));
-            texture
-        };
+        let texture = self.bind_new_texture(image.target)?;
         self.upload(image).map(|()| texture)
+    }
+
+    /// Binds a new texture with immutable storage, in a sized format. Only a 3D or array texture
+    /// has a depth.
+    pub fn new_storage(
+        &self,
+        target: u32,
+        levels: i32,
+        format: u32,
+        [width, height, depth]: [i32; 3],
+    ) -> Result<Texture> {
+        let (gl, texture) = (&self.context, self.bind_new_texture(target)?);
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            match target {
+                glow::TEXTURE_3D | glow::TEXTURE_2D_ARRAY => {
+                    gl.tex_storage_3d(target, levels, format, width, height, depth)
+                }
+                _ => gl.tex_storage_2d(target, levels, format, width, height),
+            }
+        }
+        Ok(texture)
     }
 
     /// Binds a new square texture, with `texel` of each column and row.
@@ -120,27 +153,38 @@ impl Gl {
     pub fn etc1_texture(&self, side: u32, block: impl Fn(u32, u32) -> [u8; 8]) -> Result<Texture> {
         let across = side.div_ceil(4);
         let blocks: Vec<_> = (0..across * across).map(|i| block(i % across, i / across)).collect();
-        // SAFETY: see the crate's documentation.
-        let texture = unsafe { self.context.create_texture()? };
-        self.bind_texture(glow::TEXTURE_2D, Some(texture));
+        let texture = self.bind_new_texture(glow::TEXTURE_2D)?;
         self.upload_etc1(glow::TEXTURE_2D, 0, [side as i32; 2], &blocks).map(|()| texture)
     }
 
     /// The whole surface, bottom row first.
     pub fn read_colors(&self) -> Vec<[u8; 4]> {
-        self.read(glow::RGBA, glow::UNSIGNED_BYTE)
+        self.read_colors_of(self.size)
     }
 
-    /// The same for depths, in a context that takes desktop GLSL.
+    /// The same for a framebuffer of this size.
+    pub fn read_colors_of(&self, size: [i32; 2]) -> Vec<[u8; 4]> {
+        self.read(size, glow::RGBA, glow::UNSIGNED_BYTE)
+    }
+
+    /// The same for a framebuffer of `GL_INT`, `GL_UNSIGNED_INT` or `GL_FLOAT`, as bits.
+    pub fn read_words(&self, size: [i32; 2], ty: u32) -> Vec<[u32; 4]> {
+        match ty {
+            glow::INT | glow::UNSIGNED_INT => self.read(size, glow::RGBA_INTEGER, ty),
+            _ => self.read(size, glow::RGBA, glow::FLOAT),
+        }
+    }
+
+    /// The surface's depths, in a context that takes desktop GLSL.
     pub fn read_depths(&self) -> Vec<f32> {
-        self.read(glow::DEPTH_COMPONENT, glow::FLOAT).into_iter().map(f32::from_ne_bytes).collect()
+        self.read(self.size, glow::DEPTH_COMPONENT, glow::FLOAT)
     }
 
-    fn read(&self, format: u32, ty: u32) -> Vec<[u8; 4]> {
-        let [width, height] = self.size;
-        let mut pixels = vec![[0; 4]; width as usize * height as usize];
-        let out = PixelPackData::Slice(Some(pixels.as_flattened_mut()));
-        // SAFETY: see the crate's documentation; both callers read four bytes a pixel.
+    fn read<P: bytemuck::Pod>(&self, size: [i32; 2], format: u32, ty: u32) -> Vec<P> {
+        let [width, height] = size.map(|side| side.max(0));
+        let mut pixels = vec![P::zeroed(); width as usize * height as usize];
+        let out = PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut pixels)));
+        // SAFETY: see the crate's documentation; each caller's `P` is one pixel.
         unsafe { self.context.read_pixels(0, 0, width, height, format, ty, out) };
         pixels
     }
@@ -148,19 +192,25 @@ impl Gl {
 
 fn texel_bytes(format: u32, ty: u32) -> Result<u128> {
     let channels = match format {
-        glow::ALPHA | glow::LUMINANCE | glow::RED | glow::DEPTH_COMPONENT => 1,
-        glow::LUMINANCE_ALPHA | glow::RG => 2,
-        glow::RGB => 3,
+        glow::ALPHA | glow::LUMINANCE | glow::RED | glow::RED_INTEGER | glow::DEPTH_COMPONENT => 1,
+        glow::LUMINANCE_ALPHA | glow::RG | glow::RG_INTEGER => 2,
+        glow::RGB | glow::RGB_INTEGER => 3,
         _ => 4,
     };
     Ok(match ty {
-        glow::UNSIGNED_BYTE => channels,
-        glow::UNSIGNED_SHORT | glow::HALF_FLOAT_OES => 2 * channels,
-        glow::UNSIGNED_INT | glow::FLOAT => 4 * channels,
+        glow::BYTE | glow::UNSIGNED_BYTE => channels,
+        glow::SHORT | glow::UNSIGNED_SHORT | glow::HALF_FLOAT | glow::HALF_FLOAT_OES => {
+            2 * channels
+        }
+        glow::INT | glow::UNSIGNED_INT | glow::FLOAT => 4 * channels,
         glow::UNSIGNED_SHORT_5_6_5
         | glow::UNSIGNED_SHORT_4_4_4_4
         | glow::UNSIGNED_SHORT_5_5_5_1 => 2,
-        glow::UNSIGNED_INT_24_8 => 4,
+        glow::UNSIGNED_INT_24_8
+        | glow::UNSIGNED_INT_2_10_10_10_REV
+        | glow::UNSIGNED_INT_10F_11F_11F_REV
+        | glow::UNSIGNED_INT_5_9_9_9_REV => 4,
+        glow::FLOAT_32_UNSIGNED_INT_24_8_REV => 8,
         _ => return Err(format!("{ty:#x} is not a type of texel")),
     })
 }

@@ -18,6 +18,8 @@
 //! is checked against what the driver reads or writes.
 #![allow(unsafe_code, reason = "calls into EGL and OpenGL ES")]
 
+mod blocks;
+mod buffers;
 mod egl;
 mod framebuffers;
 mod images;
@@ -33,11 +35,13 @@ use std::sync::Arc;
 use glow::HasContext;
 use tilepipe_gles::{Device, Offscreen};
 
+pub use blocks::{Block, Member};
+pub use buffers::Buffer;
 pub use egl::Platform;
 pub use images::Image;
 pub use state::Limit;
-pub use tilepipe_gles::SurfaceFormat;
-pub use vertices::{Array, Buffer};
+pub use tilepipe_gles::{SurfaceFormat, Version};
+pub use vertices::{Array, Column};
 
 /// The error is a message, or an info log.
 pub type Result<T = ()> = std::result::Result<T, String>;
@@ -51,33 +55,57 @@ pub struct Gl {
     surface: Option<Offscreen>,
     size: [i32; 2],
     /// For each kind of [`Buffer`], whether one is bound.
-    has_buffer: [Cell<bool>; 2],
+    has_buffer: [Cell<bool>; 4],
     stays_on_its_thread: PhantomData<*const ()>,
 }
 
 impl Gl {
-    /// Makes a new context on one of our devices. Its surface has stencil too.
+    /// Makes a new OpenGL ES 2.0 context on one of our devices. Its surface has stencil too.
     pub fn offscreen(device: &Arc<Device>, size: [i32; 2]) -> Result<Self> {
         Self::offscreen_with(device, size, SurfaceFormat::default())
     }
 
-    /// The same, with a surface of this format.
+    /// The same, with an OpenGL ES 3.0 context.
+    pub fn offscreen_es3(device: &Arc<Device>, size: [i32; 2]) -> Result<Self> {
+        Self::offscreen_of(Version::Es3, device, size, SurfaceFormat::default())
+    }
+
+    /// The same as [`Gl::offscreen`], with a surface of this format.
     pub fn offscreen_with(
         device: &Arc<Device>,
         size: [i32; 2],
         format: SurfaceFormat,
     ) -> Result<Self> {
+        Self::offscreen_of(Version::Es2, device, size, format)
+    }
+
+    /// The same, with a context of this version.
+    pub fn offscreen_of(
+        version: Version,
+        device: &Arc<Device>,
+        size: [i32; 2],
+        format: SurfaceFormat,
+    ) -> Result<Self> {
+        if version > device.highest_version() {
+            return Err("the device cannot back OpenGL ES 3.0".into());
+        }
         let [width, height] = size.map(i32::cast_unsigned);
-        let surface = Offscreen::new(device, width, height, format)
+        let surface = Offscreen::with_version(device, width, height, format, version)
             .map_err(|error| format!("cannot make a surface of {width}×{height}: {error}"))?;
         // SAFETY: `surface` keeps its context current.
         Ok(unsafe { Self::wrap(tilepipe_gles::get_proc_address, Some(surface), size) })
     }
 
-    /// Makes a new context through the system's EGL, which then stays loaded. A thread may have
-    /// one at a time.
+    /// Makes a new OpenGL ES 2.0 context through the system's EGL, which then stays loaded. A
+    /// thread may have one at a time.
     pub fn system(platform: Platform, size: [i32; 2]) -> Result<Self> {
-        let address = egl::make_current(platform, size).map_err(|error| error.to_string())?;
+        Self::system_of(Version::Es2, platform, size)
+    }
+
+    /// The same, with a context of at least this version.
+    pub fn system_of(version: Version, platform: Platform, size: [i32; 2]) -> Result<Self> {
+        let address =
+            egl::make_current(version, platform, size).map_err(|error| error.to_string())?;
         // SAFETY: the context stays current, and the addresses come from its library.
         Ok(unsafe { Self::wrap(address, None, size) })
     }
@@ -98,6 +126,11 @@ impl Gl {
         };
         let (has_buffer, stays_on_its_thread) = Default::default();
         Self { context, commands, surface, size, has_buffer, stays_on_its_thread }
+    }
+
+    /// Whether it is a context of OpenGL ES 3.0 or later.
+    pub fn is_es3(&self) -> bool {
+        self.context.version().major >= 3
     }
 
     /// The surface's width and height.

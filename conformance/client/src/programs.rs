@@ -68,6 +68,23 @@ impl Gl {
         Ok(program)
     }
 
+    /// Links a program again, so that transform feedback captures these outputs: into one buffer,
+    /// or into one each, as `mode` says.
+    pub fn capture_outputs(&self, program: Program, names: &[&str], mode: u32) -> Result {
+        if names.iter().any(|name| name.contains('\0')) {
+            return Err("a name has a null character".into());
+        }
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.transform_feedback_varyings(program, names, mode) };
+        self.link_attached(program, std::iter::empty()).map(drop)
+    }
+
+    /// Uses a program again.
+    pub fn use_program(&self, program: Program) {
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.use_program(Some(program)) }
+    }
+
     /// The location of an attribute, if it is active.
     pub fn attribute(&self, program: Program, name: &str) -> Option<u32> {
         if name.contains('\0') {
@@ -107,6 +124,20 @@ impl Gl {
                 2 => gl.uniform_2_i32_slice(at, values),
                 3 => gl.uniform_3_i32_slice(at, values),
                 _ => gl.uniform_4_i32_slice(at, values),
+            }
+        }
+    }
+
+    /// The same for unsigned integers.
+    pub fn set_uints(&self, location: Option<UniformLocation>, rows: u8, values: &[u32]) {
+        let (gl, at) = (&self.context, location.as_ref());
+        // SAFETY: see the crate's documentation; glow counts the elements from the slice's length.
+        unsafe {
+            match rows {
+                1 => gl.uniform_1_u32_slice(at, values),
+                2 => gl.uniform_2_u32_slice(at, values),
+                3 => gl.uniform_3_u32_slice(at, values),
+                _ => gl.uniform_4_u32_slice(at, values),
             }
         }
     }

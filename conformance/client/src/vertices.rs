@@ -1,26 +1,8 @@
-//! Buffers, vertex arrays and draws.
+//! Vertex arrays and draws.
 
 use glow::HasContext;
 
-use crate::{Gl, Result};
-
-/// What a buffer is bound for.
-#[derive(Clone, Copy, Debug)]
-pub enum Buffer {
-    /// `GL_ARRAY_BUFFER`.
-    Vertices,
-    /// `GL_ELEMENT_ARRAY_BUFFER`.
-    Indices,
-}
-
-impl Buffer {
-    fn target(self) -> u32 {
-        match self {
-            Self::Vertices => glow::ARRAY_BUFFER,
-            Self::Indices => glow::ELEMENT_ARRAY_BUFFER,
-        }
-    }
-}
+use crate::{Buffer, Gl, Result};
 
 /// The values of one attribute, tightly packed.
 pub struct Array {
@@ -32,30 +14,28 @@ pub struct Array {
     pub values: Vec<f32>,
 }
 
+/// An [`Array`] that may hold integers, or advance by instance.
+pub struct Column {
+    /// The attribute's location.
+    pub location: u32,
+    /// How many values an element has.
+    pub components: usize,
+    /// `GL_FLOAT`; or `GL_INT` or `GL_UNSIGNED_INT`, for an integer attribute.
+    pub ty: u32,
+    /// How many instances share an element; 0 gives each vertex its own.
+    pub divisor: u32,
+    /// The bits of each element in turn.
+    pub words: Vec<u32>,
+}
+
+impl From<&Array> for Column {
+    fn from(&Array { location, components, ref values }: &Array) -> Self {
+        let words = bytemuck::cast_slice(values).to_vec();
+        Self { location, components, ty: glow::FLOAT, divisor: 0, words }
+    }
+}
+
 impl Gl {
-    /// Binds a new, empty buffer.
-    pub fn new_buffer(&self, kind: Buffer) -> Result<glow::Buffer> {
-        // SAFETY: see the crate's documentation.
-        unsafe {
-            let buffer = self.context.create_buffer()?;
-            self.context.bind_buffer(kind.target(), Some(buffer));
-            self.has_buffer[kind as usize].set(true);
-            Ok(buffer)
-        }
-    }
-
-    /// Replaces the contents of the bound buffer.
-    pub fn fill_buffer(&self, kind: Buffer, contents: &[impl bytemuck::NoUninit], usage: u32) {
-        let bytes = bytemuck::cast_slice(contents);
-        // SAFETY: see the crate's documentation.
-        unsafe { self.context.buffer_data_u8_slice(kind.target(), bytes, usage) }
-    }
-
-    /// Without a buffer, the driver would take an offset for an address.
-    fn assert_bound(&self, kind: Buffer) {
-        assert!(self.has_buffer[kind as usize].get(), "no buffer of {kind:?} is bound");
-    }
-
     /// Feeds an attribute with floats from the bound buffer. `stride` and `offset` are in bytes.
     ///
     /// # Panics
@@ -78,6 +58,34 @@ impl Gl {
         }
     }
 
+    /// The same for an integer attribute, with integers of type `ty`.
+    ///
+    /// # Panics
+    ///
+    /// If no buffer of vertices is bound.
+    pub fn integer_array(
+        &self,
+        location: u32,
+        components: usize,
+        ty: u32,
+        stride: usize,
+        offset: usize,
+    ) {
+        self.assert_bound(Buffer::Vertices);
+        let [size, stride, offset] = [components, stride, offset].map(|number| number as i32);
+        // SAFETY: see the crate's documentation.
+        unsafe {
+            self.context.vertex_attrib_pointer_i32(location, size, ty, stride, offset);
+            self.context.enable_vertex_attrib_array(location);
+        }
+    }
+
+    /// Makes an attribute read its constant again.
+    pub fn disable_array(&self, location: u32) {
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.disable_vertex_attrib_array(location) }
+    }
+
     /// Draws triangles from the first `count` indices of the bound buffer, which have type `ty`.
     ///
     /// # Panics
@@ -89,21 +97,45 @@ impl Gl {
         unsafe { self.context.draw_elements(glow::TRIANGLES, count as i32, ty, 0) }
     }
 
+    /// The same, for primitives of any mode, and so many instances.
+    ///
+    /// # Panics
+    ///
+    /// If no buffer of indices is bound.
+    pub fn draw_indexed_instanced(&self, mode: u32, count: usize, ty: u32, instances: i32) {
+        self.assert_bound(Buffer::Indices);
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.draw_elements_instanced(mode, count as i32, ty, 0, instances) }
+    }
+
     /// Draws from arrays that last for this draw alone.
     pub fn draw_once(&self, arrays: &[Array], mode: u32, first: i32, count: i32) -> Result {
+        let columns: Vec<_> = arrays.iter().map(Column::from).collect();
+        self.with_columns(&columns, || self.draw_arrays(mode, first, count))
+    }
+
+    /// Runs `draw` with arrays that last no longer than it does.
+    pub fn with_columns(&self, columns: &[Column], draw: impl FnOnce()) -> Result {
         let mut buffers = Vec::new();
-        for Array { location, components, values } in arrays {
+        for &Column { location, components, ty, divisor, ref words } in columns {
             buffers.push(self.new_buffer(Buffer::Vertices)?);
-            self.fill_buffer(Buffer::Vertices, values, glow::STREAM_DRAW);
-            self.float_array(*location, *components, 0, 0);
-        }
-        self.draw_arrays(mode, first, count);
-        for (array, buffer) in arrays.iter().zip(buffers) {
-            // SAFETY: see the crate's documentation; no array that is enabled loses its buffer.
-            unsafe {
-                self.context.disable_vertex_attrib_array(array.location);
-                self.context.delete_buffer(buffer);
+            self.fill_buffer(Buffer::Vertices, words, glow::STREAM_DRAW);
+            match ty {
+                glow::FLOAT => self.float_array(location, components, 0, 0),
+                _ => self.integer_array(location, components, ty, 0, 0),
             }
+            if divisor != 0 {
+                self.vertex_attrib_divisor(location, divisor);
+            }
+        }
+        draw();
+        for (column, buffer) in columns.iter().zip(buffers) {
+            if column.divisor != 0 {
+                self.vertex_attrib_divisor(column.location, 0);
+            }
+            self.disable_array(column.location);
+            // SAFETY: see the crate's documentation; no array that is enabled loses its buffer.
+            unsafe { self.context.delete_buffer(buffer) };
             self.has_buffer[Buffer::Vertices as usize].set(false);
         }
         Ok(())

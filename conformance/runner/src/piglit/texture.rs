@@ -69,7 +69,7 @@ fn quadrants(gl: &Gl, level: i32, size @ [width, height]: [i32; 2], colors: &[[u
 
 fn upload_colors(gl: &Gl, target: u32, level: i32, size: [i32; 3], colors: &[[u8; 4]]) -> Result {
     let (format, ty, bytes) = (glow::RGBA, glow::UNSIGNED_BYTE, colors.as_flattened());
-    upload_clamped(gl, &Image { target, level, size, format, ty, bytes: Some(bytes) })
+    upload_clamped(gl, &Image { target, level, size, sized: None, format, ty, bytes: Some(bytes) })
 }
 
 /// Depths from 0 on the left to 1 on the right.
@@ -81,14 +81,14 @@ fn depth_ramp(gl: &Gl, size @ [width, height]: [i32; 2]) -> Result {
     let size = [width, height, 1];
     upload_clamped(
         gl,
-        &Image { target: TEXTURE_2D, level: 0, size, format, ty, bytes: Some(bytes) },
+        &Image { target: TEXTURE_2D, level: 0, size, sized: None, format, ty, bytes: Some(bytes) },
     )?;
     set_parameter(gl, "2D", "compare_func", "greater")
 }
 
 /// Fills one level of the active unit's texture, which is made if `replace` or if there is none.
 fn upload(gl: &Gl, image: &Image<'_>, replace: bool) -> Result {
-    if replace || !gl.has_texture_for(image) {
+    if replace || gl.bound_texture(image.target).is_none() {
         gl.new_texture(image).map(drop)
     } else {
         gl.upload(image)
@@ -120,6 +120,7 @@ fn upload_data(gl: &Gl, words: &[&str]) -> Result {
         target: enumerant(target)?,
         level: integer(level)?,
         size: integers(&[width, height, depth])?,
+        sized: None,
         format: enumerant(format)?,
         ty: enumerant(ty)?,
         bytes: Some(&bytes),
