@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, BufferRange, Clear, Context, Draw, Error, Image, IndexType, Indices,
-    Program, ProgramId, QueryId, QueryKind, Rect, TextureDesc, TextureId, Topology,
+    Binding, Blit, BufferId, BufferRange, Clear, Context, Error, Image, Program, ProgramId,
+    QueryId, QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
+
+use crate::DrawCall;
 
 /// The data of an owned [`Call`]. Cheap to clone.
 pub type Bytes = Arc<[u8]>;
@@ -25,6 +27,7 @@ pub enum Call<D = Bytes> {
     WriteTexture { image: Image, rect: Rect, data: D },
     ReadTexture { image: Image, rect: Rect, bytes: usize },
     CopyTexture { dst: Image, origin: [u32; 2], src: Image, rect: Rect },
+    Blit(Blit),
     GenerateMipmap(TextureId),
     Invalidate(Image),
     DestroyTexture(TextureId),
@@ -34,6 +37,7 @@ pub enum Call<D = Bytes> {
     SetConstants(D),
     Clear(Clear),
     Draw(DrawCall<D>),
+    StreamOut { draw: DrawCall<D>, targets: Vec<StreamTarget> },
     BeginQuery { id: QueryId, kind: QueryKind, start: u64 },
     EndQuery(QueryId),
     ReadQuery(QueryId),
@@ -41,26 +45,6 @@ pub enum Call<D = Bytes> {
     Flush,
     Finish,
     EndFrame(Option<Image>),
-}
-
-/// A [`Draw`] whose data `D` holds.
-#[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "Draw documents each field")]
-pub struct DrawCall<D = Bytes> {
-    pub topology: Topology,
-    pub count: u32,
-    pub indices: IndexSource<D>,
-    pub user_vertices: D,
-    pub first_user_vertex: u32,
-}
-
-/// [`Indices`] whose data `D` holds.
-#[derive(Clone, Debug)]
-#[expect(missing_docs, reason = "Indices documents each variant")]
-pub enum IndexSource<D = Bytes> {
-    From(u32),
-    Buffer(IndexType, BufferId, u32),
-    User(IndexType, D),
 }
 
 impl<D> Call<D> {
@@ -85,6 +69,7 @@ impl<D> Call<D> {
             Self::CopyTexture { dst, origin, src, rect } => {
                 Call::CopyTexture { dst, origin, src, rect }
             }
+            Self::Blit(blit) => Call::Blit(blit),
             Self::GenerateMipmap(id) => Call::GenerateMipmap(id),
             Self::Invalidate(image) => Call::Invalidate(image),
             Self::DestroyTexture(id) => Call::DestroyTexture(id),
@@ -95,17 +80,10 @@ impl<D> Call<D> {
             Self::Bind(binding) => Call::Bind(binding),
             Self::SetConstants(ref data) => Call::SetConstants(convert(data)?),
             Self::Clear(clear) => Call::Clear(clear),
-            Self::Draw(ref draw) => Call::Draw(DrawCall {
-                topology: draw.topology,
-                count: draw.count,
-                indices: match draw.indices {
-                    IndexSource::From(first) => IndexSource::From(first),
-                    IndexSource::Buffer(kind, id, offset) => IndexSource::Buffer(kind, id, offset),
-                    IndexSource::User(kind, ref data) => IndexSource::User(kind, convert(data)?),
-                },
-                user_vertices: convert(&draw.user_vertices)?,
-                first_user_vertex: draw.first_user_vertex,
-            }),
+            Self::Draw(ref draw) => Call::Draw(draw.try_map(convert)?),
+            Self::StreamOut { ref draw, ref targets } => {
+                Call::StreamOut { draw: draw.try_map(convert)?, targets: targets.clone() }
+            }
             Self::BeginQuery { id, kind, start } => Call::BeginQuery { id, kind, start },
             Self::EndQuery(id) => Call::EndQuery(id),
             Self::ReadQuery(id) => Call::ReadQuery(id),
@@ -146,6 +124,7 @@ impl<D: AsRef<[u8]>> Call<D> {
             Self::CopyTexture { dst, origin, src, rect } => {
                 context.copy_texture(dst, origin, src, rect);
             }
+            Self::Blit(ref blit) => context.blit(blit)?,
             Self::GenerateMipmap(id) => context.generate_mipmap(id),
             Self::Invalidate(image) => context.invalidate(image),
             Self::DestroyTexture(id) => context.destroy_texture(id),
@@ -155,6 +134,9 @@ impl<D: AsRef<[u8]>> Call<D> {
             Self::SetConstants(ref data) => context.set_constants(&registers(data.as_ref())),
             Self::Clear(ref clear) => context.clear(clear),
             Self::Draw(ref draw) => context.draw(&draw.as_draw()),
+            Self::StreamOut { ref draw, ref targets } => {
+                context.stream_out(&draw.as_draw(), targets)?
+            }
             Self::BeginQuery { id, kind, start } => context.begin_query(id, kind, start)?,
             Self::EndQuery(id) => context.end_query(id),
             Self::ReadQuery(id) => _ = context.read_query(id)?,
@@ -177,37 +159,4 @@ impl Call {
 /// The registers in the data of [`Call::SetConstants`].
 pub(crate) fn registers(data: &[u8]) -> Vec<Vec4> {
     bytemuck::pod_collect_to_vec(data)
-}
-
-impl<D: AsRef<[u8]>> DrawCall<D> {
-    /// The draw as a context takes it.
-    pub fn as_draw(&self) -> Draw<'_> {
-        Draw {
-            topology: self.topology,
-            count: self.count,
-            indices: match self.indices {
-                IndexSource::From(first) => Indices::From(first),
-                IndexSource::Buffer(kind, id, offset) => Indices::Buffer(kind, id, offset),
-                IndexSource::User(kind, ref data) => Indices::User(kind, data.as_ref()),
-            },
-            user_vertices: self.user_vertices.as_ref(),
-            first_user_vertex: self.first_user_vertex,
-        }
-    }
-}
-
-impl<'a> From<&Draw<'a>> for DrawCall<&'a [u8]> {
-    fn from(draw: &Draw<'a>) -> Self {
-        Self {
-            topology: draw.topology,
-            count: draw.count,
-            indices: match draw.indices {
-                Indices::From(first) => IndexSource::From(first),
-                Indices::Buffer(kind, id, offset) => IndexSource::Buffer(kind, id, offset),
-                Indices::User(kind, data) => IndexSource::User(kind, data),
-            },
-            user_vertices: draw.user_vertices,
-            first_user_vertex: draw.first_user_vertex,
-        }
-    }
 }

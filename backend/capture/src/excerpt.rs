@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tilepipe_pipe::{Caps, Context, Error, Screen};
+use tilepipe_pipe::{Caps, Context, Error, QueryId, Screen};
 
+use crate::timeline::Timeline;
 use crate::{Call, Listener, Shadow, Tap};
 
 /// A screen that shows `chosen` some frames alone, and leaves all others to `rest`.
@@ -44,6 +45,7 @@ impl Screen for Excerpt {
             device: self.screen_for(0).create_context()?,
             excerpt: self.clone(),
             shadow: Some(Shadow::default()),
+            timeline: Timeline::default(),
             frame: 0,
             errors: Vec::new(),
         })))
@@ -55,6 +57,7 @@ struct Handover {
     device: Box<dyn Context>,
     /// Kept as long as a change of devices lies ahead.
     shadow: Option<Shadow>,
+    timeline: Timeline,
     frame: u64,
     errors: Vec<Error>,
 }
@@ -79,7 +82,13 @@ impl Handover {
     fn change_devices(&mut self) -> Result<(), Error> {
         let Some(shadow) = &self.shadow else { return Ok(()) };
         let mut next = self.excerpt.screen_for(self.frame).create_context()?;
-        shadow.snapshot(&mut *self.device, |call| call.apply(&mut *next))?;
+        shadow.snapshot(&mut *self.device, |call| {
+            if let Call::BeginQuery { id, start, .. } = call {
+                self.timeline.place(id, start);
+            }
+            call.apply(&mut *next)
+        })?;
+        self.timeline.change_clocks();
         self.errors.extend(self.device.take_errors());
         self.device = next;
         Ok(())
@@ -95,9 +104,14 @@ impl Listener for Handover {
         if let Some(shadow) = &mut self.shadow {
             shadow.follow(call);
         }
+        self.timeline.follow(call);
         if let Call::EndFrame(_) = call {
             self.next_frame();
         }
+    }
+
+    fn answer(&mut self, id: QueryId, result: u64) -> u64 {
+        self.timeline.place(id, result)
     }
 
     fn take_errors(&mut self) -> Vec<Error> {

@@ -21,6 +21,7 @@
 
 mod call;
 mod contract;
+mod draw;
 mod error;
 mod excerpt;
 mod file;
@@ -30,8 +31,10 @@ mod recorder;
 mod scribe;
 mod shadow;
 mod tap;
+mod timeline;
 
-pub use call::{Bytes, Call, DrawCall, IndexSource};
+pub use call::{Bytes, Call};
+pub use draw::{DrawCall, IndexSource};
 pub use error::Error;
 pub use excerpt::Excerpt;
 pub use file::{Reader, Writer, read_calls, write_calls};

@@ -60,11 +60,13 @@ impl Objects {
             | Call::WriteTexture { .. }
             | Call::ReadTexture { .. }
             | Call::CopyTexture { .. }
+            | Call::Blit(_)
             | Call::GenerateMipmap(_)
             | Call::Invalidate(_)
             | Call::SetConstants(_)
             | Call::Clear(_)
             | Call::Draw(_)
+            | Call::StreamOut { .. }
             | Call::ReadQuery(_)
             | Call::Flush
             | Call::Finish

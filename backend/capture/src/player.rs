@@ -43,7 +43,7 @@ impl Player {
                 self.check(&relinked)?;
                 self.make(&relinked)
             }
-            (Call::Draw(_), _) => {
+            (Call::Draw(_) | Call::StreamOut { .. }, _) => {
                 for binding in self.contract.repairs() {
                     self.make(&Call::Bind(binding))?;
                 }

@@ -31,7 +31,7 @@ impl Scribe {
         let fits = |bytes| size_of_val(&*self.calls) + self.data.len() + bytes <= BACKLOG_BYTES;
         let waits = match call {
             Call::WriteBuffer { data, .. } | Call::WriteTexture { data, .. } => fits(data.len()),
-            Call::Draw(_) | Call::EndFrame(_) => false,
+            Call::Draw(_) | Call::StreamOut { .. } | Call::EndFrame(_) => false,
             _ => !self.calls.is_empty() && fits(0),
         };
         if waits {

@@ -1,7 +1,10 @@
 //! Turning a live context into calls.
 
 use tilepipe_pipe::ir::Vec4;
-use tilepipe_pipe::{BoundState, Context, Error, Program, ProgramId, TextureDesc, TextureId};
+use tilepipe_pipe::{
+    BoundState, BufferId, Context, Error, Program, ProgramId, QueryId, QueryKind, TextureDesc,
+    TextureId,
+};
 
 use crate::objects::Objects;
 use crate::{Call, call};
@@ -55,7 +58,10 @@ impl Shadow {
             take(Call::CreateProgram { id, program: program.clone() })?;
         }
         for (&id, query) in queries {
-            take(Call::BeginQuery { id, kind: query.kind, start: context.read_query(id)? })?;
+            // A timestamp that starts at 0 would be taken anew.
+            let least = u64::from(query.kind == QueryKind::Timestamp);
+            let start = context.inspect_query(id)?.max(least);
+            take(Call::BeginQuery { id, kind: query.kind, start })?;
             if query.has_ended {
                 take(Call::EndQuery(id))?;
             }
@@ -84,9 +90,21 @@ impl Shadow {
         call::registers(&self.constants)
     }
 
+    /// A live buffer's size.
+    pub fn buffer_size(&self, id: BufferId) -> Option<usize> {
+        self.objects.buffer_sizes.get(&id).copied()
+    }
+
     /// A live texture's shape.
     pub fn texture(&self, id: TextureId) -> Option<&TextureDesc> {
         self.objects.textures.get(&id)
+    }
+
+    /// The queries that a draw would add to.
+    pub fn counting_queries(&self) -> impl Iterator<Item = (QueryId, QueryKind)> {
+        let all = self.objects.queries.iter();
+        all.filter(|(_, query)| !query.has_ended && query.kind != QueryKind::Timestamp)
+            .map(|(&id, query)| (id, query.kind))
     }
 
     /// A live program.

@@ -2,8 +2,8 @@
 
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    Binding, BufferId, BufferRange, Clear, Context, Draw, Error, Fence, FenceState, Image, Program,
-    ProgramId, QueryId, QueryKind, Rect, TextureDesc, TextureId,
+    Binding, Blit, BufferId, BufferRange, Clear, Context, Draw, Error, Fence, FenceState, Image,
+    Program, ProgramId, QueryId, QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
 
 use crate::Call;
@@ -24,6 +24,11 @@ pub trait Listener: Send {
     /// Another program that the device takes, and the listener hears of, in place of this one.
     fn substitute(&mut self, _id: ProgramId, _program: &Program) -> Option<Program> {
         None
+    }
+
+    /// What the caller is told of a query, for which the device gave `result`.
+    fn answer(&mut self, _id: QueryId, result: u64) -> u64 {
+        result
     }
 
     /// The listener's own errors since the last call, which are added to the device's.
@@ -103,6 +108,10 @@ impl<L: Listener> Context for Tap<L> {
         self.pass(Call::CopyTexture { dst, origin, src, rect });
     }
 
+    fn blit(&mut self, blit: &Blit) -> Result<(), Error> {
+        self.try_pass(Call::Blit(*blit))
+    }
+
     fn generate_mipmap(&mut self, id: TextureId) {
         self.pass(Call::GenerateMipmap(id));
     }
@@ -141,6 +150,10 @@ impl<L: Listener> Context for Tap<L> {
         self.pass(Call::Draw(draw.into()));
     }
 
+    fn stream_out(&mut self, draw: &Draw<'_>, targets: &[StreamTarget]) -> Result<(), Error> {
+        self.try_pass(Call::StreamOut { draw: draw.into(), targets: targets.to_vec() })
+    }
+
     fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
         self.try_pass(Call::BeginQuery { id, kind, start })
     }
@@ -149,10 +162,15 @@ impl<L: Listener> Context for Tap<L> {
         self.pass(Call::EndQuery(id));
     }
 
+    fn inspect_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        let result = self.0.device().inspect_query(id)?;
+        Ok(self.0.answer(id, result))
+    }
+
     fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
-        let count = self.0.device().read_query(id)?;
+        let result = self.0.device().read_query(id)?;
         self.0.heard(&Call::ReadQuery(id));
-        Ok(count)
+        Ok(self.0.answer(id, result))
     }
 
     fn destroy_query(&mut self, id: QueryId) {

@@ -10,6 +10,7 @@ macro_rules! require {
     };
 }
 
+mod draws;
 mod program;
 mod resources;
 mod state;
@@ -72,15 +73,20 @@ impl Contract {
             }
             Call::ReadTexture { image, rect, bytes } => self.check_read(image, rect, bytes),
             Call::CopyTexture { dst, origin, src, rect } => self.check_copy(dst, origin, src, rect),
+            Call::Blit(ref blit) => self.check_blit(blit),
             Call::GenerateMipmap(id) => self.check_mipmap(id),
             Call::Invalidate(image) => self.image(image).map(drop),
             Call::DestroyTexture(id) => self.texture(id).map(drop),
-            Call::CreateProgram { ref program, .. } => program::check(program, &self.caps),
+            Call::CreateProgram { ref program, .. } => {
+                program::check(program, &self.caps)?;
+                self.check_es3(program::needs_es3(program), "the TGSI of GLSL ES 3.00")
+            }
             Call::DestroyProgram(id) => self.program(id).map(drop),
             Call::Bind(ref binding) => self.check_binding(binding),
             Call::SetConstants(ref data) => self.check_constants(data.len()),
             Call::Clear(ref clear) => self.check_clear(clear),
             Call::Draw(ref draw) => self.check_draw(draw),
+            Call::StreamOut { ref draw, ref targets } => self.check_stream(draw, targets),
             Call::BeginQuery { kind, .. } => self.check_feature(kind.feature()),
             Call::EndQuery(id) => {
                 require!(!self.query(id)?.has_ended, "query {} ends twice", id.0);
@@ -115,6 +121,16 @@ impl Contract {
 
     fn check_feature(&self, feature: Features) -> Verdict {
         require!(self.caps.features.contains(feature), "the device lacks {feature:?}");
+        Ok(())
+    }
+
+    /// Refuses `what`, if the call `uses` it and the device is one for OpenGL ES 2.0.
+    fn check_es3(&self, uses: bool, what: &str) -> Verdict {
+        let feature = Features::ES3_DRAWS;
+        require!(
+            !uses || self.caps.features.contains(feature),
+            "the device lacks {feature:?}, which it needs for {what}"
+        );
         Ok(())
     }
 

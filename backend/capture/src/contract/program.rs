@@ -1,6 +1,9 @@
 //! The rules for programs, beyond those that make each shader valid.
 
-use tilepipe_pipe::ir::{Semantic, Shader, Stage};
+use tilepipe_pipe::ir::{
+    Interpolation, Opcode, ReturnType, SamplerType, Semantic, Shader, Stage, SystemValue,
+    TextureTarget,
+};
 use tilepipe_pipe::{Caps, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, MAX_SAMPLERS, Program, TextureKind};
 
 use super::Verdict;
@@ -51,6 +54,22 @@ fn check_shader(shader: &Shader, stage: Stage, caps: &Caps) -> Verdict {
     Ok(())
 }
 
+/// Whether a driver would meet TGSI that only GLSL ES 3.00 makes.
+pub(super) fn needs_es3(program: &Program) -> bool {
+    use {Opcode::*, TextureTarget::*};
+    let is_new = |ty: &SamplerType| {
+        ty.returns != ReturnType::Float || matches!(ty.target, D2Array | Shadow2DArray | ShadowCube)
+    };
+    [&program.vertex, &program.fragment].into_iter().any(|shader| {
+        shader.samplers.iter().any(is_new)
+            || shader.system_values.contains(&SystemValue::InstanceId)
+            || shader.inputs.iter().any(|port| port.interpolation == Interpolation::Centroid)
+            || shader.instructions.iter().any(|code| {
+                code.offset != [0; 3] || matches!(code.opcode, Txf | Txq | Txb2 | Pk2h | Up2h)
+            })
+    })
+}
+
 /// The slots that a checked program reads.
 pub(super) struct Inputs {
     pub attributes: Vec<u8>,
@@ -69,7 +88,7 @@ impl Inputs {
             let used = shader.samplers_used();
             (0..).zip(&shader.samplers).filter(move |(slot, _)| used >> slot & 1 != 0)
         });
-        let samplers = samplers.map(|(slot, &target)| (slot, TextureKind::of(target)));
+        let samplers = samplers.map(|(slot, ty)| (slot, TextureKind::of(ty.target)));
         Self {
             attributes: attributes.collect(),
             samplers: samplers.collect(),

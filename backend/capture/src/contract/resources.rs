@@ -1,6 +1,8 @@
 //! The rules for buffers and textures.
 
-use tilepipe_pipe::{BufferId, Features, Image, Rect, TextureDesc, TextureId, TextureKind};
+use tilepipe_pipe::{
+    Aspect, Blit, BufferId, Features, Image, Rect, TextureDesc, TextureId, TextureKind,
+};
 
 use super::{Contract, Verdict};
 
@@ -80,6 +82,11 @@ impl Contract {
             TextureKind::D3 => {
                 (width.max(height).max(layers), self.caps.max_texture_3d_size, layers > 0)
             }
+            TextureKind::D2Array => {
+                self.check_es3(true, "array textures")?;
+                let layers_fit = (1..=self.caps.max_texture_3d_size).contains(&layers);
+                (width.max(height), self.caps.max_texture_size, layers_fit)
+            }
         };
         require!(
             layers_fit && width > 0 && height > 0 && longest <= limit,
@@ -136,6 +143,23 @@ impl Contract {
         }
         let (from, to) = (from.format, to.format);
         require!(from.converts_to(to), "{from:?} cannot be copied to {to:?}");
+        Ok(())
+    }
+
+    pub(super) fn check_blit(&self, blit: &Blit) -> Verdict {
+        self.check_feature(Features::BLIT)?;
+        let (from, to) = (self.image(blit.src)?.format, self.region(blit.dst, blit.bounds)?);
+        require!(to.samples == 1, "a blit cannot write a multisampled image");
+        let to = to.format;
+        let have_depth = from.depth_bits() > 0 && to.depth_bits() > 0;
+        let have_stencil = from.has_stencil() && to.has_stencil();
+        let formats_fit = match blit.aspect {
+            Aspect::Color => to.is_color_target() && from.converts_to(to),
+            Aspect::Depth => have_depth,
+            Aspect::Stencil => have_stencil,
+            Aspect::DepthStencil => have_depth && have_stencil,
+        };
+        require!(formats_fit, "a blit of {:?} cannot go from {from:?} to {to:?}", blit.aspect);
         Ok(())
     }
 

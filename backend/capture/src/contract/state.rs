@@ -1,19 +1,29 @@
-//! The rules for bindings, clears and draws.
+//! The rules for bindings.
 
 use tilepipe_pipe::ir::MAX_UNIFORM_BUFFERS;
 use tilepipe_pipe::{
-    Attribute, Binding, Clear, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS, SamplerView, TextureKind,
-    Viewport,
+    Attribute, Binding, ComponentType, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS, Sampler,
+    SamplerView, VertexFormat, Viewport,
 };
 
 use super::{Contract, Verdict};
-use crate::{DrawCall, IndexSource};
 
-/// OpenGL counts vertices with signed integers.
-const MAX_VERTICES: u32 = i32::MAX as u32;
-
-fn is_depth(value: f32) -> bool {
+pub(super) fn is_depth(value: f32) -> bool {
     (0.0..=1.0).contains(&value)
+}
+
+fn format_needs_es3(format: VertexFormat) -> bool {
+    use ComponentType::*;
+    match format.component {
+        I8 | U8 | I16 | U16 | Fixed | F16 | F32 => format.integer,
+        I32 | U32 | PackedI10 | PackedU10 => true,
+    }
+}
+
+fn view_needs_es3(view: SamplerView) -> bool {
+    let Sampler { wrap, min, mag, mip, compare, .. } = view.sampler;
+    view.levels != SamplerView::ALL_LEVELS
+        || view.sampler != Sampler { wrap, min, mag, mip, compare, ..Sampler::default() }
 }
 
 impl Contract {
@@ -32,10 +42,18 @@ impl Contract {
                 usize::from(slot) < MAX_ATTRIBUTES
                     && match attribute {
                         Attribute::Constant(_) => true,
-                        Attribute::Array { format, .. } => (1..=4).contains(&format.count),
+                        Attribute::Array { format, divisor, .. } => {
+                            self.check_es3(divisor != 0, "divisors")?;
+                            self.check_es3(format_needs_es3(format), "this vertex format")?;
+                            format.is_valid()
+                        }
                     }
             }
-            Binding::Sampler(slot, _) => usize::from(slot) < MAX_SAMPLERS,
+            Binding::Sampler(slot, view) => {
+                self.check_es3(view.is_some_and(view_needs_es3), "this view of a texture")?;
+                let taps = view.map_or(1, |view| view.sampler.max_anisotropy);
+                usize::from(slot) < MAX_SAMPLERS && (1..=Sampler::MAX_ANISOTROPY).contains(&taps)
+            }
             Binding::UniformBuffer(slot, range) => {
                 range.map_or(Ok(()), |range| {
                     self.check_range(range.buffer, range.offset, range.size)
@@ -59,9 +77,14 @@ impl Contract {
             let desc = self.image(image)?;
             let size = desc.level_rect(image.level);
             require!(
-                (size.width, size.height) == (width, height)
-                    && *samples.get_or_insert(desc.samples) == desc.samples,
-                "a framebuffer's images differ in size or samples"
+                size.width >= width && size.height >= height,
+                "a framebuffer is larger than one of its images"
+            );
+            let differs = (size.width, size.height) != (width, height);
+            self.check_es3(differs, "a framebuffer whose images differ in size from it")?;
+            require!(
+                *samples.get_or_insert(desc.samples) == desc.samples,
+                "a framebuffer's images differ in samples"
             );
             let format = desc.format;
             require!(
@@ -76,61 +99,5 @@ impl Contract {
             );
         }
         Ok(())
-    }
-
-    fn check_target(&self) -> Verdict {
-        let framebuffer = Binding::Framebuffer(self.objects.bound.framebuffer);
-        require!(self.objects.is_live(&framebuffer), "the framebuffer has a destroyed image");
-        Ok(())
-    }
-
-    pub(super) fn check_clear(&self, clear: &Clear) -> Verdict {
-        require!(
-            clear.color_mask <= 0xf && clear.depth.is_none_or(is_depth),
-            "{clear:?} has a value out of range"
-        );
-        self.check_target()
-    }
-
-    pub(super) fn check_draw(&self, draw: &DrawCall) -> Verdict {
-        self.program(self.objects.bound.program.ok_or("a draw has no program")?)?;
-        let first = match draw.indices {
-            IndexSource::From(first) => first,
-            IndexSource::Buffer(_, id, _) => self.buffer(id).map(|_| 0)?,
-            IndexSource::User(..) => 0,
-        };
-        require!(first.max(draw.count) <= MAX_VERTICES, "a draw has too many vertices");
-        self.check_target()
-    }
-
-    /// Bindings that empty each slot which the bound program reads but cannot use.
-    ///
-    /// They are not an error: a recompiled program may read a slot that the recorded one did not,
-    /// and that the state tracker therefore left stale.
-    pub fn repairs(&self) -> Vec<Binding> {
-        let bound = &self.objects.bound;
-        let Some(inputs) = bound.program.and_then(|id| self.inputs.get(&id)) else {
-            return Vec::new();
-        };
-        let attributes = inputs.attributes.iter().filter_map(|&slot| {
-            let binding = Binding::Attribute(slot, bound.attributes[usize::from(slot)]);
-            (!self.objects.is_live(&binding))
-                .then(|| Binding::Attribute(slot, Attribute::default()))
-        });
-        let samplers = inputs.samplers.iter().filter_map(|&(slot, kind)| {
-            let view = bound.samplers[usize::from(slot)]?;
-            (!self.can_sample(view, kind)).then_some(Binding::Sampler(slot, None))
-        });
-        let uniform_buffers = (0..)
-            .zip(&bound.uniform_buffers[..inputs.uniform_buffers])
-            .filter_map(|(slot, &range)| {
-                (!self.objects.is_live(&Binding::UniformBuffer(slot, range)))
-                    .then_some(Binding::UniformBuffer(slot, None))
-            });
-        attributes.chain(samplers).chain(uniform_buffers).collect()
-    }
-
-    fn can_sample(&self, view: SamplerView, kind: TextureKind) -> bool {
-        self.texture(view.texture).is_ok_and(|desc| desc.kind == kind && desc.samples == 1)
     }
 }

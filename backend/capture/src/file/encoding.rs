@@ -75,7 +75,7 @@ macro_rules! as_postcard_has_them {
     )*};
 }
 
-as_postcard_has_them!(bool, u8, u32, i32, u64, usize, f32, String, &'a str);
+as_postcard_has_them!(bool, u8, i16, u32, i32, u64, usize, f32, String, &'a str);
 
 impl<'a> Stored<'a> for &'a [u8] {
     fn put(&self, out: &mut Vec<u8>) {

@@ -45,6 +45,8 @@ enums! {
         22 EndQuery(id),
         23 ReadQuery(id),
         24 DestroyQuery(id),
+        25 Blit(blit),
+        26 StreamOut { 1 draw, 2 targets },
     }
     Binding {
         0 Framebuffer(framebuffer),
@@ -59,15 +61,17 @@ enums! {
         9 Sampler(slot, view),
         10 UniformBuffer(slot, range),
     }
-    Attribute { 0 Constant(bits), 1 Array { 1 buffer, 2 offset, 3 stride, 4 format } }
+    Attribute { 0 Constant(bits), 1 Array { 1 buffer, 2 offset, 3 stride, 4 format, 5 divisor = 0 } }
     IndexSource<Data<'a>> { 0 From(first), 1 Buffer(index_type, id, offset), 2 User(index_type, data) }
-    Place { 0 Attribute(location), 1 Constant(register), 2 Sampler(register) }
-    TextureKind { 0 D2, 1 D3, 2 Cube }
+    Place { 0 Attribute(location), 1 Constant(register), 2 Sampler(register), 3 UniformBuffer(slot) }
+    TextureKind { 0 D2, 1 D3, 2 Cube, 3 D2Array }
     Topology {
         0 Points, 1 Lines, 2 LineStrip, 3 LineLoop, 4 Triangles, 5 TriangleStrip, 6 TriangleFan,
     }
     IndexType { 0 U8, 1 U16, 2 U32 }
-    ComponentType { 0 I8, 1 U8, 2 I16, 3 U16, 4 Fixed, 5 F16, 6 F32 }
+    ComponentType {
+        0 I8, 1 U8, 2 I16, 3 U16, 4 Fixed, 5 F16, 6 F32, 7 I32, 8 U32, 9 PackedI10, 10 PackedU10,
+    }
     CompareFunc {
         0 Never, 1 Less, 2 Equal, 3 LessEqual, 4 Greater, 5 NotEqual, 6 GreaterEqual, 7 Always,
     }
@@ -84,12 +88,18 @@ enums! {
     Wrap { 0 Repeat, 1 ClampToEdge, 2 MirroredRepeat }
     Filter { 0 Nearest, 1 Linear }
     Channel { 0 Red, 1 Green, 2 Blue, 3 Alpha, 4 Zero, 5 One }
-    QueryKind { 0 Primitives, 1 SamplesPassed }
+    QueryKind { 0 Primitives, 1 SamplesPassed, 2 Timestamp }
+    Aspect { 0 Color, 1 Depth, 2 Stencil, 3 DepthStencil }
 }
 
 structs! {
-    DrawCall<Data<'a>> { 1 topology, 2 count, 3 indices, 4 user_vertices, 5 first_user_vertex }
-    Clear { 1 color, 2 color_mask, 3 depth, 4 stencil, 5 stencil_mask }
+    DrawCall<Data<'a>> {
+        1 topology, 2 count, 3 indices, 4 user_vertices, 5 first_user_vertex, 6 instances = 1,
+        7 restart = false,
+    }
+    StreamTarget { 1 buffer, 2 offset, 3 words }
+    Blit { 1 src, 2 from, 3 dst, 4 to, 5 bounds, 6 filter, 7 aspect }
+    Clear { 1 color, 2 color_mask, 3 depth, 4 stencil, 5 stencil_mask, 6 skipped_targets = 0 }
     BufferRange { 1 buffer, 2 offset, 3 size }
     TextureDesc { 1 kind, 2 format, 3 width, 4 height, 5 layers, 6 levels, 7 samples }
     Image { 1 texture, 2 level, 3 layer }
@@ -107,9 +117,12 @@ structs! {
     StencilFace { 1 func, 2 reference, 3 value_mask, 4 write_mask, 5 fail, 6 depth_fail, 7 pass }
     Blend { 1 equations, 2 color_mask }
     BlendEquation { 1 op, 2 src, 3 dst }
-    VertexFormat { 1 component, 2 count, 3 normalized }
-    SamplerView { 1 texture, 2 swizzle, 3 sampler }
-    Sampler { 1 wrap, 2 min, 3 mag, 4 mip, 5 compare }
+    VertexFormat { 1 component, 2 count, 3 normalized, 4 integer = false }
+    SamplerView { 1 texture, 2 swizzle, 3 sampler, 4 levels = SamplerView::ALL_LEVELS }
+    Sampler {
+        1 wrap, 2 min, 3 mag, 4 mip, 5 compare, 6 lod_range = Sampler::ANY_LOD,
+        7 max_anisotropy = 1, 8 seamless = false, 9 switches_at_zero = false,
+    }
 }
 
 macro_rules! ids {

@@ -1,6 +1,6 @@
 //! Calls that must not reach a driver.
 
-use tilepipe_capture::{Call, IndexSource, Player};
+use tilepipe_capture::{Call, DrawCall, IndexSource, Player};
 use tilepipe_pipe::*;
 
 use crate::device::Logbook;
@@ -135,7 +135,7 @@ fn bindings_must_be_in_range() {
     check(&bind(Binding::UniformBuffer(0, Some(range))), "outside buffer 1");
     check(&bind(Binding::Viewport(Viewport { far: f32::NAN, ..Viewport::default() })), "range");
     let framebuffer = script::framebuffer();
-    check(&bind(Binding::Framebuffer(Framebuffer { width: 9, ..framebuffer })), "differ in size");
+    check(&bind(Binding::Framebuffer(Framebuffer { width: 9, ..framebuffer })), "larger than");
     check(
         &bind(Binding::Framebuffer(Framebuffer { depth: Some(PICTURE), ..framebuffer })),
         "place",
@@ -150,6 +150,97 @@ fn a_draw_needs_its_objects() {
     check(&[script::draw(IndexSource::From(u32::MAX))], "too many vertices");
     let program = Program { fragment: script::vertex_shader(), ..script::program() };
     check(&[Call::CreateProgram { id: ProgramId(1), program }], "another stage");
+}
+
+fn view(change: impl FnOnce(&mut SamplerView)) -> Call {
+    let mut view = SamplerView::new(PICTURE.texture, Sampler::default());
+    change(&mut view);
+    Call::Bind(Binding::Sampler(0, Some(view)))
+}
+
+fn array(format: VertexFormat, divisor: u32) -> Call {
+    let array = Attribute::Array { buffer: None, offset: 0, stride: 0, format, divisor };
+    Call::Bind(Binding::Attribute(0, array))
+}
+
+const LAYERED: TextureDesc = TextureDesc { kind: TextureKind::D2Array, layers: 3, ..FLAT };
+
+#[test]
+fn only_a_device_for_es_3_is_given_what_that_added() {
+    let (floats, draw) = (VertexFormat::floats(4), DrawCall::new(Topology::Points, 1));
+    let smaller = Framebuffer { width: 7, ..script::framebuffer() };
+    let packing = "FRAG\nDCL OUT[0], COLOR\nDCL TEMP[0]\nUP2H OUT[0], TEMP[0]\nEND\n";
+    let program = Program { fragment: packing.parse().unwrap(), ..script::program() };
+    for (call, cause) in [
+        (Call::Draw(DrawCall { instances: 2, ..draw.clone() }), "for instances"),
+        (Call::Draw(DrawCall { restart: true, ..draw }), "for primitive restart"),
+        (Call::Clear(Clear { skipped_targets: 1, ..Clear::default() }), "skips targets"),
+        (array(floats, 1), "for divisors"),
+        (array(VertexFormat { component: ComponentType::U32, ..floats }, 0), "vertex format"),
+        (view(|view| view.levels = [1, 2]), "this view"),
+        (view(|view| view.sampler.seamless = true), "this view"),
+        (texture(LAYERED), "for array textures"),
+        (Call::Bind(Binding::Framebuffer(smaller)), "differ in size"),
+        (Call::CreateProgram { id: ProgramId(1), program }, "GLSL ES 3.00"),
+        (Call::Blit(script::BLIT), "BLIT"),
+        (script::stream(1, 0), "STREAM_OUT"),
+        (Call::BeginQuery { id: QueryId(1), kind: QueryKind::Timestamp, start: 0 }, "TIMESTAMPS"),
+    ] {
+        check(std::slice::from_ref(&call), cause);
+        check_on(Caps::common(), &[call, Call::ReadQuery(QueryId(5))], "query 5 does not exist");
+    }
+}
+
+#[test]
+fn the_values_of_es_3_must_be_in_range() {
+    let check = |call, cause| check_on(Caps::common(), &[call], cause);
+    let packed = VertexFormat { component: ComponentType::PackedI10, ..VertexFormat::floats(3) };
+    check(array(packed, 0), "out of range");
+    check(array(VertexFormat { integer: true, ..VertexFormat::floats(1) }, 0), "out of range");
+    check(view(|view| view.sampler.max_anisotropy = 0), "out of range");
+    check(view(|view| view.sampler.max_anisotropy = 17), "out of range");
+    check(Call::Clear(Clear { skipped_targets: 16, ..Clear::default() }), "out of range");
+    check(texture(TextureDesc { layers: 0, ..LAYERED }), "no D2Array texture");
+    check(texture(TextureDesc { layers: 513, ..LAYERED }), "no D2Array texture");
+    check(texture(TextureDesc { layers: 512, levels: 5, ..LAYERED }), "5 levels");
+    check(texture(TextureDesc { samples: 4, ..LAYERED }), "4 samples");
+    let draw = DrawCall { instances: u32::MAX, ..DrawCall::new(Topology::Points, 1) };
+    check(Call::Draw(draw), "too many instances");
+}
+
+#[test]
+fn a_blit_goes_between_images_that_have_its_aspect() {
+    let check =
+        |desc, blit, cause| check_on(Caps::common(), &[texture(desc), Call::Blit(blit)], cause);
+    let of = |format| TextureDesc { format, ..FLAT };
+    let (from, to) = (Blit { src: NEW, ..script::BLIT }, Blit { dst: NEW, ..script::BLIT });
+    check(FLAT, Blit { src: Image { layer: 1, ..NEW }, ..from }, "no layer 1");
+    check(FLAT, Blit { bounds: Rect { x: 1, ..WHOLE }, ..to }, "outside texture 9");
+    check(TextureDesc { samples: 4, ..FLAT }, to, "multisampled");
+    check(of(Format::R8ui), from, "from R8ui to Rgba8");
+    check(of(Format::Etc1), Blit { dst: NEW, ..from }, "from Etc1 to Etc1");
+    check(of(Format::Z16), Blit { dst: NEW, ..from }, "of Color");
+    check(of(Format::Z16), Blit { aspect: Aspect::Depth, ..to }, "of Depth");
+    check(of(Format::Z16), Blit { aspect: Aspect::DepthStencil, dst: NEW, ..from }, "Stencil");
+}
+
+#[test]
+fn streamed_vertices_must_fit_their_buffers() {
+    let check = |calls: &[Call], cause| check_on(Caps::common(), calls, cause);
+    check(&[script::stream(15, 4), script::stream(16, 4)], "64 bytes at offset 4 reach outside");
+    check(&[script::stream(1, 2)], "does not start at a word");
+    check(&[Call::DestroyProgram(ProgramId(0)), script::stream(1, 0)], "program 0 does not");
+    let (draw, target) = (
+        DrawCall::new(Topology::Triangles, 2),
+        StreamTarget { buffer: BUFFER, offset: 0, words: 1 },
+    );
+    let stream = |draw: &DrawCall, targets| [Call::StreamOut { draw: draw.clone(), targets }];
+    check(&stream(&draw, vec![target; 5]), "too many buffers");
+    check(&stream(&draw, vec![StreamTarget { words: u32::MAX, ..target }; 2]), "words to stream");
+    let indices = IndexSource::Buffer(IndexType::U8, BUFFER, 0);
+    check(&stream(&DrawCall { indices, ..draw.clone() }, vec![target]), "has indices");
+    let endless = DrawCall { count: 3 << 29, instances: 1 << 30, ..draw };
+    check(&stream(&endless, vec![StreamTarget { words: 128, ..target }]), "outside buffer 1");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use tilepipe_capture::{Call, Listener, Tap};
+use tilepipe_capture::{Call, DrawCall, Listener, Tap};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::*;
 
@@ -53,6 +53,8 @@ struct Contents {
     images: HashMap<Image, Vec<u8>>,
     buffers: HashMap<BufferId, Vec<u8>>,
     tallies: Tallies,
+    /// Each draw takes ten nanoseconds.
+    time: u64,
 }
 
 impl Context for Contents {
@@ -86,7 +88,7 @@ impl Context for Contents {
         Ok(())
     }
     fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
-        self.tallies.begin(id, kind, start, FEATURES)
+        self.tallies.begin(id, kind, start, Features::all())
     }
     fn end_query(&mut self, id: QueryId) {
         self.tallies.end(id);
@@ -95,7 +97,20 @@ impl Context for Contents {
         Ok(self.tallies.read(id))
     }
     fn draw(&mut self, draw: &Draw<'_>) {
-        self.tallies.add_draw(draw);
+        self.tallies.add_primitives(draw.primitives(&[]));
+        self.time += 10;
+        self.tallies.set_time(self.time);
+    }
+    /// Every byte that it streams is the number of instances.
+    fn stream_out(&mut self, draw: &Draw<'_>, targets: &[StreamTarget]) -> Result<(), Error> {
+        for target in targets {
+            let bytes = DrawCall::from(draw).streamed_bytes(target).unwrap();
+            self.write_buffer(target.buffer, target.offset, &vec![draw.instances as u8; bytes]);
+        }
+        Ok(())
+    }
+    fn blit(&mut self, _: &Blit) -> Result<(), Error> {
+        Ok(())
     }
     fn create_program(&mut self, _: ProgramId, _: &Program) -> Result<(), Error> {
         Ok(())

@@ -46,6 +46,33 @@ fn what_the_device_wrote_and_counted_follows_a_change_of_devices() {
 }
 
 #[test]
+fn streamed_vertices_are_in_an_excerpt_that_starts_after_them() {
+    let chosen = Logbook::default();
+    let excerpt = Excerpt::new(Arc::new(chosen.clone()), 1..2, Arc::new(Logbook::default()));
+    let frames = [script::stream(3, 0), Call::EndFrame(None), script::stream(2, 4)];
+    let calls = [&script::set_up()[..], &frames, &[Call::EndFrame(None)]].concat();
+    let mut words = [0; 16];
+    script::run(&calls, &excerpt).inspect_buffer(BUFFER, 0, &mut words).unwrap();
+    assert_eq!(words, *[[3; 4], [2; 4], [2; 4], [0; 4]].as_flattened());
+    let has_them =
+        |call: &Call| matches!(call, Call::WriteBuffer { data, .. } if data[..12] == [3; 12]);
+    assert_eq!(chosen.count(has_them), 1);
+}
+
+#[test]
+fn timestamps_keep_their_values_and_their_order_across_devices() {
+    let excerpt = Excerpt::new(Arc::new(Logbook::default()), 1..2, Arc::new(Logbook::default()));
+    let mut calls = script::set_up();
+    for (id, draws) in [(0, 3), (1, 1), (2, 2)].map(|(id, draws)| (QueryId(id), draws)) {
+        calls.extend(vec![script::draw(tilepipe_capture::IndexSource::From(0)); draws]);
+        let begin = Call::BeginQuery { id, kind: QueryKind::Timestamp, start: 0 };
+        calls.extend([begin, Call::EndQuery(id), Call::EndFrame(None)]);
+    }
+    let mut context = script::run(&calls, &excerpt);
+    assert_eq!([0, 1, 2].map(|id| context.read_query(QueryId(id))), [Ok(30), Ok(40), Ok(60)]);
+}
+
+#[test]
 fn a_snapshot_recreates_contents_and_bindings() {
     let calls = script::frames(3);
     let (shadow, mut live) = (shadow_of(&calls), script::run(&calls, &Logbook::default()));

@@ -209,6 +209,7 @@ fn the_kept_capture_of_each_version_still_opens() {
     assert_same(&read("2"), &second);
     assert_same(&read("2-values"), &values::of_version_2());
     assert_same(&read("3"), &[second, values::of_version_2(), values::of_version_3()].concat());
+    assert_same(&read("3-es3"), &values::of_es3());
 
     let frames = |version| {
         let reader = Reader::open(&kept.join(format!("version-{version}.capture"))).unwrap();
@@ -221,6 +222,12 @@ fn the_kept_capture_of_each_version_still_opens() {
 #[test]
 fn every_value_and_format_is_read_as_it_was_written() {
     let textures = Format::ALL.iter().copied().map(values::texture_of).collect();
-    let calls = [values::of_version_2(), values::of_version_3(), textures].concat();
+    let calls =
+        [values::of_version_2(), values::of_version_3(), values::of_es3(), textures].concat();
     assert_same(&decode(&encode(&calls)).0, &calls);
+}
+
+#[test]
+fn tmp_bless() {
+    std::fs::write("tests/kept/version-3-es3.capture", encode(&values::of_es3())).unwrap();
 }

@@ -49,28 +49,36 @@ pub fn framebuffer() -> Framebuffer {
 }
 
 pub fn attribute(count: u8) -> Attribute {
-    let format = VertexFormat { component: ComponentType::F32, count, normalized: false };
-    Attribute::Array { buffer: Some(BUFFER), offset: 0, stride: 16, format }
+    let format = VertexFormat::floats(count);
+    Attribute::Array { buffer: Some(BUFFER), offset: 0, stride: 16, format, divisor: 0 }
 }
 
 pub fn draw(indices: IndexSource) -> Call {
-    Call::Draw(DrawCall {
-        topology: Topology::Triangles,
-        count: 3,
-        indices,
-        user_vertices: noise(0, 300),
-        first_user_vertex: 0,
-    })
+    let user_vertices = noise(0, 300);
+    Call::Draw(DrawCall { indices, user_vertices, ..DrawCall::new(Topology::Triangles, 3) })
 }
+
+/// Streams so many instances of one point, a word each, to [`BUFFER`].
+pub fn stream(instances: u32, offset: usize) -> Call {
+    let draw = DrawCall { instances, ..DrawCall::new(Topology::Points, 1) };
+    Call::StreamOut { draw, targets: vec![StreamTarget { buffer: BUFFER, offset, words: 1 }] }
+}
+
+/// Mirrors [`TARGET`] into [`PICTURE`].
+pub const BLIT: Blit = Blit {
+    src: TARGET,
+    from: [[0, 0], [8, 8]],
+    dst: PICTURE,
+    to: [[8, 0], [0, 8]],
+    bounds: WHOLE,
+    filter: Filter::Linear,
+    aspect: Aspect::Color,
+};
 
 /// Makes and binds all that a draw needs.
 pub fn set_up() -> Vec<Call> {
     let flat = TextureDesc::flat(Format::Rgba8, 8, 8);
-    let view = SamplerView {
-        texture: PICTURE.texture,
-        swizzle: Channel::RGBA,
-        sampler: Sampler::default(),
-    };
+    let view = SamplerView::new(PICTURE.texture, Sampler::default());
     vec![
         Call::CreateBuffer { id: BUFFER, size: 64 },
         Call::CreateTexture { id: TARGET.texture, desc: flat },
@@ -83,7 +91,7 @@ pub fn set_up() -> Vec<Call> {
     ]
 }
 
-/// Between them, these make every kind of call.
+/// Between them, these make every kind of call that version 2 had.
 pub fn frames(count: u32) -> Vec<Call> {
     let frame = |number: u32| {
         let (spare, seed) = (number + 10, u64::from(number) + 1);

@@ -84,9 +84,13 @@ fn blends() -> Vec<Binding> {
 fn attributes() -> Vec<Binding> {
     use ComponentType::*;
     let array = |(slot, component): (u8, _)| {
-        let format = VertexFormat { component, count: 1 + slot % 4, normalized: slot > 2 };
+        let format =
+            VertexFormat { component, count: 1 + slot % 4, normalized: slot > 2, integer: false };
         let buffer = (slot != 1).then_some(BufferId(129));
-        Binding::Attribute(slot, Attribute::Array { buffer, offset: 1000, stride: 12, format })
+        Binding::Attribute(
+            slot,
+            Attribute::Array { buffer, offset: 1000, stride: 12, format, divisor: 0 },
+        )
     };
     let constant = Binding::Attribute(15, Attribute::Constant([1, u32::MAX, 3, 400]));
     (0..).zip([I8, U8, I16, U16, Fixed, F16, F32]).map(array).chain([constant]).collect()
@@ -98,7 +102,7 @@ fn samplers() -> Vec<Binding> {
     let views = [
         (
             [Alpha, Blue, Green, Red],
-            Sampler { wrap, min: Linear, mag: Nearest, mip: Some(Nearest), compare: None },
+            Sampler { wrap, min: Linear, mag: Nearest, mip: Some(Nearest), ..Sampler::default() },
         ),
         (
             [Zero, One, Red, Red],
@@ -108,11 +112,15 @@ fn samplers() -> Vec<Binding> {
                 mag: Linear,
                 mip: None,
                 compare: Some(CompareFunc::Less),
+                ..Sampler::default()
             },
         ),
     ];
     let bind = |(swizzle, sampler)| {
-        Binding::Sampler(31, Some(SamplerView { texture: TextureId(5), swizzle, sampler }))
+        Binding::Sampler(
+            31,
+            Some(SamplerView { swizzle, ..SamplerView::new(TextureId(5), sampler) }),
+        )
     };
     views.into_iter().map(bind).chain([Binding::Sampler(2, None)]).collect()
 }
@@ -158,7 +166,8 @@ fn draws() -> Vec<Call> {
     ];
     let draw = |(topology, indices)| {
         let user_vertices = script::noise(3, 9);
-        Call::Draw(DrawCall { topology, count: 130, indices, user_vertices, first_user_vertex: 6 })
+        let plain = DrawCall::new(topology, 130);
+        Call::Draw(DrawCall { indices, user_vertices, first_user_vertex: 6, ..plain })
     };
     let topologies = [Points, Lines, LineStrip, LineLoop, Triangles, TriangleStrip, TriangleFan];
     topologies.into_iter().zip(indices.into_iter().cycle()).map(draw).collect()
@@ -184,6 +193,7 @@ pub fn of_version_2() -> Vec<Call> {
         depth: Some(0.5),
         stencil: 130,
         stencil_mask: 7,
+        skipped_targets: 0,
     };
     let others = vec![
         Call::CreateBuffer { id: BufferId(u32::MAX), size: 5 << 30 },
@@ -216,6 +226,61 @@ pub fn of_version_3() -> Vec<Call> {
     ];
     let formats = [Rgba8Srgb, Rgba8Snorm, Rgba8ui, Rg16i, Rgb10A2, Rg11fB10f, R16f, Z32fS8, Etc1];
     formats.map(texture_of).into_iter().chain(others).collect()
+}
+
+/// What OpenGL ES 3.0 added to version 3.
+pub fn of_es3() -> Vec<Call> {
+    use ComponentType::*;
+    let array = |(divisor, component)| {
+        let format = VertexFormat { component, count: 4, normalized: false, integer: divisor < 2 };
+        Binding::Attribute(
+            3,
+            Attribute::Array { buffer: None, offset: 5, stride: 6, format, divisor },
+        )
+    };
+    let view = |seamless: bool| {
+        let (lod_range, switches_at_zero) = ([-300, 700], !seamless);
+        let sampler = Sampler {
+            lod_range,
+            max_anisotropy: 9,
+            seamless,
+            switches_at_zero,
+            ..Sampler::default()
+        };
+        let view = SamplerView { levels: [2, 5], ..SamplerView::new(TextureId(1), sampler) };
+        Binding::Sampler(4, Some(view))
+    };
+    let blit = |aspect| {
+        let (from, to) = ([[-1, 2], [300, -4]], [[5, i32::MIN], [i32::MAX, 8]]);
+        Call::Blit(Blit {
+            src: image(1),
+            from,
+            dst: image(2),
+            to,
+            bounds: RECT,
+            aspect,
+            ..script::BLIT
+        })
+    };
+    let draw = DrawCall { instances: 70_000, ..DrawCall::new(Topology::Lines, 4) };
+    let target = |n| StreamTarget { buffer: BufferId(n), offset: 400 * n as usize, words: n + 20 };
+    let desc = TextureDesc::flat(Format::Astc12x10Srgb, 30, 40);
+    let desc = TextureDesc { kind: TextureKind::D2Array, layers: 50, ..desc };
+    let (name, glsl_type) = ("Lights".into(), String::new());
+    let symbols = vec![Symbol { name, glsl_type, array_len: None, place: Place::UniformBuffer(7) }];
+    let origin = Arc::new(Origin { symbols, ..(*program().origin).clone() });
+    let others = [
+        Call::Draw(DrawCall { restart: true, instances: 0, ..draw.clone() }),
+        Call::StreamOut { draw, targets: vec![target(1), target(2)] },
+        Call::Clear(Clear { skipped_targets: 5, ..Clear::default() }),
+        Call::BeginQuery { id: QueryId(6), kind: QueryKind::Timestamp, start: 0 },
+        Call::CreateTexture { id: TextureId(3), desc },
+        Call::CreateProgram { id: ProgramId(2), program: Program { origin, ..program() } },
+    ];
+    let bindings = (0..).zip([I32, U32, PackedI10, PackedU10]).map(array);
+    let binds = bindings.chain([true, false].map(view)).map(Call::Bind);
+    let aspects = [Aspect::Color, Aspect::Depth, Aspect::Stencil, Aspect::DepthStencil];
+    binds.chain(aspects.map(blit)).chain(others).collect()
 }
 
 pub fn texture_of(format: Format) -> Call {
