@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use tilepipe_capture::{Call, Shadow};
-use tilepipe_pipe::{Context, Error, Image, Screen, TextureDesc};
+use tilepipe_pipe::{Context, Error, Screen};
 
-use crate::{Backends, Difference, Mismatch, Picture};
+use crate::{Backends, Difference, Mismatch, Picture, Subject};
 
 /// The calls that set a new context up, and the calls that then draw.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// Creates resources and binds state, but draws nothing.
     pub setup: Vec<Call>,
-    /// Ends with a draw, clear, copy or mipmap generation.
+    /// Ends with a call that has the device write something.
     pub work: Vec<Call>,
 }
 
-/// An image that the two devices leave in different states.
+/// Something that the two devices leave in different states.
 #[derive(Clone, Debug)]
 pub struct Disagreement {
-    pub image: Image,
+    pub subject: Subject,
     pub pictures: [Picture; 2],
     pub mismatch: Mismatch,
 }
@@ -35,23 +35,27 @@ pub struct Isolated {
 }
 
 impl Isolated {
-    /// The first pixel that differs.
+    /// What differs.
+    pub fn subject(&self) -> Subject {
+        self.found.subject
+    }
+
+    /// The first pixel of its picture that differs.
     pub fn pixel(&self) -> [u32; 2] {
         self.found.mismatch.first
     }
 }
 
-fn writes_pixels(call: &Call) -> bool {
-    matches!(
-        call,
-        Call::Draw(_) | Call::Clear(_) | Call::CopyTexture { .. } | Call::GenerateMipmap(_)
-    )
+fn is_action(call: &Call) -> bool {
+    use Call::*;
+    matches!(call, Draw(_) | Clear(_) | CopyTexture { .. } | Blit(_) | GenerateMipmap(_))
+        || matches!(call, StreamOut { .. } | CopyBuffer { .. })
 }
 
 impl Case {
     /// The whole pass in which `check` saw a difference.
     pub fn of(difference: &mut Difference<'_>) -> Self {
-        Self { setup: difference.state_before(), work: difference.calls.to_vec() }
+        difference.case()
     }
 
     /// All its calls, in order.
@@ -70,22 +74,6 @@ impl Case {
         self.work.iter().filter(|call| matches!(call, Call::Draw(_))).count()
     }
 
-    /// The images that the last call writes.
-    fn targets(&self) -> Vec<(Image, TextureDesc)> {
-        let shadow = self.shadow();
-        let images: Vec<_> = match self.work.last() {
-            Some(&Call::CopyTexture { dst, .. }) => vec![dst],
-            Some(&Call::GenerateMipmap(id)) => {
-                shadow.texture(id).iter().flat_map(|desc| desc.images(id)).collect()
-            }
-            _ => shadow.bound().framebuffer.images().collect(),
-        };
-        images
-            .into_iter()
-            .filter_map(|image| Some((image, *shadow.texture(image.texture)?)))
-            .collect()
-    }
-
     fn play(&self, screen: &dyn Screen) -> Result<Box<dyn Context>, Error> {
         let mut context = screen.create_context()?;
         self.calls().try_for_each(|call| call.apply(&mut *context))?;
@@ -93,16 +81,16 @@ impl Case {
         Ok(context)
     }
 
-    /// The first target that differs, colour before depth.
+    /// The first of the things that the last call writes that differs.
     pub(crate) fn compare(
         &self,
         [jit, sim]: &[Arc<dyn Screen>; 2],
     ) -> Result<Option<Disagreement>, Error> {
         let mut contexts = [self.play(&**jit)?, self.play(&**sim)?];
-        Ok(self.targets().into_iter().find_map(|(image, desc)| {
-            let pictures =
-                contexts.each_mut().map(|context| Picture::inspect(&mut **context, image, &desc));
-            Some(Disagreement { image, mismatch: pictures[0].mismatch(&pictures[1])?, pictures })
+        let written = self.work.last().map(|last| Subject::written_by(last, &self.shadow()));
+        Ok(written.into_iter().flatten().find_map(|subject| {
+            let pictures = contexts.each_mut().map(|context| subject.inspect(&mut **context));
+            Some(Disagreement { subject, mismatch: pictures[0].mismatch(&pictures[1])?, pictures })
         }))
     }
 
@@ -124,7 +112,7 @@ impl Case {
         let screens = backends.unobserved();
         let differs = |case: &Self| Ok(case.compare(&screens)?.is_some());
         let actions: Vec<_> =
-            (0..self.work.len()).filter(|&at| writes_pixels(&self.work[at])).collect();
+            (0..self.work.len()).filter(|&at| is_action(&self.work[at])).collect();
         let Some(last) = first_that_holds(actions.len(), |n| differs(&self.until(actions[n] + 1)))?
         else {
             return Ok(None);

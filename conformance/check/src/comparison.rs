@@ -1,77 +1,56 @@
-//! Feeding two contexts, and comparing them when a pass ends.
+//! Feeding two contexts, and comparing what they write.
 
-use tilepipe_capture::{Call, Listener, Shadow};
+use tilepipe_capture::{Call, Listener};
 use tilepipe_guest::Headroom;
-use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Image, QueryId, TextureDesc, TextureId};
+use tilepipe_pipe::{Binding, Context, Error, Framebuffer, QueryId};
 
-use crate::{Handler, Mismatch, Picture};
+use crate::agreed::Agreed;
+use crate::queries::Queries;
+use crate::{Case, Handler, Mismatch, Picture, Subject};
 
-const TAKES_ALL: &str = "the reference device refuses nothing";
-
-/// A pass, copy or mipmap whose result differs between the devices.
+/// Work whose result differs between the devices.
 pub struct Difference<'a> {
     /// The frame's number.
     pub frame: u64,
     /// The pass's number within the frame, from 0.
     pub pass: u32,
-    /// The first image that differs.
-    pub image: Image,
-    /// That image on each device.
+    /// The first image, part of a buffer or count that differs.
+    pub subject: Subject,
+    /// That on each device.
     pub pictures: &'a [Picture; 2],
     /// Where they differ.
     pub mismatch: Mismatch,
-    /// The calls that made it.
-    pub calls: &'a [Call],
     before: &'a mut Agreed,
 }
 
 impl Difference<'_> {
-    /// The calls that bring a new context to the state before [`Difference::calls`].
-    pub(crate) fn state_before(&mut self) -> Vec<Call> {
-        self.before.shadow.calls(&mut self.before.store).expect(TAKES_ALL)
+    /// The calls that made it, and those that bring a new context to the state before them.
+    pub(crate) fn case(&mut self) -> Case {
+        Case { setup: self.before.setup(), work: self.before.log().to_vec() }
     }
 }
 
-/// The state at the end of the last pass. It never draws: it is given the compared pixels.
-#[derive(Default)]
-struct Agreed {
-    shadow: Shadow,
-    store: tilepipe_reference::Device,
-}
+/// What both devices hold.
+type Results = Vec<(Subject, [Picture; 2])>;
 
-impl Agreed {
-    fn catch_up(&mut self, calls: impl Iterator<Item = Call>) {
-        for call in calls {
-            self.shadow.follow(&call);
-            // What these make is given to the store once it has been compared.
-            let draws = matches!(
-                call,
-                Call::Draw(_) | Call::Clear(_) | Call::CopyTexture { .. } | Call::GenerateMipmap(_)
-            );
-            // These change no resource, and would each cost a copy.
-            let copies = matches!(
-                call,
-                Call::ReadTexture { .. } | Call::ReadBuffer(_) | Call::SetConstants(_)
-            );
-            if !draws && !copies {
-                call.apply(&mut self.store).expect(TAKES_ALL);
-            }
-        }
-    }
+/// The calls that give each subject what it holds on the first device.
+fn writes(results: &Results) -> impl Iterator<Item = Call<&[u8]>> {
+    results.iter().filter_map(|(subject, [first, _])| subject.write(first))
 }
 
 pub struct Comparison {
     devices: [Box<dyn Context>; 2],
     handler: Handler,
     agreed: Agreed,
-    /// The calls since `agreed`.
-    log: Vec<Call>,
+    queries: Queries,
     framebuffer: Framebuffer,
     /// The live images that the pass has drawn to, if it has begun.
-    targets: Option<Vec<(Image, TextureDesc)>>,
+    targets: Option<Vec<Subject>>,
     frame: u64,
     pass: u32,
     errors: Vec<Error>,
+    /// Whether a shader has run away in this pass, after which results are not specified.
+    has_runaway: bool,
     /// Set once the second device has refused a call, after which it cannot keep up.
     abandoned: bool,
     headroom: Headroom,
@@ -83,84 +62,67 @@ impl Comparison {
             devices,
             handler,
             agreed: Agreed::default(),
-            log: Vec::new(),
+            queries: Queries::default(),
             framebuffer: Framebuffer::default(),
             targets: None,
             frame,
             pass: 0,
             errors: Vec::new(),
+            has_runaway: false,
             abandoned: false,
             headroom: Headroom::default(),
         }
     }
 
-    fn shaped(&self, images: impl Iterator<Item = Image>) -> Vec<(Image, TextureDesc)> {
-        images
-            .filter_map(|image| Some((image, *self.agreed.shadow.texture(image.texture)?)))
-            .collect()
-    }
-
     fn end_pass(&mut self) {
         if let Some(targets) = self.targets.take() {
-            self.compare(&targets);
+            self.settle(targets);
             self.pass += 1;
         }
     }
 
-    fn compare(&mut self, images: &[(Image, TextureDesc)]) {
-        let inspect = |&(image, desc): &(Image, TextureDesc)| {
-            (
-                image,
-                self.devices.each_mut().map(|device| Picture::inspect(&mut **device, image, &desc)),
-            )
+    /// Compares these images and the counts that are due, and makes the result the agreed state.
+    fn settle(&mut self, mut subjects: Vec<Subject>) {
+        subjects.extend(self.queries.take_due());
+        let results = self.compare(subjects);
+        self.agreed.catch_up(writes(&results));
+        self.has_runaway = false;
+    }
+
+    /// Reports the first subject that differs, and gives the second device the first one's results.
+    fn compare(&mut self, subjects: Vec<Subject>) -> Results {
+        let inspect = |subject: Subject| {
+            let mut both = self.devices.each_mut().map(|device| subject.inspect(&mut **device));
+            if let Subject::Count(id, _) = subject {
+                self.queries.forgive(id, &mut both);
+            }
+            (subject, both)
         };
-        let results: Vec<_> = images.iter().map(inspect).collect();
-        let unspecified = self.gather_errors();
+        let results: Results = subjects.into_iter().map(inspect).collect();
+        self.gather_errors();
         let mut differing = results
             .iter()
-            .filter_map(|(i, both)| Some((*i, both, both[0].mismatch(&both[1])?)))
+            .filter_map(|(subject, both)| Some((*subject, both, both[0].mismatch(&both[1])?)))
             .peekable();
-        if let Some(&(image, pictures, mismatch)) = differing.peek().filter(|_| !unspecified) {
-            let (frame, pass, calls, before) = (self.frame, self.pass, &self.log, &mut self.agreed);
-            (self.handler)(&mut Difference {
-                frame,
-                pass,
-                image,
-                pictures,
-                mismatch,
-                calls,
-                before,
-            });
-        }
-        for (image, [first, _], _) in differing {
-            self.devices[1].write_texture(image, first.desc.level_rect(0), &first.bytes);
-        }
-        self.agreed.catch_up(self.log.drain(..));
-        for (image, [first, _]) in &results {
-            self.agreed.store.write_texture(*image, first.desc.level_rect(0), &first.bytes);
-        }
-    }
-
-    fn compare_counts(&mut self, id: QueryId) {
-        if let [Ok(first), Ok(second)] = self.devices.each_mut().map(|device| device.read_query(id))
-            && first != second
+        if let Some(&(subject, pictures, mismatch)) = differing.peek().filter(|_| !self.has_runaway)
         {
-            let message =
-                format!("query {} counts {first} on one device, and {second} on the other", id.0);
-            self.errors.push(Error::Device(message));
+            let (frame, pass, before) = (self.frame, self.pass, &mut self.agreed);
+            (self.handler)(&mut Difference { frame, pass, subject, pictures, mismatch, before });
         }
+        for write in differing.filter_map(|(subject, [first, _], _)| subject.write(first)) {
+            self.repeat(&write);
+        }
+        results
     }
 
-    /// Collects both devices' errors, and says whether a draw was abandoned.
-    fn gather_errors(&mut self) -> bool {
-        let errors: Vec<_> = self.devices.iter_mut().flat_map(|d| d.take_errors()).collect();
-        let abandoned = errors.iter().any(|error| matches!(error, Error::Runaway(..)));
-        for error in errors {
+    /// Collects both devices' errors.
+    fn gather_errors(&mut self) {
+        for error in self.devices.iter_mut().flat_map(|device| device.take_errors()) {
+            self.has_runaway |= matches!(error, Error::Runaway(..));
             if !self.errors.contains(&error) {
                 self.errors.push(error);
             }
         }
-        abandoned
     }
 
     /// Gives a call to the second device, and remembers it.
@@ -169,26 +131,51 @@ impl Comparison {
             self.errors.push(Error::Device(format!("nothing more is compared, because: {error}")));
             (self.abandoned, self.targets) = (true, None);
         }
-        self.log.push(call.owned());
+        self.agreed.remember(call);
     }
 
     /// Compares the pass that a transfer ends, and then what the transfer writes. The first device
     /// has made the transfer already, so a target that it writes is compared afterwards.
-    fn transfer(
-        &mut self,
-        call: &Call<&[u8]>,
-        texture: TextureId,
-        written: impl Fn(Image) -> bool,
-    ) {
-        let written = |image: Image| image.texture == texture && written(image);
-        if self.targets.as_ref().is_some_and(|all| !all.iter().any(|&(image, _)| written(image))) {
+    fn transfer(&mut self, call: &Call<&[u8]>) {
+        let written = Subject::written_by(call, self.agreed.shadow());
+        if self.targets.as_ref().is_some_and(|all| !all.iter().any(|one| written.contains(one))) {
             self.end_pass();
         }
         let mut images = self.targets.take().unwrap_or_default();
-        let all = self.agreed.shadow.texture(texture).into_iter().flat_map(|d| d.images(texture));
-        images.extend(self.shaped(all.filter(|&image| written(image))));
+        // The texture may have been created within the pass.
+        images.extend(Subject::written_by(call, self.agreed.shadow()));
         self.repeat(call);
-        self.compare(&images);
+        if !self.abandoned {
+            self.settle(images);
+        }
+    }
+
+    /// Compares what a call that both devices have taken brings to an end.
+    fn look_after(&mut self, call: &Call<&[u8]>) {
+        match *call {
+            Call::Bind(Binding::Framebuffer(next)) if next != self.framebuffer => {
+                self.framebuffer = next;
+                self.end_pass();
+            }
+            Call::StreamOut { .. } => {
+                let results = self.compare(Subject::written_by(call, self.agreed.shadow()));
+                self.agreed.remember_stream(writes(&results).map(|write| write.owned()).collect());
+            }
+            Call::CopyBuffer { .. } => {
+                self.compare(Subject::written_by(call, self.agreed.shadow()));
+            }
+            Call::ReadBuffer(range) => drop(self.compare(vec![Subject::Bytes(range)])),
+            Call::ReadQuery(id) => {
+                let count = self.queries.count(id).into_iter().collect();
+                self.compare(count);
+            }
+            Call::ReadTexture { .. } | Call::Flush | Call::Finish => self.end_pass(),
+            Call::EndFrame(_) => {
+                self.end_pass();
+                (self.frame, self.pass) = (self.frame + 1, 0);
+            }
+            _ => {}
+        }
     }
 }
 
@@ -207,46 +194,42 @@ impl Listener for Comparison {
         if self.abandoned {
             return;
         }
+        self.queries.follow(call);
         match *call {
-            Call::CopyTexture { dst, .. } => {
-                return self.transfer(call, dst.texture, |image| image == dst);
-            }
-            Call::GenerateMipmap(id) => {
-                return self.transfer(call, id, |image| image.level > 0);
+            Call::CopyTexture { .. } | Call::Blit(_) | Call::GenerateMipmap(_) => {
+                return self.transfer(call);
             }
             Call::Draw(_) | Call::Clear(_) if self.targets.is_none() => {
-                self.targets = Some(self.shaped(self.framebuffer.images()));
+                let images = self.framebuffer.images();
+                self.targets = Some(Subject::images(self.agreed.shadow(), images));
             }
             Call::DestroyTexture(id) => {
-                self.targets
-                    .iter_mut()
-                    .for_each(|all| all.retain(|(image, _)| image.texture != id));
+                let is_its =
+                    |one: &Subject| matches!(one, Subject::Image(at, _) if at.texture == id);
+                self.targets.iter_mut().for_each(|all| all.retain(|one| !is_its(one)));
             }
             _ => {}
         }
         self.repeat(call);
-        match *call {
-            Call::Bind(Binding::Framebuffer(next)) if next != self.framebuffer => {
-                self.framebuffer = next;
-                self.end_pass();
-            }
-            Call::ReadQuery(id) => self.compare_counts(id),
-            Call::ReadTexture { .. } | Call::Flush | Call::Finish => self.end_pass(),
-            Call::EndFrame(_) => {
-                self.end_pass();
-                (self.frame, self.pass) = (self.frame + 1, 0);
-            }
-            _ => {}
+        if !self.abandoned {
+            self.look_after(call);
         }
         if self.targets.is_none() {
-            self.agreed.catch_up(self.log.drain(..));
+            self.agreed.catch_up([]);
+            self.has_runaway = false;
         }
+    }
+
+    fn answer(&mut self, id: QueryId, result: u64) -> u64 {
+        let is_timed = !self.abandoned && self.queries.is_timestamp(id);
+        if is_timed { self.devices[1].inspect_query(id).unwrap_or(result) } else { result }
     }
 
     fn take_errors(&mut self) -> Vec<Error> {
         // Within a pass they are left for `compare`, which must know of an abandoned draw.
         if self.targets.is_none() {
             self.gather_errors();
+            self.has_runaway = false;
         }
         std::mem::take(&mut self.errors)
     }

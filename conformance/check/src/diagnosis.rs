@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use tilepipe_capture::{Call, DrawCall};
+use tilepipe_capture::{Call, DrawCall, Shadow};
 use tilepipe_ir::Stage;
-use tilepipe_pipe::{Binding, Error, Program, ProgramId, Rect};
+use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Program, ProgramId, Rect};
 use tilepipe_reference::{Device, Invocation};
 
 use crate::blame::{self, Blame};
 use crate::case::Disagreement;
 use crate::executor::{Gp4, Jit, Job, interpret};
-use crate::{Backends, Case, Difference, Isolated, Picture, stage};
+use crate::{Backends, Case, Difference, Isolated, Picture, Subject, stage};
 
 pub const JIT: &str = "JIT";
 pub const GP4_CORE: &str = "gp4 core";
@@ -44,15 +44,19 @@ pub enum Cause {
 }
 
 impl Diagnosis {
-    /// The image that differs, on `jit` and on `sim`, right after the draw at fault.
+    /// The [picture](Subject) of what differs, on `jit` and on `sim`, right after the draw at fault.
     pub fn pictures(&self) -> &[Picture; 2] {
         &self.found.pictures
     }
 
     /// A frame that holds just that draw, and earlier ones if it needs them.
     pub fn capture(&self) -> Vec<Call> {
-        let desc = &self.found.pictures[0].desc;
-        let shown = (desc.samples == 1 && desc.format.is_color()).then_some(self.found.image);
+        let shown = match self.found.subject {
+            Subject::Image(image, desc) => {
+                (desc.samples == 1 && desc.format.is_color_target()).then_some(image)
+            }
+            Subject::Stream { .. } | Subject::Bytes(_) | Subject::Count(..) => None,
+        };
         self.case.calls().cloned().chain([Call::EndFrame(shown)]).collect()
     }
 }
@@ -65,8 +69,8 @@ impl Backends {
             let (cause, right_pixel) = self.cause(&case, &found)?;
             return Ok(Diagnosis { frame, pass, draw, case, found, right_pixel, cause });
         }
-        let Difference { image, pictures, mismatch, .. } = *difference;
-        let found = Disagreement { image, pictures: pictures.clone(), mismatch };
+        let Difference { subject, pictures, mismatch, .. } = *difference;
+        let found = Disagreement { subject, pictures: pictures.clone(), mismatch };
         Ok(Diagnosis {
             frame,
             pass,
@@ -79,50 +83,42 @@ impl Backends {
     }
 
     fn cause(&self, case: &Case, found: &Disagreement) -> Result<(Cause, Vec<u8>), Error> {
-        let pixel = found.mismatch.first;
         let shadow = case.shadow();
         let (last, earlier) =
             case.work.split_last().expect("an isolated case ends with the call at fault");
-        let mut reference = Device::default();
-        let only_pixel = Rect { x: pixel[0], y: pixel[1], width: 1, height: 1 };
-        // The reference device is slow, and other pixels do not matter.
-        let confined = |call: &Call| match *call {
-            Call::Bind(Binding::Scissor(given)) => Call::Bind(Binding::Scissor(Some(
-                given.map_or(only_pixel, |given| given.intersect(only_pixel)),
-            ))),
-            _ => call.clone(),
-        };
-        let start = [Call::Bind(Binding::Scissor(None))];
-        start
-            .iter()
-            .chain(&case.setup)
-            .chain(earlier)
-            .try_for_each(|call| confined(call).apply(&mut reference))?;
+        let is_drawn = matches!(last, Call::Draw(_) | Call::Clear(_));
+        let pixel = matches!(found.subject, Subject::Image(..)).then_some(found.mismatch.first);
+        let mut reference =
+            reference_after(case.setup.iter().chain(earlier), pixel.filter(|_| is_drawn))?;
+        if !is_drawn {
+            // Its images may be gone.
+            reference.bind(&Binding::Framebuffer(Framebuffer::default()));
+        }
 
         let (mut layers, mut cause) = (0, None);
-        if let (Call::Draw(draw), Some(id)) = (last, shadow.bound().program)
-            && let Some(program) = shadow.program(id)
-        {
+        if let Call::Draw(draw) | Call::StreamOut { draw, .. } = last {
             let suspects = suspects(&reference, draw, pixel);
             layers =
                 suspects.iter().filter(|invocation| invocation.stage == Stage::Fragment).count();
-            cause = self.shader_at_fault(id, program, &shadow.constants(), &reference, suspects)?;
+            cause = self.shader_at_fault(&shadow, &mut reference, suspects)?;
         }
         last.apply(&mut reference)?;
-        let desc = shadow.texture(found.image.texture).expect("the image was compared");
-        let right_pixel = Picture::inspect(&mut reference, found.image, desc).pixel(pixel).to_vec();
-        let fixed = || stage::at_fault(case, layers, &self.unobserved()).map(Cause::FixedFunction);
-        Ok((cause.map_or_else(fixed, Ok)?, right_pixel))
+        let right = found.subject.inspect(&mut reference);
+        let fixed = || stage::at_fault(case, found.subject, layers, &self.unobserved());
+        let cause = cause.map_or_else(|| fixed().map(Cause::FixedFunction), Ok)?;
+        Ok((cause, right.pixel(found.mismatch.first).to_vec()))
     }
 
     fn shader_at_fault(
         &self,
-        id: ProgramId,
-        program: &Program,
-        constants: &[tilepipe_ir::Vec4],
-        reference: &Device,
+        shadow: &Shadow,
+        reference: &mut Device,
         suspects: Vec<Invocation>,
     ) -> Result<Option<Cause>, Error> {
+        let bound = shadow.bound().program.and_then(|id| Some((id, shadow.program(id)?)));
+        let Some((id, program)) = bound else { return Ok(None) };
+        let (constants, buffers) = (&shadow.constants(), uniform_buffers(shadow, reference)?);
+        let buffers: &Vec<_> = &buffers.iter().map(Vec::as_slice).collect();
         let compile = |shader| {
             Ok::<_, Error>((shader, Jit::compile(shader, self)?, Gp4::compile(id, shader, self)?))
         };
@@ -131,7 +127,7 @@ impl Backends {
             let (shader, jit, gp4) =
                 if invocation.stage == Stage::Vertex { &vertex } else { &fragment };
             let surroundings = reference.surroundings(invocation.pixel);
-            let job = Job { shader, invocation: &invocation, constants, surroundings };
+            let job = Job { shader, invocation: &invocation, constants, buffers, surroundings };
             let (by_jit, by_gp4) = (jit.run(&job), gp4.run(&job, &mut drop));
             if by_jit.agrees_with(&by_gp4, shader) {
                 continue;
@@ -150,13 +146,46 @@ impl Backends {
     }
 }
 
-/// The invocations behind a pixel. Then all other vertices, since a wrong one can move its
-/// primitive onto the pixel.
-fn suspects(reference: &Device, draw: &DrawCall, pixel: [u32; 2]) -> Vec<Invocation> {
+/// The reference device after these calls. It is slow, so it draws no other pixel than `only`.
+fn reference_after<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    only: Option<[u32; 2]>,
+) -> Result<Device, Error> {
+    let only = only.map(|[x, y]| Rect { x, y, width: 1, height: 1 });
+    let mut reference = Device::default();
+    reference.bind(&Binding::Scissor(only));
+    for call in calls {
+        match (call, only) {
+            (Call::Bind(Binding::Scissor(given)), Some(only)) => {
+                let confined = given.map_or(only, |given| given.intersect(only));
+                reference.bind(&Binding::Scissor(Some(confined)));
+            }
+            _ => call.apply(&mut reference)?,
+        }
+    }
+    Ok(reference)
+}
+
+/// What each slot's range holds.
+fn uniform_buffers(shadow: &Shadow, reference: &mut Device) -> Result<Vec<Vec<u8>>, Error> {
+    let mut slots = Vec::new();
+    for range in shadow.bound().uniform_buffers {
+        let live = range.filter(|range| shadow.buffer_size(range.buffer).is_some());
+        let mut bytes = vec![0; live.map_or(0, |range| range.size)];
+        if let Some(range) = live {
+            reference.inspect_buffer(range.buffer, range.offset, &mut bytes)?;
+        }
+        slots.push(bytes);
+    }
+    Ok(slots)
+}
+
+/// The invocations behind a pixel, if there is one. Then all other vertices, since a wrong one can
+/// move its primitive onto the pixel.
+fn suspects(reference: &Device, draw: &DrawCall, pixel: Option<[u32; 2]>) -> Vec<Invocation> {
     let mut seen = HashSet::new();
-    let all = [Some(pixel), None]
-        .into_iter()
-        .flat_map(|pixel| reference.invocations(&draw.as_draw(), pixel));
-    all.filter(|invocation| invocation.stage == Stage::Fragment || seen.insert(invocation.vertex))
+    let places = pixel.map(Some).into_iter().chain([None]);
+    let all = places.flat_map(|pixel| reference.invocations(&draw.as_draw(), pixel));
+    all.filter(|one| one.stage == Stage::Fragment || seen.insert((one.vertex, one.instance)))
         .collect()
 }

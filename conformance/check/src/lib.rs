@@ -25,6 +25,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod agreed;
 mod backends;
 mod blame;
 mod case;
@@ -32,7 +33,9 @@ mod comparison;
 mod diagnosis;
 mod executor;
 mod picture;
+mod queries;
 mod stage;
+mod subject;
 mod text;
 
 use std::sync::Arc;
@@ -46,10 +49,12 @@ use comparison::Comparison;
 pub use comparison::Difference;
 pub use diagnosis::Diagnosis;
 pub use picture::{Mismatch, Picture};
+pub use subject::Subject;
 
 type Handler = Arc<dyn Fn(&mut Difference<'_>) + Send + Sync>;
 
-/// A screen that gives every call to two others. The application sees the first one's results.
+/// A screen that gives every call to two others. The application sees the first one's results,
+/// and the second one's timestamps.
 pub struct Check {
     devices: [Arc<dyn Screen>; 2],
     first_frame: u64,
@@ -57,8 +62,8 @@ pub struct Check {
 }
 
 impl Check {
-    /// `handler` hears of each pass that differs. The second device then gets the first one's
-    /// pixels, so that one fault is not reported over and over.
+    /// `handler` hears of each pass or buffer that differs. The second device then gets the first
+    /// one's contents, so that one fault is not reported over and over.
     pub fn new(
         devices: [Arc<dyn Screen>; 2],
         first_frame: u64,

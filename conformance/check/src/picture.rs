@@ -2,7 +2,7 @@
 
 use std::io;
 
-use tilepipe_pipe::{Context, Format, Image, TextureDesc, fixed};
+use tilepipe_pipe::{ChannelType, Context, Format, Image, TextureDesc, fixed};
 
 /// An image as [`Context::inspect`] returns it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,16 @@ impl Picture {
         let desc =
             TextureDesc { samples: desc.samples, ..TextureDesc::flat(desc.format, width, height) };
         Self { desc, bytes: context.inspect(image) }
+    }
+
+    /// One texel that holds a query's count.
+    pub(crate) fn of_count(count: u64) -> Self {
+        Self { desc: TextureDesc::flat(Format::Rg32ui, 1, 1), bytes: count.to_le_bytes().into() }
+    }
+
+    /// The reverse of [`Picture::of_count`].
+    pub(crate) fn count(&self) -> u64 {
+        self.bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
     }
 
     fn pixels(&self) -> impl Iterator<Item = &[u8]> {
@@ -66,7 +76,8 @@ impl Picture {
         Self { desc, bytes: bytes.collect() }
     }
 
-    /// What a pixel looks like; depth and stencil are grey, and a block is its first texel.
+    /// What a pixel looks like; depth and stencil are grey, a block is its first texel, and an
+    /// integer is a hash of its bytes that leaves small ones as they are.
     fn color(&self, pixel: &[u8]) -> [u8; 3] {
         let format = self.desc.format;
         if !format.is_color() {
@@ -76,6 +87,10 @@ impl Picture {
                 fixed::to_unorm8(format.unpack(pixel)[0])
             };
             return [grey; 3];
+        }
+        if matches!(format.info().channel_type, ChannelType::Signed | ChannelType::Unsigned) {
+            let [red, green, blue, _] = format.unpack(pixel).map(f32::to_le_bytes);
+            return [red, green, blue].map(|[a, b, c, d]| a ^ b ^ c ^ d);
         }
         let mut rgba = [0; 4];
         fixed::copy_pixel(format, pixel, Format::Rgba8, &mut rgba);

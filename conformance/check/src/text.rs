@@ -3,12 +3,13 @@
 use std::fmt::{Display, Formatter, Result};
 
 use tilepipe_capture::Call;
-use tilepipe_ir::{Stage, ValidShader, ValueType};
-use tilepipe_pipe::{Arithmetic, Format, Layout};
+use tilepipe_ir::{Opcode, ReturnType, Stage, ValidShader, ValueType};
+use tilepipe_pipe::{Arithmetic, ChannelType, Format, Layout, QueryKind};
 
-use crate::Diagnosis;
 use crate::blame::Blame;
 use crate::diagnosis::{Cause, GP4_CORE, JIT};
+use crate::subject::ROW_BYTES;
+use crate::{Diagnosis, Subject};
 
 impl Display for Diagnosis {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
@@ -40,6 +41,14 @@ impl Display for Diagnosis {
             }
             Cause::Shader { id, program, invocation, blames } => {
                 let (shader, source, name) = match invocation.stage {
+                    Stage::Vertex if invocation.instance > 0 => (
+                        &program.vertex,
+                        &program.origin.vertex_source,
+                        format!(
+                            "vertex {} of instance {}, in the vertex",
+                            invocation.vertex, invocation.instance
+                        ),
+                    ),
                     Stage::Vertex => (
                         &program.vertex,
                         &program.origin.vertex_source,
@@ -80,22 +89,51 @@ impl Diagnosis {
             _ if matches!(self.cause, Cause::Unrepeatable) => {}
             Some(Call::Draw(_)) => write!(out, ", draw {}", self.draw)?,
             Some(Call::Clear(_)) => write!(out, ", in a clear")?,
+            Some(Call::Blit(_)) => write!(out, ", in a blit")?,
+            Some(Call::StreamOut { .. }) => write!(out, ", in transform feedback")?,
             _ => write!(out, ", in a transfer")?,
         }
         let (first @ [x, y], count) = (self.found.mismatch.first, self.found.mismatch.count);
         let [jit, sim] = &self.found.pictures;
         let format = jit.desc.format;
-        let pixels = if count == 1 { "pixel" } else { "pixels" };
-        writeln!(out, ": {count} {pixels} of its {format:?} target.")?;
-        writeln!(out, "The first is pixel ({x}, {y}), from the bottom left:")?;
+        let some = |noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let subject = self.found.subject;
+        match subject {
+            Subject::Image(..) => {
+                writeln!(out, ": {} of its {format:?} target.", some("pixel"))?;
+                writeln!(out, "The first is pixel ({x}, {y}), from the bottom left:")?;
+            }
+            Subject::Stream { range, .. } => {
+                writeln!(out, ": {} of buffer {}.", some("word"), range.buffer.0)?;
+                writeln!(out, "The first is word {x} of captured vertex {y}:")?;
+            }
+            Subject::Bytes(range) => {
+                let offset = range.offset + y as usize * ROW_BYTES as usize + x as usize;
+                writeln!(out, ": {} of buffer {}.", some("byte"), range.buffer.0)?;
+                writeln!(out, "The first is at offset {offset}:")?;
+            }
+            Subject::Count(id, kind) => {
+                let counted = if kind == QueryKind::Primitives { "primitives" } else { "samples" };
+                writeln!(out, ": the {counted} that query {} counts.", id.0)?;
+            }
+        }
+        let text = |texel: &[u8]| {
+            let number = texel.iter().rev().fold(0, |high: u64, &byte| high << 8 | u64::from(byte));
+            match subject {
+                Subject::Image(..) => texel_text(format, texel),
+                Subject::Stream { .. } => {
+                    format!("{:?} ({number:#010x})", f32::from_bits(number as u32))
+                }
+                Subject::Bytes(_) | Subject::Count(..) => number.to_string(),
+            }
+        };
         let rows = [
             ("jit", jit.pixel(first)),
             ("sim", sim.pixel(first)),
             ("reference", &self.right_pixel),
         ];
         rows.iter().filter(|(_, pixel)| !pixel.is_empty()).try_for_each(|(device, pixel)| {
-            let samples: Vec<_> =
-                pixel.chunks_exact(format.bytes()).map(|texel| texel_text(format, texel)).collect();
+            let samples: Vec<_> = pixel.chunks_exact(format.bytes()).map(text).collect();
             writeln!(out, "  {device:<12} {}", samples.join(", "))
         })
     }
@@ -108,6 +146,12 @@ fn texel_text(format: Format, texel: &[u8]) -> String {
             let depth = (depth.bits != 0).then(|| format!("depth {}", format.load_depth(texel)));
             let stencil = stencil.then(|| format!("stencil {}", texel[0]));
             depth.into_iter().chain(stencil).collect::<Vec<_>>().join(", ")
+        }
+        Layout::Color(_) if info.channel_type == ChannelType::Signed => {
+            format!("{:?}", format.unpack(texel).map(|channel| channel.to_bits().cast_signed()))
+        }
+        Layout::Color(_) if info.channel_type == ChannelType::Unsigned => {
+            format!("{:?}", format.unpack(texel).map(f32::to_bits))
         }
         Layout::Color(fields)
             if info.arithmetic != Arithmetic::Bytes
@@ -143,8 +187,10 @@ impl Blame {
         if let Some((at, text)) = &self.gp4 {
             row(format!("gp4 {at}"), text)?;
         }
-        let is_integer =
-            code.is_some_and(|(_, code)| code.opcode.info().result == Some(ValueType::Int));
+        let is_integer = code.is_some_and(|(_, code)| match shader.sampler_of(code) {
+            Some(sampler) => code.opcode == Opcode::Txq || sampler.returns != ReturnType::Float,
+            None => code.opcode.info().result == Some(ValueType::Int),
+        });
         for (name, bits) in
             ["interpreter", executor].into_iter().zip(self.values.into_iter().flatten())
         {

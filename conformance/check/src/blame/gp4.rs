@@ -329,7 +329,7 @@ pub fn find(job: &Job<'_>, id: ProgramId, backends: &Backends) -> Result<Blame, 
     Ok(traces.first_stray().or_else(|| traces.wrong_turn()).unwrap_or_else(|| {
         let blame = by_outcome(job, &steps, &right, &wrong);
         let gave_it = |event: &Event<'_>| {
-            blame.values.is_some_and(|[_, wrong]| event.values().any(|value| same(value, wrong)))
+            blame.values.is_some_and(|[_, wrong]| event.values().any(|value| value == wrong))
         };
         let Some(last) = traces.gp4.iter().rposition(gave_it) else { return blame };
         let own = || traces.gp4[last].blame(blame.tgsi, blame.values, blame.remark);

@@ -25,7 +25,7 @@ fn with_probe(shader: &ValidShader) -> Result<ValidShader, Error> {
     probed.constants += 1;
     probed.immediates.push([1; 4]);
     let semantic = if shader.stage == Stage::Vertex { Semantic::Generic } else { Semantic::Color };
-    probed.outputs.push(Port::new(semantic(u16::MAX)));
+    probed.outputs.push(Port { raw: true, ..Port::new(semantic(u16::MAX)) });
 
     probed.instructions.clear();
     for code in shader

@@ -2,7 +2,7 @@
 
 use tilepipe_gpu::stats::Role;
 use tilepipe_ir::{Environment, Stage, ValidShader, Vec4};
-use tilepipe_isa::{Batch, CoreProgram, Mask, Register, Sample, Wiring};
+use tilepipe_isa::{Batch, BufferLoad, CoreProgram, Mask, Register, Sample, Wiring};
 use tilepipe_pipe::{Error, ProgramId};
 
 use super::{Job, Outcome};
@@ -75,6 +75,7 @@ impl Gp4 {
 
         batch.bind(&self.main, &parameters);
         batch.vertex_id_mut().fill(f32::from_bits(job.invocation.vertex));
+        batch.instance_id_mut().fill(f32::from_bits(job.invocation.instance));
         for (input, port) in self.main.inputs().iter().enumerate() {
             let values = job
                 .shader
@@ -118,8 +119,8 @@ impl Wiring for Job<'_> {
         scatter(std::array::from_fn(texel), out);
     }
 
-    fn texture_size(&mut self, unit: u32) -> [u32; 3] {
-        self.surroundings.texture_size(unit)
+    fn load_buffer(&mut self, load: &BufferLoad, out: &mut Register) {
+        load.answer(out, |word| self.buffer_word(load.buffer as usize - 1, word as usize));
     }
 
     fn fetch_color(&mut self, target: u16, _: Mask, out: &mut Register) {

@@ -40,6 +40,12 @@ pub fn interpret(job: &Job<'_>, on_step: &mut dyn FnMut(Step)) -> Outcome {
     let mut interpreter = Interpreter::new(job.shader);
     interpreter.inputs.clone_from(&job.invocation.inputs);
     interpreter.vertex_ids = [job.invocation.vertex; 4];
+    interpreter.instance_id = job.invocation.instance;
+    let declared = interpreter.uniform_buffers.iter_mut().zip(&job.shader.uniform_buffers);
+    for (slot, (registers, &count)) in declared.enumerate() {
+        let register = |at: usize| std::array::from_fn(|c| job.buffer_word(slot, 4 * at + c));
+        *registers = (0..count as usize).map(register).collect();
+    }
     let mut tracer = Tracer { surroundings: job.surroundings, lane, on_step };
     match interpreter.run(job.mask(), job.constants, &mut tracer) {
         Err(_) => Outcome::NeverEnds,

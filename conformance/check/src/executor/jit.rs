@@ -29,11 +29,11 @@ impl Jit {
         let mut derived = vec![Vec4::default(); layout.derived];
         let (mut scratch, mut masks, mut textures) =
             (Scratch::default(), [job.mask().into()], *job);
-        let ran =
-            self.0.prepare(&constants, &mut derived, &mut scratch, &mut textures).and_then(|()| {
-                let uniforms = Uniforms { constants: &constants, derived: &derived };
-                self.0.run(uniforms, &mut rows, &mut masks, &mut scratch, &mut textures)
-            });
+        let given = Uniforms { constants: &constants, buffers: job.buffers, derived: &[] };
+        let ran = self.0.prepare(given, &mut derived, &mut scratch, &mut textures).and_then(|()| {
+            let uniforms = Uniforms { derived: &derived, ..given };
+            self.0.run(uniforms, &mut rows, &mut masks, &mut scratch, &mut textures)
+        });
         let register = |components: &[Option<usize>; 4]| {
             components.map(|row| row.map_or(0, |row| rows[row].0[lane]))
         };
@@ -48,6 +48,7 @@ impl Jit {
 fn input_value(job: &Job<'_>, input: Input, lane: usize) -> u32 {
     match input {
         Input::VertexId => job.invocation.vertex,
+        Input::InstanceId => job.invocation.instance,
         Input::Register { register, component } => {
             job.invocation.inputs[register as usize][lane][usize::from(component)]
         }

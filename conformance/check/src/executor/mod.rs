@@ -4,7 +4,7 @@ mod gp4;
 mod interpreter;
 mod jit;
 
-use tilepipe_ir::{ValidShader, Vec4};
+use tilepipe_ir::{ValidShader, Vec4, math};
 use tilepipe_reference::{Invocation, Surroundings};
 
 pub use gp4::{Gp4, Issued};
@@ -17,6 +17,8 @@ pub struct Job<'a> {
     pub shader: &'a ValidShader,
     pub invocation: &'a Invocation,
     pub constants: &'a [Vec4],
+    /// The bound range of each uniform buffer.
+    pub buffers: &'a [&'a [u8]],
     pub surroundings: Surroundings<'a>,
 }
 
@@ -29,9 +31,14 @@ pub enum Outcome {
     NeverEnds,
 }
 
-/// Whether two components are equal, with all NaNs as one.
-pub fn same(a: u32, b: u32) -> bool {
-    a == b || f32::from_bits(a).is_nan() && f32::from_bits(b).is_nan()
+fn is_nan(bits: u32) -> bool {
+    f32::from_bits(bits).is_nan()
+}
+
+/// Whether a value is the interpreter's. That computes just one NaN, for which any may stand; other
+/// such bits are those of an integer or a copy.
+pub fn same(right: u32, other: u32) -> bool {
+    right == other || right << 1 == math::NAN_BITS << 1 && is_nan(other)
 }
 
 impl Outcome {
@@ -45,9 +52,9 @@ impl Outcome {
         let ports = shader.outputs.iter().enumerate();
         let components =
             ports.flat_map(|(out, port)| port.mask.components().map(move |c| (out, c)));
-        components
-            .map(|(out, c)| (out, c, [ours[out][c], theirs[out][c]]))
-            .find(|&(.., [a, b])| !same(a, b))
+        components.map(|(out, c)| (out, c, [ours[out][c], theirs[out][c]])).find(
+            |&(out, _, [a, b])| a != b && (shader.outputs[out].raw || !is_nan(a) || !is_nan(b)),
+        )
     }
 
     pub fn agrees_with(&self, other: &Self, shader: &ValidShader) -> bool {
@@ -57,6 +64,12 @@ impl Outcome {
 }
 
 impl Job<'_> {
+    /// A word of the uniform buffer in a slot; zero unless it is wholly inside the range.
+    fn buffer_word(&self, slot: usize, word: usize) -> u32 {
+        let words = self.buffers.get(slot).map_or(&[][..], |bytes| bytes.as_chunks().0);
+        words.get(word).copied().map_or(0, u32::from_le_bytes)
+    }
+
     /// The lanes of the first quad that run.
     fn mask(&self) -> u8 {
         if self.shader.needs_quads() { 0xf } else { 1 << self.invocation.lane() }
