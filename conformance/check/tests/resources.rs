@@ -53,14 +53,14 @@ fn context(screen: &dyn Screen) -> Box<dyn Context> {
         context.write_buffer(id, 0, &data);
     }
     let colors = [Some(TARGET), None, None, None];
-    let format = VertexFormat { component: ComponentType::F32, count: 2, normalized: false };
+    let format = VertexFormat::floats(2);
     for binding in [
         Binding::Framebuffer(Framebuffer { colors, width: 4, height: 4, ..Framebuffer::default() }),
         Binding::Viewport(Viewport { width: 4, height: 4, far: 1.0, ..Viewport::default() }),
         Binding::Program(ProgramId(0)),
         Binding::Attribute(
             0,
-            Attribute::Array { buffer: Some(VERTICES), offset: 0, stride: 8, format },
+            Attribute::Array { buffer: Some(VERTICES), offset: 0, stride: 8, format, divisor: 0 },
         ),
     ] {
         context.bind(&binding);
@@ -69,8 +69,7 @@ fn context(screen: &dyn Screen) -> Box<dyn Context> {
 }
 
 fn draw(context: &mut dyn Context) {
-    let (topology, indices) = (Topology::TriangleStrip, Indices::From(0));
-    context.draw(&Draw { topology, count: 4, indices, user_vertices: &[], first_user_vertex: 0 });
+    context.draw(&Draw::new(Topology::TriangleStrip, 4));
 }
 
 #[test]

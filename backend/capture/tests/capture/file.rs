@@ -226,8 +226,3 @@ fn every_value_and_format_is_read_as_it_was_written() {
         [values::of_version_2(), values::of_version_3(), values::of_es3(), textures].concat();
     assert_same(&decode(&encode(&calls)).0, &calls);
 }
-
-#[test]
-fn tmp_bless() {
-    std::fs::write("tests/kept/version-3-es3.capture", encode(&values::of_es3())).unwrap();
-}
