@@ -9,7 +9,7 @@ use crate::{
     Device, FrameEnd,
     device::Driver,
     error::{Result, out_of_memory},
-    framebuffer::Target,
+    framebuffer::{Sampling, Target},
     resource::Surface,
     texture::swap_red_and_blue,
 };
@@ -191,8 +191,8 @@ impl Drawable {
         let images = self.images.lock();
         let depth = images.depth_stencil.clone();
         let stencil = depth.clone().filter(|surface| surface.format().has_stencil());
-        let is_multisampled = images.color.is_multisampled();
-        let mut target = Target { depth, stencil, is_multisampled, ..Target::default() };
+        let sampling = if images.color.is_multisampled() { Sampling::Kept } else { Sampling::Single };
+        let mut target = Target { depth, stencil, sampling, ..Target::default() };
         target.colors[0] = Some(images.color.clone());
         target
     }

@@ -107,6 +107,11 @@ impl Surface {
         self.storage.desc.samples > 1
     }
 
+    /// The image this many levels and slices further on.
+    pub fn further(&self, levels: u8, slices: u32) -> Self {
+        Self { level: self.level + levels, ..self.slice(slices) }
+    }
+
     /// The image this many slices further on.
     pub fn slice(&self, slice: u32) -> Self {
         Self { layer: self.layer + slice, ..self.clone() }

@@ -1,15 +1,16 @@
-//! The commands that attach images to a framebuffer object, and ask what is attached.
+//! The commands that attach images to a framebuffer object.
 
-use super::{Attachment, SAMPLES, is_for_reading};
+use tilepipe_pipe::TextureKind;
+
+use super::{Attachment, Sampling, attachment_points, is_for_reading};
 use crate::{
     Context,
-    abi::Out,
     draw::Dirty,
-    error::{BAD_PARAMETER, BAD_TARGET, Result, invalid_operation, invalid_value, unsigned},
+    error::{BAD_TARGET, Result, invalid_operation, invalid_value, unsigned},
     gl,
-    texture::{target_2d, target_3d},
+    names::Shared,
+    texture::{Texture, target_2d},
 };
-use tilepipe_pipe::TextureKind;
 
 impl Context {
     /// Attaches what `find` makes of the object `name`, or nothing if that is 0.
@@ -19,11 +20,15 @@ impl Context {
         name: u32,
         find: impl FnOnce(&Self) -> Result<Attachment>,
     ) -> Result {
-        self.framebuffers.slot(target, point)?;
+        let (read, points) = (is_for_reading(target)?, attachment_points(point, self.is_es3())?);
+        let framebuffer = self.framebuffers.binding(read);
+        invalid_operation("framebuffer 0 is bound").unless(framebuffer != 0)?;
+        if framebuffer == self.framebuffers.bound {
+            self.framebuffers.pixel_local.check_disabled()?;
+        }
         let attachment = (name != 0).then(|| find(self)).transpose()?;
-        let name = self.framebuffers.binding(is_for_reading(target)?);
-        self.break_attachment(name, attachment.is_none());
-        *self.framebuffers.slot(target, point)? = attachment;
+        self.break_attachment(framebuffer, attachment.is_none());
+        self.framebuffers.object_mut(read).attachments[points].fill(attachment);
         Ok(())
     }
 
@@ -64,25 +69,28 @@ impl Context {
         })
     }
 
+    fn texture_named(&self, name: u32) -> Result<Shared<Texture>> {
+        self.shared.textures.lock().get(name).cloned().ok_or(invalid_operation("no such texture"))
+    }
+
     fn texture_attachment(
         &self,
         target: (TextureKind, u8),
         name: u32,
         level: i32,
         slice: u32,
-        is_multisampled: bool,
+        sampling: Sampling,
     ) -> Result<Attachment> {
-        let texture = self.shared.textures.lock().get(name).cloned();
-        let texture = texture.ok_or(invalid_operation("no such texture"))?;
+        let texture = self.texture_named(name)?;
         invalid_operation("the texture is of another kind")
             .unless(texture.lock().kind == target.0)?;
         invalid_value("no texture has that slice")
-            .unless(slice < self.max_texture_size(target.0))?;
+            .unless(slice < self.max_texture_size(target.0)[2])?;
         Ok(Attachment::Texture {
             texture,
             key: self.image_key(target, level)?,
             slice,
-            is_multisampled,
+            sampling,
         })
     }
 
@@ -95,7 +103,7 @@ impl Context {
         level: i32,
     ) -> Result {
         self.attach([target, point], name, |context| {
-            context.texture_attachment(target_2d(texture_target)?, name, level, 0, false)
+            context.texture_attachment(target_2d(texture_target)?, name, level, 0, Sampling::Single)
         })
     }
 
@@ -108,9 +116,9 @@ impl Context {
         level: i32,
         samples: i32,
     ) -> Result {
-        let is_multisampled = self.wants_samples(samples)?;
+        let sampling = self.resolved_sampling(samples)?;
         self.attach([target, point], name, |context| {
-            context.texture_attachment(target_2d(texture_target)?, name, level, 0, is_multisampled)
+            context.texture_attachment(target_2d(texture_target)?, name, level, 0, sampling)
         })
     }
 
@@ -124,41 +132,23 @@ impl Context {
         slice: i32,
     ) -> Result {
         self.attach([target, point], name, |context| {
-            let target = target_3d(texture_target)?;
-            context.texture_attachment(target, name, level, unsigned(slice)?, false)
+            let target = context.target_3d(texture_target)?;
+            context.texture_attachment(target, name, level, unsigned(slice)?, Sampling::Single)
         })
     }
 
-    pub(crate) fn get_framebuffer_attachment_parameteriv(
+    pub(crate) fn framebuffer_texture_layer(
         &mut self,
         target: u32,
         point: u32,
         name: u32,
-        out: Out<i32>,
+        level: i32,
+        layer: i32,
     ) -> Result {
-        use Attachment::{Renderbuffer, Texture};
-        let knows_samples = self.can_draw_samples();
-        let value = match (name, &*self.framebuffers.slot(target, point)?) {
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, None) => gl::NONE,
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE, Some(Renderbuffer(_))) => gl::RENDERBUFFER,
-            (gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME, Some(Renderbuffer(object))) => object.name(),
-            (_, Some(Texture { texture, key, slice, is_multisampled })) => match name {
-                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE => gl::TEXTURE,
-                gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME => texture.name(),
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL => key.level.into(),
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_3D_ZOFFSET_OES => *slice,
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_SAMPLES_EXT if knows_samples => {
-                    u32::from(SAMPLES) * u32::from(*is_multisampled)
-                }
-                gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE => match texture.lock().kind {
-                    TextureKind::Cube => gl::TEXTURE_CUBE_MAP_POSITIVE_X + u32::from(key.face),
-                    TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => gl::NONE,
-                },
-                _ => return Err(BAD_PARAMETER),
-            },
-            _ => return Err(BAD_PARAMETER),
-        };
-        out.set(value as i32);
-        Ok(())
+        self.attach([target, point], name, |context| {
+            let kind = context.texture_named(name)?.lock().kind;
+            invalid_operation("the texture has no layers").unless(kind.fixed_layers().is_none())?;
+            context.texture_attachment((kind, 0), name, level, unsigned(layer)?, Sampling::Single)
+        })
     }
 }

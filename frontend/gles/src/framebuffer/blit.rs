@@ -1,119 +1,51 @@
-//! `ANGLE_framebuffer_blit`: copies that neither scale nor flip.
+//! `glBlitFramebuffer`. In OpenGL ES 2.0 it has the limits of `ANGLE_framebuffer_blit`.
 
-use std::ops::Range;
+use tilepipe_pipe::{Aspect, Filter, Format, Rect};
 
-use tilepipe_pipe::{Field, Format, Rect};
-
+use super::{
+    Sampling, Target,
+    transfer::{Corners, Shift, Transfer, edges},
+};
 use crate::{
     Context,
-    device::Driver,
     error::{Result, invalid_enum, invalid_operation, invalid_value},
     gl,
     resource::Surface,
+    state::GlEnum,
+    texture::is_integer,
 };
 
-/// The bytes of a packed texel that hold stencil, or depth.
-fn named_bytes(format: Format, bit: u32) -> Range<usize> {
-    let Field { shift, bits } = format.depth_field();
-    let depth = shift as usize / 8..(shift + bits) as usize / 8;
-    if bit == gl::STENCIL_BUFFER_BIT { 0..1 } else { depth }
-}
-
-/// One image's part in a blit.
-struct Transfer<'a> {
-    from: &'a Surface,
-    to: &'a Surface,
-    /// The bits of the blit's mask that it serves.
-    mask: u32,
-}
-
-/// The rectangles of a blit, each as left, bottom, right and top.
-#[derive(Clone, Copy)]
-struct Corners {
-    from: [i64; 4],
-    to: [i64; 4],
-}
-
-fn edges(rect: Rect) -> [i64; 4] {
-    let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(i64::from);
-    [x, y, x + width, y + height]
-}
-
-/// A window often lacks the alpha of what is blitted to it, and other drivers let that pass.
-fn with_alpha(format: Format) -> Format {
-    if format == Format::Rgbx8 { Format::Rgba8 } else { format }
-}
-
-impl Corners {
-    /// Takes the rectangles as the command names them: both may be reversed along an axis.
-    fn new(from: [i32; 4], to: [i32; 4]) -> Result<Self> {
-        let mut corners = Self { from: from.map(i64::from), to: to.map(i64::from) };
-        for (start, end) in [(0, 2), (1, 3)] {
-            invalid_operation("a blit can neither scale nor flip")
-                .unless(corners.shift(start) == corners.shift(end))?;
-            if from[start] > from[end] {
-                corners.from.swap(start, end);
-                corners.to.swap(start, end);
-            }
-        }
-        Ok(corners)
-    }
-
-    fn shift(self, edge: usize) -> i64 {
-        self.to[edge] - self.from[edge]
-    }
-
-    /// What is left of the source within `readable` and `writable`, and where that goes.
-    fn clip(self, readable: Rect, writable: Rect) -> Option<(Rect, [u32; 2])> {
-        let limits = |i| [self.from[i], edges(readable)[i], edges(writable)[i] - self.shift(i)];
-        let [x, y] = [0, 1].map(|edge| limits(edge).into_iter().fold(i64::MIN, i64::max));
-        let [right, top] = [2, 3].map(|edge| limits(edge).into_iter().fold(i64::MAX, i64::min));
-        let origin = [x + self.shift(0), y + self.shift(1)].map(|along| along as u32);
-        let [left, bottom, width, height] = [x, y, right - x, top - y].map(|value| value as u32);
-        (x < right && y < top).then_some((Rect { x: left, y: bottom, width, height }, origin))
-    }
-}
-
 impl Transfer<'_> {
-    fn check(&self, corners: Corners, writable: Rect) -> Result {
-        let (from, to) = (self.from, self.to);
-        let has_depth_or_stencil = from.format().depth_bits() > 0 || from.format().has_stencil();
-        let is_whole = [corners.from, corners.to] == [from.rect(), to.rect()].map(edges)
-            && writable == to.rect();
+    /// A window often lacks the alpha of what is blitted to it, and other drivers let that pass.
+    fn check_same_format(&self) -> Result {
+        let with_alpha = |format| if format == Format::Rgbx8 { Format::Rgba8 } else { format };
         invalid_operation("the source and the destination differ in format")
-            .unless(with_alpha(from.format()) == with_alpha(to.format()))?;
-        invalid_operation("the destination is multisampled").unless(!to.is_multisampled())?;
-        invalid_operation("depth and stencil are copied whole, and with one sample")
-            .unless(!has_depth_or_stencil || is_whole && !from.is_multisampled())
+            .unless(with_alpha(self.from.format()) == with_alpha(self.to.format()))
     }
 
-    fn run(&self, driver: &mut Driver, rect: Rect, origin @ [x, y]: [u32; 2]) -> Result {
-        let blank = &mut driver.blank_stencils;
-        let is_depth_alone = blank.is_depth_alone(self.from) && blank.is_depth_alone(self.to);
-        if self.mask & gl::STENCIL_BUFFER_BIT != 0 && !blank.is_depth_alone(self.from) {
-            blank.note_write(Some(self.to.image()));
+    fn check_es2(&self, shift: Shift, writable: Rect, is_from_object: bool) -> Result {
+        let (from, to) = (self.from, self.to);
+        let is_whole = [shift.from, shift.to] == [from.rect(), to.rect()].map(edges);
+        self.check_same_format()?;
+        invalid_operation("the destination is multisampled").unless(!to.is_multisampled())?;
+        invalid_operation("a multisampled renderbuffer is resolved whole")
+            .unless(is_whole || !is_from_object || !from.is_multisampled())?;
+        invalid_operation("depth and stencil are copied whole, and with one sample").unless(
+            self.aspect == Aspect::Color || is_whole && writable == to.rect() && !from.is_multisampled(),
+        )
+    }
+
+    fn check_es3(&self, filter: Filter) -> Result {
+        let (from, to) = (self.from, self.to);
+        if self.aspect != Aspect::Color || from.is_multisampled() {
+            self.check_same_format()?;
         }
-        let is_all = match self.mask {
-            gl::DEPTH_BUFFER_BIT => is_depth_alone,
-            gl::STENCIL_BUFFER_BIT => !self.to.has_depth_and_stencil(),
-            _ => true,
-        };
-        if is_all {
-            return driver.copy(self.to, origin, self.from, rect);
-        }
-        // A driver's copy takes whole texels.
-        let part = named_bytes(self.to.format(), self.mask);
-        let (written, size) = (Rect { x, y, ..rect }, self.to.format().bytes());
-        let [new, mut merged] = [(self.from, rect), (self.to, written)].map(|(surface, rect)| {
-            let mut texels = vec![0; size * rect.area()];
-            driver.pipe.read_texture(surface.image(), rect, &mut texels);
-            texels
-        });
-        for (new, merged) in new.chunks_exact(size).zip(merged.chunks_exact_mut(size)) {
-            merged[part.clone()].copy_from_slice(&new[part.clone()]);
-        }
-        driver.pipe.write_texture(self.to.image(), written, &merged);
-        Ok(())
+        invalid_operation("the source and the destination hold different kinds of numbers")
+            .unless(from.format().converts_to(to.format()))?;
+        invalid_operation("integers cannot be filtered")
+            .unless(filter == Filter::Nearest || !is_integer(from.format()))?;
+        invalid_operation("the destination is multisampled").unless(!to.is_multisampled())?;
+        invalid_operation("the source is the destination").unless(from.image() != to.image())
     }
 }
 
@@ -134,47 +66,62 @@ impl Context {
     ) -> Result {
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
         invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
-        invalid_enum("the filter is not GL_NEAREST").unless(filter == gl::NEAREST)?;
+        invalid_enum("the filter is not GL_NEAREST").unless(filter == gl::NEAREST || self.is_es3())?;
+        let filter = Filter::from_gl(filter)?;
+        invalid_operation("depth and stencil cannot be filtered")
+            .unless(filter == Filter::Nearest || mask & !gl::COLOR_BUFFER_BIT == 0)?;
         let from = [from_left, from_bottom, from_right, from_top];
-        self.blit(Corners::new(from, [to_left, to_bottom, to_right, to_top])?, mask)
+        self.blit(Corners { from, to: [to_left, to_bottom, to_right, to_top] }, mask, filter)
     }
 
-    fn blit(&self, corners: Corners, mask: u32) -> Result {
-        let mut driver = self.device.lock()?;
-        let (read, draw) = (self.framebuffers.read_target()?, self.framebuffers.draw_target()?);
-        let drawn = draw
-            .colors
-            .iter()
-            .zip(self.framebuffers.draw_buffers())
-            .filter(|&(_, is_drawn)| is_drawn);
-        let colors = drawn.map(|(to, _)| (gl::COLOR_BUFFER_BIT, &read.colors[0], to));
+    /// The pairs of images that a mask names and that both framebuffers have.
+    fn transfers<'a>(&self, read: &'a Target, draw: &'a Target, mask: u32) -> Vec<Transfer<'a>> {
+        let drawn = draw.colors.iter().zip(self.framebuffers.draw_buffers());
+        let colors = drawn
+            .filter(|&(_, is_drawn)| is_drawn)
+            .map(|(to, _)| (gl::COLOR_BUFFER_BIT, Aspect::Color, self.read_color(read), to));
         let others = [
-            (gl::DEPTH_BUFFER_BIT, &read.depth, &draw.depth),
-            (gl::STENCIL_BUFFER_BIT, &read.stencil, &draw.stencil),
+            (gl::DEPTH_BUFFER_BIT, Aspect::Depth, read.depth.as_ref(), &draw.depth),
+            (gl::STENCIL_BUFFER_BIT, Aspect::Stencil, read.stencil.as_ref(), &draw.stencil),
         ];
         let wanted = colors.chain(others).filter(|&(bit, ..)| mask & bit != 0);
         let mut transfers: Vec<_> = wanted
-            .filter_map(|(bit, from, to)| {
-                let (from, to) = (from.as_ref()?, to.as_ref()?);
-                Some(Transfer { from, to, mask: bit })
-            })
+            .filter_map(|(_, aspect, from, to)| Some(Transfer { from: from?, to: to.as_ref()?, aspect }))
             .collect();
         // Packed depth and stencil go in one copy.
         transfers.dedup_by(|later, earlier| {
             let images = |it: &Transfer<'_>| (it.from.image(), it.to.image());
             let is_same = images(later) == images(earlier);
-            earlier.mask |= if is_same { later.mask } else { 0 };
+            if is_same {
+                earlier.aspect = Aspect::DepthStencil;
+            }
             is_same
         });
+        transfers
+    }
+
+    fn blit(&self, corners: Corners, mask: u32, filter: Filter) -> Result {
+        let shift = corners.as_shift();
+        invalid_operation("a blit can neither scale nor flip").unless(shift.is_some() || self.is_es3())?;
+        let mut driver = self.device.lock()?;
+        let (read, draw) = (self.read_target()?, self.draw_target()?);
+        let transfers = self.transfers(&read, &draw, mask);
         let scissor = self.state.pipe_scissor();
-        let writable =
-            |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
-        transfers.iter().try_for_each(|transfer| transfer.check(corners, writable(transfer.to)))?;
+        let writable = |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
+        if self.is_es3() {
+            invalid_operation("the destination is multisampled").unless(draw.sampling != Sampling::Kept)?;
+            invalid_operation("the rectangles differ, and the source is multisampled")
+                .unless(read.sampling != Sampling::Kept || corners.from == corners.to)?;
+        }
+        let is_from_object = self.framebuffers.bound_for_reading != 0;
+        transfers.iter().try_for_each(|transfer| match shift {
+            Some(shift) if !self.is_es3() => transfer.check_es2(shift, writable(transfer.to), is_from_object),
+            _ => transfer.check_es3(filter),
+        })?;
+        // What is written is limited to the pixels that all the destinations have.
+        let bounds = transfers.iter().map(|transfer| writable(transfer.to)).reduce(Rect::intersect);
         for transfer in &transfers {
-            if let Some((rect, origin)) = corners.clip(transfer.from.rect(), writable(transfer.to))
-            {
-                self.resolve_for_use(&mut driver, [transfer.from, transfer.to]);
-                transfer.run(&mut driver, rect, origin)?;
+            if self.transfer(&mut driver, transfer, (corners, bounds.unwrap_or_default()), filter)? {
                 driver.note_drawing();
                 self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
             }

@@ -2,7 +2,7 @@
 
 use tilepipe_pipe::MAX_COLOR_TARGETS;
 
-use super::SAMPLES;
+use super::{SAMPLES, describe::part_bits, pixel_local};
 use crate::{
     Context,
     error::{BAD_PARAMETER, Result, invalid_operation},
@@ -16,9 +16,9 @@ impl Context {
         Some(match name {
             gl::MAX_RENDERBUFFER_SIZE => self.device.caps.max_texture_size.into(),
             gl::MAX_DRAW_BUFFERS_EXT | gl::MAX_COLOR_ATTACHMENTS_EXT => MAX_COLOR_TARGETS.into(),
-            gl::MAX_SAMPLES_EXT if self.can_draw_samples() => u32::from(SAMPLES).into(),
-            gl::IMPLEMENTATION_COLOR_READ_FORMAT => gl::RGBA.into(),
-            gl::IMPLEMENTATION_COLOR_READ_TYPE => gl::UNSIGNED_BYTE.into(),
+            gl::MAX_SAMPLES => u32::from(SAMPLES).into(),
+            gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_SIZE_EXT | gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_FAST_SIZE_EXT
+                if self.offers("GL_EXT_shader_pixel_local_storage") => pixel_local::FORMAT.bytes().into(),
             _ => return None,
         })
     }
@@ -31,38 +31,48 @@ impl Context {
             gl::DRAW_BUFFER0_EXT..=gl::DRAW_BUFFER15_EXT => {
                 let index = (name - gl::DRAW_BUFFER0_EXT) as usize;
                 let drawn = *self.framebuffers.draw_buffers().get(index)?;
-                if drawn { self.framebuffers.draw_buffer_name(index) } else { gl::NONE }
+                if drawn { self.framebuffers.buffer_name(false, index) } else { gl::NONE }
+            }
+            gl::READ_BUFFER if self.is_es3() => {
+                let index = self.framebuffers.object(true).read_buffer;
+                index.map_or(gl::NONE, |index| self.framebuffers.buffer_name(true, index))
             }
             _ => return None,
         }))
     }
 
     fn query_target(&self, name: u32) -> Option<Value> {
-        let target = self.framebuffers.draw_target().unwrap_or_default();
-        let color = target.colors[0].as_ref();
-        let multisampled = u32::from(target.is_multisampled);
+        let target = self.draw_target().unwrap_or_default();
         Some(Value::from(match name {
-            gl::RED_BITS..=gl::ALPHA_BITS => {
-                color.map_or(0, |color| color.format().color_bits()[(name - gl::RED_BITS) as usize])
+            gl::RED_BITS..=gl::STENCIL_BITS => {
+                let part = (name - gl::RED_BITS) as usize;
+                let surface = match name {
+                    gl::DEPTH_BITS => &target.depth,
+                    gl::STENCIL_BITS => &target.stencil,
+                    _ => &target.colors[0],
+                };
+                surface.as_ref().map_or(0, |surface| part_bits(surface.format())[part])
             }
-            gl::DEPTH_BITS => target.depth.map_or(0, |depth| depth.format().depth_bits()),
-            gl::STENCIL_BITS => target.stencil.map_or(0, |_| 8),
-            gl::SAMPLE_BUFFERS => multisampled,
-            gl::SAMPLES => u32::from(SAMPLES) * multisampled,
+            gl::SAMPLE_BUFFERS => target.sampling.count().min(1),
+            gl::SAMPLES => target.sampling.count(),
             _ => return None,
         }))
     }
 
     /// The last to be asked, so it refuses a name that it does not know.
     pub(crate) fn query_framebuffer(&self, name: u32) -> Result<Value> {
-        if matches!(name, gl::IMPLEMENTATION_COLOR_READ_FORMAT | gl::IMPLEMENTATION_COLOR_READ_TYPE)
-        {
-            invalid_operation("the framebuffer is incomplete, or has no colour to read")
-                .unless(self.framebuffers.read_surface().is_ok())?;
+        let chosen_for_reading = || {
+            let color = self.read_target().ok().and_then(|target| self.read_color(&target).cloned());
+            let color = color.ok_or(invalid_operation("the framebuffer is incomplete, or has no colour to read"))?;
+            Result::<_>::Ok(self.chosen_pixels(color.format()))
+        };
+        match name {
+            gl::IMPLEMENTATION_COLOR_READ_FORMAT => Ok(chosen_for_reading()?[0].into()),
+            gl::IMPLEMENTATION_COLOR_READ_TYPE => Ok(chosen_for_reading()?[1].into()),
+            _ => (self.query_framebuffer_limit(name))
+                .or_else(|| self.query_framebuffer_binding(name))
+                .or_else(|| self.query_target(name))
+                .ok_or(BAD_PARAMETER),
         }
-        (self.query_framebuffer_limit(name))
-            .or_else(|| self.query_framebuffer_binding(name))
-            .or_else(|| self.query_target(name))
-            .ok_or(BAD_PARAMETER)
     }
 }

@@ -1,7 +1,8 @@
 //! `glReadPixels`.
 
-use tilepipe_pipe::{Format, Rect, fixed};
+use tilepipe_pipe::{ChannelType, Format, Rect, fixed};
 
+use super::{Sampling, Target};
 use crate::{
     Context, FrameEnd,
     abi::Out,
@@ -10,7 +11,7 @@ use crate::{
     gl,
     resource::Surface,
     state::visible_part,
-    texture::{ClientFormat, swap_red_and_blue},
+    texture::{ClientFormat, is_srgb, swap_red_and_blue},
 };
 
 /// The part of `wanted` (x, y, width, height) that `source` has, if any, and how many columns and
@@ -20,27 +21,70 @@ pub(crate) fn readable_part(source: &Surface, wanted: [i32; 4]) -> Option<(Rect,
     (rect.area() > 0).then(|| (rect, [0, 1].map(|axis| wanted[axis].min(0).unsigned_abs())))
 }
 
+/// The format and type in which any image of this kind may be read.
+fn general_pixels(format: Format) -> [u32; 2] {
+    match format.info().channel_type {
+        ChannelType::Unorm | ChannelType::Srgb | ChannelType::Snorm => [gl::RGBA, gl::UNSIGNED_BYTE],
+        ChannelType::Float => [gl::RGBA, gl::FLOAT],
+        ChannelType::Signed => [gl::RGBA_INTEGER, gl::INT],
+        ChannelType::Unsigned => [gl::RGBA_INTEGER, gl::UNSIGNED_INT],
+    }
+}
+
 impl Driver {
-    /// Part of a colour image, resolved, with a byte for each channel.
-    pub fn read_rgba(&mut self, source: &Surface, rect: Rect) -> Result<Vec<[u8; 4]>> {
-        let mut pixels = vec![[0; 4]; rect.area()];
-        if source.is_multisampled() {
-            let copy = self.converted(source, rect, Format::Rgba8)?;
-            self.pipe.read_texture(copy.image(), copy.rect(), pixels.as_flattened_mut());
-        } else if source.format().is_four_bytes() {
-            self.pipe.read_texture(source.image(), rect, pixels.as_flattened_mut());
-        } else {
-            let mut texels = vec![0; rect.area() * source.format().bytes()];
-            self.pipe.read_texture(source.image(), rect, &mut texels);
-            let converted = fixed::convert_pixels(source.format(), &texels, Format::Rgba8);
-            pixels.as_flattened_mut().copy_from_slice(&converted);
-        }
+    /// Part of a colour image, resolved and in another format.
+    pub fn read_as(&mut self, source: &Surface, rect: Rect, to: Format) -> Result<Vec<u8>> {
+        let resolved = source.is_multisampled().then(|| self.converted(source, rect, to)).transpose()?;
+        let (source, rect) = resolved.as_ref().map_or((source, rect), |copy| (copy, copy.rect()));
+        let from = source.format();
+        let mut texels = vec![0; rect.area() * from.bytes()];
+        self.pipe.read_texture(source.image(), rect, &mut texels);
         self.report_errors();
-        Ok(pixels)
+        let is_same = from == to || from.is_four_bytes() && to.is_four_bytes();
+        Ok(if is_same { texels } else { fixed::convert_pixels(from, &texels, to) })
     }
 }
 
 impl Context {
+    /// The image that the read buffer names.
+    pub(super) fn read_color<'a>(&self, target: &'a Target) -> Option<&'a Surface> {
+        target.colors[self.framebuffers.object(true).read_buffer?].as_ref()
+    }
+
+    /// The colour image that reads and copies take.
+    pub(crate) fn read_surface(&self) -> Result<Surface> {
+        let target = self.read_target()?;
+        invalid_operation("a multisampled framebuffer object is read only by a blit")
+            .unless(target.sampling != Sampling::Kept || self.framebuffers.bound_for_reading == 0)?;
+        let color = self.read_color(&target).cloned();
+        color.ok_or(invalid_operation("the framebuffer has no colour to read"))
+    }
+
+    /// `GL_IMPLEMENTATION_COLOR_READ_FORMAT` and `_TYPE`: the image's own bits, where GL can name
+    /// them.
+    pub(super) fn chosen_pixels(&self, format: Format) -> [u32; 2] {
+        match ClientFormat::exactly(format) {
+            Some(own) if self.is_es3() => [own.base, own.data_type],
+            _ if format.is_float() && !self.is_es3() => [gl::RGBA, gl::HALF_FLOAT_OES],
+            _ => general_pixels(format),
+        }
+    }
+
+    /// Checks the format and type of a read from an image.
+    fn pixels_to_read(&self, source: Format, asked @ [format, data_type]: [u32; 2]) -> Result<ClientFormat> {
+        let refusal = invalid_operation("this image cannot be read in that format and type");
+        // `EXT_read_format_bgra` makes these known types, though no image has them.
+        refusal.unless(!matches!(
+            data_type,
+            gl::UNSIGNED_SHORT_4_4_4_4_REV_EXT | gl::UNSIGNED_SHORT_1_5_5_5_REV_EXT
+        ))?;
+        let pixels = self.client_format(format, data_type)?;
+        let general = general_pixels(source);
+        let is_bgra = format == gl::BGRA_EXT && [gl::RGBA, data_type] == general;
+        refusal.unless(asked == general || is_bgra || asked == self.chosen_pixels(source))?;
+        Ok(pixels)
+    }
+
     #[expect(clippy::too_many_arguments, reason = "GL's signature")]
     pub(crate) fn read_pixels(
         &mut self,
@@ -52,33 +96,39 @@ impl Context {
         data_type: u32,
         out: Out<u8>,
     ) -> Result {
-        let (columns, _rows): (u32, u32) = (unsigned(width)?, unsigned(height)?);
+        let size = [unsigned(width)?, unsigned(height)?, 1];
         if self.language.is_desktop() && (format, data_type) == (gl::DEPTH_COMPONENT, gl::FLOAT) {
             return self.read_depth([x, y, width, height], out);
         }
         let mut driver = self.device.lock()?;
-        let source = self.framebuffers.read_surface()?;
-        // `EXT_read_format_bgra` makes these known types, though no image has them.
-        let is_reversed = matches!(
-            data_type,
-            gl::UNSIGNED_SHORT_4_4_4_4_REV_EXT | gl::UNSIGNED_SHORT_1_5_5_5_REV_EXT
-        );
-        invalid_operation("pixels are read as GL_RGBA or GL_BGRA_EXT, with GL_UNSIGNED_BYTE")
-            .unless(
-                !is_reversed && ClientFormat::new(format, data_type)?.texel.stored == Format::Rgba8,
-            )?;
+        let source = self.read_surface()?;
+        let client = self.pixels_to_read(source.format(), [format, data_type])?;
+        let layout = self.pixels.pack.layout(size, client)?;
+        let buffer = self.buffers.pixel_pack.as_ref();
+        let mut start = layout.start;
+        if let Some(buffer) = buffer {
+            start = layout.start_in_buffer(out.address(), client.element_bytes)?;
+            buffer.lock().check_pixels(start, layout.len)?;
+        }
         let Some((rect, skipped)) = readable_part(&source, [x, y, width, height]) else {
             return Ok(());
         };
         self.resolve_for_use(&mut driver, [&source]);
-        let mut pixels = driver.read_rgba(&source, rect)?;
+        // The bytes of sRGB are read as they are.
+        let to = if is_srgb(source.format()) { source.format() } else { client.native };
+        let mut pixels = driver.read_as(&source, rect, to)?;
         if format == gl::BGRA_EXT {
-            pixels.iter_mut().for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
+            pixels.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
         }
-        let (_, stride) = self.pixels.pack.offset_and_stride(columns, 4);
-        let first = out.skip(skipped[1] as usize * stride + skipped[0] as usize * 4);
-        for (y, row) in pixels.chunks_exact(rect.width as usize).enumerate() {
-            first.skip(y * stride).copy_from(row.as_flattened());
+        start += skipped[1] as usize * layout.row_stride + skipped[0] as usize * client.pixel_bytes;
+        let row_bytes = rect.width as usize * client.pixel_bytes;
+        let run_bytes = if row_bytes == layout.row_stride { pixels.len() } else { row_bytes };
+        for (y, run) in pixels.chunks_exact(run_bytes).enumerate() {
+            let offset = start + y * layout.row_stride;
+            match buffer {
+                Some(buffer) => buffer.lock().write_pixels(&mut driver, offset, run)?,
+                None => out.skip(offset).copy_from(run),
+            }
         }
         if driver.frames.ends_at(FrameEnd::ReadPixels) {
             driver.end_frame(Some(source));

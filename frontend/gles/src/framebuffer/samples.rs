@@ -13,9 +13,9 @@
 //! Depth and stencil are discarded rather than resolved, but only by those commands of the drawing
 //! context that the extension names.
 
-use tilepipe_pipe::{self as pipe, Clear, Features, Format, Image, TextureDesc};
+use tilepipe_pipe::{self as pipe, Clear, Features, Image, TextureDesc};
 
-use super::Target;
+use super::{Sampling, Target};
 use crate::{
     Context,
     device::Driver,
@@ -44,9 +44,13 @@ struct Sampled {
     discarded_at: Option<u64>,
 }
 
-/// Whether a clear of all pixels leaves nothing of an image of this format.
-fn replaces(clear: &Clear, format: Format) -> bool {
-    clear.covers_channels(format)
+/// Whether a clear of all of a framebuffer's pixels leaves nothing of one of its images.
+fn replaces(clear: &Clear, framebuffer: &pipe::Framebuffer, surface: &Surface) -> bool {
+    let (format, rect) = (surface.format(), surface.rect());
+    let index = framebuffer.colors.iter().position(|&color| color == Some(surface.image()));
+    (rect.width, rect.height) == (framebuffer.width, framebuffer.height)
+        && index.is_none_or(|index| clear.skipped_targets >> index & 1 == 0)
+        && clear.covers_channels(format)
         && (format.depth_bits() == 0 || clear.depth.is_some())
         && (!format.has_stencil() || clear.stencil_mask == u8::MAX)
 }
@@ -76,11 +80,11 @@ impl Driver {
             spare.extend(samples.clone());
             images.push(Sampled { attached: surface.clone(), samples, discarded_at: None });
         }
-        for Sampled { attached, samples, .. } in &images {
+        for Sampled { attached: image, samples, .. } in &images {
             if let Some(samples) = samples
-                && !clear.is_some_and(|clear| replaces(clear, attached.format()))
+                && !clear.is_some_and(|clear| replaces(clear, &attached, image))
             {
-                self.copy_whole(samples, attached);
+                self.copy_whole(samples, image);
             }
         }
         let stand_in = |image: Option<Image>| {
@@ -154,14 +158,14 @@ impl Context {
         self.device.caps.features.contains(Features::COPY_TO_SAMPLES)
     }
 
-    /// Checks a count of samples, and says whether it asks for any.
-    pub(super) fn wants_samples(&self, samples: i32) -> Result<bool> {
+    /// Checks a count of samples that are to resolve by themselves.
+    pub(super) fn resolved_sampling(&self, samples: i32) -> Result<Sampling> {
         invalid_operation("the driver cannot render multisampled into a texture")
             .unless(self.can_draw_samples())?;
         let samples: u32 = unsigned(samples)?;
         invalid_value("the samples are above GL_MAX_SAMPLES_EXT")
             .unless(samples <= SAMPLES.into())?;
-        Ok(samples > 0)
+        Ok(if samples > 0 { Sampling::Resolved } else { Sampling::Single })
     }
 
     /// Resolves what this context has drawn, as it flushes or leaves its framebuffer.

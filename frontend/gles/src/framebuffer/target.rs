@@ -1,9 +1,9 @@
 //! The images that a framebuffer comes down to, if it is complete.
 
-use tilepipe_pipe::{self as pipe, Image, MAX_COLOR_TARGETS};
+use tilepipe_pipe::{self as pipe, Image, MAX_COLOR_TARGETS, Rect};
 
-use super::{Attachment, DEPTH, FramebufferObject, STENCIL};
-use crate::{error::Error, gl, resource::Surface, stencil_use::BlankStencils};
+use super::{Attachment, DEPTH, FramebufferObject, SAMPLES, STENCIL};
+use crate::{Context, error::Error, gl, resource::Surface, stencil_use::BlankStencils, texture::{TexelFormat, is_integer}};
 
 /// Why a framebuffer cannot be used.
 #[derive(Clone, Copy)]
@@ -19,6 +19,10 @@ impl Incomplete {
         status: gl::FRAMEBUFFER_INCOMPLETE_ATTACHMENT,
         why: "an attached image is empty, or its format cannot be drawn to there",
     };
+    const LEVEL: Self = Self {
+        status: gl::FRAMEBUFFER_INCOMPLETE_ATTACHMENT,
+        why: "an attached level is neither its texture's base nor part of a complete mipmap",
+    };
     const MISSING: Self = Self {
         status: gl::FRAMEBUFFER_INCOMPLETE_MISSING_ATTACHMENT,
         why: "the framebuffer has no attachment",
@@ -29,8 +33,10 @@ impl Incomplete {
     };
     const SAMPLES: Self = Self {
         status: gl::FRAMEBUFFER_INCOMPLETE_MULTISAMPLE_EXT,
-        why: "the attachments differ in their number of samples",
+        why: "the attachments differ in how they are multisampled",
     };
+    const SEPARATE: Self =
+        Self { status: gl::FRAMEBUFFER_UNSUPPORTED, why: "depth and stencil are different images" };
     const ALIASED: Self =
         Self { status: gl::FRAMEBUFFER_UNSUPPORTED, why: "one image is two colour attachments" };
 }
@@ -41,14 +47,34 @@ impl From<Incomplete> for Error {
     }
 }
 
+/// How many samples the draws to an image have, and where those are kept.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Sampling {
+    #[default]
+    Single,
+    /// Four, of which a colour image keeps only the mean; see `samples.rs`.
+    Resolved,
+    /// Four, which the image keeps.
+    Kept,
+}
+
+impl Sampling {
+    /// `GL_SAMPLES`.
+    pub fn count(self) -> u32 {
+        match self {
+            Self::Single => 0,
+            Self::Resolved | Self::Kept => SAMPLES.into(),
+        }
+    }
+}
+
 /// The images of a complete framebuffer.
 #[derive(Default)]
 pub(crate) struct Target {
     pub colors: [Option<Surface>; MAX_COLOR_TARGETS],
     pub depth: Option<Surface>,
     pub stencil: Option<Surface>,
-    /// Whether draws have four samples, even where the images have one.
-    pub is_multisampled: bool,
+    pub sampling: Sampling,
 }
 
 impl Target {
@@ -60,10 +86,21 @@ impl Target {
         self.surfaces().find(|surface| surface.image() == image)
     }
 
+    /// The pixels that every image has.
+    pub fn rect(&self) -> Rect {
+        self.surfaces().map(Surface::rect).reduce(Rect::intersect).unwrap_or_default()
+    }
+
+    /// The colour images that hold integers; bit 0 is the first.
+    pub fn integer_colors(&self) -> u8 {
+        let is_integer = |color: &Option<Surface>| color.as_ref().is_some_and(|it| is_integer(it.format()));
+        self.colors.iter().zip(0..).map(|(color, index)| u8::from(is_integer(color)) << index).sum()
+    }
+
     /// The driver's framebuffer, with those colour images that are drawn to.
     pub fn to_pipe(&self, draw_buffers: [bool; MAX_COLOR_TARGETS]) -> pipe::Framebuffer {
         let image = |surface: &Option<Surface>| surface.as_ref().map(Surface::image);
-        let rect = self.surfaces().next().map(Surface::rect).unwrap_or_default();
+        let rect = self.rect();
         pipe::Framebuffer {
             colors: std::array::from_fn(|i| image(&self.colors[i]).filter(|_| draw_buffers[i])),
             depth: image(&self.depth),
@@ -93,51 +130,67 @@ impl Target {
 }
 
 impl Attachment {
-    fn is_multisampled(&self) -> bool {
+    pub(super) fn sampling(&self) -> Sampling {
         match self {
-            Self::Renderbuffer(renderbuffer) => renderbuffer.lock().is_multisampled,
-            Self::Texture { is_multisampled, .. } => *is_multisampled,
+            Self::Renderbuffer(renderbuffer) => renderbuffer.lock().sampling,
+            Self::Texture { sampling, .. } => *sampling,
         }
     }
 
-    /// Its image, and whether colour can be drawn to that.
-    fn surface(&self) -> Option<(Surface, bool)> {
+    /// Its format if it has been given one, and its image if it has one.
+    pub(super) fn image(&self) -> Option<(TexelFormat, Option<Surface>)> {
         match self {
             Self::Renderbuffer(renderbuffer) => {
-                let surface = renderbuffer.lock().surface.clone()?;
-                let is_color = surface.format().is_color();
-                Some((surface, is_color))
+                let renderbuffer = renderbuffer.lock();
+                Some((renderbuffer.format?, renderbuffer.surface.clone()))
             }
             Self::Texture { texture, key, slice, .. } => {
                 let texture = texture.lock();
-                let image = texture.image(*key).filter(|image| *slice < image.size[2])?;
-                Some((image.surface.as_ref()?.slice(*slice), image.format.is_color_renderable()))
+                let image = texture.image(*key)?;
+                let first = image.surface.as_ref().filter(|_| *slice < image.size[2]);
+                Some((image.format, first.map(|first| first.slice(*slice))))
             }
+        }
+    }
+
+    fn is_level_attachable(&self) -> bool {
+        match self {
+            Self::Renderbuffer(_) => true,
+            Self::Texture { texture, key, .. } => texture.lock().is_level_attachable(key.level),
         }
     }
 }
 
-impl FramebufferObject {
-    pub(super) fn target(&self) -> Result<Target, Incomplete> {
+impl Context {
+    pub(super) fn attached_target(&self, object: &FramebufferObject) -> Result<Target, Incomplete> {
         let mut target = Target::default();
-        for (point, attachment) in self.attachments.iter().enumerate() {
+        for (point, attachment) in object.attachments.iter().enumerate() {
             let Some(attachment) = attachment else { continue };
-            let (surface, is_color) = attachment.surface().ok_or(Incomplete::ATTACHMENT)?;
+            let (format, surface) = attachment.image().ok_or(Incomplete::ATTACHMENT)?;
             let (slot, suits) = match point {
-                DEPTH => (&mut target.depth, surface.format().depth_bits() > 0),
-                STENCIL => (&mut target.stencil, surface.format().has_stencil()),
-                color => (&mut target.colors[color], is_color),
+                DEPTH => (&mut target.depth, format.is_depth()),
+                STENCIL => (&mut target.stencil, format.stored.has_stencil()),
+                color => (&mut target.colors[color], format.stored.is_color()),
             };
-            *slot = Some(suits.then_some(surface).ok_or(Incomplete::ATTACHMENT)?);
+            let surface = surface.filter(|_| suits && self.can_draw_to(format));
+            *slot = Some(surface.ok_or(Incomplete::ATTACHMENT)?);
+            if self.is_es3() && !attachment.is_level_attachable() {
+                return Err(Incomplete::LEVEL);
+            }
         }
         let rect = target.surfaces().next().ok_or(Incomplete::MISSING)?.rect();
-        if target.surfaces().any(|surface| surface.rect() != rect) {
+        if !self.is_es3() && target.surfaces().any(|surface| surface.rect() != rect) {
             return Err(Incomplete::DIMENSIONS);
         }
-        let mut wishes = self.attachments.iter().flatten().map(Attachment::is_multisampled);
-        target.is_multisampled = wishes.next() == Some(true);
-        if wishes.any(|wish| wish != target.is_multisampled) {
+        let mut wishes = object.attachments.iter().flatten().map(Attachment::sampling);
+        target.sampling = wishes.next().unwrap_or_default();
+        if wishes.any(|wish| wish != target.sampling) {
             return Err(Incomplete::SAMPLES);
+        }
+        if let (true, Some(depth), Some(stencil)) = (self.is_es3(), &target.depth, &target.stencil)
+            && depth.image() != stencil.image()
+        {
+            return Err(Incomplete::SEPARATE);
         }
         let colors = || target.colors.iter().flatten().map(Surface::image);
         if colors().enumerate().any(|(i, image)| colors().take(i).any(|other| other == image)) {

@@ -3,100 +3,115 @@
 
 use std::borrow::Cow;
 
-use super::{TexelFormat, target_2d, target_3d};
+use tilepipe_pipe::{Format, TextureKind};
+
+use super::{
+    TexelFormat,
+    define::{Region, check_kind},
+    object::TextureImage,
+    pixel_store::PixelLayout,
+    target_2d,
+};
 use crate::{
     Context,
     abi::In,
-    error::{Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
-    gl,
+    device::Driver,
+    error::{Result, invalid_enum, invalid_operation, invalid_value, unsigned},
 };
-use tilepipe_pipe::{Format, TextureKind};
 
-const BAD_COMPRESSED_FORMAT: Error = invalid_enum("unknown compressed format");
-const ETC1_IS_WHOLE_AND_2D: Error = invalid_operation("an ETC1 image is 2D and replaced whole");
+/// Where the data of a region lies, which the application says is `bytes` long.
+fn layout(blocks: Format, region: Region, bytes: i32) -> Result<PixelLayout> {
+    let [width, height, depth] = region.size;
+    let (len, image_stride) = (unsigned(bytes)?, blocks.rect_bytes(width, height));
+    invalid_value("the size of the data does not match the image")
+        .unless(image_stride.checked_mul(depth as usize) == Some(len))?;
+    Ok(PixelLayout { len, image_stride, ..PixelLayout::default() })
+}
+
+fn upload(driver: &mut Driver, image: &TextureImage, region: Region, data: Option<&[u8]>) {
+    let (Some(surface), Some(blocks), Some(data @ [_, ..])) = (&image.surface, image.format.blocks(), data)
+    else {
+        return;
+    };
+    let rect = region.rect();
+    for (slice, data) in (region.origin[2]..).zip(data.chunks(blocks.rect_bytes(rect.width, rect.height))) {
+        let texels = match image.format.stored == blocks {
+            true => Cow::Borrowed(data),
+            false => Cow::Owned(blocks.decode_image(data, rect.width, rect.height)),
+        };
+        driver.pipe.write_texture(surface.slice(slice).image(), rect, &texels);
+    }
+}
 
 impl Context {
-    pub(crate) fn compressed_tex_image_2d(
-        &mut self,
-        target: u32,
+    fn format_and_blocks(&self, kind: TextureKind, name: u32) -> Result<(TexelFormat, Format)> {
+        let found = self.compressed_format(name).and_then(|format| Some((format, format.blocks()?)));
+        let (format, blocks) = found.ok_or(invalid_enum("unknown compressed format"))?;
+        check_kind(kind, format, self.is_es3()).map(|()| (format, blocks))
+    }
+
+    fn compressed_tex_image(
+        &self,
+        target @ (kind, _): (TextureKind, u8),
         level: i32,
         format: u32,
-        width: i32,
-        height: i32,
+        size: [i32; 3],
         border: i32,
-        bytes: i32,
-        data: In<u8>,
+        (bytes, pointer): (i32, In<u8>),
     ) -> Result {
-        let target = target_2d(target)?;
-        BAD_COMPRESSED_FORMAT.unless(format == gl::ETC1_RGB8_OES)?;
-        let (key, region) = self.new_image(target, level, [width, height, 1], border)?;
-        let (width, height, bytes) = (width as u32, height as u32, unsigned(bytes)?);
-        invalid_value("the size of the data does not match the image")
-            .unless(bytes == Format::Etc1.rect_bytes(width, height))?;
-        let format = TexelFormat::etc1(self.device.caps.formats);
-        let pixels = data.bytes(bytes).map(|blocks| match format.stored.is_compressed() {
-            true => Cow::Borrowed(blocks),
-            false => Cow::Owned(Format::Etc1.decode_image(blocks, width, height)),
-        });
+        let (format, blocks) = self.format_and_blocks(kind, format)?;
+        let (key, region) = self.new_image(target, level, size, border)?;
+        let layout = layout(blocks, region, bytes)?;
         let mut driver = self.device.lock()?;
-        let image = self.define_image(&mut driver, (target.0, key), format, region.size)?;
-        if let (Some(surface), Some(pixels)) = (image.surface, pixels) {
-            driver.pipe.write_texture(surface.image(), surface.rect(), &pixels);
-        }
+        let data = self.unpacked(&mut driver, pointer, layout, 1)?;
+        let image = self.define_image(&mut driver, (kind, key), format, region.size)?;
+        upload(&mut driver, &image, region, data.as_deref());
         Ok(())
     }
 
-    /// The error of a command that does not apply to ETC1, our one compressed format.
-    fn refuse_compressed(&self, target: (TextureKind, u8), level: i32, format: u32) -> Result {
-        self.image_key(target, level)?;
-        BAD_COMPRESSED_FORMAT.unless(format == gl::ETC1_RGB8_OES)?;
-        Err(ETC1_IS_WHOLE_AND_2D)
+    fn compressed_tex_sub_image(
+        &self,
+        target @ (kind, _): (TextureKind, u8),
+        level: i32,
+        [origin, size]: [[i32; 3]; 2],
+        format: u32,
+        (bytes, pointer): (i32, In<u8>),
+    ) -> Result {
+        let key = self.image_key(target, level)?;
+        let (format, blocks) = self.format_and_blocks(kind, format)?;
+        invalid_operation("an ETC1 image is replaced whole").unless(blocks != Format::Etc1)?;
+        let region = Region::new(origin, size)?;
+        let mut driver = self.device.lock()?;
+        let image = self.existing_image(kind, key, region)?;
+        invalid_operation("the data is not in the image's format").unless(image.format == format)?;
+        let block = blocks.info().block;
+        let is_whole_blocks = [block.width, block.height].into_iter().enumerate().all(|(axis, side)| {
+            let (start, end) = (region.origin[axis], region.origin[axis] + region.size[axis]);
+            start % side == 0 && (end % side == 0 || end == image.size[axis])
+        });
+        invalid_operation("the region cuts through a block").unless(is_whole_blocks)?;
+        let data = self.unpacked(&mut driver, pointer, layout(blocks, region, bytes)?, 1)?;
+        upload(&mut driver, &image, region, data.as_deref());
+        Ok(())
     }
 
-    pub(crate) fn compressed_tex_sub_image_2d(
-        &mut self,
-        target: u32,
-        level: i32,
-        _x: i32,
-        _y: i32,
-        _width: i32,
-        _height: i32,
-        format: u32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_2d(target)?, level, format)
+    pub(crate) fn compressed_tex_image_2d(&mut self, target: u32, level: i32, format: u32, width: i32, height: i32, border: i32, bytes: i32, data: In<u8>) -> Result {
+        let (target, size) = (target_2d(target)?, [width, height, 1]);
+        self.compressed_tex_image(target, level, format, size, border, (bytes, data))
     }
 
-    pub(crate) fn compressed_tex_image_3d(
-        &mut self,
-        target: u32,
-        level: i32,
-        format: u32,
-        _width: i32,
-        _height: i32,
-        _depth: i32,
-        _border: i32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_3d(target)?, level, format)
+    pub(crate) fn compressed_tex_image_3d(&mut self, target: u32, level: i32, format: u32, width: i32, height: i32, depth: i32, border: i32, bytes: i32, data: In<u8>) -> Result {
+        let (target, size) = (self.target_3d(target)?, [width, height, depth]);
+        self.compressed_tex_image(target, level, format, size, border, (bytes, data))
     }
 
-    pub(crate) fn compressed_tex_sub_image_3d(
-        &mut self,
-        target: u32,
-        level: i32,
-        _x: i32,
-        _y: i32,
-        _z: i32,
-        _width: i32,
-        _height: i32,
-        _depth: i32,
-        format: u32,
-        _bytes: i32,
-        _data: In<u8>,
-    ) -> Result {
-        self.refuse_compressed(target_3d(target)?, level, format)
+    pub(crate) fn compressed_tex_sub_image_2d(&mut self, target: u32, level: i32, x: i32, y: i32, width: i32, height: i32, format: u32, bytes: i32, data: In<u8>) -> Result {
+        let (target, region) = (target_2d(target)?, [[x, y, 0], [width, height, 1]]);
+        self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
+    }
+
+    pub(crate) fn compressed_tex_sub_image_3d(&mut self, target: u32, level: i32, x: i32, y: i32, z: i32, width: i32, height: i32, depth: i32, format: u32, bytes: i32, data: In<u8>) -> Result {
+        let (target, region) = (self.target_3d(target)?, [[x, y, z], [width, height, depth]]);
+        self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
     }
 }

@@ -1,6 +1,6 @@
 //! The correspondence between GL's enumerants and `pipe`'s, for textures.
 
-use tilepipe_pipe::{Filter, TextureKind, Wrap};
+use tilepipe_pipe::{Channel, Filter, TextureKind, Wrap};
 
 use crate::{
     error::{Result, invalid_enum},
@@ -9,7 +9,7 @@ use crate::{
 };
 
 gl_enum! { TextureKind, "texture target":
-    TEXTURE_2D => D2, TEXTURE_3D_OES => D3, TEXTURE_CUBE_MAP => Cube, TEXTURE_2D_ARRAY => D2Array,
+    TEXTURE_2D => D2, TEXTURE_3D => D3, TEXTURE_CUBE_MAP => Cube, TEXTURE_2D_ARRAY => D2Array,
 }
 
 gl_enum! { Wrap, "wrap mode":
@@ -18,4 +18,8 @@ gl_enum! { Wrap, "wrap mode":
 
 gl_enum! { Filter, "filter":
     NEAREST => Nearest, LINEAR => Linear,
+}
+
+gl_enum! { Channel, "swizzle":
+    RED => Red, GREEN => Green, BLUE => Blue, ALPHA => Alpha, ZERO => Zero, ONE => One,
 }

@@ -1,45 +1,48 @@
-//! Texture units, and the commands that name, bind and configure textures.
+//! Texture units, and the commands that name and bind textures.
 
 mod compressed;
 mod copy;
+mod define;
 mod enums;
 mod extensions;
 mod format;
+mod levels;
 mod object;
+mod parameters;
 mod pixel_store;
 mod query;
 mod sampler;
+mod shared_image;
+mod storage;
 mod upload;
+mod view;
+
+use std::cell::{Cell, RefCell};
 
 pub(crate) use extensions::is_backed;
-pub(crate) use format::{ClientFormat, TexelFormat, swap_red_and_blue};
+pub(crate) use format::{
+    ClientFormat, TexelFormat, has_es3_formats, is_integer, is_srgb, return_type, swap_red_and_blue,
+};
 pub(crate) use object::{ImageKey, Texture};
-pub(crate) use pixel_store::{PixelStore, PixelStores};
+pub(crate) use pixel_store::PixelStores;
 pub(crate) use sampler::SamplerObject;
-use tilepipe_pipe::{Filter, MAX_SAMPLERS, TextureKind, Wrap};
+pub use shared_image::{ImageError, ImageSource, SharedImage};
+pub(crate) use shared_image::{SharedImages, Siblings};
+use tilepipe_pipe::{MAX_SAMPLERS, TextureKind};
 
 use crate::{
     Context,
     abi::{In, Out},
     draw::Dirty,
-    error::{BAD_PARAMETER, BAD_TARGET, Result, invalid_enum, invalid_operation, invalid_value},
+    error::{BAD_TARGET, Result, invalid_enum, invalid_operation, invalid_value},
     gl,
     names::Shared,
-    query::Value,
+    resource::Surface,
     state::GlEnum,
 };
 
 /// `GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS`.
 pub(crate) const UNITS: usize = MAX_SAMPLERS;
-
-const MIN_FILTERS: [(u32, Filter, Option<Filter>); 6] = [
-    (gl::NEAREST, Filter::Nearest, None),
-    (gl::LINEAR, Filter::Linear, None),
-    (gl::NEAREST_MIPMAP_NEAREST, Filter::Nearest, Some(Filter::Nearest)),
-    (gl::LINEAR_MIPMAP_NEAREST, Filter::Linear, Some(Filter::Nearest)),
-    (gl::NEAREST_MIPMAP_LINEAR, Filter::Nearest, Some(Filter::Linear)),
-    (gl::LINEAR_MIPMAP_LINEAR, Filter::Linear, Some(Filter::Linear)),
-];
 
 /// What each unit has bound, by kind.
 pub(crate) struct TextureUnits {
@@ -47,12 +50,17 @@ pub(crate) struct TextureUnits {
     bound: [[Option<Shared<Texture>>; TextureKind::ALL.len()]; UNITS],
     /// Texture 0 of each kind.
     defaults: [Shared<Texture>; TextureKind::ALL.len()],
+    samplers: [Option<Shared<SamplerObject>>; UNITS],
+    /// Whether a bound view has a copy of an image that others share, and so goes out of date.
+    pub has_copies: Cell<bool>,
+    /// By kind, what an integer sampler reads in place of an incomplete texture.
+    blank_integers: RefCell<[Option<Surface>; TextureKind::ALL.len()]>,
 }
 
 impl Default for TextureUnits {
     fn default() -> Self {
         let defaults = TextureKind::ALL.map(|kind| Shared::new(0, Texture::new(kind)));
-        Self { active: 0, bound: Default::default(), defaults }
+        Self { active: 0, bound: Default::default(), defaults, samplers: Default::default(), has_copies: Cell::default(), blank_integers: RefCell::default() }
     }
 }
 
@@ -77,17 +85,26 @@ pub(crate) fn target_2d(target: u32) -> Result<(TextureKind, u8)> {
     }
 }
 
-/// The same for a 3D command.
-pub(crate) fn target_3d(target: u32) -> Result<(TextureKind, u8)> {
-    BAD_TARGET.unless(target == gl::TEXTURE_3D_OES).map(|()| (TextureKind::D3, 0))
-}
-
 impl Context {
-    pub(crate) fn max_texture_size(&self, kind: TextureKind) -> u32 {
-        let caps = &self.device.caps;
+    /// The kind of texture that a binding's target names.
+    fn texture_kind(&self, target: u32) -> Result<TextureKind> {
+        BAD_TARGET.unless(self.is_es3() || target != gl::TEXTURE_2D_ARRAY)?;
+        TextureKind::from_gl(target)
+    }
+
+    /// [`target_2d`] for a 3D command.
+    pub(crate) fn target_3d(&self, target: u32) -> Result<(TextureKind, u8)> {
+        let kind = self.texture_kind(target)?;
+        BAD_TARGET.unless(kind.fixed_layers().is_none()).map(|()| (kind, 0))
+    }
+
+    /// The greatest width, height and depth of level 0, as the application gives them.
+    pub(crate) fn max_texture_size(&self, kind: TextureKind) -> [u32; 3] {
+        let (flat, deep) = (self.device.caps.max_texture_size, self.device.caps.max_texture_3d_size);
         match kind {
-            TextureKind::D3 | TextureKind::D2Array => caps.max_texture_3d_size,
-            TextureKind::D2 | TextureKind::Cube => caps.max_texture_size,
+            TextureKind::D2 | TextureKind::Cube => [flat, flat, 1],
+            TextureKind::D2Array => [flat, flat, deep],
+            TextureKind::D3 => [deep; 3],
         }
     }
 
@@ -96,7 +113,7 @@ impl Context {
         (kind, face): (TextureKind, u8),
         level: i32,
     ) -> Result<ImageKey> {
-        let last = self.max_texture_size(kind).checked_ilog2().ok_or(BAD_TARGET)? as i32;
+        let last = self.max_texture_size(kind)[0].checked_ilog2().ok_or(BAD_TARGET)? as i32;
         invalid_value("no texture has that level").unless((0..=last).contains(&level))?;
         Ok(ImageKey { level: level as u8, face })
     }
@@ -129,7 +146,7 @@ impl Context {
     }
 
     pub(crate) fn bind_texture(&mut self, target: u32, name: u32) -> Result {
-        let kind = TextureKind::from_gl(target)?;
+        let kind = self.texture_kind(target)?;
         let create = || Shared::new(name, Texture::new(kind));
         let texture =
             (name != 0).then(|| self.shared.textures.lock().get_or_create(name, create).clone());
@@ -141,63 +158,19 @@ impl Context {
     }
 
     pub(crate) fn generate_mipmap(&mut self, target: u32) -> Result {
-        let texture = self.units.on_active(TextureKind::from_gl(target)?);
+        let texture = self.units.on_active(self.texture_kind(target)?);
         let mut driver = self.device.lock()?;
-        self.resolve_for_use(&mut driver, texture.lock().surfaces());
-        texture.lock().generate_mipmap(&mut driver)
-    }
-
-    pub(crate) fn tex_parameteri(&mut self, target: u32, name: u32, value: i32) -> Result {
-        let mut texture = self.units.on_active(TextureKind::from_gl(target)?).lock();
-        let (sampler, value) = (&mut texture.sampler, value as u32);
-        match name {
-            gl::TEXTURE_WRAP_S => sampler.wrap[0] = Wrap::from_gl(value)?,
-            gl::TEXTURE_WRAP_T => sampler.wrap[1] = Wrap::from_gl(value)?,
-            gl::TEXTURE_WRAP_R_OES => sampler.wrap[2] = Wrap::from_gl(value)?,
-            gl::TEXTURE_MAG_FILTER => sampler.mag = Filter::from_gl(value)?,
-            gl::TEXTURE_MIN_FILTER => {
-                let filter = MIN_FILTERS.into_iter().find(|filter| filter.0 == value);
-                (_, sampler.min, sampler.mip) = filter.ok_or(invalid_enum("unknown filter"))?;
-            }
-            _ if self.language.is_desktop() => texture.set_desktop_parameter(name, value)?,
-            _ => return Err(BAD_PARAMETER),
+        let mut texture = texture.lock();
+        match texture.base_format() {
+            Some(format) => invalid_operation("the base level's format cannot be filtered and drawn to")
+                .unless(
+                    format.is_written_color()
+                        && format.stored.info().is_filterable
+                        && (!format.is_sized || self.can_draw_to(format)),
+                )?,
+            None => invalid_operation("the base level has not been defined").unless(!self.is_es3())?,
         }
-        self.dirty |= Dirty::TEXTURES;
-        Ok(())
-    }
-
-    pub(crate) fn tex_parameterf(&mut self, target: u32, name: u32, value: f32) -> Result {
-        self.tex_parameteri(target, name, value.round() as i32)
-    }
-
-    pub(crate) fn tex_parameteriv(&mut self, target: u32, name: u32, value: In<i32>) -> Result {
-        self.tex_parameteri(target, name, value.get(0).unwrap_or_default())
-    }
-
-    pub(crate) fn tex_parameterfv(&mut self, target: u32, name: u32, value: In<f32>) -> Result {
-        self.tex_parameterf(target, name, value.get(0).unwrap_or_default())
-    }
-
-    fn texture_parameter(&self, target: u32, name: u32) -> Result<Value> {
-        let sampler = self.units.on_active(TextureKind::from_gl(target)?).lock().sampler;
-        Ok(Value::from(match name {
-            gl::TEXTURE_WRAP_S => sampler.wrap[0].to_gl(),
-            gl::TEXTURE_WRAP_T => sampler.wrap[1].to_gl(),
-            gl::TEXTURE_WRAP_R_OES => sampler.wrap[2].to_gl(),
-            gl::TEXTURE_MAG_FILTER => sampler.mag.to_gl(),
-            gl::TEXTURE_MIN_FILTER => MIN_FILTERS
-                .into_iter()
-                .find(|&(_, min, mip)| (min, mip) == (sampler.min, sampler.mip))
-                .map_or(gl::NONE, |filter| filter.0),
-            _ => return Err(BAD_PARAMETER),
-        }))
-    }
-
-    pub(crate) fn get_tex_parameterfv(&mut self, target: u32, name: u32, out: Out<f32>) -> Result {
-        self.texture_parameter(target, name).map(|value| value.write_floats(out))
-    }
-
-    pub(crate) fn get_tex_parameteriv(&mut self, target: u32, name: u32, out: Out<i32>) -> Result {
-        self.texture_parameter(target, name).map(|value| value.write_integers(out))
+        self.resolve_for_use(&mut driver, texture.surfaces());
+        texture.generate_mipmap(&mut driver)
     }
 }

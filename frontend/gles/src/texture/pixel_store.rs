@@ -1,30 +1,71 @@
-//! `glPixelStorei`.
+//! Where pixels lie in the application's memory, or in a pixel buffer.
 
+use std::borrow::Cow;
+
+use super::ClientFormat;
 use crate::{
     Context,
-    error::{BAD_PARAMETER, Result, invalid_value, unsigned},
+    abi::In,
+    device::Driver,
+    error::{BAD_PARAMETER, Result, invalid_operation, invalid_value, unsigned},
     gl,
     query::Value,
 };
 
-/// How rows of pixels lie in the application's memory.
-#[derive(Clone, Copy)]
+/// What `glPixelStorei` sets, for one direction.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct PixelStore {
-    pub alignment: usize,
-    pub row_length: usize,
-    pub skip_rows: usize,
-    pub skip_pixels: usize,
+    alignment: usize,
+    row_length: usize,
+    image_height: usize,
+    skip_pixels: usize,
+    skip_rows: usize,
+    skip_images: usize,
+}
+
+/// The bytes of a box of pixels.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PixelLayout {
+    /// From the command's pointer to the first pixel.
+    pub start: usize,
+    /// From the first pixel to the end of the last.
+    pub len: usize,
+    pub row_stride: usize,
+    pub image_stride: usize,
 }
 
 impl PixelStore {
-    /// The offset of the first pixel, and the distance between rows.
-    pub fn offset_and_stride(self, width: u32, pixel_bytes: usize) -> (usize, usize) {
-        let length = if self.row_length > 0 { self.row_length } else { width as usize };
-        let stride = (length * pixel_bytes).next_multiple_of(self.alignment);
-        (self.skip_rows.wrapping_mul(stride).wrapping_add(self.skip_pixels * pixel_bytes), stride)
+    /// The same for a command that has no third dimension.
+    pub fn flat(self) -> Self {
+        Self { image_height: 0, skip_images: 0, ..self }
+    }
+
+    pub fn layout(self, size: [u32; 3], pixels: ClientFormat) -> Result<PixelLayout> {
+        if size.contains(&0) {
+            return Ok(PixelLayout::default());
+        }
+        // Three numbers of 31 bits and the size of a pixel cannot overflow this.
+        let wide = |number: usize| number as u128;
+        let [width, height, depth] = size.map(u128::from);
+        let given_or = |given, otherwise| if given > 0 { wide(given) } else { otherwise };
+        let pixel = wide(pixels.pixel_bytes);
+        let row = (given_or(self.row_length, width) * pixel).next_multiple_of(wide(self.alignment));
+        let image = given_or(self.image_height, height) * row;
+        let offset = |x: u128, y: u128, z: u128| x * pixel + y * row + z * image;
+        let start = offset(wide(self.skip_pixels), wide(self.skip_rows), wide(self.skip_images));
+        let len = offset(width, height - 1, depth - 1);
+        invalid_operation("the pixels reach past the end of memory")
+            .unless(start + len <= isize::MAX as u128)?;
+        Ok(PixelLayout {
+            start: start as usize,
+            len: len as usize,
+            row_stride: row as usize,
+            image_stride: image as usize,
+        })
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct PixelStores {
     pub pack: PixelStore,
     pub unpack: PixelStore,
@@ -32,36 +73,66 @@ pub(crate) struct PixelStores {
 
 impl Default for PixelStores {
     fn default() -> Self {
-        let store = PixelStore { alignment: 4, row_length: 0, skip_rows: 0, skip_pixels: 0 };
+        let store = PixelStore { alignment: 4, ..PixelStore::default() };
         Self { pack: store, unpack: store }
+    }
+}
+
+impl PixelStores {
+    fn field(&mut self, name: u32, is_es3: bool) -> Option<&mut usize> {
+        Some(match name {
+            gl::PACK_ALIGNMENT => &mut self.pack.alignment,
+            gl::UNPACK_ALIGNMENT => &mut self.unpack.alignment,
+            gl::UNPACK_ROW_LENGTH => &mut self.unpack.row_length,
+            gl::UNPACK_SKIP_ROWS => &mut self.unpack.skip_rows,
+            gl::UNPACK_SKIP_PIXELS => &mut self.unpack.skip_pixels,
+            _ if !is_es3 => return None,
+            gl::UNPACK_IMAGE_HEIGHT => &mut self.unpack.image_height,
+            gl::UNPACK_SKIP_IMAGES => &mut self.unpack.skip_images,
+            gl::PACK_ROW_LENGTH => &mut self.pack.row_length,
+            gl::PACK_SKIP_ROWS => &mut self.pack.skip_rows,
+            gl::PACK_SKIP_PIXELS => &mut self.pack.skip_pixels,
+            _ => return None,
+        })
+    }
+}
+
+impl PixelLayout {
+    /// Where the first pixel is in a pixel buffer, given the offset that a command has.
+    pub fn start_in_buffer(self, offset: usize, element_bytes: usize) -> Result<usize> {
+        invalid_operation("the offset is not a multiple of the size of the pixels' type")
+            .unless(offset.is_multiple_of(element_bytes))?;
+        Ok(offset.saturating_add(self.start))
     }
 }
 
 impl Context {
     pub(crate) fn query_pixel_store(&self, name: u32) -> Option<Value> {
-        Some(match name {
-            gl::PACK_ALIGNMENT => self.pixels.pack.alignment.into(),
-            gl::UNPACK_ALIGNMENT => self.pixels.unpack.alignment.into(),
-            gl::UNPACK_ROW_LENGTH_EXT => self.pixels.unpack.row_length.into(),
-            gl::UNPACK_SKIP_ROWS_EXT => self.pixels.unpack.skip_rows.into(),
-            gl::UNPACK_SKIP_PIXELS_EXT => self.pixels.unpack.skip_pixels.into(),
-            _ => return None,
-        })
+        let mut stores = self.pixels;
+        stores.field(name, self.is_es3()).map(|&mut value| value.into())
     }
 
     pub(crate) fn pixel_storei(&mut self, name: u32, value: i32) -> Result {
-        let alignment = || match value {
-            1 | 2 | 4 | 8 => Ok(value as usize),
-            _ => Err(invalid_value("the alignment is not 1, 2, 4 or 8")),
-        };
-        match name {
-            gl::PACK_ALIGNMENT => self.pixels.pack.alignment = alignment()?,
-            gl::UNPACK_ALIGNMENT => self.pixels.unpack.alignment = alignment()?,
-            gl::UNPACK_ROW_LENGTH_EXT => self.pixels.unpack.row_length = unsigned(value)?,
-            gl::UNPACK_SKIP_ROWS_EXT => self.pixels.unpack.skip_rows = unsigned(value)?,
-            gl::UNPACK_SKIP_PIXELS_EXT => self.pixels.unpack.skip_pixels = unsigned(value)?,
-            _ => return Err(BAD_PARAMETER),
-        }
+        let field = self.pixels.field(name, self.is_es3()).ok_or(BAD_PARAMETER)?;
+        let is_alignment = matches!(name, gl::PACK_ALIGNMENT | gl::UNPACK_ALIGNMENT);
+        invalid_value("the alignment is not 1, 2, 4 or 8")
+            .unless(!is_alignment || matches!(value, 1 | 2 | 4 | 8))?;
+        *field = unsigned(value)?;
         Ok(())
+    }
+
+    /// The bytes of an upload from its first pixel on, unless it has none.
+    pub(super) fn unpacked<'a>(
+        &self,
+        driver: &mut Driver,
+        pointer: In<u8>,
+        layout: PixelLayout,
+        element_bytes: usize,
+    ) -> Result<Option<Cow<'a, [u8]>>> {
+        let Some(buffer) = &self.buffers.pixel_unpack else {
+            return Ok(pointer.skip(layout.start).bytes(layout.len).map(Cow::Borrowed));
+        };
+        let start = layout.start_in_buffer(pointer.address(), element_bytes)?;
+        Ok(Some(buffer.lock().read_pixels(driver, start, layout.len)?.into()))
     }
 }

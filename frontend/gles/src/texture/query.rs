@@ -1,22 +1,36 @@
 //! `glGet*` for textures' limits and bindings.
 
-use tilepipe_pipe::TextureKind;
+use tilepipe_pipe::{Sampler, TextureKind};
 
-use crate::{Context, gl, query::Value};
+use super::TexelFormat;
+use crate::{Context, gl, names::Shared, query::Value};
+
+/// `GL_MAX_TEXTURE_LOD_BIAS`. Any bias works, and a greater one passes every level.
+const MAX_LOD_BIAS: f32 = 16.0;
 
 impl Context {
     pub(crate) fn query_texture_state(&self, name: u32) -> Option<Value> {
-        let caps = &self.device.caps;
-        let texture = |kind| self.units.on_active(kind).name();
+        let (caps, units) = (&self.device.caps, &self.units);
+        let texture = |kind| Value::from(units.on_active(kind).name());
         Some(match name {
             gl::MAX_TEXTURE_SIZE | gl::MAX_CUBE_MAP_TEXTURE_SIZE => caps.max_texture_size.into(),
-            gl::MAX_3D_TEXTURE_SIZE_OES => caps.max_texture_3d_size.into(),
-            gl::NUM_COMPRESSED_TEXTURE_FORMATS => 1u32.into(),
-            gl::COMPRESSED_TEXTURE_FORMATS => gl::ETC1_RGB8_OES.into(),
-            gl::ACTIVE_TEXTURE => Value::from(gl::TEXTURE0 + self.units.active as u32),
-            gl::TEXTURE_BINDING_2D => Value::from(texture(TextureKind::D2)),
-            gl::TEXTURE_BINDING_3D_OES => Value::from(texture(TextureKind::D3)),
-            gl::TEXTURE_BINDING_CUBE_MAP => Value::from(texture(TextureKind::Cube)),
+            gl::MAX_3D_TEXTURE_SIZE => caps.max_texture_3d_size.into(),
+            gl::MAX_TEXTURE_MAX_ANISOTROPY_EXT if self.has_anisotropy() => {
+                Value::numbers([Sampler::MAX_ANISOTROPY])
+            }
+            gl::NUM_COMPRESSED_TEXTURE_FORMATS => self.compressed_formats().count().into(),
+            gl::COMPRESSED_TEXTURE_FORMATS => {
+                Value::numbers(self.compressed_formats().map(TexelFormat::name))
+            }
+            gl::ACTIVE_TEXTURE => Value::from(gl::TEXTURE0 + units.active as u32),
+            gl::TEXTURE_BINDING_2D => texture(TextureKind::D2),
+            gl::TEXTURE_BINDING_3D => texture(TextureKind::D3),
+            gl::TEXTURE_BINDING_CUBE_MAP => texture(TextureKind::Cube),
+            _ if !self.is_es3() => return None,
+            gl::TEXTURE_BINDING_2D_ARRAY => texture(TextureKind::D2Array),
+            gl::SAMPLER_BINDING => Shared::name_or_zero(&units.samplers[units.active]).into(),
+            gl::MAX_ARRAY_TEXTURE_LAYERS => caps.max_texture_3d_size.into(),
+            gl::MAX_TEXTURE_LOD_BIAS => Value::numbers([MAX_LOD_BIAS]),
             _ => return None,
         })
     }

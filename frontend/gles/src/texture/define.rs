@@ -1,0 +1,103 @@
+//! What the commands that define and fill texture images all check.
+
+use parking_lot::MutexGuard;
+use tilepipe_pipe::{Format, Rect, TextureKind};
+
+use super::{ImageKey, TexelFormat, Texture, object::TextureImage};
+use crate::{
+    Context,
+    device::Driver,
+    error::{Result, invalid_operation, invalid_value, unsigned},
+};
+
+/// A box of texels within an image.
+#[derive(Clone, Copy)]
+pub(super) struct Region {
+    pub origin: [u32; 3],
+    pub size: [u32; 3],
+}
+
+impl Region {
+    pub fn new(origin: [i32; 3], size: [i32; 3]) -> Result<Self> {
+        let checked =
+            |[x, y, z]: [i32; 3]| Result::<_>::Ok([unsigned(x)?, unsigned(y)?, unsigned(z)?]);
+        Ok(Self { origin: checked(origin)?, size: checked(size)? })
+    }
+
+    pub fn rect(self) -> Rect {
+        Rect { x: self.origin[0], y: self.origin[1], width: self.size[0], height: self.size[1] }
+    }
+}
+
+/// Fails unless a texture of this kind can hold the format.
+pub(super) fn check_kind(kind: TextureKind, format: TexelFormat, is_es3: bool) -> Result {
+    let (takes_depth, takes_blocks) = match kind {
+        TextureKind::D2 => (true, true),
+        TextureKind::Cube => (is_es3, true),
+        TextureKind::D2Array => (true, format.blocks() != Some(Format::Etc1)),
+        TextureKind::D3 => (false, false),
+    };
+    invalid_operation("this kind of texture cannot hold depth")
+        .unless(takes_depth || !format.is_depth())?;
+    invalid_operation("this kind of texture cannot hold that compressed format")
+        .unless(takes_blocks || format.blocks().is_none())
+}
+
+impl Context {
+    /// Checks the shape of a new image.
+    pub(super) fn new_image(
+        &self,
+        target @ (kind, _): (TextureKind, u8),
+        level: i32,
+        size: [i32; 3],
+        border: i32,
+    ) -> Result<(ImageKey, Region)> {
+        let (key, region) = (self.image_key(target, level)?, Region::new([0; 3], size)?);
+        let limit = kind.level_size(self.max_texture_size(kind), key.level);
+        invalid_value("the image is larger than its level may be")
+            .unless((0..3).all(|axis| region.size[axis] <= limit[axis]))?;
+        let is_shaped = match kind {
+            TextureKind::Cube => size[0] == size[1],
+            TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => true,
+        };
+        invalid_value("a cube face must be square").unless(is_shaped)?;
+        invalid_value("the border is not 0").unless(border == 0)?;
+        Ok((key, region))
+    }
+
+    /// A bound texture, if its images may be replaced.
+    pub(super) fn texture_to_define(&self, kind: TextureKind) -> Result<MutexGuard<'_, Texture>> {
+        let texture = self.units.on_active(kind);
+        self.framebuffers.check_storage_change(|attached| attached.is_texture(texture))?;
+        let texture = texture.lock();
+        invalid_operation("the texture is immutable").unless(texture.immutable_levels.is_none())?;
+        Ok(texture)
+    }
+
+    /// Replaces an image of a bound texture by one whose contents are undefined.
+    pub(super) fn define_image(
+        &self,
+        driver: &mut Driver,
+        (kind, key): (TextureKind, ImageKey),
+        format: TexelFormat,
+        size: [u32; 3],
+    ) -> Result<TextureImage> {
+        let mut texture = self.texture_to_define(kind)?;
+        self.resolve_for_use(driver, texture.surface(key));
+        texture.define(driver, key, format, size)
+    }
+
+    /// An image of a bound texture, which must contain `region`.
+    pub(super) fn existing_image(
+        &self,
+        kind: TextureKind,
+        key: ImageKey,
+        region: Region,
+    ) -> Result<TextureImage> {
+        let image = self.units.on_active(kind).lock().image(key).cloned();
+        let image = image.ok_or(invalid_operation("the image has not been defined"))?;
+        invalid_value("the region reaches outside the image")
+            .unless((0..3).all(|i| region.origin[i] + region.size[i] <= image.size[i]))?;
+        Ok(image)
+    }
+}

@@ -1,0 +1,186 @@
+//! Internal formats, and which of them a context knows.
+
+mod pixels;
+mod table;
+
+pub(crate) use pixels::{ClientFormat, swap_red_and_blue};
+use table::{COMPRESSED, Needs, Row, SIZED, UNSIZED_FLOATS};
+use tilepipe_pipe::{Channel, ChannelType, Format, FormatSet, ir::ReturnType};
+
+use crate::{Context, gl};
+
+/// What a texture image or renderbuffer holds.
+#[derive(Clone, Copy)]
+pub(crate) struct TexelFormat {
+    row: &'static Row,
+    /// The row's, unless the driver lacks that compression.
+    pub stored: Format,
+    /// Whether the application named the size, rather than giving pixels that imply it.
+    pub is_sized: bool,
+}
+
+/// Whether they are the same effective internal format.
+impl PartialEq for TexelFormat {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.row, other.row)
+    }
+}
+
+/// What a shader sees of a format's channels.
+pub(crate) fn return_type(format: Format) -> ReturnType {
+    match format.info().channel_type {
+        ChannelType::Signed => ReturnType::Signed,
+        ChannelType::Unsigned => ReturnType::Unsigned,
+        ChannelType::Unorm | ChannelType::Snorm | ChannelType::Srgb | ChannelType::Float => {
+            ReturnType::Float
+        }
+    }
+}
+
+pub(crate) fn is_integer(format: Format) -> bool {
+    return_type(format) != ReturnType::Float
+}
+
+pub(crate) fn is_srgb(format: Format) -> bool {
+    format.info().channel_type == ChannelType::Srgb
+}
+
+/// Whether a driver has every compressed format of an extension.
+pub(super) fn has_compression(extension: &'static str, formats: FormatSet) -> bool {
+    let mut rows = COMPRESSED.iter().filter(|row| row.as_texture == Needs::Extension(extension));
+    rows.all(|row| formats.contains(row.stored))
+}
+
+/// Whether a driver has every format that an extension lets programs draw to.
+pub(super) fn has_targets(extension: &'static str, formats: FormatSet) -> bool {
+    let mut rows = SIZED.iter().filter(|row| row.as_target == Needs::Extension(extension));
+    rows.all(|row| formats.contains(row.stored))
+}
+
+/// Whether a driver can store every sized format of OpenGL ES 3.0.
+pub(crate) fn has_es3_formats(formats: FormatSet) -> bool {
+    let mut rows = SIZED.iter().chain(COMPRESSED).filter(|row| row.as_texture == Needs::Es3);
+    rows.all(|row| formats.contains(row.stored) || formats.contains(row.stored.decoded()))
+}
+
+impl TexelFormat {
+    fn new(row: &'static Row, is_sized: bool, formats: FormatSet) -> Self {
+        let stored = if formats.contains(row.stored) { row.stored } else { row.stored.decoded() };
+        Self { row, stored, is_sized }
+    }
+
+    /// The sized name.
+    pub fn name(self) -> u32 {
+        self.row.name
+    }
+
+    /// The format of the pixels that fill it.
+    pub fn base(self) -> u32 {
+        self.row.base
+    }
+
+    /// The blocks that fill it, if the application sees it as compressed.
+    pub fn blocks(self) -> Option<Format> {
+        (self.row.base == gl::NONE).then_some(self.row.stored)
+    }
+
+    /// Whether the sized format may be filled with these pixels.
+    pub fn takes(self, pixels: ClientFormat) -> bool {
+        self.row.base == pixels.base && self.row.types.contains(&pixels.data_type)
+    }
+
+    pub fn is_depth(self) -> bool {
+        self.stored.depth_bits() > 0
+    }
+
+    /// Whether it is a colour that the driver can write, and that GL does not see as compressed.
+    pub fn is_written_color(self) -> bool {
+        self.row.stored.is_color_target()
+    }
+
+    /// The channels of a framebuffer that it takes, in the order that it stores them.
+    pub fn channels(self) -> &'static [usize] {
+        match self.row.base {
+            gl::ALPHA => &[3],
+            gl::LUMINANCE_ALPHA => &[0, 3],
+            base => &[0, 1, 2, 3][..pixels::components(base).unwrap_or(0)],
+        }
+    }
+
+    /// The bits of red, green, blue and alpha, without what only pads a texel.
+    pub fn color_bits(self) -> [u32; 4] {
+        let mut bits = [0; 4];
+        for (&channel, stored) in self.channels().iter().zip(self.row.stored.color_bits()) {
+            bits[channel] = stored;
+        }
+        bits
+    }
+
+    /// From the stored channels to the ones that a shader sees.
+    pub fn swizzle(self) -> [Channel; 4] {
+        use Channel::{Blue, Green, One, Red, Zero};
+        match self.row.base {
+            gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL if self.is_sized => [Red, Zero, Zero, One],
+            gl::LUMINANCE | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL => [Red, Red, Red, One],
+            gl::LUMINANCE_ALPHA => [Red, Red, Red, Green],
+            gl::ALPHA => [Zero, Zero, Zero, Red],
+            // A copy from the framebuffer fills the fourth channel too.
+            gl::RGB | gl::RGB_INTEGER if self.is_sized && self.stored.color_bits()[3] > 0 => {
+                [Red, Green, Blue, One]
+            }
+            _ => Channel::RGBA,
+        }
+    }
+}
+
+impl Context {
+    fn has(&self, needs: Needs) -> bool {
+        match needs {
+            Needs::Nothing => true,
+            Needs::Es3 => self.is_es3(),
+            Needs::Extension(name) => self.offers(name),
+            Needs::Never => false,
+        }
+    }
+
+    fn texel_format(&self, row: &'static Row, is_sized: bool) -> TexelFormat {
+        TexelFormat::new(row, is_sized, self.device.caps.formats)
+    }
+
+    /// The uncompressed format of textures that has this sized name.
+    pub(super) fn sized_format(&self, name: u32) -> Option<TexelFormat> {
+        let row = SIZED.iter().find(|row| row.name == name && self.has(row.as_texture))?;
+        Some(self.texel_format(row, true))
+    }
+
+    /// The format that pixels imply, if they may fill a texture without a sized name.
+    pub(super) fn unsized_format(&self, pixels: ClientFormat) -> Option<TexelFormat> {
+        let is_float = matches!(pixels.data_type, gl::FLOAT | gl::HALF_FLOAT);
+        let is_allowed = |row: &&Row| row.as_texture == Needs::Nothing || is_float && row.stored.is_color();
+        let row = UNSIZED_FLOATS.iter().chain(SIZED).find(|row| pixels.is_native_to(row));
+        Some(self.texel_format(row.filter(is_allowed)?, false))
+    }
+
+    /// `GL_COMPRESSED_TEXTURE_FORMATS`.
+    pub(super) fn compressed_formats(&self) -> impl Iterator<Item = TexelFormat> {
+        let known = COMPRESSED.iter().filter(|row| self.has(row.as_texture));
+        known.map(|row| self.texel_format(row, true))
+    }
+
+    pub(super) fn compressed_format(&self, name: u32) -> Option<TexelFormat> {
+        let row = COMPRESSED.iter().find(|row| row.name == name && self.has(row.as_texture))?;
+        Some(self.texel_format(row, true))
+    }
+
+    /// The format of renderbuffers that has this name.
+    pub(crate) fn target_format(&self, name: u32) -> Option<TexelFormat> {
+        let name = if name == gl::BGRA_EXT { gl::BGRA8_EXT } else { name };
+        let row = SIZED.iter().find(|row| row.name == name && self.has(row.as_target))?;
+        Some(self.texel_format(row, self.is_es3()))
+    }
+
+    /// Whether a framebuffer may have an image of this format.
+    pub(crate) fn can_draw_to(&self, format: TexelFormat) -> bool {
+        self.has(format.row.as_target)
+    }
+}
