@@ -82,11 +82,10 @@ fn main() {
     println!("cargo::rerun-if-changed=build");
     let mut advertised = [ADVERTISED, images::ADVERTISED].concat();
     advertised.sort_unstable();
-    let extensions = [&advertised, BORROWED, images::BORROWED].concat();
+    let extensions = [&advertised, BORROWED].concat();
     let read =
         |version| Registry::new(Api::Gles2, version, Profile::Core, Fallbacks::None, &extensions);
     let (mut es2, mut registry) = (read((2, 0)), read((3, 0)));
-    registry.cmds.retain(|command| !images::UNWRITTEN.contains(&command.proto.ident.as_str()));
     registry.cmds = registry.cmds.into_iter().map(agree_with_extension).collect();
     let late = late_command(&registry);
     es2.cmds.insert(late.clone());

@@ -32,8 +32,10 @@ impl Texture {
         use Channel::{One, Red, Zero};
         match (name, value) {
             // A shadow sampler always compares, as it is undefined without this mode.
-            (gl::TEXTURE_COMPARE_MODE_EXT, _) => {}
-            (gl::TEXTURE_COMPARE_FUNC_EXT, _) => self.compare_func = CompareFunc::from_gl(value)?,
+            (gl::TEXTURE_COMPARE_MODE, _) => {}
+            (gl::TEXTURE_COMPARE_FUNC, _) => {
+                self.sampler.compare_func = CompareFunc::from_gl(value)?
+            }
             (DEPTH_TEXTURE_MODE, gl::LUMINANCE) => self.depth_swizzle = None,
             (DEPTH_TEXTURE_MODE, INTENSITY) => self.depth_swizzle = Some([Red; 4]),
             (DEPTH_TEXTURE_MODE, gl::ALPHA) => self.depth_swizzle = Some([Zero, Zero, Zero, Red]),
@@ -49,7 +51,7 @@ impl Context {
     /// Reads depths as floats, from a rectangle that is wholly inside a single-sampled image.
     pub(crate) fn read_depth(&self, wanted: [i32; 4], out: Out<u8>) -> Result {
         let mut driver = self.device.lock()?;
-        let depth = self.framebuffers.read_target()?.depth.filter(|depth| !depth.is_multisampled());
+        let depth = self.read_target()?.depth.filter(|depth| !depth.is_multisampled());
         let depth = depth.ok_or(invalid_operation("the framebuffer has no depth to read"))?;
         let Some((rect, _)) = readable_part(&depth, wanted) else { return Ok(()) };
         self.resolve_for_use(&mut driver, [&depth]);

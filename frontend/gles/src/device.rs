@@ -16,6 +16,7 @@ use crate::{
     query_object::Counters,
     resource::Ledger,
     stencil_use::BlankStencils,
+    texture::SharedImages,
 };
 
 pub use tilepipe_glsl::OptimizerOptions;
@@ -45,6 +46,7 @@ pub struct Device {
     /// By version.
     pub(crate) extensions: [Extensions; 2],
     pub(crate) options: DeviceOptions,
+    pub(crate) shared_images: SharedImages,
     /// The id of the next program that links. Taken before any other lock, and held while linking.
     pub(crate) next_program: Mutex<ProgramId>,
 }
@@ -78,6 +80,7 @@ impl Device {
             renderer: CString::new(format!("tilepipe {}", screen.name())).unwrap_or_default(),
             extensions: [Version::Es2, Version::Es3].map(|it| Extensions::offered(&caps, it)),
             options,
+            shared_images: SharedImages::default(),
             next_program: Mutex::new(ProgramId(0)),
         }))
     }
@@ -181,6 +184,11 @@ impl Driver {
             self.bound.apply(&binding);
             self.pipe.bind(&binding);
         }
+    }
+
+    /// The framebuffer that it has been given last.
+    pub fn framebuffer(&self) -> pipe::Framebuffer {
+        self.bound.framebuffer
     }
 
     /// Makes every context work out all its bindings again, as some object's storage has changed.

@@ -191,7 +191,8 @@ impl Drawable {
         let images = self.images.lock();
         let depth = images.depth_stencil.clone();
         let stencil = depth.clone().filter(|surface| surface.format().has_stencil());
-        let sampling = if images.color.is_multisampled() { Sampling::Kept } else { Sampling::Single };
+        let sampling =
+            if images.color.is_multisampled() { Sampling::Kept } else { Sampling::Single };
         let mut target = Target { depth, stencil, sampling, ..Target::default() };
         target.colors[0] = Some(images.color.clone());
         target

@@ -6,7 +6,7 @@ use tilepipe_pipe::{Caps, Features};
 
 use crate::{Context, Version, gl, texture};
 
-fn is_backed(extension: &str, caps: &Caps, version: Version) -> bool {
+fn is_backed(extension: &'static str, caps: &Caps, version: Version) -> bool {
     match extension {
         "GL_OES_mapbuffer" => caps.features.contains(Features::READ_BUFFERS),
         "GL_EXT_disjoint_timer_query" => caps.features.contains(Features::TIMESTAMPS),

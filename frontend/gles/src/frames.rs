@@ -147,7 +147,7 @@ impl Context {
     /// Ends the frame, if `command` is what ends them. It shows what is being drawn into.
     pub(crate) fn offer_frame_end(&self, driver: &mut Driver, command: FrameEnd) {
         if driver.frames.ends_at(command) {
-            let [color, ..] = self.framebuffers.draw_target().unwrap_or_default().colors;
+            let [color, ..] = self.draw_target().unwrap_or_default().colors;
             driver.end_frame(color);
         }
     }

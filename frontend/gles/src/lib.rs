@@ -57,6 +57,7 @@ pub use fence::Fence;
 pub use frames::FrameEnd;
 pub use offscreen::Offscreen;
 pub use program::pipe_program;
+pub use texture::{ImageError, ImageSource, SharedImage};
 pub use version::Version;
 
 /// The registry's enumerants, without `GL_`.

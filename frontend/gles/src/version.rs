@@ -2,6 +2,8 @@
 
 use tilepipe_pipe::{Caps, Features};
 
+use crate::texture::has_es3_formats;
+
 /// `GL_MAX_COMBINED_UNIFORM_BLOCKS`.
 pub(crate) const UNIFORM_BLOCKS: usize = 24;
 
@@ -24,8 +26,10 @@ impl Version {
             | Features::BLIT
             | Features::STREAM_OUT
             | Features::ES3_DRAWS;
-        let is_backed =
-            caps.features.contains(needed) && caps.max_uniform_buffers as usize >= UNIFORM_BLOCKS;
+        let is_backed = caps.features.contains(needed)
+            && has_es3_formats(caps.formats)
+            && caps.max_texture_3d_size >= 256
+            && caps.max_uniform_buffers as usize >= UNIFORM_BLOCKS;
         if is_backed { Self::Es3 } else { Self::Es2 }
     }
 }

@@ -94,7 +94,7 @@ impl Context {
             capture.admit(topology, vertices)?;
         }
         let Some(program) = self.program.as_ref().filter(|_| total > 0) else {
-            return self.framebuffers.draw_target().map(drop);
+            return self.draw_target().map(drop);
         };
         let (executable, mut driver) = (&*program.executable, self.device.lock()?);
         self.dirty |= self.claim(&mut driver);
@@ -105,6 +105,9 @@ impl Context {
         }
         if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::SCISSOR) {
             self.validated.has_images = self.bind_target(&mut driver, self.dirty, None)?;
+        }
+        if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::TEXTURES | Dirty::PROGRAM) {
+            self.validated.has_images = self.match_outputs(&mut driver, executable)?;
         }
         if self.dirty.intersects(Dirty::ATTRIBUTES | Dirty::PROGRAM) {
             self.validated.inputs.client_arrays = self.bind_attributes(&mut driver, executable)?;

@@ -1,9 +1,14 @@
 //! Turns dirty bits into `pipe` bindings, just before a clear or draw.
 
-use tilepipe_pipe::{Binding, Clear, TextureKind};
+use tilepipe_pipe::{Binding, Clear, Framebuffer};
 
 use super::Inputs;
-use crate::{Context, device::Driver, error::Result, program::Executable};
+use crate::{
+    Context,
+    device::Driver,
+    error::{Result, invalid_operation},
+    program::Executable,
+};
 
 bitflags::bitflags! {
     /// The bindings that may no longer match the context's state.
@@ -48,11 +53,7 @@ impl Context {
             return Ok(self.validated.has_images);
         }
         let framebuffer = self.begin_drawing(driver, clear)?;
-        let has_images = framebuffer.images().next().is_some();
-        if has_images {
-            driver.bind(Binding::Framebuffer(framebuffer));
-        }
-        Ok(has_images)
+        Ok(bind_images(driver, framebuffer))
     }
 
     pub(super) fn bind_fixed_function(&self, driver: &mut Driver, dirty: Dirty) {
@@ -75,17 +76,51 @@ impl Context {
     pub(super) fn bind_textures(&self, driver: &mut Driver, executable: &Executable) -> Result {
         let values = executable.values.lock();
         executable.check_units(&values)?;
-        for (slot, (&target, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
-            // Code that was not optimised may still sample it, so it must not be left stale.
-            let Some(target) = target.map(|kind| kind.target()) else {
-                driver.bind(Binding::Sampler(slot as u8, None));
-                continue;
+        self.units.has_copies.set(false);
+        for (slot, (kind, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
+            // Code that was not optimised may still sample an inactive one, so none is left stale.
+            let view = match kind {
+                Some(kind) => self.sampler_view(driver, unit.into(), kind.declaration())?,
+                None => None,
             };
-            let mut texture = self.units.get(unit.into(), TextureKind::of(target)).lock();
-            self.resolve_for_use(driver, texture.surfaces());
-            let view = texture.view(driver, target.reference_axis().is_some())?;
             driver.bind(Binding::Sampler(slot as u8, view));
         }
         Ok(())
     }
+
+    /// Holds the program's outputs against the bound framebuffer, and says whether any image is
+    /// left to draw to.
+    pub(super) fn match_outputs(
+        &self,
+        driver: &mut Driver,
+        executable: &Executable,
+    ) -> Result<bool> {
+        invalid_operation("the program uses pixel local storage, which is not enabled")
+            .unless(!executable.uses_pixel_local || self.framebuffers.pixel_local.is_enabled)?;
+        let mut has_images = self.validated.has_images;
+        let integer_targets = self.framebuffers.integer_targets.get();
+        // What a float leaves in an integer target is undefined, and devices could differ on it.
+        let refused =
+            if integer_targets == 0 { 0 } else { integer_targets & executable.float_targets };
+        if refused != 0 && has_images {
+            let mut framebuffer = driver.framebuffer();
+            for (color, index) in framebuffer.colors.iter_mut().zip(0..) {
+                color.take_if(|_| refused >> index & 1 != 0);
+            }
+            has_images = bind_images(driver, framebuffer);
+        }
+        if refused != 0 || self.units.has_copies.get() {
+            driver.distrust_bindings();
+        }
+        Ok(has_images)
+    }
+}
+
+/// Binds a framebuffer if it has any image, and says whether it has.
+fn bind_images(driver: &mut Driver, framebuffer: Framebuffer) -> bool {
+    let has_images = framebuffer.images().next().is_some();
+    if has_images {
+        driver.bind(Binding::Framebuffer(framebuffer));
+    }
+    has_images
 }

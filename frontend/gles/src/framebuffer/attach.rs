@@ -86,12 +86,7 @@ impl Context {
             .unless(texture.lock().kind == target.0)?;
         invalid_value("no texture has that slice")
             .unless(slice < self.max_texture_size(target.0)[2])?;
-        Ok(Attachment::Texture {
-            texture,
-            key: self.image_key(target, level)?,
-            slice,
-            sampling,
-        })
+        Ok(Attachment::Texture { texture, key: self.image_key(target, level)?, slice, sampling })
     }
 
     pub(crate) fn framebuffer_texture_2d(

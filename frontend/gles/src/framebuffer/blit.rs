@@ -31,7 +31,8 @@ impl Transfer<'_> {
         invalid_operation("a multisampled renderbuffer is resolved whole")
             .unless(is_whole || !is_from_object || !from.is_multisampled())?;
         invalid_operation("depth and stencil are copied whole, and with one sample").unless(
-            self.aspect == Aspect::Color || is_whole && writable == to.rect() && !from.is_multisampled(),
+            self.aspect == Aspect::Color
+                || is_whole && writable == to.rect() && !from.is_multisampled(),
         )
     }
 
@@ -66,7 +67,8 @@ impl Context {
     ) -> Result {
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
         invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
-        invalid_enum("the filter is not GL_NEAREST").unless(filter == gl::NEAREST || self.is_es3())?;
+        invalid_enum("the filter is not GL_NEAREST")
+            .unless(filter == gl::NEAREST || self.is_es3())?;
         let filter = Filter::from_gl(filter)?;
         invalid_operation("depth and stencil cannot be filtered")
             .unless(filter == Filter::Nearest || mask & !gl::COLOR_BUFFER_BIT == 0)?;
@@ -86,7 +88,9 @@ impl Context {
         ];
         let wanted = colors.chain(others).filter(|&(bit, ..)| mask & bit != 0);
         let mut transfers: Vec<_> = wanted
-            .filter_map(|(_, aspect, from, to)| Some(Transfer { from: from?, to: to.as_ref()?, aspect }))
+            .filter_map(|(_, aspect, from, to)| {
+                Some(Transfer { from: from?, to: to.as_ref()?, aspect })
+            })
             .collect();
         // Packed depth and stencil go in one copy.
         transfers.dedup_by(|later, earlier| {
@@ -102,26 +106,36 @@ impl Context {
 
     fn blit(&self, corners: Corners, mask: u32, filter: Filter) -> Result {
         let shift = corners.as_shift();
-        invalid_operation("a blit can neither scale nor flip").unless(shift.is_some() || self.is_es3())?;
+        invalid_operation("a blit can neither scale nor flip")
+            .unless(shift.is_some() || self.is_es3())?;
         let mut driver = self.device.lock()?;
         let (read, draw) = (self.read_target()?, self.draw_target()?);
         let transfers = self.transfers(&read, &draw, mask);
         let scissor = self.state.pipe_scissor();
-        let writable = |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
+        let writable =
+            |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
         if self.is_es3() {
-            invalid_operation("the destination is multisampled").unless(draw.sampling != Sampling::Kept)?;
+            invalid_operation("the destination is multisampled")
+                .unless(draw.sampling != Sampling::Kept)?;
             invalid_operation("the rectangles differ, and the source is multisampled")
                 .unless(read.sampling != Sampling::Kept || corners.from == corners.to)?;
         }
         let is_from_object = self.framebuffers.bound_for_reading != 0;
         transfers.iter().try_for_each(|transfer| match shift {
-            Some(shift) if !self.is_es3() => transfer.check_es2(shift, writable(transfer.to), is_from_object),
+            Some(shift) if !self.is_es3() => {
+                transfer.check_es2(shift, writable(transfer.to), is_from_object)
+            }
             _ => transfer.check_es3(filter),
         })?;
         // What is written is limited to the pixels that all the destinations have.
         let bounds = transfers.iter().map(|transfer| writable(transfer.to)).reduce(Rect::intersect);
         for transfer in &transfers {
-            if self.transfer(&mut driver, transfer, (corners, bounds.unwrap_or_default()), filter)? {
+            if self.transfer(
+                &mut driver,
+                transfer,
+                (corners, bounds.unwrap_or_default()),
+                filter,
+            )? {
                 driver.note_drawing();
                 self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
             }

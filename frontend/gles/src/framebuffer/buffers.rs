@@ -13,13 +13,16 @@ use crate::{
 
 impl Context {
     fn check_buffer_name(&self, name: u32) -> Result {
-        let is_known = COLOR_ATTACHMENTS.contains(&name) && (self.is_es3() || name <= gl::COLOR_ATTACHMENT15);
-        invalid_enum("unknown colour buffer").unless(is_known || matches!(name, gl::NONE | gl::BACK))
+        let is_known =
+            COLOR_ATTACHMENTS.contains(&name) && (self.is_es3() || name <= gl::COLOR_ATTACHMENT15);
+        invalid_enum("unknown colour buffer")
+            .unless(is_known || matches!(name, gl::NONE | gl::BACK))
     }
 
     pub(crate) fn draw_buffers(&mut self, count: i32, buffers: In<u32>) -> Result {
         let count = unsigned(count)?;
-        invalid_value("the count is above GL_MAX_DRAW_BUFFERS").unless(count <= MAX_COLOR_TARGETS)?;
+        invalid_value("the count is above GL_MAX_DRAW_BUFFERS")
+            .unless(count <= MAX_COLOR_TARGETS)?;
         invalid_operation("framebuffer 0 has one draw buffer")
             .unless(count == 1 || self.framebuffers.bound != 0)?;
         buffers.take(count).try_for_each(|buffer| self.check_buffer_name(buffer))?;
@@ -37,8 +40,10 @@ impl Context {
 
     pub(crate) fn read_buffer(&mut self, name: u32) -> Result {
         self.check_buffer_name(name)?;
-        let index = (0..MAX_COLOR_TARGETS).find(|&index| self.framebuffers.buffer_name(true, index) == name);
-        invalid_operation("this framebuffer has no such buffer").unless(index.is_some() || name == gl::NONE)?;
+        let index = (0..MAX_COLOR_TARGETS)
+            .find(|&index| self.framebuffers.buffer_name(true, index) == name);
+        invalid_operation("this framebuffer has no such buffer")
+            .unless(index.is_some() || name == gl::NONE)?;
         self.framebuffers.object_mut(true).read_buffer = index;
         Ok(())
     }

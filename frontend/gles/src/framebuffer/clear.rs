@@ -43,7 +43,8 @@ impl Context {
     }
 
     fn clear_draw_buffer(&mut self, index: i32, color: [f32; 4]) -> Result {
-        invalid_value("there is no such draw buffer").unless((0..MAX_COLOR_TARGETS as i32).contains(&index))?;
+        invalid_value("there is no such draw buffer")
+            .unless((0..MAX_COLOR_TARGETS as i32).contains(&index))?;
         let others = (1 << MAX_COLOR_TARGETS) - 1 - (1 << index);
         // Pixel local storage goes with the only colour that there can be beside it.
         let skipped = match self.framebuffers.pixel_local.is_enabled {
@@ -54,7 +55,12 @@ impl Context {
         self.clear_masked(Some((color, skipped)), None, None)
     }
 
-    fn clear_depth_stencil(&mut self, index: i32, depth: Option<f32>, stencil: Option<i32>) -> Result {
+    fn clear_depth_stencil(
+        &mut self,
+        index: i32,
+        depth: Option<f32>,
+        stencil: Option<i32>,
+    ) -> Result {
         invalid_value("the draw buffer of depth and stencil is 0").unless(index == 0)?;
         self.clear_masked(None, depth.map(saturate), stencil)
     }
@@ -80,13 +86,24 @@ impl Context {
         self.clear_draw_buffer(index, bytemuck::cast(four(value)))
     }
 
-    pub(crate) fn clear_bufferfi(&mut self, buffer: u32, index: i32, depth: f32, stencil: i32) -> Result {
+    pub(crate) fn clear_bufferfi(
+        &mut self,
+        buffer: u32,
+        index: i32,
+        depth: f32,
+        stencil: i32,
+    ) -> Result {
         BAD_BUFFER.unless(buffer == gl::DEPTH_STENCIL)?;
         self.clear_depth_stencil(index, Some(depth), Some(stencil))
     }
 
     /// Clears what the write masks allow. A colour comes with the targets that it skips.
-    fn clear_masked(&mut self, color: Option<([f32; 4], u8)>, depth: Option<f32>, stencil: Option<i32>) -> Result {
+    fn clear_masked(
+        &mut self,
+        color: Option<([f32; 4], u8)>,
+        depth: Option<f32>,
+        stencil: Option<i32>,
+    ) -> Result {
         let state = &self.state;
         let clear = Clear {
             color: color.map_or(state.clear_color, |(color, _)| color),
@@ -103,6 +120,10 @@ impl Context {
         self.dirty |= self.claim(&mut driver);
         self.validated.has_images = self.bind_target(&mut driver, self.dirty, Some(&clear))?;
         self.dirty -= Dirty::FRAMEBUFFER | Dirty::SCISSOR;
+        if self.framebuffers.integer_targets.get() != 0 {
+            // The next draw has yet to hold its outputs against these targets.
+            self.dirty |= Dirty::PROGRAM;
+        }
         if self.validated.has_images {
             driver.clear(&clear);
         }

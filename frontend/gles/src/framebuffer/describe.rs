@@ -50,7 +50,12 @@ fn component_type(format: Format, is_stencil: bool) -> u32 {
 }
 
 impl Context {
-    fn describe_contents(&self, contents: Option<Contents>, is_stencil: bool, name: u32) -> Result<u32> {
+    fn describe_contents(
+        &self,
+        contents: Option<Contents>,
+        is_stencil: bool,
+        name: u32,
+    ) -> Result<u32> {
         Ok(match name {
             gl::FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE
                 if self.is_es3() || self.offers("GL_EXT_color_buffer_half_float") =>
@@ -63,7 +68,11 @@ impl Context {
                 contents.map_or(0, |contents| contents.bits[part])
             }
             gl::FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING => {
-                if contents.is_some_and(|contents| is_srgb(contents.format)) { gl::SRGB } else { gl::LINEAR }
+                if contents.is_some_and(|contents| is_srgb(contents.format)) {
+                    gl::SRGB
+                } else {
+                    gl::LINEAR
+                }
             }
             _ => return Err(BAD_PARAMETER),
         })
@@ -113,7 +122,10 @@ impl Context {
             (gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL, Texture { key, .. }) => key.level.into(),
             (gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER, Texture { slice, .. }) => *slice,
             (gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_SAMPLES_EXT, Texture { sampling, .. })
-                if self.can_draw_samples() => sampling.count(),
+                if self.can_draw_samples() =>
+            {
+                sampling.count()
+            }
             (gl::FRAMEBUFFER_ATTACHMENT_TEXTURE_CUBE_MAP_FACE, Texture { texture, key, .. }) => {
                 match texture.lock().kind {
                     TextureKind::Cube => gl::TEXTURE_CUBE_MAP_POSITIVE_X + u32::from(key.face),
@@ -127,7 +139,13 @@ impl Context {
         })
     }
 
-    pub(crate) fn get_framebuffer_attachment_parameteriv(&mut self, target: u32, point: u32, name: u32, out: Out<i32>) -> Result {
+    pub(crate) fn get_framebuffer_attachment_parameteriv(
+        &mut self,
+        target: u32,
+        point: u32,
+        name: u32,
+        out: Out<i32>,
+    ) -> Result {
         let read = is_for_reading(target)?;
         let value = match self.framebuffers.binding(read) {
             0 if self.is_es3() => self.describe_drawable(read, point, name)?,

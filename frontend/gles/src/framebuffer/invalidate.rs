@@ -41,23 +41,43 @@ impl Context {
         let colors = target.colors.iter().zip(named).filter(|(_, named)| *named);
         let colors = colors.flat_map(|(color, _)| color);
         let others = target.discardable(named[DEPTH], named[STENCIL], &driver.blank_stencils);
-        let is_covered = |it: &&Surface| region.is_none_or(|region| region.intersect(it.rect()) == it.rect());
+        let is_covered =
+            |it: &&Surface| region.is_none_or(|region| region.intersect(it.rect()) == it.rect());
         let images = colors.chain(others.into_iter().flatten());
         images.filter(is_covered).for_each(|surface| driver.discard(surface));
         Ok(())
     }
 
-    pub(crate) fn discard_framebuffer(&mut self, target: u32, count: i32, points: In<u32>) -> Result {
+    pub(crate) fn discard_framebuffer(
+        &mut self,
+        target: u32,
+        count: i32,
+        points: In<u32>,
+    ) -> Result {
         BAD_TARGET.unless(target == gl::FRAMEBUFFER)?;
         self.invalidate(target, count, points, None)
     }
 
-    pub(crate) fn invalidate_framebuffer(&mut self, target: u32, count: i32, points: In<u32>) -> Result {
+    pub(crate) fn invalidate_framebuffer(
+        &mut self,
+        target: u32,
+        count: i32,
+        points: In<u32>,
+    ) -> Result {
         self.invalidate(target, count, points, None)
     }
 
     #[expect(clippy::too_many_arguments, reason = "GL's signature")]
-    pub(crate) fn invalidate_sub_framebuffer(&mut self, target: u32, count: i32, points: In<u32>, x: i32, y: i32, width: i32, height: i32) -> Result {
+    pub(crate) fn invalidate_sub_framebuffer(
+        &mut self,
+        target: u32,
+        count: i32,
+        points: In<u32>,
+        x: i32,
+        y: i32,
+        width: i32,
+        height: i32,
+    ) -> Result {
         invalid_value("the width or the height is negative").unless(width >= 0 && height >= 0)?;
         self.invalidate(target, count, points, Some(visible_part([x, y, width, height])))
     }

@@ -5,6 +5,7 @@ mod blit;
 mod buffers;
 mod clear;
 mod describe;
+mod hidden;
 mod invalidate;
 mod pixel_local;
 mod query;
@@ -14,15 +15,20 @@ mod samples;
 mod target;
 mod transfer;
 
-use std::{cell::{Cell, RefCell}, ops::{Range, RangeInclusive}, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
+use hidden::HiddenImage;
+use pixel_local::PixelLocal;
 pub(crate) use read::readable_part;
 pub(crate) use renderbuffer::Renderbuffer;
 pub(crate) use samples::{SAMPLES, Unresolved};
 use target::Incomplete;
 pub(crate) use target::{Sampling, Target};
-use pixel_local::PixelLocal;
-use tilepipe_pipe::{self as pipe, Clear, MAX_COLOR_TARGETS};
+use tilepipe_pipe::{self as pipe, Clear, Format, MAX_COLOR_TARGETS, TextureDesc};
 
 use crate::{
     Context, Drawable,
@@ -107,6 +113,8 @@ pub(crate) struct Framebuffers {
     /// What framebuffer 0 draws into and reads from.
     pub drawables: Option<[Arc<Drawable>; 2]>,
     pub pixel_local: PixelLocal,
+    /// Drawn to when no attached image is, so that a query still has samples to count.
+    stand_in: HiddenImage,
     /// The colour targets that hold integers, as of the last validation; bit 0 is target 0.
     pub integer_targets: Cell<u8>,
     /// Framebuffer 0, for its draw and read buffers.
@@ -176,11 +184,23 @@ impl Context {
     ) -> Result<pipe::Framebuffer> {
         let (framebuffers, scissor) = (&self.framebuffers, self.state.pipe_scissor());
         let target = self.draw_target()?;
-        let attached = target.to_pipe(framebuffers.draw_buffers());
-        framebuffers.integer_targets.set(target.integer_colors());
+        let mut attached = target.to_pipe(framebuffers.draw_buffers());
+        framebuffers
+            .integer_targets
+            .set(target.integer_colors() | framebuffers.pixel_local.targets());
         let whole = pipe::Rect { x: 0, y: 0, width: attached.width, height: attached.height };
         let clear =
             clear.filter(|_| scissor.is_none_or(|scissor| scissor.intersect(whole) == whole));
+        if self.is_es3()
+            && attached.images().next().is_none()
+            && !framebuffers.pixel_local.is_enabled
+        {
+            driver.resolve_samples();
+            let flat = TextureDesc::flat(Format::R8, attached.width, attached.height);
+            let shape = TextureDesc { samples: target.sampling.count().max(1) as u8, ..flat };
+            attached.colors[0] = Some(framebuffers.stand_in.with_shape(driver, shape)?);
+            return Ok(attached);
+        }
         match framebuffers.objects.get(framebuffers.bound) {
             Some(object) if target.sampling == Sampling::Resolved => {
                 let spare = &mut object.samples.borrow_mut();

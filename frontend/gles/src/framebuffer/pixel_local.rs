@@ -2,17 +2,14 @@
 //!
 //! It starts as zeros and is invalidated at the end, so a tiler neither loads nor stores it.
 
-use std::cell::RefCell;
-
 use tilepipe_pipe::{self as pipe, Format, TextureDesc};
 
-use super::{Attachment, DEPTH, Framebuffers, Sampling, Target};
+use super::{Attachment, DEPTH, Framebuffers, Sampling, Target, hidden::HiddenImage};
 use crate::{
     Context,
     device::Driver,
     draw::Dirty,
     error::{Result, invalid_operation},
-    resource::Surface,
 };
 
 pub(super) const FORMAT: Format = Format::Rgba32ui;
@@ -23,14 +20,18 @@ const TARGET: usize = 1;
 #[derive(Default)]
 pub(crate) struct PixelLocal {
     pub is_enabled: bool,
-    /// Kept for the next time.
-    image: RefCell<Option<Surface>>,
+    image: HiddenImage,
 }
 
 impl PixelLocal {
     /// Fails for a change to the draw framebuffer, while the storage belongs to that.
     pub(super) fn check_disabled(&self) -> Result {
         invalid_operation("pixel local storage is enabled").unless(!self.is_enabled)
+    }
+
+    /// The colour targets that it takes; bit 0 is target 0.
+    pub(super) fn targets(&self) -> u8 {
+        u8::from(self.is_enabled) << TARGET
     }
 
     /// Adds the storage, if it is enabled, to the framebuffer that is made of `target`'s images.
@@ -45,12 +46,7 @@ impl PixelLocal {
             return Ok(framebuffer);
         }
         let shape = TextureDesc::flat(FORMAT, framebuffer.width, framebuffer.height);
-        let image = &mut *self.image.borrow_mut();
-        let surface = match image.take().filter(|old| old.storage.desc == shape) {
-            Some(old) => old,
-            None => driver.create_texture(shape).inspect(|new| driver.pipe.invalidate(new.image()))?,
-        };
-        framebuffer.colors[TARGET] = Some(image.insert(surface).image());
+        framebuffer.colors[TARGET] = Some(self.image.with_shape(driver, shape)?);
         Ok(framebuffer)
     }
 }
@@ -74,13 +70,15 @@ impl Context {
                 .unless(self.draw_target()?.sampling == Sampling::Single)?;
             let object = self.framebuffers.object(false);
             invalid_operation("the framebuffer has more than one colour").unless(
-                (1..DEPTH).all(|index| object.attachments[index].is_none() && !object.draw_buffers[index]),
+                (1..DEPTH).all(|index| {
+                    object.attachments[index].is_none() && !object.draw_buffers[index]
+                }),
             )?;
-        } else if let Some(surface) = self.framebuffers.pixel_local.image.get_mut() {
-            self.device.lock()?.pipe.invalidate(surface.image());
+        } else {
+            self.framebuffers.pixel_local.image.invalidate(&mut *self.device.lock()?);
         }
         self.framebuffers.pixel_local.is_enabled = on;
-        self.dirty |= Dirty::FRAMEBUFFER;
+        self.dirty |= Dirty::FRAMEBUFFER | Dirty::PROGRAM;
         Ok(())
     }
 }

@@ -17,8 +17,12 @@ impl Context {
             gl::MAX_RENDERBUFFER_SIZE => self.device.caps.max_texture_size.into(),
             gl::MAX_DRAW_BUFFERS_EXT | gl::MAX_COLOR_ATTACHMENTS_EXT => MAX_COLOR_TARGETS.into(),
             gl::MAX_SAMPLES => u32::from(SAMPLES).into(),
-            gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_SIZE_EXT | gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_FAST_SIZE_EXT
-                if self.offers("GL_EXT_shader_pixel_local_storage") => pixel_local::FORMAT.bytes().into(),
+            gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_SIZE_EXT
+            | gl::MAX_SHADER_PIXEL_LOCAL_STORAGE_FAST_SIZE_EXT
+                if self.offers("GL_EXT_shader_pixel_local_storage") =>
+            {
+                pixel_local::FORMAT.bytes().into()
+            }
             _ => return None,
         })
     }
@@ -62,8 +66,11 @@ impl Context {
     /// The last to be asked, so it refuses a name that it does not know.
     pub(crate) fn query_framebuffer(&self, name: u32) -> Result<Value> {
         let chosen_for_reading = || {
-            let color = self.read_target().ok().and_then(|target| self.read_color(&target).cloned());
-            let color = color.ok_or(invalid_operation("the framebuffer is incomplete, or has no colour to read"))?;
+            let color =
+                self.read_target().ok().and_then(|target| self.read_color(&target).cloned());
+            let color = color.ok_or(invalid_operation(
+                "the framebuffer is incomplete, or has no colour to read",
+            ))?;
             Result::<_>::Ok(self.chosen_pixels(color.format()))
         };
         match name {

@@ -24,7 +24,9 @@ pub(crate) fn readable_part(source: &Surface, wanted: [i32; 4]) -> Option<(Rect,
 /// The format and type in which any image of this kind may be read.
 fn general_pixels(format: Format) -> [u32; 2] {
     match format.info().channel_type {
-        ChannelType::Unorm | ChannelType::Srgb | ChannelType::Snorm => [gl::RGBA, gl::UNSIGNED_BYTE],
+        ChannelType::Unorm | ChannelType::Srgb | ChannelType::Snorm => {
+            [gl::RGBA, gl::UNSIGNED_BYTE]
+        }
         ChannelType::Float => [gl::RGBA, gl::FLOAT],
         ChannelType::Signed => [gl::RGBA_INTEGER, gl::INT],
         ChannelType::Unsigned => [gl::RGBA_INTEGER, gl::UNSIGNED_INT],
@@ -34,7 +36,8 @@ fn general_pixels(format: Format) -> [u32; 2] {
 impl Driver {
     /// Part of a colour image, resolved and in another format.
     pub fn read_as(&mut self, source: &Surface, rect: Rect, to: Format) -> Result<Vec<u8>> {
-        let resolved = source.is_multisampled().then(|| self.converted(source, rect, to)).transpose()?;
+        let resolved =
+            source.is_multisampled().then(|| self.converted(source, rect, to)).transpose()?;
         let (source, rect) = resolved.as_ref().map_or((source, rect), |copy| (copy, copy.rect()));
         let from = source.format();
         let mut texels = vec![0; rect.area() * from.bytes()];
@@ -54,8 +57,9 @@ impl Context {
     /// The colour image that reads and copies take.
     pub(crate) fn read_surface(&self) -> Result<Surface> {
         let target = self.read_target()?;
-        invalid_operation("a multisampled framebuffer object is read only by a blit")
-            .unless(target.sampling != Sampling::Kept || self.framebuffers.bound_for_reading == 0)?;
+        invalid_operation("a multisampled framebuffer object is read only by a blit").unless(
+            target.sampling != Sampling::Kept || self.framebuffers.bound_for_reading == 0,
+        )?;
         let color = self.read_color(&target).cloned();
         color.ok_or(invalid_operation("the framebuffer has no colour to read"))
     }
@@ -71,7 +75,11 @@ impl Context {
     }
 
     /// Checks the format and type of a read from an image.
-    fn pixels_to_read(&self, source: Format, asked @ [format, data_type]: [u32; 2]) -> Result<ClientFormat> {
+    fn pixels_to_read(
+        &self,
+        source: Format,
+        asked @ [format, data_type]: [u32; 2],
+    ) -> Result<ClientFormat> {
         let refusal = invalid_operation("this image cannot be read in that format and type");
         // `EXT_read_format_bgra` makes these known types, though no image has them.
         refusal.unless(!matches!(
@@ -118,7 +126,11 @@ impl Context {
         let to = if is_srgb(source.format()) { source.format() } else { client.native };
         let mut pixels = driver.read_as(&source, rect, to)?;
         if format == gl::BGRA_EXT {
-            pixels.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
+            pixels
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .for_each(|pixel| *pixel = swap_red_and_blue(*pixel));
         }
         start += skipped[1] as usize * layout.row_stride + skipped[0] as usize * client.pixel_bytes;
         let row_bytes = rect.width as usize * client.pixel_bytes;

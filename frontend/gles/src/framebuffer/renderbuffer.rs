@@ -8,7 +8,8 @@ use crate::{
     abi::{In, Out},
     draw::Dirty,
     error::{
-        BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned,
+        BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_enum, invalid_operation, invalid_value,
+        unsigned,
     },
     gl,
     names::Shared,
@@ -46,7 +47,9 @@ impl Renderbuffer {
     pub fn share(&mut self) -> std::result::Result<Siblings, ImageError> {
         match (self.format, &self.surface) {
             _ if self.sampling != Sampling::Single => Err(ImageError::Multisampled),
-            _ if self.siblings.as_ref().is_some_and(Siblings::has_others) => Err(ImageError::AlreadyShared),
+            _ if self.siblings.as_ref().is_some_and(Siblings::has_others) => {
+                Err(ImageError::AlreadyShared)
+            }
             (Some(format), Some(surface)) => {
                 Ok(self.siblings.insert(Siblings::new(format, surface.clone())).clone())
             }
@@ -134,7 +137,8 @@ impl Context {
     /// The bound renderbuffer, if its storage may be replaced.
     fn renderbuffer_to_define(&self, target: u32) -> Result<&Shared<Renderbuffer>> {
         let renderbuffer = self.bound_renderbuffer(target)?;
-        self.framebuffers.check_storage_change(|attached| attached.is_renderbuffer(renderbuffer))?;
+        self.framebuffers
+            .check_storage_change(|attached| attached.is_renderbuffer(renderbuffer))?;
         Ok(renderbuffer)
     }
 
@@ -162,17 +166,24 @@ impl Context {
         };
         let size @ [width, height] = [width as u32, height as u32];
         let desc = TextureDesc { samples, ..TextureDesc::flat(format.stored, width, height) };
-        let surface = (!size.contains(&0)).then(|| driver.create_render_target(desc)).transpose()?;
+        let surface =
+            (!size.contains(&0)).then(|| driver.create_render_target(desc)).transpose()?;
         let format = Some(format);
-        *renderbuffer = Renderbuffer { internal_format, size, format, surface, sampling, siblings: None };
+        *renderbuffer =
+            Renderbuffer { internal_format, size, format, surface, sampling, siblings: None };
         Ok(())
     }
 
-    pub(crate) fn eglimage_target_renderbuffer_storage(&mut self, target: u32, handle: usize) -> Result {
+    pub(crate) fn eglimage_target_renderbuffer_storage(
+        &mut self,
+        target: u32,
+        handle: usize,
+    ) -> Result {
         BAD_TARGET.unless(target == gl::RENDERBUFFER)?;
         let siblings = self.shared_image(handle)?;
         let (format, rect) = (siblings.format(), siblings.surface().rect());
-        invalid_operation("the image's format cannot be drawn to").unless(self.can_draw_to(format))?;
+        invalid_operation("the image's format cannot be drawn to")
+            .unless(self.can_draw_to(format))?;
         let mut driver = self.device.lock()?;
         *self.renderbuffer_to_define(target)?.lock() = Renderbuffer {
             internal_format: format.name(),

@@ -3,7 +3,14 @@
 use tilepipe_pipe::{self as pipe, Image, MAX_COLOR_TARGETS, Rect};
 
 use super::{Attachment, DEPTH, FramebufferObject, SAMPLES, STENCIL};
-use crate::{Context, error::Error, gl, resource::Surface, stencil_use::BlankStencils, texture::{TexelFormat, is_integer}};
+use crate::{
+    Context,
+    error::Error,
+    gl,
+    resource::Surface,
+    stencil_use::BlankStencils,
+    texture::{TexelFormat, is_integer},
+};
 
 /// Why a framebuffer cannot be used.
 #[derive(Clone, Copy)]
@@ -93,7 +100,8 @@ impl Target {
 
     /// The colour images that hold integers; bit 0 is the first.
     pub fn integer_colors(&self) -> u8 {
-        let is_integer = |color: &Option<Surface>| color.as_ref().is_some_and(|it| is_integer(it.format()));
+        let is_integer =
+            |color: &Option<Surface>| color.as_ref().is_some_and(|it| is_integer(it.format()));
         self.colors.iter().zip(0..).map(|(color, index)| u8::from(is_integer(color)) << index).sum()
     }
 

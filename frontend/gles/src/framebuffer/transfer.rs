@@ -4,12 +4,7 @@ use std::ops::Range;
 
 use tilepipe_pipe::{Aspect, Blit, Features, Field, Filter, Format, Rect};
 
-use crate::{
-    Context,
-    device::Driver,
-    error::{Result, invalid_operation},
-    resource::Surface,
-};
+use crate::{Context, device::Driver, error::Result, resource::Surface};
 
 pub(super) struct Transfer<'a> {
     pub from: &'a Surface,
@@ -82,7 +77,9 @@ impl Transfer<'_> {
             Aspect::Depth => blank.is_depth_alone(self.from) && blank.is_depth_alone(self.to),
             Aspect::Stencil => !self.to.has_depth_and_stencil(),
         };
-        if matches!(self.aspect, Aspect::Stencil | Aspect::DepthStencil) && !blank.is_depth_alone(self.from) {
+        if matches!(self.aspect, Aspect::Stencil | Aspect::DepthStencil)
+            && !blank.is_depth_alone(self.from)
+        {
             blank.note_write(Some(self.to.image()));
         }
         is_whole
@@ -130,10 +127,8 @@ impl Context {
                 let (src, dst) = (from.image(), to.image());
                 let (from, to) = (pairs(corners.from), pairs(corners.to));
                 let blit = Blit { src, from, dst, to, bounds, filter, aspect };
-                driver.pipe.blit(&blit).map_err(|error| {
-                    driver.report(error);
-                    invalid_operation("the driver cannot blit")
-                })?;
+                let outcome = driver.pipe.blit(&blit);
+                driver.accept(outcome, "the driver cannot blit")?;
             }
         }
         Ok(true)

@@ -63,6 +63,8 @@ pub(crate) struct Executable {
     pub(super) block_members: Vec<BlockMember>,
     pub outputs: Vec<FragmentOutput>,
     pub uses_pixel_local: bool,
+    /// The colour targets to which it writes floats; bit 0 is target 0.
+    pub float_targets: u8,
     pub feedback: Option<FeedbackProgram>,
     pub(super) recipe: Recipe,
     /// By location.
@@ -153,6 +155,14 @@ fn inputs<'a>(programs: impl Iterator<Item = &'a pipe::Program>) -> Vec<u8> {
     locations
 }
 
+fn float_targets(program: &pipe::Program) -> u8 {
+    let floats = program.fragment.outputs.iter().filter(|port| !port.raw);
+    floats.fold(0, |targets, port| match port.semantic {
+        Semantic::Color(target) => targets | 1 << target,
+        _ => targets,
+    })
+}
+
 /// A name without the `[index]` at its end, and that index.
 pub(super) fn split_index(name: &str) -> Option<(&str, u32)> {
     let (array, digits) = name.strip_suffix(']')?.rsplit_once('[')?;
@@ -200,6 +210,7 @@ impl Executable {
             inputs: inputs(programs()),
             samplers,
             values: Mutex::new(Values { constants, changed: true, units, block_bindings }),
+            float_targets: float_targets(&program),
             uses_pixel_local: linked.pixel_local_storage,
             attributes,
             uniforms,

@@ -63,7 +63,7 @@ impl Context {
 
     pub(crate) fn is_enabled(&mut self, capability: u32) -> Result<bool> {
         if self.is_pixel_local_switch(capability) {
-            return Ok(self.framebuffers.has_pixel_local);
+            return Ok(self.framebuffers.pixel_local.is_enabled);
         }
         match self.debug.switch(capability) {
             Some(flag) => Ok(*flag),

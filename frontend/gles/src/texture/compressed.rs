@@ -29,12 +29,15 @@ fn layout(blocks: Format, region: Region, bytes: i32) -> Result<PixelLayout> {
 }
 
 fn upload(driver: &mut Driver, image: &TextureImage, region: Region, data: Option<&[u8]>) {
-    let (Some(surface), Some(blocks), Some(data @ [_, ..])) = (&image.surface, image.format.blocks(), data)
+    let (Some(surface), Some(blocks), Some(data @ [_, ..])) =
+        (&image.surface, image.format.blocks(), data)
     else {
         return;
     };
     let rect = region.rect();
-    for (slice, data) in (region.origin[2]..).zip(data.chunks(blocks.rect_bytes(rect.width, rect.height))) {
+    for (slice, data) in
+        (region.origin[2]..).zip(data.chunks(blocks.rect_bytes(rect.width, rect.height)))
+    {
         let texels = match image.format.stored == blocks {
             true => Cow::Borrowed(data),
             false => Cow::Owned(blocks.decode_image(data, rect.width, rect.height)),
@@ -45,7 +48,8 @@ fn upload(driver: &mut Driver, image: &TextureImage, region: Region, data: Optio
 
 impl Context {
     fn format_and_blocks(&self, kind: TextureKind, name: u32) -> Result<(TexelFormat, Format)> {
-        let found = self.compressed_format(name).and_then(|format| Some((format, format.blocks()?)));
+        let found =
+            self.compressed_format(name).and_then(|format| Some((format, format.blocks()?)));
         let (format, blocks) = found.ok_or(invalid_enum("unknown compressed format"))?;
         check_kind(kind, format, self.is_es3()).map(|()| (format, blocks))
     }
@@ -83,34 +87,81 @@ impl Context {
         let region = Region::new(origin, size)?;
         let mut driver = self.device.lock()?;
         let image = self.existing_image(kind, key, region)?;
-        invalid_operation("the data is not in the image's format").unless(image.format == format)?;
+        invalid_operation("the data is not in the image's format")
+            .unless(image.format == format)?;
         let block = blocks.info().block;
-        let is_whole_blocks = [block.width, block.height].into_iter().enumerate().all(|(axis, side)| {
-            let (start, end) = (region.origin[axis], region.origin[axis] + region.size[axis]);
-            start % side == 0 && (end % side == 0 || end == image.size[axis])
-        });
+        let is_whole_blocks =
+            [block.width, block.height].into_iter().enumerate().all(|(axis, side)| {
+                let (start, end) = (region.origin[axis], region.origin[axis] + region.size[axis]);
+                start % side == 0 && (end % side == 0 || end == image.size[axis])
+            });
         invalid_operation("the region cuts through a block").unless(is_whole_blocks)?;
         let data = self.unpacked(&mut driver, pointer, layout(blocks, region, bytes)?, 1)?;
         upload(&mut driver, &image, region, data.as_deref());
         Ok(())
     }
 
-    pub(crate) fn compressed_tex_image_2d(&mut self, target: u32, level: i32, format: u32, width: i32, height: i32, border: i32, bytes: i32, data: In<u8>) -> Result {
+    pub(crate) fn compressed_tex_image_2d(
+        &mut self,
+        target: u32,
+        level: i32,
+        format: u32,
+        width: i32,
+        height: i32,
+        border: i32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
         let (target, size) = (target_2d(target)?, [width, height, 1]);
         self.compressed_tex_image(target, level, format, size, border, (bytes, data))
     }
 
-    pub(crate) fn compressed_tex_image_3d(&mut self, target: u32, level: i32, format: u32, width: i32, height: i32, depth: i32, border: i32, bytes: i32, data: In<u8>) -> Result {
+    pub(crate) fn compressed_tex_image_3d(
+        &mut self,
+        target: u32,
+        level: i32,
+        format: u32,
+        width: i32,
+        height: i32,
+        depth: i32,
+        border: i32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
         let (target, size) = (self.target_3d(target)?, [width, height, depth]);
         self.compressed_tex_image(target, level, format, size, border, (bytes, data))
     }
 
-    pub(crate) fn compressed_tex_sub_image_2d(&mut self, target: u32, level: i32, x: i32, y: i32, width: i32, height: i32, format: u32, bytes: i32, data: In<u8>) -> Result {
+    pub(crate) fn compressed_tex_sub_image_2d(
+        &mut self,
+        target: u32,
+        level: i32,
+        x: i32,
+        y: i32,
+        width: i32,
+        height: i32,
+        format: u32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
         let (target, region) = (target_2d(target)?, [[x, y, 0], [width, height, 1]]);
         self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
     }
 
-    pub(crate) fn compressed_tex_sub_image_3d(&mut self, target: u32, level: i32, x: i32, y: i32, z: i32, width: i32, height: i32, depth: i32, format: u32, bytes: i32, data: In<u8>) -> Result {
+    pub(crate) fn compressed_tex_sub_image_3d(
+        &mut self,
+        target: u32,
+        level: i32,
+        x: i32,
+        y: i32,
+        z: i32,
+        width: i32,
+        height: i32,
+        depth: i32,
+        format: u32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
         let (target, region) = (self.target_3d(target)?, [[x, y, z], [width, height, depth]]);
         self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
     }

@@ -4,7 +4,8 @@
 use tilepipe_pipe::{ChannelType, Format, Rect, TextureKind};
 
 use super::{
-    ClientFormat, TexelFormat, define::Region, is_srgb, object::TextureImage, return_type, target_2d,
+    ClientFormat, TexelFormat, define::Region, is_srgb, object::TextureImage, return_type,
+    target_2d,
 };
 use crate::{
     Context,
@@ -18,7 +19,9 @@ use crate::{
 fn check_copy(source: &Surface, format: TexelFormat) -> Result {
     let (from, to) = (source.format(), format.stored);
     let is_writable = match to.info().channel_type {
-        ChannelType::Unorm | ChannelType::Srgb | ChannelType::Signed | ChannelType::Unsigned => true,
+        ChannelType::Unorm | ChannelType::Srgb | ChannelType::Signed | ChannelType::Unsigned => {
+            true
+        }
         ChannelType::Float => format.is_sized || from.is_float() && format.base() == gl::RGBA,
         ChannelType::Snorm => false,
     };
@@ -51,7 +54,8 @@ fn copy(
         // A driver's copy cannot move alpha to another channel.
         let channels = image.format.channels();
         let pixels = driver.read_as(source, rect, Format::Rgba8)?;
-        let stored = pixels.chunks_exact(4).flat_map(|pixel| channels.iter().map(|&channel| pixel[channel]));
+        let stored =
+            pixels.chunks_exact(4).flat_map(|pixel| channels.iter().map(|&channel| pixel[channel]));
         driver.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
         return Ok(());
     }
@@ -74,7 +78,12 @@ impl Driver {
 impl Context {
     /// What an image holds that is copied from `source`. `sized` is the format that was asked
     /// for, if any.
-    fn copied_format(&self, base: u32, sized: Option<TexelFormat>, source: Format) -> Result<TexelFormat> {
+    fn copied_format(
+        &self,
+        base: u32,
+        sized: Option<TexelFormat>,
+        source: Format,
+    ) -> Result<TexelFormat> {
         let bits = source.color_bits();
         let matches_source = |format: &TexelFormat| {
             format.channels().iter().all(|&channel| format.color_bits()[channel] == bits[channel])
@@ -84,11 +93,13 @@ impl Context {
             _ if !self.is_es3() => of_type(gl::UNSIGNED_BYTE),
             Some(sized) => Some(sized).filter(matches_source),
             None if bits.iter().any(|&bits| bits > 8) => None,
-            None => [gl::UNSIGNED_SHORT_5_6_5, gl::UNSIGNED_SHORT_4_4_4_4, gl::UNSIGNED_SHORT_5_5_5_1]
-                .into_iter()
-                .filter_map(of_type)
-                .find(matches_source)
-                .or_else(|| of_type(gl::UNSIGNED_BYTE)),
+            None => {
+                [gl::UNSIGNED_SHORT_5_6_5, gl::UNSIGNED_SHORT_4_4_4_4, gl::UNSIGNED_SHORT_5_5_5_1]
+                    .into_iter()
+                    .filter_map(of_type)
+                    .find(matches_source)
+                    .or_else(|| of_type(gl::UNSIGNED_BYTE))
+            }
         };
         format.ok_or(invalid_operation("the internal format does not have the framebuffer's bits"))
     }
@@ -110,7 +121,8 @@ impl Context {
         let base = sized.map_or(internal_format, TexelFormat::base);
         invalid_enum("unknown internal format").unless(self.is_pixel_format(base))?;
         invalid_enum("a copy cannot make a BGRA or a depth image").unless(
-            self.is_es3() || !matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL),
+            self.is_es3()
+                || !matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL),
         )?;
         let mut driver = self.device.lock()?;
         let source = self.read_surface()?;

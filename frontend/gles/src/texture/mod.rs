@@ -60,7 +60,14 @@ pub(crate) struct TextureUnits {
 impl Default for TextureUnits {
     fn default() -> Self {
         let defaults = TextureKind::ALL.map(|kind| Shared::new(0, Texture::new(kind)));
-        Self { active: 0, bound: Default::default(), defaults, samplers: Default::default(), has_copies: Cell::default(), blank_integers: RefCell::default() }
+        Self {
+            active: 0,
+            bound: Default::default(),
+            defaults,
+            samplers: Default::default(),
+            has_copies: Cell::default(),
+            blank_integers: RefCell::default(),
+        }
     }
 }
 
@@ -100,7 +107,8 @@ impl Context {
 
     /// The greatest width, height and depth of level 0, as the application gives them.
     pub(crate) fn max_texture_size(&self, kind: TextureKind) -> [u32; 3] {
-        let (flat, deep) = (self.device.caps.max_texture_size, self.device.caps.max_texture_3d_size);
+        let (flat, deep) =
+            (self.device.caps.max_texture_size, self.device.caps.max_texture_3d_size);
         match kind {
             TextureKind::D2 | TextureKind::Cube => [flat, flat, 1],
             TextureKind::D2Array => [flat, flat, deep],
@@ -162,13 +170,17 @@ impl Context {
         let mut driver = self.device.lock()?;
         let mut texture = texture.lock();
         match texture.base_format() {
-            Some(format) => invalid_operation("the base level's format cannot be filtered and drawn to")
-                .unless(
-                    format.is_written_color()
-                        && format.stored.info().is_filterable
-                        && (!format.is_sized || self.can_draw_to(format)),
-                )?,
-            None => invalid_operation("the base level has not been defined").unless(!self.is_es3())?,
+            Some(format) => {
+                invalid_operation("the base level's format cannot be filtered and drawn to")
+                    .unless(
+                        format.is_written_color()
+                            && format.stored.info().is_filterable
+                            && (!format.is_sized || self.can_draw_to(format)),
+                    )?
+            }
+            None => {
+                invalid_operation("the base level has not been defined").unless(!self.is_es3())?
+            }
         }
         self.resolve_for_use(&mut driver, texture.surfaces());
         texture.generate_mipmap(&mut driver)

@@ -124,7 +124,13 @@ impl Texture {
     }
 
     /// Makes these levels the images of one storage, from `home` on.
-    pub(super) fn settle(&mut self, levels: Levels, format: TexelFormat, size: [u32; 3], home: &Surface) {
+    pub(super) fn settle(
+        &mut self,
+        levels: Levels,
+        format: TexelFormat,
+        size: [u32; 3],
+        home: &Surface,
+    ) {
         for key in self.keys(levels) {
             let step = key.level - levels.first;
             let surface = Some(home.further(step, key.face.into()));
@@ -156,10 +162,14 @@ impl Texture {
         }
         if key.level == 0 || u32::from(key.level) == self.base_level {
             let levels = if self.sampler.mip.is_some() { self.kind.full_chain(size) } else { 1 };
-            return Ok(driver.create_texture(TextureDesc { levels, ..wanted })?.slice(key.face.into()));
+            return Ok(driver
+                .create_texture(TextureDesc { levels, ..wanted })?
+                .slice(key.face.into()));
         }
         match self.kind {
-            TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => driver.create_texture(wanted),
+            TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => {
+                driver.create_texture(wanted)
+            }
             TextureKind::Cube => {
                 driver.create_texture(TextureDesc::flat(format.stored, size[0], size[1]))
             }

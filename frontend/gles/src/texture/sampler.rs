@@ -83,7 +83,12 @@ impl Context {
         self.offers("GL_EXT_texture_filter_anisotropic")
     }
 
-    pub(super) fn set_sampler_state(&self, sampler: &mut SamplerObject, name: u32, value: f64) -> Result {
+    pub(super) fn set_sampler_state(
+        &self,
+        sampler: &mut SamplerObject,
+        name: u32,
+        value: f64,
+    ) -> Result {
         let enumerant = whole(value) as u32;
         match name {
             gl::TEXTURE_WRAP_S => sampler.wrap[0] = Wrap::from_gl(enumerant)?,
@@ -190,19 +195,41 @@ impl Context {
         self.set_sampler_parameter(sampler, name, value.into())
     }
 
-    pub(crate) fn sampler_parameteriv(&mut self, sampler: u32, name: u32, value: In<i32>) -> Result {
+    pub(crate) fn sampler_parameteriv(
+        &mut self,
+        sampler: u32,
+        name: u32,
+        value: In<i32>,
+    ) -> Result {
         self.sampler_parameteri(sampler, name, value.get(0).unwrap_or_default())
     }
 
-    pub(crate) fn sampler_parameterfv(&mut self, sampler: u32, name: u32, value: In<f32>) -> Result {
+    pub(crate) fn sampler_parameterfv(
+        &mut self,
+        sampler: u32,
+        name: u32,
+        value: In<f32>,
+    ) -> Result {
         self.sampler_parameterf(sampler, name, value.get(0).unwrap_or_default())
     }
 
-    pub(crate) fn get_sampler_parameterfv(&mut self, sampler: u32, name: u32, out: Out<f32>) -> Result {
-        self.sampler_state(&self.sampler(sampler)?.lock(), name).map(|value| value.write_floats(out))
+    pub(crate) fn get_sampler_parameterfv(
+        &mut self,
+        sampler: u32,
+        name: u32,
+        out: Out<f32>,
+    ) -> Result {
+        self.sampler_state(&self.sampler(sampler)?.lock(), name)
+            .map(|value| value.write_floats(out))
     }
 
-    pub(crate) fn get_sampler_parameteriv(&mut self, sampler: u32, name: u32, out: Out<i32>) -> Result {
-        self.sampler_state(&self.sampler(sampler)?.lock(), name).map(|value| value.write_integers(out))
+    pub(crate) fn get_sampler_parameteriv(
+        &mut self,
+        sampler: u32,
+        name: u32,
+        out: Out<i32>,
+    ) -> Result {
+        self.sampler_state(&self.sampler(sampler)?.lock(), name)
+            .map(|value| value.write_integers(out))
     }
 }

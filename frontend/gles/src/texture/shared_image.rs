@@ -26,10 +26,19 @@ use crate::{
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names are OpenGL's")]
 pub enum ImageSource {
-    Texture2D { name: u32, level: i32 },
+    Texture2D {
+        name: u32,
+        level: i32,
+    },
     /// Faces count from 0, in the order +X, -X, +Y, -Y, +Z, -Z.
-    CubeFace { name: u32, face: u8, level: i32 },
-    Renderbuffer { name: u32 },
+    CubeFace {
+        name: u32,
+        face: u8,
+        level: i32,
+    },
+    Renderbuffer {
+        name: u32,
+    },
 }
 
 /// Why an image cannot be shared.
@@ -103,7 +112,9 @@ impl SharedImage {
             texture.ok_or(ImageError::NoSuchObject)?.lock().share(&mut driver, face, level)
         };
         let siblings = match source {
-            ImageSource::Texture2D { name, level } => share_texture(name, TextureKind::D2, 0, level)?,
+            ImageSource::Texture2D { name, level } => {
+                share_texture(name, TextureKind::D2, 0, level)?
+            }
             ImageSource::CubeFace { name, face, level } => {
                 share_texture(name, TextureKind::Cube, face, level)?
             }

@@ -13,7 +13,8 @@ impl Context {
     fn tex_storage(&self, kind: TextureKind, levels: i32, name: u32, size: [i32; 3]) -> Result {
         let format = self.sized_format(name).or_else(|| self.compressed_format(name));
         let format = format.filter(|_| name != gl::ETC1_RGB8_OES);
-        let format = format.ok_or(invalid_enum("the internal format is unknown, or has no size"))?;
+        let format =
+            format.ok_or(invalid_enum("the internal format is unknown, or has no size"))?;
         invalid_value("the levels or a side are less than 1")
             .unless(levels > 0 && size.iter().all(|&side| side > 0))?;
         let size = self.new_image((kind, 0), 0, size, 0)?.1.size;

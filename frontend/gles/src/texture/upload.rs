@@ -51,7 +51,12 @@ impl Context {
         ))
     }
 
-    fn unpack_layout(&self, kind: TextureKind, region: Region, client: ClientFormat) -> Result<PixelLayout> {
+    fn unpack_layout(
+        &self,
+        kind: TextureKind,
+        region: Region,
+        client: ClientFormat,
+    ) -> Result<PixelLayout> {
         let store = self.pixels.unpack;
         if kind.fixed_layers().is_some() { store.flat() } else { store }.layout(region.size, client)
     }
@@ -120,7 +125,15 @@ impl Context {
         pixels: In<u8>,
     ) -> Result {
         let (target, size) = (target_2d(target)?, [width, height, 1]);
-        self.tex_image(target, level, internal_format as u32, size, border, [format, data_type], pixels)
+        self.tex_image(
+            target,
+            level,
+            internal_format as u32,
+            size,
+            border,
+            [format, data_type],
+            pixels,
+        )
     }
 
     pub(crate) fn tex_image_3d(

@@ -1,6 +1,9 @@
 //! What a shader's sampler reads from a texture unit.
 
-use tilepipe_pipe::{Channel, Format, Sampler, SamplerView, TextureDesc, TextureKind, ir::{ReturnType, SamplerType}};
+use tilepipe_pipe::{
+    Channel, Format, Sampler, SamplerView, TextureDesc, TextureKind,
+    ir::{ReturnType, SamplerType},
+};
 
 use super::{SamplerObject, TexelFormat, Texture, return_type};
 use crate::{Context, device::Driver, error::Result, resource::Surface};
@@ -70,7 +73,8 @@ impl Context {
         if !texture.is_complete(base, levels) {
             return Ok(None);
         }
-        let first_and_storage = |home: &Surface| (home.level, home.storage.id, home.storage.desc.levels);
+        let first_and_storage =
+            |home: &Surface| (home.level, home.storage.id, home.storage.desc.levels);
         let (first, id, stored_levels) = match texture.gathered_home(levels) {
             Some(home) if texture.siblings.is_empty() => first_and_storage(home),
             _ => {

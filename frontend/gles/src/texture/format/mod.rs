@@ -156,7 +156,8 @@ impl Context {
     /// The format that pixels imply, if they may fill a texture without a sized name.
     pub(super) fn unsized_format(&self, pixels: ClientFormat) -> Option<TexelFormat> {
         let is_float = matches!(pixels.data_type, gl::FLOAT | gl::HALF_FLOAT);
-        let is_allowed = |row: &&Row| row.as_texture == Needs::Nothing || is_float && row.stored.is_color();
+        let is_allowed =
+            |row: &&Row| row.as_texture == Needs::Nothing || is_float && row.stored.is_color();
         let row = UNSIZED_FLOATS.iter().chain(SIZED).find(|row| pixels.is_native_to(row));
         Some(self.texel_format(row.filter(is_allowed)?, false))
     }

@@ -44,7 +44,9 @@ fn sizes(data_type: u32, components: usize) -> Option<[usize; 2]> {
         gl::UNSIGNED_BYTE | gl::BYTE => [1, components],
         gl::UNSIGNED_SHORT | gl::SHORT | gl::HALF_FLOAT => [2, 2 * components],
         gl::UNSIGNED_INT | gl::INT | gl::FLOAT => [4, 4 * components],
-        gl::UNSIGNED_SHORT_5_6_5 | gl::UNSIGNED_SHORT_4_4_4_4 | gl::UNSIGNED_SHORT_5_5_5_1 => [2, 2],
+        gl::UNSIGNED_SHORT_5_6_5 | gl::UNSIGNED_SHORT_4_4_4_4 | gl::UNSIGNED_SHORT_5_5_5_1 => {
+            [2, 2]
+        }
         gl::UNSIGNED_INT_2_10_10_10_REV
         | gl::UNSIGNED_INT_10F_11F_11F_REV
         | gl::UNSIGNED_INT_5_9_9_9_REV

@@ -36,7 +36,13 @@ pub(crate) struct Row {
     pub as_target: Needs,
 }
 
-const fn row(name: u32, base: u32, types: &'static [u32], stored: Format, needs: [Needs; 2]) -> Row {
+const fn row(
+    name: u32,
+    base: u32,
+    types: &'static [u32],
+    stored: Format,
+    needs: [Needs; 2],
+) -> Row {
     Row { name, base, types, stored, as_texture: needs[0], as_target: needs[1] }
 }
 
