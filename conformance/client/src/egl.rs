@@ -48,10 +48,8 @@ pub fn make_current(
     };
     library.initialize(display)?;
     let list = |pairs: &[[egl::Int; 2]]| [pairs.as_flattened(), &[egl::NONE]].concat();
-    let (major, renderable) = match version {
-        Version::Es2 => (2, egl::OPENGL_ES2_BIT),
-        Version::Es3 => (3, egl::OPENGL_ES3_BIT),
-    };
+    let (major, renderable) =
+        if version >= Version::Es3 { (3, egl::OPENGL_ES3_BIT) } else { (2, egl::OPENGL_ES2_BIT) };
     let wishes = list(&[
         [egl::SURFACE_TYPE, egl::PBUFFER_BIT],
         [egl::RENDERABLE_TYPE, renderable],

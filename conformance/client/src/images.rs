@@ -33,6 +33,11 @@ impl<'a> Image<'a> {
         Self { target, level: 0, size: [side, side, 1], sized: None, format, ty, bytes }
     }
 
+    /// The kind of its texture.
+    pub fn kind(&self) -> u32 {
+        kind(self.target).0
+    }
+
     fn has_layers(&self) -> bool {
         matches!(self.target, glow::TEXTURE_3D | glow::TEXTURE_2D_ARRAY)
     }
