@@ -40,6 +40,8 @@ pub struct Info {
     pub array_reads: u8,
     /// Whether the result goes to a `TEMP` array, as 0 or 1.
     pub array_writes: u8,
+    /// How many operands come from parameter buffers.
+    pub buffer_reads: u8,
     /// Its line in the program's text.
     pub text_line: u32,
     /// The first GLSL line that a trailing `# line N` comment gives, or 0.
@@ -58,6 +60,7 @@ impl Info {
             write_masks: SmallVec::new(),
             array_reads: 0,
             array_writes: 0,
+            buffer_reads: 0,
             text_line,
             source_line,
         }

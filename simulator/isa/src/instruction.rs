@@ -17,11 +17,21 @@ pub enum Constant {
     Word(u32),
 }
 
+/// A word or a vector of a parameter buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BufferMember {
+    pub buffer: u32,
+    pub first_word: u32,
+    /// 4 for a vector, and 1 for a word, which all components then hold.
+    pub words: u8,
+}
+
 /// A value that the pipeline gives to each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Input {
     Port(Semantic),
     VertexId,
+    InstanceId,
     /// What a colour target holds.
     Target(u16),
 }
@@ -33,6 +43,7 @@ pub enum Place {
     Input(Input),
     Output(Semantic),
     Constant(Constant),
+    Buffer(BufferMember),
     /// A member of a `TEMP` array; `element` counts through all of them.
     Memory {
         array: u32,
@@ -113,7 +124,7 @@ impl Mnemonic {
 pub struct TextureAccess {
     pub unit: u32,
     pub target: TextureTarget,
-    /// A 1D target: one row of a 2D texture.
+    /// A 1D target: one row of a 2D texture, or of each layer of a 2D array.
     pub one_row: bool,
     /// A rectangle target: addressed in texels.
     pub in_texels: bool,
@@ -160,4 +171,14 @@ pub struct Assembly {
     pub interpolation: BTreeMap<Semantic, Interpolation>,
     /// The first binding of OpenGL state.
     pub state: Option<String>,
+}
+
+impl Assembly {
+    /// For a relative place, the first member of its array; else the place itself.
+    pub fn first_member(&self, place: Place) -> Place {
+        match place {
+            Place::Relative { array, .. } => self.arrays[array as usize][0],
+            _ => place,
+        }
+    }
 }

@@ -34,7 +34,7 @@ pub use execute::Batch;
 pub use info::{Info, Pipe};
 pub use program::CoreProgram;
 pub use tilepipe_ir::{Interpolation, Lod, Port, Semantic, Stage, TextureTarget, Vec4, WriteMask};
-pub use wiring::{Sample, Unplugged, Wiring};
+pub use wiring::{BufferLoad, Sample, Unplugged, Wiring};
 
 /// How many invocations run together. Lanes `4q` to `4q + 3` are a quad, row by row.
 pub const LANES: usize = 64;

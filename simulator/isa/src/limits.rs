@@ -4,6 +4,8 @@
 pub const TEXT_BYTES: usize = 64 << 20;
 /// `program.local` parameters.
 pub const PARAMETERS: u32 = 1 << 16;
+/// Binding points of parameter buffers, of which 0 is a view of the parameters.
+pub const BUFFERS: u32 = 32;
 /// `TEMP` variables, an array counting as one.
 pub const TEMPORARIES: usize = 1 << 14;
 /// Elements of all `TEMP` arrays.

@@ -6,15 +6,18 @@ use std::ops::Range;
 
 use tilepipe_ir::{Lod, TextureTarget, WriteMask};
 
-use crate::instruction::Constant;
+use crate::instruction::{BufferMember, Constant};
 
 /// One component of a register, a constant or an intermediate result, in every lane.
 pub type Slot = u32;
 
-/// Where a texture's coordinates and two gradients are gathered, and where its texel arrives.
-pub const TEXTURE_OPERANDS: Slot = 0;
-pub const TEXEL: Slot = 12;
-pub const VERTEX_ID: Slot = 16;
+/// Where a texture's operands are gathered, and where its texel arrives.
+pub const COORDINATES: Slot = 0;
+pub const LEVEL: Slot = 4;
+pub const GRADIENTS: [Slot; 2] = [5, 8];
+pub const TEXEL: Slot = 11;
+pub const VERTEX_ID: Slot = 15;
+pub const INSTANCE_ID: Slot = 16;
 pub const CONDITION_CODES: Slot = 17;
 /// Intermediate results of one instruction.
 pub const SCRATCH: Range<Slot> = 25..160;
@@ -57,6 +60,16 @@ pub struct Access {
     pub mask: WriteMask,
 }
 
+/// Reads a parameter buffer into four slots, from `result` on.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    /// The member that is read, or the first of the array that `access` chooses from.
+    pub member: BufferMember,
+    pub access: Option<Access>,
+    pub components: WriteMask,
+    pub result: Slot,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum External {
     Sample {
@@ -65,10 +78,7 @@ pub enum External {
         lod: Lod<Slot>,
         offset: [i8; 3],
     },
-    /// Puts the base level's size into [`TEXEL`], as integers.
-    TextureSize {
-        unit: u32,
-    },
+    Load(Load),
     /// Reads into four slots, from `result` on.
     Gather {
         access: Access,
@@ -93,6 +103,8 @@ pub enum Table {
     /// The first slot of each member, and for a `TEMP` array its first element in memory.
     Slots(Vec<Slot>, Option<u32>),
     Constants(Vec<Constant>),
+    /// So many consecutive members of a parameter buffer.
+    Buffer(usize),
 }
 
 /// Where a uniform slot gets its bits: `(word & keep) ^ flip`.

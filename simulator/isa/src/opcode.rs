@@ -37,8 +37,8 @@ pub enum Form {
     Compute(&'static str),
     /// A result, an operand and four selectors.
     Swizzle,
-    /// A result, so many operands, a unit, a target and perhaps an offset.
-    Texture(usize),
+    /// A result, such operands, a unit, a target and perhaps an offset.
+    Texture(&'static str),
     /// An operand or a test.
     Kill,
     /// A test.
@@ -151,14 +151,15 @@ opcodes! {
     Str "STR" Compute("vv"), All Alu 1;
     Sub "SUB" Compute("vv"), All Alu 1;
     Swz "SWZ" Swizzle, Float Alu 1;
-    Tex "TEX" Texture(1), FromFloat Texture 1;
+    Tex "TEX" Texture("v"), FromFloat Texture 1;
     Trunc "TRUNC" Compute("v"), FromFloat Alu 1;
-    Txb "TXB" Texture(1), FromFloat Texture 1;
-    Txd "TXD" Texture(3), FromFloat Texture 1;
-    Txf "TXF" Texture(1), FromFloat Texture 1;
-    Txl "TXL" Texture(1), FromFloat Texture 1;
-    Txp "TXP" Texture(1), FromFloat Texture 1;
-    Txq "TXQ" Texture(1), FixedSigned Texture 1;
+    Txb "TXB" Texture("v"), FromFloat Texture 1;
+    Txb2 "TXB2" Texture("vs"), FromFloat Texture 1;
+    Txd "TXD" Texture("vvv"), FromFloat Texture 1;
+    Txf "TXF" Texture("v"), FromFloat Texture 1;
+    Txl "TXL" Texture("v"), FromFloat Texture 1;
+    Txp "TXP" Texture("v"), FromFloat Texture 1;
+    Txq "TXQ" Texture("v"), FixedSigned Texture 1;
     Up2h "UP2H" Compute("s"), AllToFloat Alu 1;
     Up2us "UP2US" Compute("s"), AllToFloat Alu 1;
     Up4b "UP4B" Compute("s"), AllToFloat Alu 1;

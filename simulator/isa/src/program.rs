@@ -55,6 +55,16 @@ impl CoreProgram {
         self.interface.uses_vertex_id
     }
 
+    /// Whether it reads `vertex.instance`.
+    pub fn uses_instance_id(&self) -> bool {
+        self.interface.uses_instance_id
+    }
+
+    /// The parameter buffers that it reads through the wiring, in ascending order.
+    pub fn buffers(&self) -> &[u32] {
+        &self.interface.buffers
+    }
+
     /// One more than the highest `program.local` that it may read.
     pub fn parameters(&self) -> u32 {
         self.interface.parameters

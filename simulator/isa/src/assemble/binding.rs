@@ -75,7 +75,7 @@ fn family(stage: Stage, words: &str) -> Option<Family> {
         (Vertex, "vertex.fogcoord") => one(input, 5),
         (Vertex, "vertex.texcoord") => many(input, 8, UNITS),
         (Vertex, "vertex.id") => one(|_| Place::Input(Input::VertexId), 0),
-        (Vertex, "vertex.instance") => one(|_| Place::Constant(Constant::Literal([0; 4])), 0),
+        (Vertex, "vertex.instance") => one(|_| Place::Input(Input::InstanceId), 0),
         (Vertex, "result.position") => one(|_| Place::Output(Semantic::Position), 0),
         (Vertex, "result.pointsize") => one(|_| Place::Output(Semantic::PointSize), 0),
         (Vertex, "result.attrib") => many(output, 0, RESULTS),
@@ -187,26 +187,6 @@ impl Assembler<'_> {
         self.assembly.state.get_or_insert_with(|| spelling(pair).to_owned());
         Ok(vec![Place::Constant(Constant::Literal([0; 4])); rows])
     }
-}
-
-/// The words or vectors of `program.buffer[0]`, which is another view of the parameters.
-pub fn buffer(path: &Pair, vectors: bool, size: Option<u32>) -> Result<Vec<Place>> {
-    let parts: Vec<_> = children(path).collect();
-    let len = if vectors { PARAMETERS } else { 4 * PARAMETERS };
-    let chosen = match &parts[..] {
-        [program, buffer, point, rest @ ..]
-            if (program.as_str(), buffer.as_str()) == ("program", "buffer") && rest.len() < 2 =>
-        {
-            if point.as_str() != "0" {
-                return fail(point, "only `program.buffer[0]` is fed");
-            }
-            let whole = 0..=size.unwrap_or(len).clamp(1, len) - 1;
-            rest.first().map_or(Ok(whole), |subscript| members(subscript, len))?
-        }
-        _ => return fail(path, "a buffer variable is bound to `program.buffer[0]`"),
-    };
-    let make = if vectors { Constant::Parameter } else { Constant::Word };
-    Ok(chosen.map(|index| Place::Constant(make(index))).collect())
 }
 
 /// A vector, or a scalar in all four components.

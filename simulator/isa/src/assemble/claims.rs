@@ -20,8 +20,8 @@ pub struct Claims {
     attributes: HashMap<Semantic, bool>,
     /// How each varying is interpolated, and whether at the centroid.
     varyings: HashMap<u16, (Interpolation, bool)>,
-    /// Whether `program.buffer[0]` is seen as vectors.
-    buffer_has_vectors: Option<bool>,
+    /// Whether each parameter buffer is seen as vectors.
+    buffers: HashMap<u32, bool>,
 }
 
 impl Claims {
@@ -56,8 +56,8 @@ impl Claims {
         Ok(())
     }
 
-    pub fn bind_buffer(&mut self, has_vectors: bool) -> Result {
-        if self.buffer_has_vectors.replace(has_vectors) == Some(!has_vectors) {
+    pub fn bind_buffer(&mut self, buffer: u32, has_vectors: bool) -> Result {
+        if self.buffers.insert(buffer, has_vectors) == Some(!has_vectors) {
             return Err("`BUFFER` and `BUFFER4` cannot share a binding point".to_owned());
         }
         Ok(())

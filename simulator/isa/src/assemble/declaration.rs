@@ -4,7 +4,8 @@ use std::mem::replace;
 
 use tilepipe_ir::{Interpolation, Semantic, Stage};
 
-use super::binding::{Bound, COLOR, FOG, buffer, is_reserved, literal};
+use super::binding::{Bound, COLOR, FOG, is_reserved, literal};
+use super::buffer::is_followed_by;
 use super::{Assembler, Pair, Result, Rule, child, children, error_at, fail, first_child, integer};
 use crate::instruction::{Input, Place};
 use crate::limits;
@@ -23,8 +24,8 @@ pub enum Storage {
     Array(u32),
 }
 
-/// What the words before a variable's class say. Every size is 32 bits, and a fragment is shaded
-/// at its centre, so `SHORT`, `LONG` and `CENTROID` change no result.
+/// What the words before a variable's class say. Every size is 32 bits, so `SHORT` and `LONG`
+/// change no result.
 #[derive(Default)]
 struct Qualifiers {
     data_type: Option<Type>,
@@ -79,9 +80,13 @@ impl<'a> Assembler<'a> {
                         return fail(&size, format!("the array has {} bindings", places.len()));
                     }
                     (Some(_), _) => {
-                        let is_run = members.len() == places.len()
-                            && members.is_sorted_by(|a, b| *b == (a.0, a.1 + 1));
-                        if matches!(class, "ATTRIB" | "OUTPUT") && !is_run {
+                        let is_run = if class.starts_with("BUFFER") {
+                            places.is_sorted_by(is_followed_by)
+                        } else {
+                            members.len() == places.len()
+                                && members.is_sorted_by(|a, b| *b == (a.0, a.1 + 1))
+                        };
+                        if class != "PARAM" && !is_run {
                             return fail(
                                 &declarator,
                                 "its bindings must be consecutive members of one array",
@@ -179,11 +184,7 @@ impl<'a> Assembler<'a> {
         let mut all = Bound::default();
         for item in &items {
             let bound = match item.as_rule() {
-                _ if class.starts_with("BUFFER") => {
-                    let has_vectors = class == "BUFFER4";
-                    self.claims.bind_buffer(has_vectors).map_err(|why| error_at(item, why))?;
-                    buffer(item, has_vectors, len)?.into()
-                }
+                _ if class.starts_with("BUFFER") => self.buffer(item, class == "BUFFER4", len)?.into(),
                 Rule::path => self.binding(item, &children(item).collect::<Vec<_>>())?,
                 Rule::state => self.state(item)?.into(),
                 _ => Bound::from(vec![literal(item, data_type)?]),
@@ -222,7 +223,9 @@ impl<'a> Assembler<'a> {
         let how = (all.interpolation.unwrap_or_default(), all.is_centroid);
         match place {
             Place::Input(Input::Port(port @ Semantic::Generic(slot))) if u32::from(slot) < FOG => {
-                self.assembly.interpolation.insert(port, how.0);
+                let is_centroid = how == (Interpolation::Perspective, true);
+                let interpolation = if is_centroid { Interpolation::Centroid } else { how.0 };
+                self.assembly.interpolation.insert(port, interpolation);
                 // The two colours are interpolated alike.
                 let interpolant = if u32::from(slot) == COLOR + 1 { slot - 1 } else { slot };
                 self.claims.interpolate(interpolant, how).map_err(|why| error_at(at, why))

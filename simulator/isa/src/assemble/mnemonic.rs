@@ -2,7 +2,7 @@
 
 use super::{Pair, Result, children, error_at, fail, first_child};
 use crate::instruction::{Clamp, Mnemonic};
-use crate::opcode::{Form, Opcode, Row, TABLE, Type};
+use crate::opcode::{Opcode, Row, TABLE, Type};
 
 pub fn mnemonic(pair: &Pair) -> Result<Mnemonic> {
     let name = first_child(pair);
@@ -94,8 +94,6 @@ impl Modifiers {
             Err("only a floating-point result can be clamped")
         } else if mnemonic.high && is_float {
             Err("`.HI` needs `.S` or `.U`")
-        } else if matches!(row.form, Form::Texture(_)) && row.opcode != Opcode::Txq && !is_float {
-            Err("integer textures are not supported")
         } else {
             Ok(mnemonic)
         }

@@ -1,12 +1,14 @@
 //! Text to [`Assembly`]: parsing, name resolution and every load-time check.
 
 mod binding;
+mod buffer;
 mod claims;
 mod declaration;
 mod flow;
 mod mnemonic;
 mod operand;
 mod statement;
+mod texture;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -40,7 +42,9 @@ const FRAGMENT_OPTIONS: &[&str] = &[
     "ARB_precision_hint_nicest",
     "TP_framebuffer_fetch",
     "TP_point_coord",
+    SHADOW_CUBE_BIAS,
 ];
+const SHADOW_CUBE_BIAS: &str = "TP_shadow_cube_bias";
 const DEEP_NESTING: &str = "TP_deep_nesting";
 const PRECISION_HINT: &str = "ARB_precision_hint_";
 const FIXED_FUNCTION_OPTIONS: &[&str] =
@@ -123,7 +127,7 @@ impl<'a> Assembler<'a> {
 
     fn option(&mut self, name: &Pair<'a>) -> Result<()> {
         let option = name.as_str();
-        let known = ["NV_parameter_buffer_object", DEEP_NESTING].contains(&option)
+        let known = ["NV_parameter_buffer_object", "TP_bit_casts", DEEP_NESTING].contains(&option)
             || (self.assembly.stage == Stage::Fragment && FRAGMENT_OPTIONS.contains(&option));
         if FIXED_FUNCTION_OPTIONS.contains(&option) {
             return fail(name, format!("`{option}` needs fixed-function state, which is not fed"));

@@ -107,7 +107,7 @@ impl<'a> Assembler<'a> {
         let usage = Use { data_type, unchecked: mnemonic.unchecked, is_packed };
         let bars = child(argument, Rule::absolute);
         let (place, suffix, is_number) = self.value(bars.as_ref().unwrap_or(argument), usage)?;
-        if matches!(self.first_member(place), Place::Output(_)) {
+        if matches!(self.assembly.first_member(place), Place::Output(_)) {
             return fail(argument, "a result cannot be read");
         }
         if scalar && !is_number && suffix.as_ref().is_none_or(|suffix| suffix.as_str().len() != 1) {
@@ -130,7 +130,8 @@ impl<'a> Assembler<'a> {
         let (data_type, is_packed) = (mnemonic.result_type(), mnemonic.opcode.row().packs());
         let usage = Use { data_type, unchecked: mnemonic.unchecked, is_packed };
         let (place, suffix, _) = self.value(argument, usage)?;
-        if matches!(self.first_member(place), Place::Input(_) | Place::Constant(_)) {
+        let first = self.assembly.first_member(place);
+        if matches!(first, Place::Input(_) | Place::Constant(_) | Place::Buffer(_)) {
             return fail(argument, "attributes and parameters cannot be written");
         }
         let mask = match &suffix {
@@ -142,13 +143,6 @@ impl<'a> Assembler<'a> {
         };
         let test = child(argument, Rule::condition).map(|pair| test(&pair)).transpose()?;
         Ok(((place, mask), test))
-    }
-
-    fn first_member(&self, place: Place) -> Place {
-        match place {
-            Place::Relative { array, .. } => self.assembly.arrays[array as usize][0],
-            _ => place,
-        }
     }
 
     /// The place inside `holder`, its swizzle or mask, and whether it is a bare number.

@@ -1,14 +1,12 @@
 //! Instructions: the arguments that each form takes.
 
-use tilepipe_ir::{Stage, TextureTarget};
+use tilepipe_ir::Stage;
 
-use super::binding::{members, number};
 use super::mnemonic::mnemonic;
-use super::operand::{bare_path, components, is_test, test};
-use super::{Assembler, Pair, Result, Rule, child, children, fail, first_child, spelling};
-use crate::instruction::{Instruction, Selector, TextureAccess};
-use crate::limits;
-use crate::opcode::{Form, Opcode, Type};
+use super::operand::{components, is_test, test};
+use super::{Assembler, Pair, Result, Rule, SHADOW_CUBE_BIAS, child, children, fail, first_child, spelling};
+use crate::instruction::{Instruction, Selector};
+use crate::opcode::{Form, Opcode};
 
 impl<'a> Assembler<'a> {
     pub(super) fn instruction(&mut self, pair: &Pair<'a>) -> Result<()> {
@@ -31,6 +29,9 @@ impl<'a> Assembler<'a> {
         let needs_fragments = matches!(row.opcode, Opcode::Kil | Opcode::Ddx | Opcode::Ddy);
         if needs_fragments && self.assembly.stage == Stage::Vertex {
             return fail(&head, format!("`{}` is for fragment programs only", row.name));
+        }
+        if row.opcode == Opcode::Txb2 && !self.options.contains(&SHADOW_CUBE_BIAS) {
+            return fail(&head, format!("`TXB2` needs `OPTION {SHADOW_CUBE_BIAS};`"));
         }
         let arguments: Vec<_> = children(pair).skip(1).collect();
         let (least, most) = argument_count(row.form);
@@ -58,20 +59,10 @@ impl<'a> Assembler<'a> {
                 code.selectors = Some([selector(x)?, selector(y)?, selector(z)?, selector(w)?]);
                 check_swizzle_arguments(&arguments[1], &arguments[2..])?;
             }
-            (Form::Texture(count), _) => {
-                self.result_and_sources(code, arguments, &"vvv"[..count])?;
-                let access = self.texture_access(&arguments[1 + count..])?;
-                let has_texels = match access.target {
-                    TextureTarget::D2 | TextureTarget::D3 => true,
-                    TextureTarget::Cube | TextureTarget::Shadow2D => false,
-                };
-                if code.mnemonic.opcode == Opcode::Txf && !has_texels {
-                    return fail(
-                        &arguments[2 + count],
-                        "`TXF` takes no cube map and no shadow target",
-                    );
-                }
-                code.texture = Some(access);
+            (Form::Texture(kinds), _) => {
+                self.result_and_sources(code, arguments, kinds)?;
+                let access = &arguments[1 + kinds.len()..];
+                code.texture = Some(self.texture_access(code.mnemonic.opcode, access)?);
             }
             (Form::If | Form::Kill, [condition]) if condition.as_rule() == Rule::condition => {
                 return fail(condition, "this test takes no parentheses");
@@ -111,45 +102,13 @@ impl<'a> Assembler<'a> {
         }
         Ok(())
     }
-
-    fn texture_access(&mut self, arguments: &[Pair<'a>]) -> Result<TextureAccess> {
-        let unit = match bare_path(&arguments[0]).as_deref() {
-            Some([word]) if word.as_str() == "texture" => 0,
-            Some([word, index]) if word.as_str() == "texture" => {
-                *members(index, limits::TEXTURES)?.start()
-            }
-            _ => return fail(&arguments[0], "expected a unit, such as `texture[0]`"),
-        };
-        let name = spelling(&arguments[1]);
-        let target = match name {
-            "1D" | "2D" | "RECT" => TextureTarget::D2,
-            "3D" => TextureTarget::D3,
-            "CUBE" => TextureTarget::Cube,
-            "SHADOW1D" | "SHADOW2D" | "SHADOWRECT" => TextureTarget::Shadow2D,
-            "ARRAY1D" | "ARRAY2D" | "SHADOWCUBE" | "SHADOWARRAY1D" | "SHADOWARRAY2D" => {
-                return fail(&arguments[1], format!("`{name}` textures are not supported"));
-            }
-            _ => return fail(&arguments[1], format!("unknown texture target `{name}`")),
-        };
-        if self.targets.insert(unit, name).is_some_and(|earlier| earlier != name) {
-            return fail(&arguments[1], format!("`texture[{unit}]` was used with another target"));
-        }
-        let (one_row, in_texels) = (name.ends_with("1D"), name.ends_with("RECT"));
-        let axes = match target {
-            TextureTarget::Cube => 0,
-            TextureTarget::D3 => 3,
-            TextureTarget::D2 | TextureTarget::Shadow2D => 2 - usize::from(one_row),
-        };
-        let offset = arguments.get(2).map_or(Ok([0; 3]), |offset| texel_offset(offset, axes))?;
-        Ok(TextureAccess { unit, target, one_row, in_texels, offset })
-    }
 }
 
 fn argument_count(form: Form) -> (usize, usize) {
     match form {
         Form::Compute(kinds) => (1 + kinds.len(), 1 + kinds.len()),
         Form::Swizzle => (6, 6),
-        Form::Texture(count) => (count + 3, count + 4),
+        Form::Texture(kinds) => (kinds.len() + 3, kinds.len() + 4),
         Form::Kill | Form::If | Form::Call => (1, 1),
         Form::Repeat | Form::Jump => (0, 1),
         Form::Bare => (0, 0),
@@ -191,22 +150,4 @@ fn check_swizzle_arguments(operand: &Pair, selectors: &[Pair]) -> Result<()> {
         Some(_) => Ok(()),
         None => fail(&selectors[0], "the selectors are all of `xyzw` or all of `rgba`"),
     }
-}
-
-/// An offset along the first `axes` axes.
-fn texel_offset(argument: &Pair, axes: usize) -> Result<[i8; 3]> {
-    if argument.as_rule() != Rule::texel_offset {
-        return fail(argument, "expected a texel offset such as `(1, -1)`");
-    }
-    let mut offset = [0; 3];
-    for (axis, component) in children(argument).enumerate() {
-        offset[axis] = match number(&component, Type::Signed)? as i32 {
-            texels if texels != 0 && axis >= axes => {
-                return fail(&component, "this target takes no offset along this axis");
-            }
-            texels @ -8..=7 => texels as i8,
-            _ => return fail(&component, "a texel offset lies in -8 to 7"),
-        };
-    }
-    Ok(offset)
 }

@@ -1,6 +1,7 @@
 //! [`Assembly`] to [`Code`], and the facts that fall out on the way.
 
 mod arithmetic;
+mod buffer;
 mod compound;
 mod place;
 mod result;
@@ -23,7 +24,9 @@ pub struct Interface {
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     pub textures: Vec<(u32, TextureTarget)>,
+    pub buffers: Vec<u32>,
     pub uses_vertex_id: bool,
+    pub uses_instance_id: bool,
     pub needs_quads: bool,
     pub parameters: u32,
     pub registers: u32,
@@ -61,6 +64,8 @@ struct Current {
     operands: [[Option<Slot>; 4]; 3],
     /// Where each operand that lies in an array was brought to.
     fetched: [Option<Slot>; 3],
+    /// The external step that loads each operand that lies in a parameter buffer.
+    loads: [Option<usize>; 3],
     /// For each component of an integer sum, the operation that gives its flags.
     sums: [Option<(Kind, [Slot; 2])>; 4],
     operations: u8,
@@ -329,7 +334,7 @@ impl<'a> Decoder<'a> {
                     self.code.inputs.push(slots.first);
                 }
                 Input::Target(target) => self.code.targets.push((target, slots.first)),
-                Input::VertexId => {}
+                Input::VertexId | Input::InstanceId => {}
             }
         }
         for (&semantic, slots) in &self.outputs {
@@ -345,6 +350,8 @@ impl<'a> Decoder<'a> {
         self.code.zeroed.dedup();
         self.interface.textures.sort_unstable_by_key(|&(unit, _)| unit);
         self.interface.textures.dedup();
+        self.interface.buffers.sort_unstable();
+        self.interface.buffers.dedup();
         let entries =
             self.interface.info.iter().flat_map(|info| info.reads.iter().chain(&info.writes));
         self.interface.scoreboard_size = entries.max().map_or(0, |&last| usize::from(last) + 1);

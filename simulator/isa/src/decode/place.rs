@@ -4,7 +4,7 @@ use tilepipe_ir::WriteMask;
 
 use super::{Decoder, PortSlots};
 use crate::instruction::{Input, Instruction, Place, Source};
-use crate::micro::{Access, Broadcast, External, Kind, SCRATCH, Slot, Table, VERTEX_ID};
+use crate::micro::{Access, Broadcast, External, INSTANCE_ID, Kind, SCRATCH, Slot, Table, VERTEX_ID};
 use crate::opcode::Type;
 
 const SIGN: u32 = 1 << 31;
@@ -76,11 +76,19 @@ impl Decoder<'_> {
     }
 
     fn read(&mut self, place: Place, position: usize, component: usize) -> Slot {
+        if let Place::Buffer(member) = self.assembly.first_member(place) {
+            return self.read_buffer(place, member, position, component);
+        }
         match place {
+            Place::Buffer(_) => unreachable!("it is its own first member"),
             Place::Temp(temp) => self.read_temp(temp, component),
             Place::Input(Input::VertexId) => {
                 self.interface.uses_vertex_id = true;
                 VERTEX_ID
+            }
+            Place::Input(Input::InstanceId) => {
+                self.interface.uses_instance_id = true;
+                INSTANCE_ID
             }
             Place::Constant(constant) => self.broadcast(Broadcast::plain(constant.word(component))),
             Place::Input(_) | Place::Output(_) => {
@@ -116,12 +124,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn is_memory(&self, place: Place) -> bool {
-        match place {
-            Place::Relative { array, .. } => {
-                self.is_memory(self.assembly.arrays[array as usize][0])
-            }
-            _ => matches!(place, Place::Memory { .. }),
-        }
+        matches!(self.assembly.first_member(place), Place::Memory { .. })
     }
 
     pub(super) fn note_array(&mut self, array: u32, component: usize, write: bool) {
@@ -147,6 +150,8 @@ impl Decoder<'_> {
                 self.note_word(constant.word(3));
                 constants.push(constant);
                 continue;
+            } else if let Place::Buffer(_) = member {
+                break;
             }
             let first = self.first_slot(member, WriteMask::XYZW);
             slots.push(first);
@@ -156,6 +161,7 @@ impl Decoder<'_> {
         }
         self.code.tables.push(match members[0] {
             Place::Memory { element, .. } => Table::Slots(slots, Some(element)),
+            Place::Buffer(_) => Table::Buffer(members.len()),
             _ if slots.is_empty() => Table::Constants(constants),
             _ => Table::Slots(slots, None),
         });

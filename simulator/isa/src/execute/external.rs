@@ -1,10 +1,10 @@
-//! The steps that leave the arithmetic unit: textures and arrays.
+//! The steps that leave the arithmetic unit: textures, parameter buffers and arrays.
 
 use bit_iter::BitIter;
 use tilepipe_ir::Vec4;
 
-use crate::micro::{Access, Code, External, Slot, TEXEL, TEXTURE_OPERANDS, Table};
-use crate::{LANES, Lanes, Mask, Register, Sample, Wiring};
+use crate::micro::{Access, COORDINATES, Code, External, Load, Slot, TEXEL, Table};
+use crate::{BufferLoad, LANES, Lanes, Mask, Register, Sample, Wiring};
 
 /// What an external step works on.
 pub struct Context<'a> {
@@ -25,17 +25,13 @@ impl Context<'_> {
             External::Sample { unit, target, lod, offset } => {
                 let (operands, texel) = self.slots.split_at_mut(TEXEL as usize);
                 let operand = |slot: Slot| &operands[slot as usize];
-                let coords = [0, 1, 2, 3].map(|axis| operand(TEXTURE_OPERANDS + axis));
+                let coords = [0, 1, 2, 3].map(|axis| operand(COORDINATES + axis));
                 let reference = target.reference_axis().map(|axis| coords[axis]);
                 let request = Sample::new(unit, coords, lod.map(operand));
                 let request = Sample { reference, offset, active: mask, ..request };
                 self.wiring.sample(&request, register(texel, 0));
             }
-            External::TextureSize { unit } => {
-                let [width, height, depth] = self.wiring.texture_size(unit);
-                let size = [width, height, depth, 0].map(|size| [f32::from_bits(size); LANES]);
-                *register(self.slots, TEXEL) = size;
-            }
+            External::Load(load) => self.load(load, mask),
             External::Gather { access, result } => self.gather(access, result, mask),
             External::Scatter { access, values, guards } => {
                 self.scatter(access, values, guards, mask)
@@ -46,11 +42,20 @@ impl Context<'_> {
         }
     }
 
+    fn load(&mut self, Load { member, access, components, result }: Load, active: Mask) {
+        let members = access.map_or([0; LANES], |access| self.members(access, active, false));
+        let words = &members.map(|at| member.first_word + at * u32::from(member.words));
+        let is_uniform = access.is_none();
+        let request = BufferLoad { buffer: member.buffer, words, components, active, is_uniform };
+        self.wiring.load_buffer(&request, register(self.slots, result));
+    }
+
     /// The member that each lane addresses. Tells the wiring, if they lie in memory.
     fn members(&mut self, access: Access, mask: Mask, write: bool) -> [u32; LANES] {
         let (len, memory) = match &self.code.tables[access.table as usize] {
             Table::Slots(members, memory) => (members.len(), *memory),
             Table::Constants(members) => (members.len(), None),
+            &Table::Buffer(len) => (len, None),
         };
         let members = self.slots[access.index as usize].map(|index| {
             (index.to_bits().wrapping_add(access.offset) as i32).clamp(0, len as i32 - 1) as u32
@@ -68,6 +73,7 @@ impl Context<'_> {
             let member = members[lane] as usize;
             let value = match &self.code.tables[table] {
                 Table::Constants(_) => self.constants[table][member].map(f32::from_bits),
+                Table::Buffer(_) => unreachable!("a buffer is loaded, not gathered"),
                 Table::Slots(first, _) => {
                     register(self.slots, first[member]).each_ref().map(|slot| slot[lane])
                 }

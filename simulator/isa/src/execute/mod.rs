@@ -12,7 +12,7 @@ use self::control::Control;
 use self::dispatch::Kernel;
 use self::external::{Context, register};
 use self::kernel::Activity;
-use crate::micro::{Flow, Slot, Step, Table, VERTEX_ID, Word};
+use crate::micro::{Flow, INSTANCE_ID, Slot, Step, Table, VERTEX_ID, Word};
 use crate::{CoreProgram, Fault, LANES, Lanes, Mask, Register, Wiring};
 
 /// Sees an instruction's number, its lanes and its result; components it does not write are zero.
@@ -102,6 +102,16 @@ impl Batch {
     /// The value of `vertex.id`.
     pub fn vertex_id_mut(&mut self) -> &mut Lanes {
         &mut self.storage.slots_mut()[VERTEX_ID as usize]
+    }
+
+    /// The value of `vertex.instance`.
+    pub fn instance_id(&self) -> &Lanes {
+        &self.storage.slots()[INSTANCE_ID as usize]
+    }
+
+    /// The same, to be set.
+    pub fn instance_id_mut(&mut self) -> &mut Lanes {
+        &mut self.storage.slots_mut()[INSTANCE_ID as usize]
     }
 
     /// The values of all [`CoreProgram::inputs`], and then that of `vertex.id`.

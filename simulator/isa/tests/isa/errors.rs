@@ -26,8 +26,15 @@ MOV R, «vertex.position»;  => unknown binding `vertex.position` for this kind 
 MOV R, «primitive.id»;  => `primitive.id` is not supported: the pipeline has no such value
 MOV «result.color[1]», R;  => `result.color[1]` needs `OPTION ARB_draw_buffers;`
 MOV R, «fragment.target»;  => `fragment.target` needs `OPTION TP_framebuffer_fetch;`
-TEX R, R, texture[0], «ARRAY2D»;  => `ARRAY2D` textures are not supported
-«TEX.U» R, R, texture[0], 2D;  => integer textures are not supported
+TXF R, R, texture[0], «BUFFER»;  => `BUFFER` textures are not supported
+«TEX.U.SAT» R, R, texture[0], 2D;  => only a floating-point result can be clamped
+TXB R, R, texture[0], «SHADOWCUBE»;  => `TXB` needs `w`, where `SHADOWCUBE` has its reference
+TXL R, R, texture[0], «SHADOWARRAY2D»;  => `TXL` needs `w`, where `SHADOWARRAY2D` has its reference
+«TXB2» R, R, R.x, texture[0], SHADOWCUBE;  => `TXB2` needs `OPTION TP_shadow_cube_bias;`
+TEX R, R, texture[0], ARRAY2D, (0, 0, «1»);  => this target takes no offset along this axis
+BUFFER b = program.buffer[«32»][0];  => index 32 is out of range: the last is 31
+BUFFER «b[] = {program.buffer[1][0], program.buffer[2][1]}»;  => its bindings must be consecutive members of one array
+BUFFER b = program.buffer[1][0]; MOV «b», R;  => attributes and parameters cannot be written
 «EMIT»;  => `EMIT` needs a geometry program, which is not supported
 «IF» NE;  => this `IF` is never closed
 REP 2; «ENDIF»;  => `ENDIF` has no `IF` to close here
@@ -109,6 +116,7 @@ fn blocks_nest_as_deep_as_is_guaranteed_and_deeper_by_an_option() {
 fn damaged_text_never_panics() {
     let text = "!!NVfp4.0 OPTION ARB_draw_buffers; FLAT ATTRIB v[] = {fragment.attrib[0..1]};
         PARAM p[] = {{1, -2.5e1}, state.fog.color, program.local[1..2]}; TEMP R, a[2]; # é
+        BUFFER4 b[] = {program.buffer[1][2..3]}; TXF.U R, b[R.x], texture[2], ARRAY2D;
         f: TXD.F.CC1 a[R.x + 1].xy (GT1.x), -|v[R.y].x|, p[R.w], {1}.x, texture[1], 2D, (1, -1);
         main: REP.S 2; IF NE.x; CAL f (LT); ELSE; BRK; ENDIF; ENDREP; SWZ R, R, 0, 1, -x, y; END";
     CoreProgram::assemble(text).unwrap();

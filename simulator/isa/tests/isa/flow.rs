@@ -1,5 +1,6 @@
-use tilepipe_isa::{CoreProgram, Fault, Mask, Register, Sample, Unplugged, Wiring};
+use tilepipe_isa::{Fault, Unplugged};
 
+use crate::wiring::Recorder;
 use crate::{fragment, quad, run_on};
 
 #[test]
@@ -48,38 +49,6 @@ fn endless_programs_are_stopped() {
     assert_eq!(run(&format!("{doubling} f40: RET; main: CAL f0;")), Err(Fault::Runaway));
 }
 
-/// Answers a sample with its coordinates plus 100 for each texel of offset, and keeps a log.
-#[derive(Default)]
-pub struct Recorder {
-    pub issued: Vec<(u32, Mask)>,
-}
-
-impl Wiring for Recorder {
-    fn sample(&mut self, sample: &Sample, out: &mut Register) {
-        [out[0], out[1]] = [0, 1]
-            .map(|axis| sample.coords[axis].map(|at| at + f32::from(sample.offset[axis]) * 100.0));
-        out[2] = [sample.sampler as f32; 64];
-        out[3] = match sample.lod {
-            tilepipe_isa::Lod::Zero => [0.; 64],
-            tilepipe_isa::Lod::Implicit => [-1.; 64],
-            tilepipe_isa::Lod::Bias(lod) | tilepipe_isa::Lod::Explicit(lod) => *lod,
-            tilepipe_isa::Lod::Gradients(_, down) => *down[1],
-        };
-    }
-
-    fn texture_size(&mut self, _: u32) -> [u32; 3] {
-        [16, 8, 1]
-    }
-
-    fn fetch_color(&mut self, target: u16, _: Mask, out: &mut Register) {
-        *out = [[f32::from(target); 64]; 4];
-    }
-
-    fn issue(&mut self, instruction: u32, mask: Mask) {
-        self.issued.push((instruction, mask));
-    }
-}
-
 #[test]
 fn instructions_are_reported_with_their_lanes() {
     let program = fragment("MOVC T, lane; IF GT.x; IF FL; MOV R, 1; ENDIF; ELSE; MOV R, 2; ENDIF;");
@@ -87,24 +56,4 @@ fn instructions_are_reported_with_their_lanes() {
     run_on(&program, 0b111, &mut wiring).unwrap();
     let expected = [(0, 7), (1, 7), (2, 6), (4, 6), (5, 7), (6, 1), (7, 7), (8, 7)];
     assert_eq!(wiring.issued[..8], expected);
-}
-
-#[test]
-fn texture_requests() {
-    let cases = [
-        ("TEX R, {.25, .5}, texture[3], 2D;", [0.25, 0.5, 3., -1.]),
-        ("TXP R, {1, 2, 0, 4}, texture, 2D;", [0.25, 0.5, 0., -1.]),
-        ("TXB R, {1, 2, 0, 4}, texture, 1D;", [1., 0.5, 0., 4.]),
-        ("TXL R, {4, 2, 0, 3}, texture, RECT;", [0.25, 0.25, 0., 3.]),
-        ("TXD R, {0, 0}, {1, 2}, {3, 4}, texture, 2D, (4, -2);", [400., -200., 0., 4.]),
-        ("TXF R, {1, 0, 0, 2}, texture, 2D;", [0.375, 0.25, 0., 2.]),
-        ("TXQ T, 1, texture, 2D; I2F R.xyz, T;", [8., 4., 1., 0.]),
-    ];
-    for (body, expected) in cases {
-        let (colors, _) = run_on(&fragment(body), 1, &mut Recorder::default()).unwrap();
-        assert_eq!(colors, [expected], "{body}");
-    }
-    let text = "!!NVfp4.0 OPTION TP_framebuffer_fetch; MOV result.color, fragment.target[2]; END";
-    let fetched = run_on(&CoreProgram::assemble(text).unwrap(), 1, &mut Recorder::default());
-    assert_eq!(fetched.unwrap().0, [[2.; 4]]);
 }

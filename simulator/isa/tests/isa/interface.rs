@@ -70,3 +70,10 @@ fn state_assembles_but_is_named_as_unfed() {
     let program = CoreProgram::assemble(text).unwrap();
     assert_eq!(program.unfed_state(), Some("state.matrix.mvp.transpose"));
 }
+
+#[test]
+fn a_centroid_input_says_so() {
+    let text = "!!NVfp4.0 CENTROID ATTRIB v = fragment.attrib[1]; MOV result.color, v; END";
+    let program = CoreProgram::assemble(text).unwrap();
+    assert_eq!(program.inputs()[0].interpolation, Interpolation::Centroid);
+}

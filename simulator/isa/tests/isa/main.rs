@@ -5,6 +5,7 @@ mod errors;
 mod flow;
 mod instructions;
 mod interface;
+mod wiring;
 
 use tilepipe_isa::{Batch, CoreProgram, Fault, Mask, Unplugged, Wiring};
 
