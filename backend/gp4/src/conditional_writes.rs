@@ -110,6 +110,7 @@ impl Block<'_> {
         let is_float = select.data_type == Type::Float;
         if setter.is_move()
             || setter.test.is_some()
+            || !setter.opcode.may_set_codes()
             || is_float != (setter.result_type() == Type::Float)
         {
             return None;

@@ -23,6 +23,7 @@ pub fn run(code: &mut Code) {
                 let is_float = done[at].result_type() == Type::Float;
                 at >= block_start
                     && done[at].test.is_none()
+                    && done[at].opcode.may_set_codes()
                     && is_float == (data_type == Type::Float)
             });
             let free = producer.and_then(|at| {

@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod allocate;
+mod casts;
 mod code;
 mod conditional_writes;
 mod conditions;

@@ -7,7 +7,7 @@ use crate::code::{Code, Type};
 use crate::select::Types;
 use crate::vectorize::Classes;
 use crate::{
-    MIN_REGISTERS, Options, allocate, conditional_writes, conditions, fuse, gather, indices,
+    MIN_REGISTERS, Options, allocate, casts, conditional_writes, conditions, fuse, gather, indices,
     nesting, outputs, predicate, saturate, schedule, select, varying_arrays, vectorize,
 };
 
@@ -21,7 +21,7 @@ pub struct Unit<'a> {
     /// The type that each component of the preamble's results is read as.
     pub computed_types: Vec<Type>,
     options: &'a Options,
-    /// The type that each component of each output is read as; the rest are floats.
+    /// The type that each component of each output is read as, where that is known.
     output_types: &'a [Type],
     /// The first `CONST` that a preamble computes.
     first_computed: u32,
@@ -106,6 +106,8 @@ fn select_instructions(unit: &mut Unit<'_>) {
     let types = Types::new(&unit.program, unit.output_types);
     unit.computed_types = types.of_uniforms(unit.first_computed);
     unit.code = select::run(&unit.program, types);
+    unit.code.casts_bits =
+        casts::are_needed(&unit.code, &unit.program.interface, unit.output_types);
 }
 
 fn restore_vectors(unit: &mut Unit<'_>) {

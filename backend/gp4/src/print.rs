@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, TextureTarget};
+use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, SystemValue, TextureTarget};
 
 use crate::Listing;
 use crate::code::{
@@ -54,6 +54,7 @@ pub fn listing(code: &Code, shader: &Shader, varying_arrays: &[Option<u32>]) -> 
         raw_literals,
     };
     printer.options.extend(code.nests_deeply.then_some("TP_deep_nesting"));
+    printer.options.extend(code.casts_bits.then_some("TP_bit_casts"));
     let mut depth = 0;
     for instruction in &code.instructions {
         depth -= usize::from(instruction.opcode.closes_block());
@@ -83,10 +84,14 @@ impl Printer<'_> {
             match *declaration {
                 Declaration::Varying(input) => {
                     let port = shader.inputs[input as usize];
-                    let is_flat = port.interpolation == Interpolation::Constant;
-                    let how = if is_flat { "FLAT" } else { "NOPERSPECTIVE" };
+                    let how = match port.interpolation {
+                        Interpolation::Constant => "FLAT ",
+                        Interpolation::Linear => "NOPERSPECTIVE ",
+                        Interpolation::Centroid => "CENTROID ",
+                        Interpolation::Perspective => "",
+                    };
                     if let Semantic::Generic(slot) = port.semantic {
-                        put!(head, "{how} ATTRIB varying{slot} = fragment.attrib[{slot}];\n");
+                        put!(head, "{how}ATTRIB varying{slot} = fragment.attrib[{slot}];\n");
                     }
                 }
                 Declaration::Table(number) => {
@@ -174,19 +179,32 @@ impl Printer<'_> {
             }
         }
         if opcode.samples() {
-            let target = match self.shader.samplers[instruction.target as usize] {
-                TextureTarget::D2 => "2D",
-                TextureTarget::D3 => "3D",
-                TextureTarget::Cube => "CUBE",
-                TextureTarget::Shadow2D => "SHADOW2D",
-            };
-            put!(self.text, ", texture[{}], {target}", instruction.target);
+            self.texture(instruction);
         }
+    }
+
+    fn texture(&mut self, instruction: &Instruction) {
+        let target = self.shader.samplers[instruction.target as usize].target;
+        let name = match target {
+            TextureTarget::D2 => "2D",
+            TextureTarget::D3 => "3D",
+            TextureTarget::Cube => "CUBE",
+            TextureTarget::D2Array => "ARRAY2D",
+            TextureTarget::Shadow2D => "SHADOW2D",
+            TextureTarget::Shadow2DArray => "SHADOWARRAY2D",
+            TextureTarget::ShadowCube => "SHADOWCUBE",
+        };
+        put!(self.text, ", texture[{}], {name}", instruction.target);
+        if instruction.offset != [0; 3] {
+            let axes = instruction.offset[..target.offset_axes()].iter().map(i8::to_string);
+            put!(self.text, ", ({})", Vec::from_iter(axes).join(", "));
+        }
+        self.options.extend((instruction.opcode == Opcode::Txb2).then_some("TP_shadow_cube_bias"));
     }
 
     fn mnemonic(&mut self, instruction: &Instruction, name: &str) {
         self.text += name;
-        if !instruction.sources.is_empty() {
+        if !instruction.sources.is_empty() && instruction.opcode != Opcode::Txq {
             put!(self.text, ".{}", instruction.data_type.suffix());
         }
         if instruction.saturate {
@@ -261,7 +279,8 @@ impl Printer<'_> {
             Bank::Input(input) => self.input(input),
             Bank::Output(output) => self.output(output),
             Bank::Uniform(register) => put!(self.text, "program.local[{register}]"),
-            Bank::VertexId => self.text += "vertex.id",
+            Bank::System(SystemValue::VertexId) => self.text += "vertex.id",
+            Bank::System(SystemValue::InstanceId) => self.text += "vertex.instance",
             Bank::Target(output) => {
                 self.options.insert("TP_framebuffer_fetch");
                 if let Semantic::Color(target) = self.shader.outputs[output as usize].semantic {

@@ -31,7 +31,7 @@ fn vector(lanes: impl Iterator<Item = String>) -> String {
 
 impl Code {
     pub(super) fn spell(&self, instruction: &Instruction) -> String {
-        let Instruction { opcode, results, sources, target, .. } = instruction;
+        let Instruction { opcode, results, sources, target, offset, .. } = instruction;
         let mut text = match opcode {
             Opcode::Label => format!("sub{target}:"),
             Opcode::Cal => format!("CAL sub{target}"),
@@ -56,7 +56,9 @@ impl Code {
         let term = |term: &Term| self.term(*term, instruction.source_type());
         let read = sources.iter().map(|source| vector(source.iter().map(term)));
         let unit = opcode.samples().then(|| format!("texture{target}"));
-        for (position, operand) in written.into_iter().chain(read).chain(unit).enumerate() {
+        let offset = (*offset != [0; 3]).then(|| format!("{offset:?}"));
+        let operands = written.into_iter().chain(read).chain(unit).chain(offset);
+        for (position, operand) in operands.enumerate() {
             text.extend([if position == 0 { " " } else { ", " }, &operand]);
         }
         text
@@ -96,7 +98,7 @@ impl Code {
         match bank {
             Bank::Input(input) => format!("in{input}"),
             Bank::Uniform(register) => format!("const{register}"),
-            Bank::VertexId => "vertex_id".into(),
+            Bank::System(value) => value.name().to_lowercase(),
             Bank::Target(output) => format!("target{output}"),
             Bank::Output(output) => format!("out{output}"),
             Bank::Table(address) => member("table", address),

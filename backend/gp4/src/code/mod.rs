@@ -104,6 +104,8 @@ pub struct Instruction {
     pub test: Option<Test>,
     /// The texture unit, or the subroutine.
     pub target: u32,
+    /// What a texture instruction adds to its coordinates, in texels.
+    pub offset: [i8; 3],
     /// Shared by the lanes of one TGSI instruction; 0 is none.
     pub group: u32,
     /// The GLSL lines, in ascending order.
@@ -121,6 +123,7 @@ impl Instruction {
             sources: Vec::new(),
             test: None,
             target: 0,
+            offset: [0; 3],
             group: 0,
             lines: SmallVec::new(),
         }
@@ -153,7 +156,10 @@ impl Instruction {
     }
 
     pub fn result_type(&self) -> Type {
-        if matches!(self.opcode, Opcode::I2f | Opcode::Up2h) { Type::Float } else { self.data_type }
+        match self.opcode {
+            Opcode::I2f | Opcode::Up2h | Opcode::Up2hTwin => Type::Float,
+            _ => self.data_type,
+        }
     }
 
     /// Whether it moves and does nothing else, though its source may have modifiers.
@@ -229,6 +235,8 @@ pub struct Code {
     pub phase: Phase,
     /// Whether blocks nest deeper than the language guarantees.
     pub nests_deeply: bool,
+    /// Whether bits are read as another type than they were written with.
+    pub casts_bits: bool,
 }
 
 impl Code {

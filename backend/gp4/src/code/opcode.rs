@@ -68,7 +68,7 @@ macro_rules! opcodes {
     };
 }
 
-// `PK2H` is given one scalar for both halves, so that `UP2H` too has one result.
+// `Up2hTwin` unpacks a word whose halves are equal, and so has one result.
 opcodes! {
     Add "ADD" Lanewise 2 3 1;
     And "AND" Lanewise 2 3 1;
@@ -107,7 +107,7 @@ opcodes! {
     Not "NOT" Lanewise 1 3 1;
     Nrm "NRM" Pinned 1 3 3;
     Or "OR" Lanewise 2 3 1;
-    Pk2h "PK2H" Replicated 1 0 1;
+    Pk2h "PK2H" Replicated 1 3 1;
     Pow "POW" Replicated 2 0 2;
     Rcp "RCP" Replicated 1 0 1;
     Rep "REP" Flow 0 3 1;
@@ -127,17 +127,22 @@ opcodes! {
     Tex "TEX" Pinned 1 3 1;
     Trunc "TRUNC" Lanewise 1 3 1;
     Txb "TXB" Pinned 1 3 1;
+    Txb2 "TXB2" Pinned 2 1 1;
     Txd "TXD" Pinned 3 3 1;
+    Txf "TXF" Pinned 1 3 1;
     Txl "TXL" Pinned 1 3 1;
     Txp "TXP" Pinned 1 3 1;
-    Up2h "UP2H" Replicated 1 0 1;
+    Txq "TXQ" Pinned 1 0 1;
+    Up2h "UP2H" Pinned 1 0 1;
+    Up2hTwin "UP2H" Replicated 1 0 1;
     Xor "XOR" Lanewise 2 3 1;
     Xpd "XPD" Pinned 2 3 2;
 }
 
 impl Opcode {
-    pub fn named(name: &str) -> Option<Self> {
-        TABLE.iter().find(|row| row.name == name).map(|row| row.opcode)
+    pub fn named(name: &str, is_pinned: bool) -> Option<Self> {
+        let fits = |row: &&Row| row.name == name && (row.shape == Shape::Pinned) == is_pinned;
+        TABLE.iter().find(fits).map(|row| row.opcode)
     }
 
     pub const fn row(self) -> &'static Row {
@@ -157,7 +162,13 @@ impl Opcode {
     }
 
     pub const fn samples(self) -> bool {
-        matches!(self, Self::Tex | Self::Txb | Self::Txd | Self::Txl | Self::Txp)
+        use Opcode::*;
+        matches!(self, Tex | Txb | Txb2 | Txd | Txf | Txl | Txp | Txq)
+    }
+
+    /// Whether the language lets it update a condition code.
+    pub const fn may_set_codes(self) -> bool {
+        !matches!(self, Self::Pk2h | Self::Txq)
     }
 
     /// Whether its first two sources may change places.
@@ -170,6 +181,8 @@ impl Opcode {
     pub const fn source_type(self, modifier: Type) -> Type {
         match self {
             Self::Flr | Self::Ceil | Self::Trunc | Self::Round | Self::Pk2h => Type::Float,
+            Self::Txf | Self::Txq => Type::Signed,
+            _ if self.samples() => Type::Float,
             _ => modifier,
         }
     }

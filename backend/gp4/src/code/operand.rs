@@ -1,6 +1,7 @@
 //! Scalars, and the vectors that instructions read them in.
 
 use smallvec::SmallVec;
+use tilepipe_ir::SystemValue;
 
 use super::Type;
 
@@ -19,7 +20,7 @@ impl Var {
 pub enum Bank {
     Input(u32),
     Uniform(u32),
-    VertexId,
+    System(SystemValue),
     /// The colour that this output's target holds.
     Target(u32),
     Output(u32),

@@ -43,7 +43,10 @@ impl Selector<'_> {
             }
             (Op::Input(register, at), Form::Bits) => Place::Fixed(Bank::Input(register), at),
             (Op::Uniform(register, at), Form::Bits) => Place::Fixed(Bank::Uniform(register), at),
-            (Op::SystemValue(_), Form::Bits) => Place::Fixed(Bank::VertexId, 0),
+            (Op::SystemValue(register), Form::Bits) => Place::Fixed(
+                Bank::System(self.program.interface.system_values[register as usize]),
+                0,
+            ),
             (Op::LoadUniform(element), Form::Bits) => self.element(value, element),
             (Op::Extract(at), Form::Bits) => self.extracted(def.args[0], at),
             _ => Place::Var(self.want(value, form as usize)),
@@ -124,7 +127,7 @@ impl Selector<'_> {
             Instruction { group: def.origin.group, ..access }
         };
         match def.op {
-            Op::Sample(opcode, unit) => return self.sample(value, opcode, unit),
+            Op::Sample(opcode, unit, offset) => return self.sample(value, opcode, unit, offset),
             Op::Call(subroutine) => return self.call(value, subroutine),
             Op::Kill => return self.kill(def.args[0], &lines),
             Op::Store(element) => {
@@ -224,34 +227,6 @@ impl Selector<'_> {
                 result.into()
             }
         }
-    }
-
-    fn sample(&mut self, value: Value, opcode: Tgsi, unit: u32) {
-        let def = &self.program[value];
-        let components = self.wanted[value.index()].into_iter().zip(0..);
-        let lane =
-            |(var, at): (Option<Var>, u8)| Some(Lane { place: Place::Var(var?), pin: Some(at) });
-        let results: SmallVec<[Lane; 4]> = components.filter_map(lane).collect();
-        if results.is_empty() {
-            return;
-        }
-        let terms: Vec<_> = def.args.iter().map(|&arg| self.term(arg, Type::Float)).collect();
-        let mut sources: Vec<Operand> =
-            terms.chunks(self.program.coordinates(unit)).map(Operand::from_slice).collect();
-        let opcode = match opcode {
-            Tgsi::Txp => Opcode::Txp,
-            Tgsi::Txb => Opcode::Txb,
-            Tgsi::Txl => Opcode::Txl,
-            Tgsi::Txd => Opcode::Txd,
-            _ => Opcode::Tex,
-        };
-        if let [coordinates, w] = &mut sources[..] {
-            coordinates.resize(3, terms[1]);
-            coordinates.push(w[0]);
-            sources.truncate(1);
-        }
-        let plain = Instruction::new(opcode, Type::Float).with_lines(&[def.origin.line]);
-        self.pending.push(Instruction { results, sources, target: unit, ..plain });
     }
 
     fn call(&mut self, value: Value, subroutine: u32) {

@@ -8,6 +8,7 @@ mod cover;
 mod expand;
 mod flow;
 mod rules;
+mod sample;
 mod test;
 mod types;
 

@@ -102,10 +102,11 @@ fn operand(tree: &Tree<'_>) -> Result<Vec<Template>, String> {
 
 fn mnemonic(word: &str) -> Option<Mnemonic> {
     let mut parts = word.split('.');
-    let (opcode, suffix) = (Opcode::named(parts.next()?)?, parts.next()?);
+    let (name, suffix) = (parts.next()?, parts.next()?);
     let mut types = [Type::Float, Type::Signed, Type::Unsigned].into_iter();
     let data_type = types.find(|data_type| data_type.suffix() == suffix)?;
     let last = parts.next();
     let pin = last.and_then(|letter| "xyzw".find(letter)).map(|component| component as u8);
+    let opcode = Opcode::named(name, pin.is_some())?;
     Some(Mnemonic { opcode, data_type, saturate: last == Some("SAT"), pin })
 }

@@ -4,7 +4,7 @@
 //! than it was written with is undefined, so each move and select has the type of what it carries.
 
 use rustc_hash::FxHashMap;
-use tilepipe_ir::ValueType;
+use tilepipe_ir::{Interpolation, Opcode as Tgsi, ReturnType, Shader, Stage, ValueType};
 use tilepipe_opt::ssa::{Block, Jump, Node, Op, Program, Value};
 
 use crate::code::Type;
@@ -29,10 +29,11 @@ struct Phis<'a> {
 }
 
 impl<'a> Types<'a> {
-    /// `outputs` has the type that each component of each output is read as; the rest are floats.
+    /// `outputs` has the type that each component of each output is read as, where that is known.
     pub fn new(program: &'a Program, outputs: &'a [Type]) -> Self {
         let count = program.value_count();
-        let known = program.values().map(|value| made_as(program[value].op)).collect();
+        let known = program.values().map(|value| made_as(program[value].op, &program.interface));
+        let known = known.collect();
         let mut types = Self {
             program,
             outputs,
@@ -66,7 +67,9 @@ impl<'a> Types<'a> {
 
     /// The type that an output is read as, by its place among the components of all.
     pub fn of_output(&self, position: usize) -> Type {
-        self.outputs.get(position).copied().unwrap_or(Type::Float)
+        let is_raw = self.program.interface.outputs[position / 4].raw;
+        let usual = if is_raw { Type::Signed } else { Type::Float };
+        self.outputs.get(position).copied().unwrap_or(usual)
     }
 
     /// The type that each component of `CONST[first]` and of those after it is read as.
@@ -116,6 +119,14 @@ impl<'a> Types<'a> {
                 Op::Call(number) => {
                     let results = &program.subroutines[number as usize].body.exit.values;
                     self.join(results[usize::from(at)], value);
+                }
+                Op::FramebufferFetch(output) if program.interface.outputs[output as usize].raw => {}
+                Op::Sample(opcode, unit, _)
+                    if opcode == Tgsi::Txq
+                        || program.interface.samplers[unit as usize].returns
+                            != ReturnType::Float =>
+                {
+                    self.read_as(value, Type::Signed);
                 }
                 _ => self.read_as(value, Type::Float),
             },
@@ -174,10 +185,16 @@ impl<'a> Types<'a> {
     }
 }
 
-fn made_as(op: Op) -> Option<Type> {
+fn made_as(op: Op, interface: &Shader) -> Option<Type> {
     match op {
         Op::Alu(opcode) => opcode.info().result.and_then(machine_type),
-        Op::Half(_) | Op::Input(..) | Op::Neg | Op::Abs | Op::Saturate => Some(Type::Float),
+        // An attribute or a flat varying is what its readers take it for.
+        Op::Input(register, _) => {
+            let is_flat =
+                interface.inputs[register as usize].interpolation == Interpolation::Constant;
+            (interface.stage == Stage::Fragment && !is_flat).then_some(Type::Float)
+        }
+        Op::Half(_) | Op::Neg | Op::Abs | Op::Saturate => Some(Type::Float),
         Op::SystemValue(_) => Some(Type::Signed),
         _ => None,
     }
@@ -192,6 +209,7 @@ fn wanted_by(op: Op, position: usize) -> Option<Type> {
             machine_type(sources[position.min(sources.len() - 1)])
         }
         (Op::Store(_), 1) => None,
+        (Op::Sample(Tgsi::Txf | Tgsi::Txq, ..), _) => Some(Type::Signed),
         (Op::Load(_) | Op::LoadUniform(_) | Op::Store(_) | Op::Kill, _) => Some(Type::Signed),
         _ => Some(Type::Float),
     }

@@ -33,7 +33,9 @@ impl Assembler<'_> {
         let place = |index| match (buffer, has_vectors) {
             (0, true) => Place::Constant(Constant::Parameter(index)),
             (0, false) => Place::Constant(Constant::Word(index)),
-            _ => Place::Buffer(BufferMember { buffer, first_word: index * u32::from(words), words }),
+            _ => {
+                Place::Buffer(BufferMember { buffer, first_word: index * u32::from(words), words })
+            }
         };
         Ok(chosen.map(place).collect())
     }
@@ -43,7 +45,9 @@ impl Assembler<'_> {
 pub fn is_followed_by(place: &Place, next: &Place) -> bool {
     *next
         == match *place {
-            Place::Constant(Constant::Parameter(at)) => Place::Constant(Constant::Parameter(at + 1)),
+            Place::Constant(Constant::Parameter(at)) => {
+                Place::Constant(Constant::Parameter(at + 1))
+            }
             Place::Constant(Constant::Word(at)) => Place::Constant(Constant::Word(at + 1)),
             Place::Buffer(member) => {
                 let first_word = member.first_word + u32::from(member.words);

@@ -184,7 +184,9 @@ impl<'a> Assembler<'a> {
         let mut all = Bound::default();
         for item in &items {
             let bound = match item.as_rule() {
-                _ if class.starts_with("BUFFER") => self.buffer(item, class == "BUFFER4", len)?.into(),
+                _ if class.starts_with("BUFFER") => {
+                    self.buffer(item, class == "BUFFER4", len)?.into()
+                }
                 Rule::path => self.binding(item, &children(item).collect::<Vec<_>>())?,
                 Rule::state => self.state(item)?.into(),
                 _ => Bound::from(vec![literal(item, data_type)?]),

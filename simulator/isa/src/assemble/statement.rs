@@ -4,7 +4,9 @@ use tilepipe_ir::Stage;
 
 use super::mnemonic::mnemonic;
 use super::operand::{components, is_test, test};
-use super::{Assembler, Pair, Result, Rule, SHADOW_CUBE_BIAS, child, children, fail, first_child, spelling};
+use super::{
+    Assembler, Pair, Result, Rule, SHADOW_CUBE_BIAS, child, children, fail, first_child, spelling,
+};
 use crate::instruction::{Instruction, Selector};
 use crate::opcode::{Form, Opcode};
 

@@ -38,10 +38,9 @@ impl<'a> Assembler<'a> {
             return fail(&arguments[1], format!("`texture[{unit}]` was used with another target"));
         }
         let (one_row, in_texels) = (name.ends_with("1D"), name.ends_with("RECT"));
-        let is_cube = name.ends_with("CUBE");
         let reference = target.reference_axis();
         match opcode {
-            Opcode::Txf if is_cube || reference.is_some() => {
+            Opcode::Txf if target.info().is_cube || reference.is_some() => {
                 return fail(&arguments[1], "`TXF` takes no cube map and no shadow target");
             }
             Opcode::Txb | Opcode::Txl | Opcode::Txp if reference == Some(3) && !one_row => {
@@ -54,7 +53,7 @@ impl<'a> Assembler<'a> {
             }
             _ => {}
         }
-        let axes = if is_cube { 0 } else { target.info().axes - usize::from(one_row) };
+        let axes = target.offset_axes() - usize::from(one_row);
         let offset = arguments.get(2).map_or(Ok([0; 3]), |offset| texel_offset(offset, axes))?;
         Ok(TextureAccess { unit, target, one_row, in_texels, offset })
     }

@@ -4,7 +4,9 @@ use tilepipe_ir::WriteMask;
 
 use super::{Decoder, PortSlots};
 use crate::instruction::{Input, Instruction, Place, Source};
-use crate::micro::{Access, Broadcast, External, INSTANCE_ID, Kind, SCRATCH, Slot, Table, VERTEX_ID};
+use crate::micro::{
+    Access, Broadcast, External, INSTANCE_ID, Kind, SCRATCH, Slot, Table, VERTEX_ID,
+};
 use crate::opcode::Type;
 
 const SIGN: u32 = 1 << 31;

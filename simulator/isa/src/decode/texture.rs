@@ -24,7 +24,8 @@ impl Decoder<'_> {
             let axes = if has_layers_in_y { [0, 2, 1, 3] } else { [0, 1, 2, 3] };
             return self.each(mask, |_, at| TEXEL + axes[at]);
         }
-        let access = TextureAccess { in_texels: access.in_texels && opcode != Opcode::Txf, ..access };
+        let access =
+            TextureAccess { in_texels: access.in_texels && opcode != Opcode::Txf, ..access };
         if access.in_texels {
             let level = self.bits(0);
             self.ask_size(access, level);

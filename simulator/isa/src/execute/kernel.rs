@@ -1,6 +1,5 @@
 //! The arithmetic unit: plain loops over lanes, written so that the compiler vectorises them.
 
-use half::f16;
 use tilepipe_ir::math;
 
 use crate::instruction::flag;
@@ -156,8 +155,8 @@ pub fn run<const N: usize>(micros: &[Micro], slots: &mut [Lanes], activity: &Act
             Kind::F2u => map!(f32: a => math::f2u(a)),
             Kind::I2f => map!(i32: a => a as f32),
             Kind::U2f => map!(u32: a => a as f32),
-            Kind::ToHalf => map!(f32: a => u32::from(f16::from_f32(a).to_bits())),
-            Kind::FromHalf => map!(u32: a => f16::from_bits(a as u16).to_f32()),
+            Kind::ToHalf => map!(f32: a => math::pack_half(a)),
+            Kind::FromHalf => map!(u32: a => math::unpack_half(a)),
             Kind::IAdd => map!(u32: a, b => a.wrapping_add(b)),
             Kind::ISub => map!(u32: a, b => a.wrapping_sub(b)),
             Kind::IMul => map!(u32: a, b => a.wrapping_mul(b)),

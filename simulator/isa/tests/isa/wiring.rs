@@ -26,7 +26,8 @@ impl Wiring for Recorder {
         self.layer_and_reference = (sample.coords[2][0], sample.reference.map(|lanes| lanes[0]));
         let is_texel = matches!(sample.lod, Lod::Texel(_));
         for (axis, out) in out[..2].iter_mut().enumerate() {
-            let coords = if is_texel { integers(sample.coords[axis]) } else { *sample.coords[axis] };
+            let coords =
+                if is_texel { integers(sample.coords[axis]) } else { *sample.coords[axis] };
             *out = coords.map(|at| at + f32::from(sample.offset[axis]) * 100.0);
         }
         out[2] = [sample.sampler as f32; 64];
@@ -90,7 +91,8 @@ fn layers_and_references_are_where_table_x17_has_them() {
         ("SHADOWARRAY2D", (3., Some(4.))),
         ("SHADOWCUBE", (3., Some(4.))),
     ] {
-        let (body, mut wiring) = (format!("TEX R, {{1, 2, 3, 4}}, texture, {target};"), Recorder::default());
+        let (body, mut wiring) =
+            (format!("TEX R, {{1, 2, 3, 4}}, texture, {target};"), Recorder::default());
         run_on(&fragment(&body), 1, &mut wiring).unwrap();
         assert_eq!(wiring.layer_and_reference, expected, "{target}");
     }

@@ -33,6 +33,8 @@ fn results(instruction: &Instruction, phase: Phase) -> Verdict {
     require(matches!(results.len(), 1..=4), "it needs one to four results")?;
     let is_float = instruction.data_type == Type::Float;
     require(!instruction.saturate || is_float, "only a float result can be saturated")?;
+    let may_set = instruction.opcode.may_set_codes();
+    require(may_set || instruction.sets.is_none(), "it cannot set a condition code")?;
     for (position, lane) in results.iter().enumerate() {
         let is_writable = matches!(
             lane.place,
