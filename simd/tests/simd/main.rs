@@ -2,6 +2,8 @@
 
 mod kernels;
 mod lanes;
+mod sampling;
+mod wide;
 
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};

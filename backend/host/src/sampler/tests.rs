@@ -10,15 +10,15 @@ use tilepipe_clif::{Row, Sample, Tap, Taps, Textures};
 use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::ir::WriteMask;
 use tilepipe_pipe::{
-    Caps, Channel, CompareFunc, Filter, Sampler, SamplerView, TextureDesc, TextureId, TextureKind,
-    Wrap,
+    Arithmetic, Caps, Channel, CompareFunc, Filter, Format, Sampler, SamplerView, TextureDesc,
+    TextureId, TextureKind, Wrap,
 };
 use tilepipe_simd::{InstructionSet, Job, Lanes};
 
 use super::{Samplers, Unit};
 use crate::texture::Texture;
 
-const TEXTURES: u64 = 700;
+const TEXTURES: u64 = 1500;
 const REQUESTS: usize = 48;
 
 fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
@@ -26,13 +26,16 @@ fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
 }
 
 fn texture(random: &mut StdRng) -> Texture {
-    let formats: Vec<_> = Caps::default().formats.iter().collect();
+    let mut formats: Vec<_> = Caps::default().formats.iter().collect();
+    // Bytes have the most paths.
+    formats.extend([Format::Rgba8, Format::Rgbx8].repeat(12));
     let [width, height, depth] = from_fn(|_| pick(random, &[1u32, 2, 3, 4, 8, 16, 21, 40]));
-    let (kind, size) = match random.random_range(0..5) {
+    let (kind, size) = match random.random_range(0..6) {
         0 => (TextureKind::Cube, [width, width, 6]),
         1 => (TextureKind::D3, [width, height, depth]),
         // More than eight levels.
         2 => (TextureKind::D2, [width * 128, height.min(2), 1]),
+        3 => (TextureKind::D2Array, [width, height, depth.min(4)]),
         _ => (TextureKind::D2, [width, height, 1]),
     };
     let [width, height, layers] = size;
@@ -65,9 +68,15 @@ fn view(random: &mut StdRng) -> SamplerView {
         mag,
         mip: random.random_ratio(3, 4).then_some(mip),
         compare: random.random::<bool>().then_some(pick(random, &funcs)),
+        lod_range: pick(random, &[Sampler::ANY_LOD, Sampler::ANY_LOD, [100, 600], [700, -20]]),
+        max_anisotropy: pick(random, &[1, 1, 1, 1, 1, 2, 5, 16]),
+        seamless: random.random(),
+        switches_at_zero: random.random(),
     };
     let swizzle = from_fn(|_| pick(random, &[Red, Green, Blue, Alpha, Zero, One]));
-    SamplerView { texture: TextureId(0), swizzle, sampler }
+    let all = SamplerView::ALL_LEVELS;
+    let levels = pick(random, &[all, all, [1, 2], [2, 2], [3, 0], [1, 99]]);
+    SamplerView { texture: TextureId(0), levels, swizzle, sampler }
 }
 
 /// On texel centres, with special values, evenly sloped, along the axes, or scattered.
@@ -98,12 +107,26 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
     let vector = |first: usize| [rows[first], rows[first + 1], rows[first + 2]];
     let gradients = Lod::Gradients(vector(3), vector(6));
     let lods = [Lod::Zero, Lod::Implicit, Lod::Bias(rows[3]), Lod::Explicit(rows[3]), gradients];
+    // Integers in and around the texture, and then two rows of levels.
+    let ends = [desc.width / 2, desc.height, desc.layers, 3, 1];
+    let integers =
+        ends.map(|end| Row(from_fn(|_| random.random_range(0..end + 2).wrapping_sub(1))));
+    let [x, y, z, levels, few_levels] = integers.each_ref().map(Row::floats);
+    let level = Row([random.random_range(0..3); _]);
+    let levels = pick(random, &[levels, few_levels, level.floats()]);
+    let (coords, lod) = match random.random_range(0..12) {
+        0 => ([x, y, z], Lod::Texel(levels)),
+        1 => ([x, y, z], Lod::Size(levels)),
+        _ => (vector(0), pick(random, &lods)),
+    };
+    let has_offset = desc.kind != TextureKind::Cube && random.random_ratio(1, 6);
     let [some, others]: [u32; 2] = random.random();
     let request = Sample {
         reference: Some(rows[2]),
         active: pick(random, &[!0, !0, some | others, some & others, 0x0f00]).into(),
         components: WriteMask(random.random_range(1..16)),
-        ..Sample::new(0, vector(0), pick(random, &lods))
+        offset: from_fn(|_| if has_offset { pick(random, &[0, 1, -8, 7]) } else { 0 }),
+        ..Sample::new(0, coords, lod)
     };
     let taps =
         [[0, 0], [1, 0], [1, 1]].map(|coords| Tap { coords, components: request.components });
@@ -123,12 +146,14 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
         }
         texels
     });
+    let is_float = desc.format.info().arithmetic == Arithmetic::Floats;
     for lane in request.lanes() {
         for row in (0..16).filter(|row| request.components.0 >> (row % 4) & 1 != 0) {
             let [wanted, got] = [&plain, &fast].map(|all| all.as_flattened()[row].floats()[lane]);
             assert!(
-                wanted.to_bits() == got.to_bits() || wanted.is_nan() && got.is_nan(),
-                "{got} for {wanted} in lane {lane} of row {row}\n{desc:?}\n{view:?}"
+                wanted.to_bits() == got.to_bits() || is_float && wanted.is_nan() && got.is_nan(),
+                "{got} for {wanted} in lane {lane} of row {row}\n{desc:?}\n{view:?}\n{:?}",
+                lod.map(|_| ())
             );
         }
     }

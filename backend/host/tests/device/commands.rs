@@ -1,18 +1,11 @@
 //! Every call takes effect as if all earlier ones had finished.
 
 use rand::Rng;
-use tilepipe_host::Options;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
 use crate::harness::{Script, Vertex, check};
 use crate::shaders::{COLOR, ENDLESS, PASS_ON, SAMPLING_VERTEX, TEXTURED};
-
-fn jit() -> Script {
-    let mut options = Options::default();
-    options.threads = 2;
-    Script::new(&tilepipe_host::Screen::new(options), 0)
-}
 
 #[test]
 fn passes_that_read_and_write_each_other() {
@@ -74,7 +67,7 @@ fn buffers_that_change_between_draws() {
 fn a_pass_too_large_to_hold_at_once() {
     // The reference would take too long. Each point adds one to a float, and none may be lost.
     const POINTS: u32 = 600_000;
-    let mut script = jit();
+    let mut script = Script::on_jit(2);
     script.targets([2, 2], 1, &[Rgba32f]);
     script.context.clear(&Clear { color_mask: 0xf, ..Clear::default() });
     let sum = BlendEquation { op: BlendOp::Add, src: BlendFactor::One, dst: BlendFactor::One };
@@ -90,7 +83,7 @@ fn a_pass_too_large_to_hold_at_once() {
 
 #[test]
 fn a_runaway_shader_is_reported_once_and_later_draws_work() {
-    let mut script = jit();
+    let mut script = Script::on_jit(2);
     script.targets([300, 300], 1, &[Rgba8]);
     let whole = [[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]]
         .map(|[x, y]| [[x, y, 0.0, 1.0], [1.0; 4], [0.0; 4]]);
@@ -108,7 +101,7 @@ fn a_runaway_shader_is_reported_once_and_later_draws_work() {
 
 #[test]
 fn memory_past_the_limit_is_refused_until_some_is_freed() {
-    let mut context = jit().context;
+    let mut context = Script::on_jit(2).context;
     let gibibyte = TextureDesc::flat(Rgba32f, 8192, 8192);
     (0..3).for_each(|id| context.create_texture(TextureId(id), &gibibyte).unwrap());
     assert_eq!(context.create_buffer(BufferId(0), 1), Err(Error::OutOfMemory));

@@ -3,7 +3,8 @@
 use tilepipe_pipe::*;
 
 use crate::harness::{Script, check_with_simulator};
-use crate::shaders::{COLOR, FRAGMENT, PASS_ON, TEXTURED};
+use crate::shaders::{FRAGMENT, INTEGER, PASS_ON, TEXTURED};
+use crate::states::is_integer;
 
 /// Runs a script for each format that the devices take and that passes `wanted`.
 fn for_each(seeds: u64, wanted: fn(Format) -> bool, script: impl Fn(&mut Script, Format)) {
@@ -15,7 +16,9 @@ fn for_each(seeds: u64, wanted: fn(Format) -> bool, script: impl Fn(&mut Script,
 
 /// Clears at times, and draws with a new state each time.
 fn draw_thrice(script: &mut Script, bind_state: fn(&mut Script)) {
-    for fragment in [COLOR, COLOR, script.pick(FRAGMENT)] {
+    let format = script.desc(script.framebuffer.colors[0].unwrap()).format;
+    let shaders = if is_integer(format) { INTEGER } else { FRAGMENT };
+    for fragment in [shaders[0], shaders[0], script.pick(shaders)] {
         script.program(PASS_ON, fragment);
         bind_state(script);
         script.set_constants();
@@ -50,8 +53,19 @@ fn textures_are_sampled() {
     let any = |_| true;
     for_each(4, any, |script, format| {
         let texture = script.texture(TextureDesc { levels: 4, ..TextureDesc::flat(format, 12, 9) });
-        script.targets([19, 12], 1, &[Format::Rgba32f]);
-        script.program(PASS_ON, TEXTURED);
+        if is_integer(format) {
+            let returns =
+                if format.info().channel_type == ChannelType::Signed { "SINT" } else { "UINT" };
+            let view = format!("DCL SVIEW[0], 2D, {returns}");
+            script.targets([19, 12], 1, &[Format::Rgba32ui]);
+            script.program(
+                PASS_ON,
+                &TEXTURED.replace("COLOR", "COLOR, RAW").replace("DCL SAMP[0]", &view),
+            );
+        } else {
+            script.targets([19, 12], 1, &[Format::Rgba32f]);
+            script.program(PASS_ON, TEXTURED);
+        }
         script.bind_sampler(texture);
         script.triangles();
     });
@@ -60,7 +74,8 @@ fn textures_are_sampled() {
 #[test]
 fn colours_are_copied_resolved_and_made_smaller() {
     for_each(4, Format::is_color_target, |script, from| {
-        let others: Vec<_> = FormatSet::of(|to| from.converts_to(to)).iter().collect();
+        let others: Vec<_> =
+            FormatSet::of(|to| to.is_color_target() && from.converts_to(to)).iter().collect();
         let (other, samples) = (script.pick(&others), script.pick(&[1, 4]));
         for to in [from, other] {
             let source = script.texture(TextureDesc { samples, ..TextureDesc::flat(from, 30, 8) });
@@ -94,13 +109,19 @@ fn blocks_are_replaced_copied_and_discarded_between_draws() {
     for_each(12, Format::is_compressed, |script, format| {
         let Block { width, height, .. } = format.info().block;
         // The last column and row of blocks reach outside the image.
-        let flat = TextureDesc::flat(format, 3 * width - 1, 3 * width - 1);
-        let (kind, layers) = script.pick(&[(TextureKind::D2, 1), (TextureKind::Cube, 6)]);
+        let flat = TextureDesc::flat(format, 4 * width.max(2) - 1, 4 * width.max(2) - 1);
+        let kinds = [(TextureKind::D2, 1), (TextureKind::Cube, 6), (TextureKind::D2Array, 2)];
+        let (kind, layers) = script.pick(&kinds);
         let other = script.texture(TextureDesc { kind, layers, levels: 2, ..flat });
         let other = Image { layer: layers - 1, ..other };
         let texture = script.texture(TextureDesc { levels: 3, ..flat });
         let inner = Rect { x: width, y: height, width, height };
-        let edge = Rect { x: 2 * width, y: height, width: width - 1, height: flat.height - height };
+        let edge = Rect {
+            x: 2 * width,
+            y: height,
+            width: flat.width - 2 * width,
+            height: flat.height - height,
+        };
         script.program(PASS_ON, TEXTURED);
         script.bind_sampler(texture);
         for step in 0..4 {

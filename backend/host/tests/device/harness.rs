@@ -1,4 +1,4 @@
-//! Plays one script on several devices, and compares every image that it made.
+//! Plays one script on several devices, and compares every image and buffer that it made.
 
 use std::sync::Arc;
 
@@ -19,7 +19,10 @@ pub struct Script {
     pub random: StdRng,
     pub framebuffer: Framebuffer,
     textures: Vec<TextureDesc>,
+    buffers: Vec<usize>,
     programs: u32,
+    /// Numbers that all devices have to agree on.
+    pub results: Vec<u64>,
 }
 
 /// Asserts that `script` gives the reference's images, for so many seeds.
@@ -54,11 +57,16 @@ fn compare(seeds: u64, devices: &[Device], script: impl Fn(&mut Script)) {
         let play = |screen: &dyn Screen| {
             let mut run = Script::new(screen, seed);
             script(&mut run);
-            run.images()
+            (run.buffers(), std::mem::take(&mut run.results), run.images())
         };
-        let expected = play(&Reference);
+        let (buffers, results, expected) = play(&Reference);
         for (name, screen) in devices {
-            let actual = play(&**screen);
+            let (own_buffers, own_results, actual) = play(&**screen);
+            assert_eq!(own_results, results, "seed {seed}, {name}");
+            for (id, (actual, expected)) in own_buffers.iter().zip(&buffers).enumerate() {
+                let differs = expected.iter().zip(actual).position(|(a, b)| a != b);
+                assert_eq!(differs, None, "seed {seed}, {name}: a byte of buffer {id}");
+            }
             for ((image, desc, expected), (.., actual)) in expected.iter().zip(actual) {
                 let Some(at) = expected.iter().zip(&actual).position(|(a, b)| a != b) else {
                     continue;
@@ -84,8 +92,41 @@ impl Script {
             random: StdRng::seed_from_u64(seed),
             framebuffer: Framebuffer::default(),
             textures: Vec::new(),
+            buffers: Vec::new(),
             programs: 0,
+            results: Vec::new(),
         }
+    }
+
+    /// On the jit device alone. With one thread, nothing is drawn until the script waits.
+    pub fn on_jit(threads: usize) -> Self {
+        let mut options = Options::default();
+        options.threads = threads;
+        Self::new(&tilepipe_host::Screen::new(options), 0)
+    }
+
+    fn buffers(&mut self) -> Vec<Vec<u8>> {
+        let read = |(&size, id): (&usize, u32)| {
+            let mut bytes = vec![0; size];
+            self.context.read_buffer(BufferId(id), 0, &mut bytes).unwrap();
+            bytes
+        };
+        self.buffers.iter().zip(0..).map(read).collect()
+    }
+
+    /// A buffer with these bytes.
+    pub fn buffer(&mut self, bytes: &[u8]) -> BufferId {
+        let id = BufferId(self.buffers.len() as u32);
+        self.buffers.push(bytes.len());
+        self.context.create_buffer(id, bytes.len()).unwrap();
+        self.context.write_buffer(id, 0, bytes);
+        id
+    }
+
+    /// Whether work has been recorded that has not been done.
+    pub fn is_behind(&mut self) -> bool {
+        let fence = self.context.fence();
+        self.context.look_at(fence) != FenceState::Done
     }
 
     fn images(mut self) -> Vec<(Image, TextureDesc, Vec<u8>)> {
@@ -185,12 +226,12 @@ impl Script {
 
     /// Makes the three attributes read [`Vertex`] arrays.
     pub fn attributes(&mut self, buffer: Option<BufferId>) {
-        let format = VertexFormat { component: ComponentType::F32, count: 4, normalized: false };
+        let format = VertexFormat::floats(4);
         for slot in 0..3 {
             let (offset, stride) = (16 * u32::from(slot), size_of::<Vertex>() as u32);
             self.bind(Binding::Attribute(
                 slot,
-                Attribute::Array { buffer, offset, stride, format },
+                Attribute::Array { buffer, offset, stride, format, divisor: 0 },
             ));
         }
     }
@@ -212,7 +253,7 @@ impl Script {
         indices: Indices<'_>,
         user_vertices: &[u8],
     ) {
-        self.context.draw(&Draw { topology, count, indices, user_vertices, first_user_vertex: 0 });
+        self.context.draw(&Draw { indices, user_vertices, ..Draw::new(topology, count) });
     }
 
     /// Vertices in threes that lie within `spread` of a point, with perspective.

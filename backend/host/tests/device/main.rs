@@ -2,10 +2,15 @@
 //!
 //! `TILEPIPE_HOST_SEEDS=N` runs each random test with N seeds.
 
+mod blits;
 mod commands;
 mod formats;
 mod harness;
+mod instances;
 mod layers;
+mod queries;
 mod shaders;
 mod stages;
 mod states;
+mod uniforms;
+mod views;

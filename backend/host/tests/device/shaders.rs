@@ -37,6 +37,60 @@ pub const NUMBERING_VERTEX: &str = "VERT
     MUL OUT[1], TEMP[0], IMM[0]
     END";
 
+/// Gives `stream_out` two attributes as they are, both ids, a gap, and a sum with a constant.
+pub const STREAMING_VERTEX: &str = "VERT
+    DCL IN[0..1]
+    DCL SV[0], VERTEXID
+    DCL SV[1], INSTANCEID
+    DCL OUT[0], GENERIC[0], RAW
+    DCL OUT[1], GENERIC[1], RAW
+    DCL OUT[2], GENERIC[3], RAW
+    DCL OUT[3], POSITION
+    DCL CONST[0]
+    MOV OUT[0], IN[0]
+    MOV OUT[1].x, SV[0].xxxx
+    MOV OUT[1].y, SV[1].xxxx
+    MOV OUT[1].zw, IN[1]
+    UADD OUT[2], IN[1], CONST[0]
+    MOV OUT[3], CONST[0]
+    END";
+
+pub const STREAMED: &str = "FRAG
+    DCL IN[0], GENERIC[0], CONSTANT
+    DCL IN[1], GENERIC[1], CONSTANT
+    DCL IN[2], GENERIC[2], CONSTANT
+    DCL IN[3], GENERIC[3], CONSTANT
+    END";
+
+/// Fragment shaders for targets of integers, which they make large, small and negative.
+pub const INTEGER: &[&str] = &[
+    "FRAG
+    DCL IN[0], GENERIC[0], PERSPECTIVE
+    DCL OUT[0], COLOR, RAW
+    DCL TEMP[0]
+    IMM[0] FLT32 {300.0, -300.0, 90000.0, 5.0}
+    MUL TEMP[0], IN[0], IMM[0]
+    F2I OUT[0], TEMP[0]
+    END",
+    "FRAG
+    DCL IN[0], GENERIC[1], CONSTANT
+    DCL OUT[0], COLOR, RAW
+    DCL TEMP[0]
+    FBFETCH TEMP[0], OUT[0]
+    XOR OUT[0].xy, TEMP[0].wzyx, IN[0]
+    MOV OUT[0].zw, TEMP[0].xxxy
+    END",
+];
+
+pub const CENTROID: &str = "FRAG
+    DCL IN[0], GENERIC[0], PERSPECTIVE
+    DCL IN[1], GENERIC[1], PERSPECTIVE, CENTROID
+    DCL OUT[0], COLOR
+    DCL TEMP[0]
+    DDX TEMP[0], IN[1]
+    MAD OUT[0], TEMP[0], IN[0], IN[1]
+    END";
+
 pub const COLOR: &str = "FRAG
     DCL IN[0], GENERIC[0], PERSPECTIVE
     DCL OUT[0], COLOR
@@ -126,4 +180,5 @@ pub const FRAGMENT: &[&str] = &[
     DDX TEMP[1], TEMP[0]
     MAD OUT[0], TEMP[0].yzwx, IN[0], TEMP[1]
     END",
+    CENTROID,
 ];

@@ -5,42 +5,35 @@ use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
 use crate::harness::{Script, check};
-use crate::shaders::{COLOR, FRAGMENT, NUMBERING_VERTEX, PASS_ON};
+use crate::shaders::{
+    CENTROID, COLOR, FRAGMENT, NUMBERING_VERTEX, PASS_ON, STREAMED, STREAMING_VERTEX,
+};
 use crate::states::{TOPOLOGIES, color_formats};
-
-/// Makes every fragment show, however many cover it.
-fn accumulate(script: &mut Script) {
-    let sum = BlendEquation { op: BlendOp::Add, src: BlendFactor::One, dst: BlendFactor::One };
-    script.context.clear(&Clear { color_mask: 0xf, ..Clear::default() });
-    script.bind(Binding::Blend(Blend { equations: Some([sum; 2]), color_mask: 0xf }));
-}
 
 #[test]
 fn attributes_of_every_format() {
     use ComponentType::*;
-    check(8, |script| {
-        script.targets([40, 40], 1, &[Rgba32f]);
-        accumulate(script);
-        script.program(PASS_ON, COLOR);
-        script.context.create_buffer(BufferId(0), 700).unwrap();
-        // No byte of all ones, so no NaN to hide the other values.
-        let noise: Vec<_> = script.bytes(700).iter().map(|byte| byte & 0xbb).collect();
-        script.context.write_buffer(BufferId(0), 0, &noise);
-        for component in [I8, U8, I16, U16, Fixed, F16, F32] {
-            let (count, normalized) = (script.random.random_range(1..=4), script.one_in(2));
-            let format = VertexFormat { component, count, normalized };
-            let (offset, stride) = (script.random.random_range(0..9), script.pick(&[0, 5, 12, 16]));
-            script.attributes(None);
-            let buffer = Some(BufferId(0));
-            script.bind(Binding::Attribute(1, Attribute::Array { buffer, offset, stride, format }));
-            script.bind(Binding::Attribute(2, Attribute::Constant([0; 4])));
-            let vertices = script.vertices(70, 0.2);
-            script.draw_bound(
-                Topology::Points,
-                70,
-                Indices::From(0),
-                bytemuck::cast_slice(&vertices),
-            );
+    check(12, |script| {
+        script.program(STREAMING_VERTEX, STREAMED);
+        let mut noise = script.bytes(700);
+        // Infinities, NaNs, and the least of each signed type.
+        (0..200).for_each(|at| noise[at] = script.pick(&[0, 0, 0x7c, 0x7f, 0x80, 0xfd, 0xff]));
+        let buffer = Some(script.buffer(&noise));
+        for component in [I8, U8, I16, U16, I32, U32, PackedI10, PackedU10, Fixed, F16, F32] {
+            for [normalized, integer] in [[false, false], [true, false], [false, true]] {
+                let count = script.pick(&[1, 2, 3, 4, 4]);
+                let format = VertexFormat { component, count, normalized, integer };
+                if !format.is_valid() {
+                    continue;
+                }
+                let (offset, stride) =
+                    (script.random.random_range(0..9), script.pick(&[0, 5, 12, 16]));
+                let array = Attribute::Array { buffer, offset, stride, format, divisor: 0 };
+                script.bind(Binding::Attribute(0, array));
+                let target =
+                    StreamTarget { buffer: script.buffer(&[0; 70 * 16]), offset: 0, words: 4 };
+                script.context.stream_out(&Draw::new(Topology::Points, 70), &[target]).unwrap();
+            }
         }
     });
 }
@@ -49,7 +42,7 @@ fn attributes_of_every_format() {
 fn topologies_and_indices() {
     check(3, |script| {
         script.targets([24, 24], 1, &[Rgba32f]);
-        accumulate(script);
+        script.accumulate();
         script.program(NUMBERING_VERTEX, COLOR);
         script.attributes(None);
         let vertices = script.vertices(256, 0.1);
@@ -72,7 +65,7 @@ fn clipping_culling_and_coverage() {
     check(30, |script| {
         let (size, samples) = (script.size(), script.pick(&[1, 1, 4]));
         script.targets(size, samples, &[Rgba32f, Z24x8]);
-        accumulate(script);
+        script.accumulate();
         script
             .bind(Binding::DepthStencil(DepthStencil { depth_write: true, ..Default::default() }));
         script.program(PASS_ON, COLOR);
@@ -95,7 +88,7 @@ fn clipping_culling_and_coverage() {
 fn edges_through_pixel_centres() {
     check(10, |script| {
         script.targets([128, 64], 1, &[Rgba32f]);
-        accumulate(script);
+        script.accumulate();
         script.program(PASS_ON, COLOR);
         let spread = script.pick(&[0.05, 0.2, 0.5]);
         let mut vertices = script.vertices(90, spread);
@@ -157,6 +150,49 @@ fn any_shader_under_any_state() {
                 } else {
                     script.triangles();
                 }
+            }
+        }
+    });
+}
+
+#[test]
+fn centroids_of_partly_covered_pixels() {
+    check(10, |script| {
+        script.targets([70, 35], 4, &[Rgba32f, Z16]);
+        script.program(PASS_ON, CENTROID);
+        script.bind_rasterizer();
+        script.bind_scissor();
+        script.triangles();
+        script.bind_tests();
+        let (topology, vertices) = (script.pick(&TOPOLOGIES), script.vertices(12, 0.4));
+        script.draw(topology, &vertices);
+    });
+}
+
+#[test]
+fn images_larger_than_their_framebuffer() {
+    check(30, |script| {
+        let ([width, height], samples) = (script.size(), script.pick(&[1, 1, 4]));
+        let [first, second, depth] = [Rgba8, Rgba16f, Z24S8].map(|format| {
+            let [wider, taller] = [(); 2].map(|()| script.pick(&[0, 1, 9, 70]));
+            let desc = TextureDesc::flat(format, width + wider, height + taller);
+            Some(script.texture(TextureDesc { samples, ..desc }))
+        });
+        let colors = [first, second, None, None];
+        script.program(PASS_ON, FRAGMENT[1]);
+        for _ in 0..6 {
+            // Each pass finds the tiles that one of another size has cleared.
+            let [width, height] = [width, height].map(|most| most.min(script.pick(&[5, 64, 200])));
+            script.draw_into(Framebuffer { colors, depth, stencil: depth, width, height });
+            script.clear();
+            script.bind_tests();
+            match script.random.random_range(0..4) {
+                0 => {
+                    let image = script.pick(&[first, second, depth]).unwrap();
+                    script.context.invalidate(image);
+                }
+                1 => script.triangles(),
+                _ => {}
             }
         }
     });

@@ -5,9 +5,13 @@ use tilepipe_pipe::*;
 
 use crate::harness::Script;
 
-/// The colour formats that can be drawn into.
+/// The colour formats that floats can be drawn into.
 pub fn color_formats() -> Vec<Format> {
-    FormatSet::of(Format::is_color_target).iter().collect()
+    FormatSet::of(|format| format.is_color_target() && !is_integer(format)).iter().collect()
+}
+
+pub fn is_integer(format: Format) -> bool {
+    format.info().arithmetic == Arithmetic::Integers
 }
 
 pub const TOPOLOGIES: [Topology; 7] = {
@@ -114,8 +118,15 @@ impl Script {
     pub fn bind_sampler(&mut self, image: Image) {
         let [min, mag, mip] = [(); 3].map(|()| self.pick(&[Filter::Nearest, Filter::Linear]));
         let sampler = Sampler { min, mag, mip: Some(mip), ..Sampler::default() };
-        let view = SamplerView { texture: image.texture, swizzle: Channel::RGBA, sampler };
+        let view = SamplerView::new(image.texture, sampler);
         self.bind(Binding::Sampler(0, Some(view)));
+    }
+
+    /// Makes every fragment show, however many cover it.
+    pub fn accumulate(&mut self) {
+        let sum = BlendEquation { op: BlendOp::Add, src: BlendFactor::One, dst: BlendFactor::One };
+        self.context.clear(&Clear { color_mask: 0xf, ..Clear::default() });
+        self.bind(Binding::Blend(Blend { equations: Some([sum; 2]), color_mask: 0xf }));
     }
 
     pub fn set_constants(&mut self) {
@@ -126,8 +137,10 @@ impl Script {
     }
 
     pub fn clear(&mut self) {
+        let integer = |value: i32| f32::from_bits(value as u32);
         let clear = Clear {
-            color: self.pick(&[[0.0; 4], [0.2, 0.4, 1.5, 0.6]]),
+            color: self.pick(&[[0.0; 4], [0.2, 0.4, 1.5, 0.6], [3, 70000, -5, 200].map(integer)]),
+            skipped_targets: self.pick(&[0, 0, 1, 2, 0xe]),
             color_mask: self.color_mask(),
             depth: self.pick(&[None, Some(0.6), Some(1.0)]),
             stencil: self.pick(&[0, 1, 0xfe]),
