@@ -29,7 +29,7 @@ fn every_target_and_kind_of_request() {
         for &(kind, instruction) in INSTRUCTIONS {
             let is_shadow = instruction.contains("SHADOW");
             let formats = if is_shadow { [Z16, Z24S8, Z32f] } else { [Rgbx8, Rgba8Srgb, Etc2Rgba] };
-            let (format, layers) = (script.pick(&formats), kind.layers().unwrap_or(5));
+            let (format, layers) = (script.pick(&formats), kind.fixed_layers().unwrap_or(5));
             let flat = TextureDesc::flat(format, 16, 16);
             let texture = script.texture(TextureDesc { kind, layers, levels: 4, ..flat }).texture;
             let [min, mag, mip] = [(); 3].map(|()| script.pick(&[Filter::Nearest, Filter::Linear]));
