@@ -46,7 +46,8 @@ impl Streams {
             let outputs = Outputs { rows: &rows, blocks: &mut self.registers };
             vertices.shade::<V>(core, &draw, &piece.sources, outputs);
             if call.is_abandoned() {
-                return;
+                // Like the other devices, this then writes nothing.
+                return self.targets.iter_mut().for_each(|(_, bytes)| bytes.clear());
             }
             let corners = call.topology.corners() as usize;
             let primitives = &vertices.assembly.corners()[..vertices.assembly.primitives];

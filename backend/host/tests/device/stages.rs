@@ -4,7 +4,7 @@ use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::check;
 use crate::shaders::{
     CENTROID, COLOR, FRAGMENT, NUMBERING_VERTEX, PASS_ON, STREAMED, STREAMING_VERTEX,
 };

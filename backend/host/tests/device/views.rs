@@ -4,7 +4,7 @@ use tilepipe_pipe::Format::*;
 use tilepipe_pipe::TextureKind::{Cube, D2, D2Array, D3};
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::check;
 use crate::shaders::{PASS_ON, SAMPLING_VERTEX, TEXTURED};
 
 /// Each takes floats from `TEMP[0]`, or integers from `TEMP[1]`.
