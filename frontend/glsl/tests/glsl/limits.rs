@@ -13,6 +13,10 @@ fn main_with(body: &str) -> String {
     format!("attribute float x; void main() {{ float y = x; {body} gl_Position = vec4(y); }}")
 }
 
+fn es300(body: &str) -> String {
+    format!("#version 300 es\n{}", main_with(body).replace("attribute", "in"))
+}
+
 fn nested(open: &str, inside: &str, close: &str, depth: usize) -> String {
     format!("{}{inside}{}", open.repeat(depth), close.repeat(depth))
 }
@@ -84,6 +88,22 @@ const CASES: &[Case] = &[
     ("doubling_structs", || nested_structs("a, b", 40), Some("more than 65536 registers")),
     ("huge_array", || main_with("float a[2147483647];"), Some("more than 65536 registers")),
     ("many_arrays", || main_with(&"{ vec4 a[65536]; }".repeat(5)), Some("262144 temporaries")),
+    ("deepest_switches", || es300(&nested("switch (int(y)) { case 0: y++; ", "", "}", 250)), None),
+    (
+        "deepest_breaks",
+        || {
+            es300(&format!(
+                "switch (1) {{ default: {} }}",
+                nested("if (x > y) {", "break;", "} y++;", 120)
+            ))
+        },
+        None,
+    ),
+    (
+        "many_cases",
+        || es300(&format!("switch (int(x)) {{ {} }}", lines(1000, |i| format!("case {i}: y++;")))),
+        None,
+    ),
     (
         "overloads",
         || lines(1025, |i| format!("void f(float a[{i}]);")),

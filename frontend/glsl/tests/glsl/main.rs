@@ -1,10 +1,18 @@
-//! The front end's tests. Those that run shaders are in `conformance/runner/regressions`.
+//! The front end's tests. Those that draw are in `conformance/runner/regressions`.
 
+mod blocks;
 mod built_ins;
 mod continuation;
+mod feedback;
+mod functions;
+mod integers;
 mod limits;
+mod pixel_local;
+mod run;
 mod snapshot;
 mod spelling;
+mod switches;
+mod textures;
 
 use std::process::ExitCode;
 
@@ -20,6 +28,13 @@ fn main() -> ExitCode {
         spelling::trials(),
         continuation::trials(),
         built_ins::trials(),
+        integers::trials(),
+        functions::trials(),
+        switches::trials(),
+        blocks::trials(),
+        textures::trials(),
+        pixel_local::trials(),
+        feedback::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }
@@ -30,6 +45,17 @@ fn trial(name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
         Ok(())
     })
 }
+
+/// The trials for functions of the calling module.
+macro_rules! trials {
+    ($($test:ident),* $(,)?) => {
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            let module = module_path!().trim_start_matches("glsl::");
+            vec![$(crate::trial(&format!("{module}::{}", stringify!($test)), $test)),*]
+        }
+    };
+}
+use trials;
 
 fn any_language() -> Options {
     let mut options = Options::default();

@@ -1,17 +1,24 @@
 //! Each file under `snapshots` holds cases that start with `=== TITLE`.
 //!
 //! A section starts with `--- KIND`. `vertex` and `fragment` hold a source, which may start on that
-//! line; `bind NAME LOCATION` and `desktop` steer the link. `log`, `ast`, `tgsi` and `interface`
+//! line; `bind NAME LOCATION`, `interleaved NAME…`, `separate NAME…` and `desktop` steer the
+//! link, and `es300` gives the later sources that version, `highp` floats and every extension.
+//! `log`, `ast`, `tgsi` and `interface`
 //! hold what comes out, and `TILEPIPE_BLESS=1` rewrites them. A lone source is lowered alone.
 
 use std::fs;
 use std::path::Path;
 
 use libtest_mimic::Trial;
-use tilepipe_glsl::{Diagnostics, LinkOptions, Linked, Stage, Unit, compile, link, lower_alone};
+use tilepipe_glsl::{
+    BlockMember, Diagnostics, FeedbackMode, LinkOptions, Linked, Stage, UniformBlock, Unit,
+    compile, link, lower_alone,
+};
 use tilepipe_ir::ValidShader;
 
 use crate::{any_language, trial, unoptimized};
+
+const ES_300: &str = "#version 300 es\n#extension all : warn\nprecision highp float;\n#line 1\n";
 
 pub fn trials() -> Vec<Trial> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/glsl/snapshots");
@@ -39,12 +46,22 @@ fn check(path: &Path) {
 fn run(case: &str) -> String {
     let mut sections = case.split("\n--- ");
     let mut result = sections.next().unwrap().to_owned();
-    let (mut units, mut options) = (Vec::new(), unoptimized());
+    let (mut units, mut options, mut head) = (Vec::new(), unoptimized(), "");
     for section in sections {
         let (kind, rest) = section.split_once([' ', '\n']).unwrap_or((section, ""));
         match kind {
-            "vertex" => units.push(compile(rest, Stage::Vertex, &any_language())),
-            "fragment" => units.push(compile(rest, Stage::Fragment, &any_language())),
+            "es300" => head = ES_300,
+            "vertex" | "fragment" => {
+                let stage = if kind == "vertex" { Stage::Vertex } else { Stage::Fragment };
+                units.push(compile(&format!("{head}{rest}"), stage, &any_language()));
+            }
+            "interleaved" => {
+                options.feedback_varyings = rest.split(' ').map(String::from).collect()
+            }
+            "separate" => {
+                options.feedback_varyings = rest.split(' ').map(String::from).collect();
+                options.feedback_mode = FeedbackMode::Separate;
+            }
             "bind" => {
                 let (name, location) = rest.split_once(' ').unwrap();
                 options.attribute_bindings.push((name.into(), location.parse().unwrap()));
@@ -98,10 +115,44 @@ fn interface(program: &Linked) -> String {
         format!("attribute {} {} at {}\n", attribute.ty, attribute.name, attribute.location)
     });
     let uniforms = program.uniforms.iter().map(|uniform| {
-        let len = uniform.array_len.map(|len| format!("[{len}]")).unwrap_or_default();
+        let len = brackets(uniform.array_len);
         format!("uniform {} {}{len} at {}\n", uniform.ty, uniform.name, uniform.register)
     });
     let initialized = program.constants.iter().enumerate().filter(|(_, bits)| **bits != [0; 4]);
     let constants = initialized.map(|(register, bits)| format!("CONST[{register}] = {bits:x?}\n"));
-    attributes.chain(uniforms).chain(constants).collect()
+    attributes
+        .chain(uniforms)
+        .chain(constants)
+        .chain(blocks(program))
+        .chain(results(program))
+        .collect()
+}
+
+fn blocks(program: &Linked) -> impl Iterator<Item = String> {
+    let blocks = program.blocks.iter().map(|block| {
+        let UniformBlock { name, slot, size, members, in_vertex, in_fragment, .. } = block;
+        let stages = [(in_vertex, ", vertex"), (in_fragment, ", fragment")];
+        let stages: String =
+            stages.iter().filter(|(used, _)| **used).map(|(_, name)| *name).collect();
+        format!("block {name} in {slot}: {size} bytes, members {members:?}{stages}\n")
+    });
+    let members = program.block_members.iter().map(|member| {
+        let BlockMember { name, ty, block, offset, array_stride, matrix_stride, .. } = member;
+        let (len, order) = (brackets(member.array_len), if member.row_major { "row_major " } else { "" });
+        format!("member {order}{ty} {name}{len} of {block} at {offset}, strides {array_stride} {matrix_stride}\n")
+    });
+    blocks.chain(members)
+}
+
+fn results(program: &Linked) -> impl Iterator<Item = String> {
+    let outputs = program.outputs.iter().map(|output| {
+        let len = brackets(output.array_len);
+        format!("output {} {}{len} at {}\n", output.ty, output.name, output.location)
+    });
+    let captured = program.feedback.iter().flat_map(|feedback| &feedback.varyings);
+    outputs.chain(captured.map(|v| format!("captured {} of {} from {}\n", v.size, v.ty, v.name)))
+}
+
+fn brackets(len: Option<u32>) -> String {
+    len.map(|len| format!("[{len}]")).unwrap_or_default()
 }
