@@ -227,13 +227,13 @@ impl Builder {
             (self.batch.with_same_room(), self.sources.with_same_room());
         let batch = Arc::new(std::mem::replace(&mut self.batch, next_batch));
         let sources = Arc::new(std::mem::replace(&mut self.sources, next_sources));
+        self.number += 1;
+        (self.weight, self.state, self.current) = Default::default();
         // The batch's own bytes count once, with its first piece.
         let mut extra = batch.bytes() + sources.bytes.len() + std::mem::take(&mut self.copied);
         for (range, weight) in batch.pieces() {
             let piece = Piece { batch: batch.clone(), sources: sources.clone(), range };
             take(piece, weight + std::mem::take(&mut extra));
         }
-        self.number += 1;
-        (self.weight, self.state, self.current) = Default::default();
     }
 }
