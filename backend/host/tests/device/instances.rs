@@ -56,11 +56,11 @@ fn instances_of_runs_of_every_topology() {
                 bytes.extend(&index.to_le_bytes()[..kind as usize]);
             }
             let stored = Indices::Buffer(kind, script.buffer(&[&[9], &bytes[..]].concat()), 1);
+            let own = Indices::User(kind, &bytes);
+            let indices = script.pick(&[Indices::From(3), stored, stored, own, own]);
             bind_instanced(script, 300);
             script.context.draw(&Draw {
-                indices: script.random.random_ratio(1, 4).then_some(Indices::From(3)).unwrap_or(
-                    if script.random.random() { stored } else { Indices::User(kind, &bytes) },
-                ),
+                indices,
                 user_vertices: bytemuck::cast_slice(&vertices),
                 first_user_vertex: script.random.random_range(0..3),
                 instances,
