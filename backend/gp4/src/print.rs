@@ -199,7 +199,7 @@ impl Printer<'_> {
             let axes = instruction.offset[..target.offset_axes()].iter().map(i8::to_string);
             put!(self.text, ", ({})", Vec::from_iter(axes).join(", "));
         }
-        self.options.extend((instruction.opcode == Opcode::Txb2).then_some("TP_shadow_cube_bias"));
+        self.options.extend((instruction.opcode == Opcode::Txb2).then_some("TP_shadow_bias"));
     }
 
     fn mnemonic(&mut self, instruction: &Instruction, name: &str) {

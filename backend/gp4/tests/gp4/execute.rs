@@ -3,29 +3,20 @@
 use std::array;
 
 use tilepipe_gp4::{Compiled, Listing, Options, compile};
-use tilepipe_ir::{
-    Environment, Interpreter, Lod, Quad, Semantic, TextureTarget, ValidShader, Vec4,
-};
-use tilepipe_isa::{Batch, CoreProgram, Mask, Register, Sample, Wiring};
+use tilepipe_ir::{Environment, Interpreter, Quad, SamplerType, Semantic, ValidShader, Vec4};
+use tilepipe_isa::{Batch, BufferLoad, CoreProgram, Mask, Register, Sample, Wiring};
 use tilepipe_random::{Flavour, Operands};
 
 /// Textures and colour targets whose values depend on everything that they are asked.
-struct World<'a>(&'a [TextureTarget]);
+struct World<'a> {
+    samplers: &'a [SamplerType],
+    /// From `CONST[1]` on.
+    buffers: Vec<Vec<Vec4>>,
+}
 
 impl World<'_> {
-    fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> [f32; 4] {
-        let of_quad = request.coords[0][1] - request.coords[1][2];
-        let detail = match request.lod_of(lane) {
-            Lod::Zero => 0.0,
-            Lod::Implicit => of_quad + 0.0,
-            Lod::Bias(bias) => of_quad + bias,
-            Lod::Explicit(level) => level,
-            Lod::Gradients(across, up) => across[1] - up[0],
-        };
-        let [x, y, z, _] = request.coords_of(lane);
-        let z = if self.0[request.sampler as usize].info().axes > 2 { z } else { 0.0 };
-        let z = request.reference.map_or(z, |references| references[lane] + 1.0);
-        [x - y, y + detail, x * 0.5 + z, request.sampler as f32 + detail]
+    fn texel<const N: usize>(&self, request: &tilepipe_ir::Sample<'_, N>, lane: usize) -> Vec4 {
+        tilepipe_random::texel(self.samplers[request.sampler as usize], request, lane)
     }
 }
 
@@ -35,7 +26,7 @@ fn colour(target: u16, lane: usize) -> [f32; 4] {
 
 impl Environment for World<'_> {
     fn sample(&mut self, request: &tilepipe_ir::Sample<'_, 4>) -> Quad<Vec4> {
-        array::from_fn(|lane| self.texel(request, lane).map(f32::to_bits))
+        array::from_fn(|lane| self.texel(request, lane))
     }
 
     fn framebuffer(&mut self, target: u16, lane: usize) -> [f32; 4] {
@@ -46,13 +37,14 @@ impl Environment for World<'_> {
 impl Wiring for World<'_> {
     fn sample(&mut self, sample: &Sample, out: &mut Register) {
         for lane in 0..4 {
-            let texel = self.texel(sample, lane);
+            let texel = self.texel(sample, lane).map(f32::from_bits);
             out.iter_mut().zip(texel).for_each(|(lanes, value)| lanes[lane] = value);
         }
     }
 
-    fn texture_size(&mut self, _: u32) -> [u32; 3] {
-        [1; 3]
+    fn load_buffer(&mut self, load: &BufferLoad, out: &mut Register) {
+        let words = self.buffers[load.buffer as usize - 1].as_flattened();
+        load.answer(out, |word| words.get(word as usize).copied().unwrap_or(0));
     }
 
     fn fetch_color(&mut self, target: u16, _: Mask, out: &mut Register) {
@@ -93,15 +85,10 @@ fn with_guard_members(text: &str) -> String {
     text.lines().map(guarded).collect::<Vec<_>>().join("\n")
 }
 
-/// The machine feeds only `program.buffer[0]`, a view of the parameters. So a random shader's
-/// uniform buffer is put among those, past any that a preamble computes.
-const BUFFER_START: usize = 1000;
-
 pub fn assemble(listing: &Listing) -> CoreProgram {
-    let view = format!("program.buffer[0][{BUFFER_START}..{}]", BUFFER_START + 3);
-    let text = listing.text.replace("program.buffer[1][0..3]", &view);
-    CoreProgram::assemble(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let text = &with_guard_members(&text);
+    let text = &listing.text;
+    CoreProgram::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let text = &with_guard_members(text);
     let program = CoreProgram::assemble(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert_eq!(program.info().len(), listing.instructions as usize, "{text}");
     assert!(program.registers() <= listing.registers, "{text}");
@@ -118,7 +105,8 @@ pub fn check(shader: &ValidShader, options: &Options, seed: u64) -> Compiled {
     let compiled = compile(shader, options);
     let (main, preamble) = (assemble(&compiled.main), compiled.preamble.as_ref().map(assemble));
     assert!(compiled.main.registers <= options.registers);
-    let (mut operands, world) = (Operands::new(seed, Flavour::Any), &mut World(&shader.samplers));
+    let mut operands = Operands::new(seed, Flavour::Any);
+    let world = &mut World { samplers: &shader.samplers, buffers: Vec::new() };
     let (mut interpreter, mut batch) = (Interpreter::new(shader), Batch::new());
     for mask in [0xf, 0xf, 0xf, 0xf, 0b0110, 0xf] {
         let mut constants = operands.constants();
@@ -126,17 +114,19 @@ pub fn check(shader: &ValidShader, options: &Options, seed: u64) -> Compiled {
             *input = array::from_fn(|_| operands.input(port.semantic));
         }
         interpreter.uniform_buffers.fill_with(|| operands.uniform_buffer());
+        (interpreter.vertex_ids, interpreter.instance_id) = ([7, 8, 2, 70_000], mask.into());
         let discarded = interpreter.run(mask, &constants, world).unwrap();
-        let first_result = constants.len();
-        constants.resize(BUFFER_START, [0; 4]);
-        constants.extend(interpreter.uniform_buffers.concat());
+        world.buffers.clone_from(&interpreter.uniform_buffers);
         if let Some(preamble) = &preamble {
             batch.bind(preamble, &constants);
             batch.run(preamble, 1, world).unwrap();
             let result = |slot| output(&batch, preamble, Semantic::Generic(slot), 0);
-            constants.splice(first_result..first_result + 256, (0..256).map(result));
+            constants.resize(compiled.first_result as usize, [0; 4]);
+            constants.extend((0..256).map(result));
         }
         batch.bind(&main, &constants);
+        batch.vertex_id_mut()[..4].copy_from_slice(&interpreter.vertex_ids.map(f32::from_bits));
+        batch.instance_id_mut().fill(f32::from_bits(interpreter.instance_id));
         for (position, port) in main.inputs().iter().enumerate() {
             let quad = interpreter.inputs[shader.input(port.semantic).unwrap()];
             for (component, lanes) in batch.input_mut(position).iter_mut().enumerate() {
@@ -149,9 +139,7 @@ pub fn check(shader: &ValidShader, options: &Options, seed: u64) -> Compiled {
         for (port, expected) in shader.outputs.iter().zip(&interpreter.outputs) {
             for lane in (0..4).filter(|lane| alive >> lane & 1 != 0) {
                 let [ours, theirs] = [output(&batch, &main, port.semantic, lane), expected[lane]]
-                    .map(|bits| {
-                        bits.map(|word| if f32::from_bits(word).is_nan() { !0 } else { word })
-                    });
+                    .map(|bits| if port.raw { bits } else { bits.map(tilepipe_ir::math::pin_nan) });
                 assert!(ours == theirs, "{port:?}: {ours:x?}, not {theirs:x?}: {}", context());
             }
         }

@@ -1,6 +1,7 @@
 //! The back end, tested through the assembler against the TGSI interpreter.
 
 mod arrays;
+mod casts;
 mod execute;
 mod limits;
 mod outputs;

@@ -23,7 +23,9 @@ fn assert_all_occur(programs: impl Iterator<Item = Compiled>, words: &[&str]) {
 #[test]
 fn optimised_code_keeps_every_bit() {
     let words = ["NRM", "DPH", "DP2A", "SWZ", ".SAT", ".CC ", "BRK (", "REP.S", "TXD", "table0[R"];
-    assert_all_occur(compiled(0, Options::default()), &words);
+    let textures = ["TXF.U", "TEX.S", "TXQ ", "TXB2", "ARRAY2D, (", "SHADOWARRAY2D", "SHADOWCUBE"];
+    let others = ["PK2H.S", "UP2H.S", "CENTROID", "FLAT", "vertex.instance", "vertex.id"];
+    assert_all_occur(compiled(0, Options::default()), &[&words[..], &textures, &others].concat());
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn uniform_buffers_keep_every_bit() {
 }
 
 #[test]
-fn a_uniform_buffer_is_bound_and_clamped_and_the_machine_refuses_it() {
+fn a_uniform_buffer_is_bound_and_clamped() {
     let shader = "VERT
         DCL IN[0], GENERIC[0]
         DCL OUT[0], POSITION
@@ -43,6 +43,5 @@ fn a_uniform_buffer_is_bound_and_clamped_and_the_machine_refuses_it() {
     for part in ["BUFFER4 buffer2[] = {program.buffer[2][0..7]};", "MAX.S", "MIN.S", "{7}"] {
         assert!(text.contains(part), "{text}");
     }
-    let error = CoreProgram::assemble(&text).unwrap_err();
-    assert!(error.message.contains("only `program.buffer[0]` is fed"), "{error}");
+    assert_eq!(CoreProgram::assemble(&text).unwrap().buffers(), [2]);
 }

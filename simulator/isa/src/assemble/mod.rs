@@ -42,9 +42,9 @@ const FRAGMENT_OPTIONS: &[&str] = &[
     "ARB_precision_hint_nicest",
     "TP_framebuffer_fetch",
     "TP_point_coord",
-    SHADOW_CUBE_BIAS,
+    SHADOW_BIAS,
 ];
-const SHADOW_CUBE_BIAS: &str = "TP_shadow_cube_bias";
+const SHADOW_BIAS: &str = "TP_shadow_bias";
 const DEEP_NESTING: &str = "TP_deep_nesting";
 const PRECISION_HINT: &str = "ARB_precision_hint_";
 const FIXED_FUNCTION_OPTIONS: &[&str] =

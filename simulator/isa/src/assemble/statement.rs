@@ -5,7 +5,7 @@ use tilepipe_ir::Stage;
 use super::mnemonic::mnemonic;
 use super::operand::{components, is_test, test};
 use super::{
-    Assembler, Pair, Result, Rule, SHADOW_CUBE_BIAS, child, children, fail, first_child, spelling,
+    Assembler, Pair, Result, Rule, SHADOW_BIAS, child, children, fail, first_child, spelling,
 };
 use crate::instruction::{Instruction, Selector};
 use crate::opcode::{Form, Opcode};
@@ -32,8 +32,8 @@ impl<'a> Assembler<'a> {
         if needs_fragments && self.assembly.stage == Stage::Vertex {
             return fail(&head, format!("`{}` is for fragment programs only", row.name));
         }
-        if row.opcode == Opcode::Txb2 && !self.options.contains(&SHADOW_CUBE_BIAS) {
-            return fail(&head, format!("`TXB2` needs `OPTION {SHADOW_CUBE_BIAS};`"));
+        if row.opcode == Opcode::Txb2 && !self.options.contains(&SHADOW_BIAS) {
+            return fail(&head, format!("`TXB2` needs `OPTION {SHADOW_BIAS};`"));
         }
         let arguments: Vec<_> = children(pair).skip(1).collect();
         let (least, most) = argument_count(row.form);

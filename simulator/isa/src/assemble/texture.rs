@@ -48,8 +48,8 @@ impl<'a> Assembler<'a> {
                 let message = format!("`{opcode}` needs `w`, where `{name}` has its reference");
                 return fail(&arguments[1], message);
             }
-            Opcode::Txb2 if target != TextureTarget::ShadowCube => {
-                return fail(&arguments[1], "`TXB2` takes only `SHADOWCUBE`");
+            Opcode::Txb2 if reference != Some(3) || one_row => {
+                return fail(&arguments[1], "`TXB2` takes only `SHADOWCUBE` and `SHADOWARRAY2D`");
             }
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! The steps that leave the arithmetic unit: textures, parameter buffers and arrays.
 
 use bit_iter::BitIter;
-use tilepipe_ir::Vec4;
+use tilepipe_ir::{Lod, Vec4};
 
 use crate::micro::{Access, COORDINATES, Code, External, Load, Slot, TEXEL, Table};
 use crate::{BufferLoad, LANES, Lanes, Mask, Register, Sample, Wiring};
@@ -26,7 +26,8 @@ impl Context<'_> {
                 let (operands, texel) = self.slots.split_at_mut(TEXEL as usize);
                 let operand = |slot: Slot| &operands[slot as usize];
                 let coords = [0, 1, 2, 3].map(|axis| operand(COORDINATES + axis));
-                let reference = target.reference_axis().map(|axis| coords[axis]);
+                let axis = target.reference_axis().filter(|_| !matches!(lod, Lod::Size(_)));
+                let reference = axis.map(|axis| coords[axis]);
                 let request = Sample::new(unit, coords, lod.map(operand));
                 let request = Sample { reference, offset, active: mask, ..request };
                 self.wiring.sample(&request, register(texel, 0));

@@ -30,7 +30,7 @@ TXF R, R, texture[0], «BUFFER»;  => `BUFFER` textures are not supported
 «TEX.U.SAT» R, R, texture[0], 2D;  => only a floating-point result can be clamped
 TXB R, R, texture[0], «SHADOWCUBE»;  => `TXB` needs `w`, where `SHADOWCUBE` has its reference
 TXL R, R, texture[0], «SHADOWARRAY2D»;  => `TXL` needs `w`, where `SHADOWARRAY2D` has its reference
-«TXB2» R, R, R.x, texture[0], SHADOWCUBE;  => `TXB2` needs `OPTION TP_shadow_cube_bias;`
+«TXB2» R, R, R.x, texture[0], SHADOWCUBE;  => `TXB2` needs `OPTION TP_shadow_bias;`
 TEX R, R, texture[0], ARRAY2D, (0, 0, «1»);  => this target takes no offset along this axis
 BUFFER b = program.buffer[«32»][0];  => index 32 is out of range: the last is 31
 BUFFER «b[] = {program.buffer[1][0], program.buffer[2][1]}»;  => its bindings must be consecutive members of one array

@@ -100,7 +100,7 @@ fn layers_and_references_are_where_table_x17_has_them() {
 
 #[test]
 fn a_shadow_cube_takes_its_bias_from_a_second_operand() {
-    let text = "!!NVfp4.0 OPTION TP_shadow_cube_bias;
+    let text = "!!NVfp4.0 OPTION TP_shadow_bias;
         TXB2 result.color, {1, 2, 3, 4}, {6, 7}.y, texture[5], SHADOWCUBE; END";
     let (program, mut wiring) = (CoreProgram::assemble(text).unwrap(), Recorder::default());
     assert_eq!(run_on(&program, 1, &mut wiring).unwrap().0, [[1., 2., 5., 7.]]);
