@@ -3,8 +3,8 @@
 //! No open batch depends on another: before one comes to, the other is submitted.
 
 use rustc_hash::FxHashSet;
-use tilepipe_gpu::{Command, Parts, Surface, Targets, Use};
-use tilepipe_pipe::{Clear, Framebuffer, Image, TextureId};
+use tilepipe_gpu::{Command, Parts, Surface, Targets};
+use tilepipe_pipe::{BufferId, Error, Framebuffer, Image, MAX_COLOR_TARGETS, QueryId, TextureId};
 
 use crate::context::Context;
 
@@ -15,15 +15,28 @@ const MOST_TILES: u64 = 1 << 20;
 /// The number under which commands outside any batch are given.
 const NO_BATCH: u32 = 0;
 
-/// The clears and draws into one framebuffer that have yet to be submitted.
+/// The clears, draws and feedback of one framebuffer that have yet to be submitted.
+#[derive(Default)]
 pub struct Batch {
     /// What the machine calls its pass.
-    number: u32,
-    framebuffer: Framebuffer,
+    pub number: u32,
+    /// With every colour target that has been bound while it was open.
+    pub framebuffer: Framebuffer,
+    targets: Targets,
+    /// How many lists the host keeps for it.
+    tiles: u64,
+    pub has_draws: bool,
+    /// The buffers that it reads, and those of them that its raster phase does.
+    pub fetched: FxHashSet<BufferId>,
+    pub fetched_late: FxHashSet<BufferId>,
+    /// The buffers that its feedback writes.
+    pub captured: FxHashSet<BufferId>,
+    /// The queries that count its samples.
+    pub queries: FxHashSet<QueryId>,
     /// The textures that its draws sample.
     pub sampled: FxHashSet<TextureId>,
     /// The targets that it may have changed.
-    changed: FxHashSet<Image>,
+    pub changed: FxHashSet<Image>,
     /// What it resolves on the chip. After that it takes no clear or draw.
     pub resolves: Vec<Resolve>,
 }
@@ -63,6 +76,24 @@ impl Batch {
     pub fn needs(&self, image: Image) -> bool {
         self.writes(image) || self.sampled.contains(&image.texture)
     }
+
+    /// Whether it must run before something else changes a buffer.
+    pub fn needs_buffer(&self, id: BufferId) -> bool {
+        self.fetched.contains(&id) || self.captured.contains(&id)
+    }
+
+    /// Its colour targets that a framebuffer lacks, as bits.
+    pub fn skipped_targets(&self, framebuffer: &Framebuffer) -> u8 {
+        let pairs = self.framebuffer.colors.iter().zip(framebuffer.colors).rev();
+        pairs.fold(0, |bits, (own, bound)| bits << 1 | u8::from(own.is_some() && bound.is_none()))
+    }
+
+    /// The colour targets of a framebuffer that it lacks.
+    fn new_targets(&self, framebuffer: &Framebuffer) -> impl Iterator<Item = (usize, Image)> + use<> {
+        let (own, bound) = (self.framebuffer.colors, framebuffer.colors);
+        let new = (0..MAX_COLOR_TARGETS).filter(move |&target| own[target].is_none());
+        new.filter_map(move |target| Some((target, bound[target]?)))
+    }
 }
 
 impl Context {
@@ -73,8 +104,13 @@ impl Context {
 
     /// Gives a command that belongs to no batch.
     pub fn submit_alone(&mut self, command: Command<'_>) {
-        self.gpu.submit(Command::Select(NO_BATCH));
+        self.submit_timestamps(None);
+        self.select_none();
         self.gpu.submit(command);
+    }
+
+    pub fn select_none(&mut self) {
+        self.gpu.submit(Command::Select(NO_BATCH));
     }
 
     /// Submits the chosen batches, in the order of their last use.
@@ -93,17 +129,78 @@ impl Context {
         }
     }
 
-    /// Makes the bound framebuffer's batch the last and the selected one.
-    pub fn enter_batch(&mut self) -> &mut Batch {
-        let framebuffer = self.state.framebuffer;
-        let goes_on = |batch: &Batch| batch.framebuffer == framebuffer && batch.resolves.is_empty();
-        match self.batches.iter().rposition(goes_on) {
-            Some(index) => self.batches[index..].rotate_left(1),
+    /// Whether clears and draws into a framebuffer can join a batch.
+    pub fn goes_on(&self, batch: &Batch, framebuffer: &Framebuffer) -> bool {
+        batch.resolves.is_empty()
+            && (batch.framebuffer == *framebuffer || self.can_merge(batch, framebuffer))
+    }
+
+    /// Colour targets after the first may go, and come while tile memory has room for them.
+    fn can_merge(&self, batch: &Batch, framebuffer: &Framebuffer) -> bool {
+        let (own, bound) = (batch.framebuffer.colors, framebuffer.colors);
+        let agrees = |at: usize| own[at].is_none() || bound[at].is_none() || own[at] == bound[at];
+        let is_alike = self.switches().merge_passes
+            && batch.framebuffer == Framebuffer { colors: own, ..*framebuffer }
+            && own[0].is_some_and(|first| bound[0] == Some(first))
+            && (1..MAX_COLOR_TARGETS).all(agrees);
+        if !is_alike {
+            return false;
+        }
+        let mut targets = batch.targets;
+        for (target, image) in batch.new_targets(framebuffer) {
+            let is_new = !batch.needs(image) && !bound[..target].contains(&Some(image));
+            let texture = self.textures.get(&image.texture);
+            let Some(texture) = texture.filter(|_| is_new && self.contents.get(image).stand_in.is_none()) else {
+                return false;
+            };
+            targets.colors[target] = Some(texture.surface(image.level, image.layer));
+        }
+        !batch.has_draws || self.gpu.tile_size(&targets) == self.gpu.tile_size(&batch.targets)
+    }
+
+    /// Makes a framebuffer's batch the last and the selected one.
+    pub fn enter_batch(&mut self, framebuffer: Framebuffer) -> &mut Batch {
+        self.submit_timestamps(Some(framebuffer));
+        match self.batches.iter().rposition(|batch| self.goes_on(batch, &framebuffer)) {
+            Some(index) => {
+                self.batches[index..].rotate_left(1);
+                self.attach_new_targets(&framebuffer);
+            }
             None => self.open_batch(framebuffer),
         }
         let last = self.batches.len() - 1;
         self.select(last);
         &mut self.batches[last]
+    }
+
+    /// Gives the last batch the colour targets of a framebuffer that it lacks.
+    fn attach_new_targets(&mut self, framebuffer: &Framebuffer) {
+        for (target, image) in self.batches[self.batches.len() - 1].new_targets(framebuffer) {
+            self.flush_if(|batch| batch.needs(image));
+            let (last, surface) = (self.batches.len() - 1, self.surface(image));
+            self.select(last);
+            self.gpu.submit(Command::Attach(target, surface));
+            self.declare_blank(image);
+            self.batches[last].framebuffer.colors[target] = Some(image);
+            self.batches[last].targets.colors[target] = Some(surface);
+            self.measure_tiles();
+        }
+    }
+
+    /// Counts the last batch's tiles, and reports targets that no tile can hold.
+    fn measure_tiles(&mut self) {
+        let Some(Batch { targets, tiles, .. }) = self.batches.last_mut() else { return };
+        let [width, height] = self.gpu.tile_size(targets);
+        *tiles = u64::from(targets.width.div_ceil(width)) * u64::from(targets.height.div_ceil(height));
+        if let Err(error) = self.gpu.check_targets(targets) {
+            self.refusal = Some(Error::Device(error.to_string()));
+        }
+    }
+
+    fn declare_blank(&mut self, image: Image) {
+        if self.switches().skip_loads {
+            self.gpu.submit(Command::Blank(self.surface(image), !self.contents.get(image).defined));
+        }
     }
 
     fn open_batch(&mut self, framebuffer: Framebuffer) {
@@ -116,22 +213,14 @@ impl Context {
             framebuffer.images().any(|image| batch.needs(image))
                 || sources.iter().any(|&(_, source)| batch.writes(source))
         });
-        let size = self.options.gpu.tile_size;
-        let tiles = |Batch { framebuffer, .. }: &Batch| {
-            u64::from(framebuffer.width.div_ceil(size))
-                * u64::from(framebuffer.height.div_ceil(size))
-        };
         while self.batches.len() == MOST_BATCHES
-            || self.batches.iter().map(tiles).sum::<u64>() >= MOST_TILES
+            || self.batches.iter().map(|batch| batch.tiles).sum::<u64>() >= MOST_TILES
         {
             let oldest = self.batches[0].number;
             self.flush_if(|batch| batch.number == oldest);
         }
         let is_free = |number: &u32| self.batches.iter().all(|batch| batch.number != *number);
         let number = (NO_BATCH + 1..).find(is_free).expect("few are taken");
-        let (sampled, changed, resolves) = Default::default();
-        self.batches.push(Batch { number, framebuffer, sampled, changed, resolves });
-
         let surface = |image: Option<_>| image.map(|image| self.surface(image));
         let targets = Targets {
             colors: framebuffer.colors.map(surface),
@@ -140,82 +229,31 @@ impl Context {
             width: framebuffer.width,
             height: framebuffer.height,
         };
+        self.batches.push(Batch { number, framebuffer, targets, ..Batch::default() });
+        self.measure_tiles();
         self.gpu.submit(Command::Select(number));
         self.gpu.submit(Command::BeginPass(&targets));
-        let skips_loads = self.switches().skip_loads;
-        for image in framebuffer.images().filter(|_| skips_loads) {
-            self.gpu.submit(Command::Blank(self.surface(image), !self.contents.get(image).defined));
-        }
+        framebuffer.images().for_each(|image| self.declare_blank(image));
         for (target, source) in sources {
             let [target, source] = [target, source].map(|image| self.surface(image));
             self.gpu.submit(Command::LoadFrom { target, source });
         }
     }
 
-    /// Notes that the last batch may write colour, depth and stencil.
-    pub fn note_writes(&mut self, [color, depth, stencil]: [bool; 3]) {
+    /// Notes that the last batch may write some of the bound colour targets, depth and stencil.
+    pub fn note_writes(&mut self, color: impl Fn(usize) -> bool, [depth, stencil]: [bool; 2]) {
         let Some(batch) = self.batches.last_mut() else { return };
-        let targets = batch.framebuffer;
-        let colors = targets.colors.map(|image| (image.filter(|_| color), Parts::VALUES));
+        let targets = self.state.framebuffer;
+        let colors = targets.colors.into_iter().enumerate();
+        let colors = colors.map(|(target, image)| (image.filter(|_| color(target)), Parts::VALUES));
         let others = [
             (targets.depth.filter(|_| depth), Parts::VALUES),
             (targets.stencil.filter(|_| stencil), Parts::STENCIL),
         ];
-        for (image, part) in colors.into_iter().chain(others) {
+        for (image, part) in colors.chain(others) {
             let Some(image) = image else { continue };
             self.contents.get_mut(image).defined |= part;
             batch.changed.insert(image);
-        }
-    }
-
-    pub fn submit_clear(&mut self, clear: &Clear) {
-        let (framebuffer, bounds) = (self.state.framebuffer, self.state.bounds());
-        let is_whole = [bounds.width, bounds.height] == [framebuffer.width, framebuffer.height];
-        let wipes_stencil = is_whole && clear.stencil_mask == 0xff;
-        for image in framebuffer.images().filter(|_| is_whole) {
-            let wipes_values = match framebuffer.depth == Some(image) {
-                true => clear.depth.is_some(),
-                false => {
-                    framebuffer.colors.contains(&Some(image))
-                        && clear.covers_channels(self.surface(image).format())
-                }
-            };
-            let mut left = self.contents.get(image).defined;
-            left.set(Parts::VALUES, left.contains(Parts::VALUES) && !wipes_values);
-            let wipes_stencil = wipes_stencil && framebuffer.stencil == Some(image);
-            left.set(Parts::STENCIL, left.contains(Parts::STENCIL) && !wipes_stencil);
-            // Another framebuffer that shares the image need not store it, if that batch ends now.
-            let shares =
-                |batch: &Batch| batch.framebuffer != framebuffer && batch.has_target(image);
-            if left.is_empty() && self.batches.iter().any(shares) {
-                self.discard(image);
-            }
-        }
-        self.enter_batch();
-        self.gpu.submit(Command::Clear(*clear, bounds));
-        let stencil = framebuffer.stencil.map(|image| self.contents.get(image).defined);
-        let stays_zero = clear.stencil & clear.stencil_mask == 0
-            && (wipes_stencil || stencil.is_some_and(|defined| !defined.contains(Parts::STENCIL)));
-        self.note_writes([clear.color_mask != 0, clear.depth.is_some(), clear.stencil_mask != 0]);
-        if let Some(image) = framebuffer.stencil.filter(|_| stays_zero) {
-            self.contents.get_mut(image).defined -= Parts::STENCIL;
-        }
-    }
-
-    /// Makes an image zero. A batch that draws into it need not store it.
-    pub fn discard(&mut self, image: Image) {
-        let (surface, old) = (self.surface(image), std::mem::take(self.contents.get_mut(image)));
-        if let Some(index) = self.batches.iter().position(|batch| batch.has_target(image)) {
-            self.select(index);
-            self.gpu.submit(Command::Discard(surface));
-            self.gpu.submit(Command::Store(surface, !self.switches().skip_stores));
-            self.batches[index].changed.insert(image);
-        } else if !old.defined.is_empty() {
-            if self.gpu.use_of(surface.texture.block) == Use::Sampled {
-                self.rename(image, surface.rect());
-            }
-            self.flush_if(|batch| batch.needs(image));
-            self.submit_alone(Command::Discard(self.surface(image)));
         }
     }
 }

@@ -5,12 +5,13 @@ use tilepipe_gpu::description::Driver;
 use tilepipe_gpu::{Block, Command, Gpu, LoadedProgram, RunOptions, Surface, Texture};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    self as pipe, Binding, BoundState, BufferId, Caps, Clear, Draw, Error, Image, Program,
-    ProgramId, QueryId, QueryKind, Rect, Tallies, TextureDesc, TextureId,
+    self as pipe, Binding, Blit, BoundState, BufferId, BufferRange, Clear, Draw, Error, Image, Program,
+    ProgramId, QueryId, QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
 
 use crate::batches::Batch;
 use crate::contents::Contents;
+use crate::queries::Queries;
 use crate::transfers::MOST_RETIRED_BYTES;
 use crate::{Options, compile};
 
@@ -22,7 +23,9 @@ pub struct Context {
     is_resuming: bool,
     /// How many programs this frame has destroyed, and the machine may still hold.
     dead_programs: u32,
-    tallies: Tallies,
+    pub queries: Queries,
+    /// Why a pass could not be timed, until that is reported.
+    pub refusal: Option<Error>,
     /// In the order of their last use.
     pub batches: Vec<Batch>,
     pub contents: Contents,
@@ -45,7 +48,8 @@ impl Context {
             gpu,
             frame: 0,
             dead_programs: 0,
-            tallies: Tallies::default(),
+            queries: Queries::default(),
+            refusal: None,
             is_resuming: options.resumes,
             options,
             batches: Vec::new(),
@@ -67,7 +71,7 @@ impl Context {
     }
 
     /// A block whose address depends on the resource's id alone.
-    fn allocate(&mut self, bytes: usize, name: u64) -> Result<Block, Error> {
+    pub fn allocate(&mut self, bytes: usize, name: u64) -> Result<Block, Error> {
         let block = self.gpu.allocate(bytes).or_else(|| {
             pipe::Context::finish(self);
             self.gpu.allocate(bytes)
@@ -91,7 +95,7 @@ impl pipe::Context for Context {
     }
 
     fn write_buffer(&mut self, id: BufferId, offset: usize, data: &[u8]) {
-        self.gpu.write_range(self.buffers[&id], offset..offset + data.len()).copy_from_slice(data);
+        self.upload_bytes(id, offset, data);
     }
 
     fn inspect_buffer(
@@ -101,6 +105,16 @@ impl pipe::Context for Context {
         data: &mut [u8],
     ) -> Result<(), Error> {
         data.copy_from_slice(&self.gpu.read(self.buffers[&id])[offset..][..data.len()]);
+        Ok(())
+    }
+
+    fn read_buffer(&mut self, id: BufferId, offset: usize, data: &mut [u8]) -> Result<(), Error> {
+        self.read_bytes(id, offset, data);
+        Ok(())
+    }
+
+    fn copy_buffer(&mut self, dst: BufferId, offset: usize, src: BufferRange) -> Result<(), Error> {
+        self.copy_bytes(dst, offset, src);
         Ok(())
     }
 
@@ -126,6 +140,11 @@ impl pipe::Context for Context {
 
     fn copy_texture(&mut self, dst: Image, origin: [u32; 2], src: Image, rect: Rect) {
         self.copy(dst, origin, src, rect);
+    }
+
+    fn blit(&mut self, blit: &Blit) -> Result<(), Error> {
+        self.submit_blit(blit);
+        Ok(())
     }
 
     fn generate_mipmap(&mut self, id: TextureId) {
@@ -175,7 +194,10 @@ impl pipe::Context for Context {
     }
 
     fn bind(&mut self, binding: &Binding) {
-        if matches!(binding, Binding::Framebuffer(new) if *new != self.state.framebuffer) {
+        if let Binding::Framebuffer(new) = binding
+            && *new != self.state.framebuffer
+            && !self.batches.last().is_some_and(|batch| self.goes_on(batch, new))
+        {
             self.flush_unless_reordering();
         }
         self.state.apply(binding);
@@ -193,28 +215,38 @@ impl pipe::Context for Context {
 
     fn draw(&mut self, draw: &Draw<'_>) {
         self.stop_resuming();
-        self.tallies.add_draw(draw);
         self.submit_draw(draw);
     }
 
+    fn stream_out(&mut self, draw: &Draw<'_>, targets: &[StreamTarget]) -> Result<(), Error> {
+        self.stop_resuming();
+        self.submit_feedback(draw, targets);
+        Ok(())
+    }
+
     fn begin_query(&mut self, id: QueryId, kind: QueryKind, start: u64) -> Result<(), Error> {
-        self.tallies.begin(id, kind, start, Caps::common().features)
+        self.start_query(id, kind, start)
     }
 
     fn end_query(&mut self, id: QueryId) {
-        self.tallies.end(id);
+        self.queries.end(id);
     }
 
     fn read_query(&mut self, id: QueryId) -> Result<u64, Error> {
-        Ok(self.tallies.read(id))
+        Ok(self.query_result(id))
+    }
+
+    fn inspect_query(&mut self, id: QueryId) -> Result<u64, Error> {
+        Ok(self.count_so_far(id))
     }
 
     fn destroy_query(&mut self, id: QueryId) {
-        self.tallies.destroy(id);
+        self.free_query(id);
     }
 
     fn flush(&mut self) {
         self.flush_if(|_| true);
+        self.submit_timestamps(None);
     }
 
     fn finish(&mut self) {
@@ -248,7 +280,8 @@ impl pipe::Context for Context {
 
     fn take_errors(&mut self) -> Vec<Error> {
         let runaways = self.gpu.take_runaways().into_iter();
-        runaways.map(|(number, stage)| Error::Runaway(ProgramId(number), stage)).collect()
+        let runaways = runaways.map(|(number, stage)| Error::Runaway(ProgramId(number), stage));
+        runaways.chain(self.refusal.take()).collect()
     }
 }
 

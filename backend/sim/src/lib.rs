@@ -26,11 +26,14 @@
 #![forbid(unsafe_code)]
 
 mod batches;
+mod buffers;
+mod clear;
 mod compile;
 mod contents;
 mod context;
 mod draw;
 mod options;
+mod queries;
 mod transfers;
 
 use tilepipe_pipe::{self as pipe, Caps, Error};

@@ -1,7 +1,7 @@
-//! Uploads, read-backs, copies and resolves, and the batches that each must wait for.
+//! Uploads, read-backs, copies, blits and resolves, and the batches that each must wait for.
 
 use tilepipe_gpu::{Command, Parts, Use};
-use tilepipe_pipe::{Image, Rect, TextureId};
+use tilepipe_pipe::{Aspect, Blit, Image, Rect, TextureId};
 
 use crate::batches::{Batch, Resolve};
 use crate::contents::uploaded_parts;
@@ -85,12 +85,39 @@ impl Context {
         }
     }
 
+    pub fn submit_blit(&mut self, blit: &Blit) {
+        let &Blit { src, dst, aspect, .. } = blit;
+        let (from, to) = (self.surface(src), self.surface(dst));
+        let written = blit.written(&from.texture.desc);
+        if written.area() == 0 {
+            return;
+        }
+        let resolves = aspect == Aspect::Color
+            && from.texture.desc.samples > 1
+            && blit.from == blit.to
+            && [written, to.rect()] == [from.rect(); 2];
+        if !(resolves && self.switches().resolve_on_chip && self.resolve_on_chip(src, dst)) {
+            self.flush_unless_reordering();
+            self.flush_if(|batch| batch.writes(src) || batch.needs(dst));
+            self.submit_alone(Command::Blit { from, to, blit: *blit });
+        }
+        let parts = match aspect {
+            Aspect::Color | Aspect::Depth => Parts::VALUES,
+            Aspect::Stencil => Parts::STENCIL,
+            Aspect::DepthStencil => Parts::all(),
+        };
+        self.contents.define(dst, parts);
+    }
+
     /// Has the batch that draws `from` resolve it as it stores each tile, if there is one.
     fn resolve_on_chip(&mut self, from: Image, to: Image) -> bool {
         self.flush_if(|batch| batch.needs(to) && !batch.has_target(from));
-        let can = |batch: &Batch| batch.has_target(from) && !batch.needs(to);
-        let Some(index) = self.batches.iter().position(can) else { return false };
         let samples = self.surface(from);
+        let can = |batch @ Batch { framebuffer, .. }: &Batch| {
+            let whole = Rect { x: 0, y: 0, width: framebuffer.width, height: framebuffer.height };
+            batch.has_target(from) && !batch.needs(to) && whole == samples.rect()
+        };
+        let Some(index) = self.batches.iter().position(can) else { return false };
         self.select(index);
         self.gpu.submit(Command::Resolve { from: samples, to: self.surface(to) });
         self.batches[index].resolves.push(Resolve { from, to, samples });

@@ -2,11 +2,11 @@
 
 use tilepipe_isa::Vec4;
 use tilepipe_pipe::{
-    Blend, Clear, DepthStencil, Format, IndexType, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, Rasterizer,
+    Blend, Blit, Clear, DepthStencil, Format, IndexType, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, Rasterizer,
     Rect, SamplerView, Topology, VertexFormat, Viewport,
 };
 
-use crate::{Block, LoadedProgram, Surface, Texture};
+use crate::{Block, Bytes, LoadedProgram, Surface, Texture};
 
 /// One entry of the command stream.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,9 @@ pub enum Command<'a> {
     Select(u32),
     /// Ends any open pass, and opens one into these images.
     BeginPass(&'a Targets),
+    /// Gives the open pass one more colour target, which is none of its images. If that changes its
+    /// [tile size](crate::Gpu::tile_size), it must have had no draw.
+    Attach(usize, Surface),
     /// Says that these parts of one of the open pass's targets hold zeros, and need no load.
     Blank(Surface, Parts),
     /// Has the open pass load a target from a single-sampled image, which stands for its contents.
@@ -31,6 +34,9 @@ pub enum Command<'a> {
     Clear(Clear, Rect),
     /// Draws into the open pass.
     Draw(&'a Draw<'a>),
+    /// Shades each corner of a draw without indices in the open pass's geometry phase, and stores
+    /// its generic outputs, which are in their buffers when the command returns.
+    StreamOut(&'a Draw<'a>, &'a [Capture]),
     /// Makes an image zero. If the open pass draws into it, that pass does not store it.
     Discard(Surface),
     /// Has the open pass store all of a colour target into another image too, resolving its samples
@@ -65,6 +71,25 @@ pub enum Command<'a> {
         /// The multisampled one.
         to: Surface,
     },
+    /// Ends any open pass, and copies with scaling.
+    Blit {
+        /// The image that the blit calls `src`.
+        from: Surface,
+        /// The image that it calls `dst`.
+        to: Surface,
+        /// What is copied, and how.
+        blit: Blit,
+    },
+    /// Ends any open pass, and copies bytes, which are in their buffer when the command returns.
+    CopyBytes {
+        /// The source.
+        from: Bytes,
+        /// A range of its size, which may overlap it.
+        to: Bytes,
+    },
+    /// Ends any open pass. Once all ended ones have finished, it adds the time in nanoseconds to
+    /// the 64-bit number in a block. Time stands still in frames that are not timed.
+    Timestamp(Block),
     /// Ends any open pass, and fills every level after the first.
     Mipmap(Texture),
     /// Ends any open pass, and lets all ended ones finish before the next command starts.
@@ -93,7 +118,7 @@ impl Parts {
     }
 }
 
-/// The images that a pass draws into. All have the same size and number of samples.
+/// The images that a pass draws into. All have the same number of samples, and at least its size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Targets {
     /// By the fragment program's result.
@@ -102,10 +127,21 @@ pub struct Targets {
     pub depth: Option<Surface>,
     /// The stencil image, which may be the depth image.
     pub stencil: Option<Surface>,
-    /// The images' width.
+    /// The columns that may be drawn to.
     pub width: u32,
-    /// The images' height.
+    /// The rows that may be drawn to.
     pub height: u32,
+}
+
+/// Where a part of each vertex of a [`Command::StreamOut`] goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capture {
+    /// The buffer, which has room for all the vertices.
+    pub block: Block,
+    /// Where the first vertex goes, in bytes.
+    pub offset: usize,
+    /// How many words of each vertex it takes, after those of the captures before it.
+    pub words: u32,
 }
 
 /// Where a vertex attribute comes from.
@@ -113,7 +149,7 @@ pub struct Targets {
 pub enum Attribute {
     /// The same bits for every vertex.
     Constant(Vec4),
-    /// One element for each vertex.
+    /// One element for each vertex, or for each so many instances.
     Array {
         /// The bytes.
         block: Block,
@@ -125,6 +161,8 @@ pub enum Attribute {
         format: VertexFormat,
         /// The vertex that the first element belongs to.
         first_vertex: u32,
+        /// How many instances share an element; 0 for one element a vertex.
+        divisor: u32,
     },
 }
 
@@ -137,7 +175,7 @@ pub enum Indices {
     Array(IndexType, Block, u32),
 }
 
-/// One draw, with all its state. Its indices and attributes are read before the command returns.
+/// One draw, with all its state. Its indices, attributes and uniform buffers are read before the command returns.
 #[derive(Clone, Copy, Debug)]
 pub struct Draw<'a> {
     /// The shaders.
@@ -150,10 +188,20 @@ pub struct Draw<'a> {
     pub count: u32,
     /// Which vertices.
     pub indices: Indices,
+    /// Whether the largest index of their type ends a run of vertices.
+    pub restart: bool,
+    /// How many times it is drawn.
+    pub instances: u32,
     /// By location.
     pub attributes: &'a [Attribute; MAX_ATTRIBUTES],
     /// By texture image unit. None may be a target of the pass.
     pub textures: &'a [Option<(Texture, SamplerView)>],
+    /// What `program.buffer[1]` and its successors read.
+    pub buffers: &'a [Option<Bytes>],
+    /// The blocks whose 64-bit numbers count the samples that pass.
+    pub queries: &'a [Block],
+    /// The pass's colour targets that it neither writes nor reads; bit 0 is target 0.
+    pub skipped_targets: u8,
     /// Where clip space lands.
     pub viewport: Viewport,
     /// The pixels that may be touched, within the targets.
@@ -166,4 +214,23 @@ pub struct Draw<'a> {
     pub blend: Blend,
     /// The constant in blending.
     pub blend_color: [f32; 4],
+}
+
+impl Draw<'_> {
+    /// The blocks of its attributes and indices.
+    pub(crate) fn arrays(&self) -> impl Iterator<Item = Block> {
+        let attributes = self.attributes.iter().filter_map(|attribute| match *attribute {
+            Attribute::Array { block, .. } => Some(block),
+            Attribute::Constant(_) => None,
+        });
+        attributes.chain(match self.indices {
+            Indices::Array(_, block, _) => Some(block),
+            Indices::From(_) => None,
+        })
+    }
+
+    /// Those, and the blocks of its uniform buffers.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = Block> {
+        self.arrays().chain(self.buffers.iter().flatten().map(|bytes| bytes.block))
+    }
 }

@@ -19,7 +19,9 @@ pub const PAGE_LINES: u32 = PAGE_SIDE * PAGE_SIDE;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Planes {
     pub first_line: Line,
-    /// The logarithms of a line's width and height in texels.
+    /// The texels in a *cell*: one, or a compressed block whose sides are not equal powers of two.
+    pub cell: [u32; 2],
+    /// The logarithms of a line's width and height in cells.
     pub line_shape: [u32; 2],
     pub pages_per_row: u32,
     pub lines_per_plane: u32,
@@ -34,15 +36,18 @@ impl Planes {
         line_shift: u32,
     ) -> impl Iterator<Item = Self> {
         let block = desc.format.info().block;
-        let texels = block.width * block.height;
-        let in_line = line_shift - block.bytes.ilog2() + texels.ilog2();
+        let is_regular = block.width == block.height && block.width.is_power_of_two();
+        let cell = if is_regular { [1, 1] } else { [block.width, block.height] };
+        let cells = block.width * block.height / (cell[0] * cell[1]);
+        let in_line = line_shift - block.bytes.ilog2() + cells.ilog2();
         let line_shape = [in_line.div_ceil(2), in_line / 2];
         (0..desc.levels).map(move |level| {
             let size = desc.level_size(level);
             let [columns, rows] =
-                [0, 1].map(|axis| size[axis].div_ceil(PAGE_SIDE << line_shape[axis]));
+                [0, 1].map(|axis| size[axis].div_ceil((cell[axis] * PAGE_SIDE) << line_shape[axis]));
             let planes = Self {
                 first_line,
+                cell,
                 line_shape,
                 pages_per_row: columns,
                 lines_per_plane: columns * rows * PAGE_LINES,
@@ -74,14 +79,14 @@ impl Planes {
         if rect.area() == 0 {
             return;
         }
-        let by_page = |start: u32, len: u32, shift: u32| {
-            let (first, end) = (start >> shift, (start + len).div_ceil(1 << shift));
+        let by_page = |start: u32, len: u32, axis: usize| {
+            let (first, end) = (self.along(axis, start), self.along(axis, start + len - 1) + 1);
             let pages = first >> PAGE_SHIFT..end.div_ceil(PAGE_SIDE);
             pages.map(move |page| first.max(page * PAGE_SIDE)..end.min((page + 1) * PAGE_SIDE))
         };
         for plane in 0..self.count {
-            for rows in by_page(rect.y, rect.height, self.line_shape[1]) {
-                for columns in by_page(rect.x, rect.width, self.line_shape[0]) {
+            for rows in by_page(rect.y, rect.height, 1) {
+                for columns in by_page(rect.x, rect.width, 0) {
                     let width = columns.len() as u32;
                     let joined = if width == PAGE_SIDE { rows.len() } else { 1 };
                     for row in rows.clone().step_by(joined) {
@@ -96,7 +101,14 @@ impl Planes {
     /// The line that holds a texel.
     #[inline]
     pub fn line(&self, [x, y, plane]: [u32; 3]) -> Line {
-        self.line_of_block(x >> self.line_shape[0], y >> self.line_shape[1], plane)
+        self.line_of_block(self.along(0, x), self.along(1, y), plane)
+    }
+
+    /// The column or row of lines that holds one of texels.
+    #[inline]
+    pub fn along(&self, axis: usize, texel: u32) -> u32 {
+        let cell = if self.cell[axis] > 1 { texel / self.cell[axis] } else { texel };
+        cell >> self.line_shape[axis]
     }
 
     #[inline]

@@ -39,10 +39,10 @@ mod texture;
 mod timing;
 mod trace;
 
-pub use command::{Attribute, Command, Draw, Indices, Parts, Targets};
+pub use command::{Attribute, Capture, Command, Draw, Indices, Parts, Targets};
 pub use description::{Description, DescriptionError};
 pub use faults::FAULTS;
-pub use machine::{Gpu, RunOptions, Use};
-pub use memory::Block;
+pub use machine::{Gpu, RunOptions, TileError, Use};
+pub use memory::{Block, Bytes};
 pub use program::{LoadedProgram, ProgramError, ProgramText, StageText};
 pub use texture::{Surface, Texture};

@@ -17,6 +17,24 @@ use crate::{Surface, Texture};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Block(u32);
 
+/// A range of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bytes {
+    /// The block.
+    pub block: Block,
+    /// Where the range starts.
+    pub offset: usize,
+    /// How long it is.
+    pub size: usize,
+}
+
+impl Bytes {
+    /// Its place in its block.
+    pub fn range(self) -> Range<usize> {
+        self.offset..self.offset + self.size
+    }
+}
+
 /// A block's bytes at some moment.
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
@@ -214,6 +232,29 @@ impl Memory {
             self.addresses.release(&short);
         }
         place.get_or_insert_with(|| self.addresses.take(FxBuildHasher.hash_one(name), lines)).start
+    }
+
+    /// The first line of a buffer.
+    pub fn buffer_line(&mut self, block: Block) -> Line {
+        self.place(block, self.lines(self.bytes(block).len()))
+    }
+
+    /// The lines that hold a range of a buffer.
+    pub fn lines_of(&mut self, bytes: Bytes) -> Range<Line> {
+        let first = self.buffer_line(bytes.block);
+        let start = first + (bytes.offset >> self.line_shift) as Line;
+        start..if bytes.size == 0 { start } else { first + self.lines(bytes.range().end) }
+    }
+
+    /// The number in a query's block.
+    pub fn query(&self, block: Block) -> u64 {
+        u64::from_le_bytes(*self.bytes(block).first_chunk().expect("a query has eight bytes"))
+    }
+
+    /// Adds to the number in a query's block.
+    pub fn add_to_query(&mut self, block: Block, count: u64) {
+        let sum = self.query(block).wrapping_add(count).to_le_bytes();
+        self.bytes_mut(block)[..sum.len()].copy_from_slice(&sum);
     }
 
     /// The lines of each level of a texture.

@@ -73,6 +73,11 @@ impl Shader {
         }
     }
 
+    /// The places in [`Draw::buffers`](crate::Draw::buffers) that it reads.
+    pub fn buffers(&self) -> impl Iterator<Item = usize> {
+        self.code.buffers().iter().filter_map(|&number| (number as usize).checked_sub(1))
+    }
+
     /// The place of a result among the outputs.
     pub fn output(&self, semantic: Semantic) -> Option<usize> {
         self.code.outputs().iter().position(|port| port.semantic == semantic)
@@ -89,8 +94,11 @@ pub(crate) struct LoadedStage {
 impl LoadedStage {
     /// The texture image units that it samples.
     pub fn units(&self) -> impl Iterator<Item = usize> {
-        let shaders = self.preamble.iter().chain([&self.main]);
-        shaders.flat_map(|shader| shader.code.textures()).map(|&(unit, _)| unit as usize)
+        self.shaders().flat_map(|shader| shader.code.textures()).map(|&(unit, _)| unit as usize)
+    }
+
+    fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
+        self.preamble.iter().chain([&self.main])
     }
 }
 
@@ -143,6 +151,16 @@ impl LoadedProgram {
     /// The texture image units that it samples; some may be named twice.
     pub fn texture_units(&self) -> impl Iterator<Item = usize> {
         self.0.vertex.units().chain(self.0.fragment.units())
+    }
+
+    /// The places in [`Draw::buffers`](crate::Draw::buffers) that it reads; some may be named twice.
+    pub fn buffers(&self) -> impl Iterator<Item = usize> {
+        self.0.vertex.shaders().chain(self.0.fragment.shaders()).flat_map(|shader| shader.buffers())
+    }
+
+    /// Those of them that its fragments read.
+    pub fn fragment_buffers(&self) -> impl Iterator<Item = usize> {
+        self.0.fragment.main.buffers()
     }
 
     /// The attribute locations that it reads.

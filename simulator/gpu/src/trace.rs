@@ -7,6 +7,8 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::sync::Arc;
 
+use tilepipe_pipe::MAX_STREAM_TARGETS;
+
 use crate::addresses::SECTION_LINES;
 use crate::datapath::Recipe;
 
@@ -17,11 +19,15 @@ pub type Line = u32;
 pub const WRITE: u32 = 1 << 30;
 /// Marks a line in [`Scripts::words`] that counts from the start of a warp's array memory.
 pub const ARRAY: u32 = 1 << 31;
+/// Marks a line of a uniform buffer in [`Scripts::words`], where [`ARRAY`] is not set.
+pub const UNIFORM: u32 = 1 << 30;
 /// Marks a line of a target that is written without being read, since what it held is known.
 pub const FRESH: u32 = 1 << 31;
 /// In the header of an instruction's accesses, the lines that follow are counted below this bit,
 /// and the bilinear samples from it on.
 pub const SAMPLES_SHIFT: u32 = 16;
+/// Marks a header whose last word is no line, but a count of anisotropic taps.
+pub const TAPS: u32 = 1 << 31;
 
 /// Names the counters of a draw or a pass.
 pub type Account = u32;
@@ -37,19 +43,24 @@ pub enum Class {
     Depth,
     Color,
     Arrays,
+    Uniforms,
+    Feedback,
+    /// Both sides of a copy between buffers.
+    Copies,
+    Queries,
     /// What the processor uploads or reads back.
     Host,
 }
 
 impl Class {
     /// Each at the place of its discriminant.
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 12] = {
         use Class::*;
-        [Commands, Vertices, Parameters, Textures, Depth, Color, Arrays, Host]
+        [Commands, Vertices, Parameters, Textures, Depth, Color, Arrays, Uniforms, Feedback, Copies, Queries, Host]
     };
 }
 
-/// A part of one of the lists in [`Scripts`].
+/// A part of one of the lists in [`Scripts`], or of memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
     pub start: u32,
@@ -94,7 +105,8 @@ pub const RUN_WORDS: usize = size_of::<Run>() / 4;
 #[derive(Clone, Debug, Default)]
 pub struct Scripts {
     pub runs: Vec<Run>,
-    /// Lines. For a warp, each instruction that uses memory has a header and then its lines.
+    /// Lines. For a warp, each instruction that uses memory has a header and then its lines:
+    /// those of arrays, of uniform buffers and of texels, in that order.
     pub words: Vec<u32>,
     /// The warps whose runs and words were too many to keep.
     pub recipes: Vec<Recipe>,
@@ -187,6 +199,8 @@ pub struct Binning {
     pub handed_on: u32,
     /// Of each [`Section`] of the parameter buffer.
     pub bytes: [u32; 3],
+    /// The lines that transform feedback begins in each of its buffers.
+    pub captured: [Span; MAX_STREAM_TARGETS],
 }
 
 /// The parts of the parameter buffer, each of which is written from its start on.
@@ -237,6 +251,8 @@ pub enum GeometryWork {
         lines: Span,
         attributes: u32,
     },
+    /// Later vertices are fetched once all earlier feedback has been written.
+    Barrier,
     /// The primitives of a warp that a partial render has interrupted.
     Rest,
 }
@@ -260,8 +276,10 @@ pub struct Results {
     pub shaded: u8,
     pub discarded: u8,
     pub written: u8,
-    /// How many colour targets each of those goes to.
-    pub targets: u8,
+    /// How many turns of the blend unit each of those takes: one for each narrow colour target.
+    pub turns: u8,
+    /// The bytes of those targets in a pixel.
+    pub bytes: u8,
     pub blended: bool,
     /// Whether its fragments were held back first.
     pub was_held: bool,
@@ -313,6 +331,7 @@ pub enum Step {
     /// Gives the tile buffer back, once its stores are done.
     End {
         writes_skipped: u8,
+        is_shrunk: bool,
     },
     /// Rendering Elimination compares a tile's signature, and skips it.
     Skip {

@@ -45,10 +45,11 @@ impl TileBuffers {
         }
     }
 
-    pub fn clear(&mut self, clear: &Clear, rect: Rect) {
+    /// `places` says which buffer holds each target.
+    pub fn clear(&mut self, clear: &Clear, rect: Rect, places: &[Option<usize>]) {
         let layout = self.layout;
-        for place in (0..DEPTH).filter(|_| clear.color_mask != 0) {
-            let Some(buffer) = self.get_mut(place) else { continue };
+        for target in (0..DEPTH).filter(|&target| clear.mask_of(target) != 0) {
+            let Some(buffer) = places[target].and_then(|place| self.get_mut(place)) else { continue };
             let format = buffer.format;
             let change = |texel: &mut [u8]| clear.color_texel(format, texel);
             match clear.color_mask {

@@ -11,12 +11,13 @@ use super::executor::{Allowance, Executor};
 use super::mode::Mode;
 use super::render::Render;
 use super::texture_unit::BoundTexture;
+use super::uniform_buffer::{BoundBuffer, BoundBuffers};
 use super::vertex_fetch::Sources;
 use crate::memory::Memory;
 use crate::program::{Linked, LoadedStage, Shader};
 use crate::timing::Timing;
-use crate::trace::{Account, GeometryWork, Scripts};
-use crate::{Draw, Targets};
+use crate::trace::{Account, GeometryWork, Line, Scripts};
+use crate::{Block, Draw, Targets};
 
 /// A shader with its parameters.
 #[derive(Clone)]
@@ -74,6 +75,11 @@ pub struct DrawState {
     pub blend_color: [f32; 4],
     /// By unit.
     pub textures: Arc<[Option<BoundTexture>]>,
+    pub buffers: BoundBuffers,
+    /// The blocks that count its samples, and their lines.
+    pub queries: Vec<(Block, Line)>,
+    /// The colour targets that it neither writes nor reads.
+    pub skipped_targets: u8,
     pub order: Order,
     /// Whether a fragment that passes leaves nothing of the colours before it.
     pub is_opaque: bool,
@@ -98,9 +104,10 @@ pub struct Front {
 }
 
 impl DrawState {
-    /// Resolves a draw, and runs its preambles.
+    /// Resolves a draw, and runs its preambles: those of its vertex stage alone, unless it
+    /// `rasterizes`.
     pub fn new(
-        draw: &Draw<'_>,
+        (draw, buffers, rasterizes): (&Draw<'_>, BoundBuffers, bool),
         render: &Render,
         memory: &mut Memory,
         mut timing: Option<&mut Timing>,
@@ -112,7 +119,7 @@ impl DrawState {
         };
         let account = timing.as_deref_mut().map_or(0, open);
         let fragment = Bound::new(&program.fragment.main, draw.parameters, timing.as_deref_mut());
-        let mut state = Self::resolve(draw, render, account, fragment, memory);
+        let mut state = Self::resolve((draw, buffers), render, account, fragment, memory);
         let sources = Sources::new(draw, memory, render.mode.kernels);
 
         let mut preambles = Vec::new();
@@ -126,8 +133,10 @@ impl DrawState {
             main
         };
         let vertex = bind(&program.vertex);
-        let position = program.position.as_ref().filter(|_| render.mode.timed).map(&mut bind);
-        state.fragment = bind(&program.fragment);
+        let position = program.position.as_ref().filter(|_| render.mode.timed && rasterizes).map(&mut bind);
+        if rasterizes {
+            state.fragment = bind(&program.fragment);
+        }
         if render.mode.design.skips_tiles() {
             state.signature = super::elimination::of_draw(&state);
         }
@@ -135,7 +144,7 @@ impl DrawState {
     }
 
     fn resolve(
-        draw: &Draw<'_>,
+        (draw, buffers): (&Draw<'_>, BoundBuffers),
         render: &Render,
         account: Account,
         fragment: Bound,
@@ -151,7 +160,7 @@ impl DrawState {
             }
         }
         let colors = std::array::from_fn(|target| {
-            let is_written = targets.colors[target].is_some() && draw.blend.color_mask != 0;
+            let is_written = targets.colors[target].is_some() && draw.skipped_targets >> target & 1 == 0 && draw.blend.color_mask != 0;
             fragment.shader.output(Semantic::Color(target as u16)).filter(|_| is_written)
         });
         let is_bound_twice =
@@ -173,6 +182,9 @@ impl DrawState {
             blend,
             blend_color: draw.blend_color,
             textures: textures.into(),
+            buffers,
+            queries: draw.queries.iter().map(|&block| (block, memory.buffer_line(block))).collect(),
+            skipped_targets: draw.skipped_targets,
             order: order(draw, &fragment.shader, &colors, samples),
             is_opaque: !is_serial && replaces_all(draw, &colors, targets),
             is_serial,
@@ -219,6 +231,18 @@ impl DrawState {
     /// The textures that its raster phase reads.
     pub fn fragment_textures(&self) -> impl Iterator<Item = &BoundTexture> {
         self.fragment.shader.code.textures().iter().filter_map(|&(unit, _)| self.texture(unit))
+    }
+
+    /// The uniform buffers that its raster phase reads.
+    pub fn fragment_buffers(&self) -> impl Iterator<Item = &BoundBuffer> {
+        self.fragment.shader.buffers().filter_map(|slot| self.buffers.get(slot)?.as_ref())
+    }
+
+    /// Whether a framebuffer fetch from this colour target reads it.
+    pub fn fetches(&self, target: usize) -> bool {
+        self.fragment.shader.code.fetches_color()
+            && target < MAX_COLOR_TARGETS
+            && self.skipped_targets >> target & 1 == 0
     }
 
     /// Whether it reads the depth image, and whether it may change it.

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 use super::draw::DrawState;
 use super::render::Render;
 use super::tiler::Entry;
+use super::uniform_buffer::BoundBuffer;
 use crate::memory::Memory;
 use crate::{Block, Surface};
 
@@ -18,11 +19,13 @@ pub fn signature(value: &impl Hash) -> u64 {
 /// It leaves out what the textures hold, which an earlier pass may have yet to draw.
 pub fn of_draw(draw: &DrawState) -> u64 {
     let textures = draw.fragment_textures().map(|bound| bound.view);
+    let buffers: Vec<_> = draw.fragment_buffers().map(BoundBuffer::bytes).collect();
     let rasterizer = draw.setup.rasterizer;
     signature(&(
         (draw.program.signature, &draw.fragment.parameters, textures.collect::<Vec<_>>()),
         (draw.depth_stencil, draw.blend, draw.blend_color.map(f32::to_bits)),
         (rasterizer.sample_mask, rasterizer.alpha_to_coverage),
+        (buffers, draw.skipped_targets),
     ))
 }
 
@@ -33,7 +36,8 @@ pub fn of_tile(render: &Render, tile: u32, memory: &Memory) -> u64 {
             Entry::Clear(number) => {
                 let (clear, rect) = &render.clears[number as usize];
                 (clear.color.map(f32::to_bits), clear.depth.map(f32::to_bits)).hash(&mut hasher);
-                (clear.color_mask, clear.stencil, clear.stencil_mask, rect).hash(&mut hasher);
+                (clear.color_mask, clear.skipped_targets).hash(&mut hasher);
+                (clear.stencil, clear.stencil_mask, rect).hash(&mut hasher);
             }
             Entry::Triangle { group, triangle } => {
                 let group = &render.groups[group as usize];

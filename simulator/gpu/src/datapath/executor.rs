@@ -61,6 +61,7 @@ impl Executor {
         let around = Surroundings {
             mode: draw.mode,
             textures: &draw.textures,
+            buffers: &draw.buffers,
             texels: Texels::Live(memory),
             line_shift: memory.line_shift,
             fetch_color,

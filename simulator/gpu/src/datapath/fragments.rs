@@ -9,7 +9,6 @@ use super::draw::{DrawState, Order};
 use super::executor::Allowance;
 use super::rasterizer::{Samples, pixels_of};
 use super::recorder::{FetchColor, first_lanes};
-use super::render::DEPTH;
 use super::tile::Tile;
 use super::tile_buffer::STAMP;
 use super::{blend, interpolator};
@@ -95,7 +94,8 @@ impl Tile<'_, '_> {
         let covered = lanes_of(quads);
         let mask = if code.needs_quads() { first_lanes(4 * quads.len()) } else { covered };
         let fetch = |target: u16, out: &mut Register| {
-            let place = self.render.places[..DEPTH].get(usize::from(target)).copied().flatten();
+            let target = Some(usize::from(target)).filter(|&target| draw.fetches(target));
+            let place = target.and_then(|target| self.render.places[target]);
             place.into_iter().for_each(|place| self.buffers.fetch(quads, place, out));
         };
         let (fetch, allowance) = (Some(&fetch as FetchColor), self.allowance());
@@ -156,6 +156,7 @@ impl Tile<'_, '_> {
         if draw.is_opaque {
             self.hider.cover(quad, passed);
         }
+        self.passed += u64::from(passed.count_ones());
         passed
     }
 
@@ -171,7 +172,11 @@ impl Tile<'_, '_> {
     ) {
         let (size, lanes) = (draw.mode.warp_size, (masks[0], 4 * quads.len()));
         let warps = self.executor.warps(&draw.fragment, draw, lanes, &mut self.piece.scripts);
-        let targets = draw.colors.iter().flatten().count() as u8;
+        let written = draw.colors.iter().zip(self.render.targets.colors);
+        let formats = written.filter_map(|(output, target)| Some(output.and(target)?.format()));
+        let (turns, bytes) = formats.fold((0, 0), |(turns, bytes), format| {
+            (turns + draw.mode.turns(format) as u8, bytes + format.bytes() as u8)
+        });
         self.has_shaded = true;
         for (number, (warp, quads)) in warps.into_iter().zip(quads.chunks(size / 4)).enumerate() {
             let [_, shaded, discarded, written] =
@@ -179,7 +184,7 @@ impl Tile<'_, '_> {
             let lines = dataflow.color_lines(self, draw, quads);
             let blended =
                 draw.blend.equations.is_some() || draw.fragment.shader.code.fetches_color();
-            let results = Results { shaded, discarded, written, targets, blended, was_held, lines };
+            let results = Results { shaded, discarded, written, turns, bytes, blended, was_held, lines };
             self.piece.steps.push(Step::Shade(warp, results));
         }
     }

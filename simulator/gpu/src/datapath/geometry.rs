@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tilepipe_isa::{LANES, Semantic};
 use tilepipe_pipe::fixed::Triangle;
 
+use super::assembly::Vertex;
 use super::draw::{Bound, DrawState, Front};
 use super::executor::{Allowance, Executor};
 use super::recorder::first_lanes;
@@ -14,7 +15,7 @@ use crate::memory::Memory;
 use crate::trace::{Binning, GeometryWork, Scripts, Span, Warp};
 
 /// A draw is cut into groups of this many primitives, which share no vertices.
-pub const GROUP_PRIMITIVES: u32 = 1024;
+pub const GROUP_PRIMITIVES: u64 = 1024;
 
 /// A triangle that may cover something.
 pub struct Visible {
@@ -63,7 +64,7 @@ impl Shaded {
     fn new(
         bound: &Bound,
         (draw, front): (&DrawState, &Front),
-        vertices: &[u32],
+        vertices: &[Vertex],
         memory: &Memory,
         executor: &mut Executor,
     ) -> Self {
@@ -118,12 +119,12 @@ impl Group {
     pub fn new(
         draw: &Arc<DrawState>,
         front: &Front,
-        primitives: Range<u32>,
+        primitives: Range<u64>,
         memory: &Memory,
         scratch: &mut Scratch,
     ) -> (Self, Vec<Slice>) {
         let Scratch { executor, vertex_cache: cache, .. } = scratch;
-        cache.assemble(&front.sources, primitives.clone(), draw.mode.vertex_cache, memory);
+        cache.assemble(&front.sources.assembly, primitives.clone(), draw.mode.vertex_cache, memory);
         let mut shade =
             |bound| Shaded::new(bound, (draw, front), &cache.vertices, memory, executor);
         let mut whole = shade(&front.vertex);
@@ -161,8 +162,8 @@ impl Group {
             );
             let (start, mut attributes) = (scripts.words.len(), 0);
             if draw.mode.timed {
-                let first = primitives.start + done as u32;
-                front.sources.index_lines(first..first + count as u32, memory, &mut scripts);
+                let first = primitives.start + done as u64;
+                front.sources.assembly.index_lines(first..first + count as u64, memory, &mut scripts);
                 attributes = front.sources.attribute_lines(code, vertices, memory, &mut scripts);
             }
             let triangles = assembler.group.triangles.len();
@@ -206,7 +207,7 @@ impl Assembler {
         whole: &Shaded,
     ) -> Binning {
         let Self { group: Group { draw, triangles, varyings, .. }, kept, places } = self;
-        let (topology, len) = (front.sources.topology, draw.program.varyings.len());
+        let (topology, len) = (front.sources.assembly.topology, draw.program.varyings.len());
         let primitives = corners.len() as u32;
         let mut binning =
             Binning { primitives, corners: primitives * topology.corners(), ..Binning::default() };
@@ -243,7 +244,7 @@ impl Assembler {
         &mut self,
         whole: Shaded,
         front: &Front,
-        indices: &[u32],
+        indices: &[Vertex],
         memory: &Memory,
     ) {
         let Shaded { warps, mut scripts, .. } = whole;

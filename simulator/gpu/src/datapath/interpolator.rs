@@ -1,6 +1,7 @@
 //! Fills a batch's inputs with the varyings of its quads.
 
 use tilepipe_isa::{Batch, Semantic};
+use tilepipe_pipe::fixed;
 
 use super::draw::DrawState;
 use super::fragments::Quad;
@@ -11,12 +12,15 @@ pub fn interpolate(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &mu
         return;
     }
     let ports = draw.fragment.shader.code.inputs();
+    let samples = draw.setup.samples;
     for (first, quad) in (0..).step_by(4).zip(quads) {
         let (group, visible) = list[quad.entry as usize];
         let [a, b, c] = visible.corners.map(|corner| group.varyings(corner));
+        let (edges, positions) = (visible.triangle.edges(), fixed::sample_positions(samples));
         for lane in 0..4 {
             let [x, y] = quad.pixel(lane);
-            let fragment = visible.triangle.planes.fragment(x, y);
+            let coverage = if samples > 1 { fixed::coverage(&edges, x, y, positions) } else { 0 };
+            let fragment = visible.triangle.planes.covered_fragment(x, y, samples, coverage);
             for (at, varying) in draw.program.varyings.iter().enumerate() {
                 let corners = [a[at], b[at], c[at]].map(f32::to_bits);
                 batch.input_mut(varying.input)[varying.component][first + lane] =

@@ -3,11 +3,14 @@
 //! Every value comes from `tilepipe_pipe::fixed` or from running gp4 text.
 
 mod architecture;
+mod assembly;
 mod attachment;
 mod blend;
+mod blit;
 mod draw;
 mod elimination;
 mod executor;
+mod feedback;
 mod fragments;
 mod geometry;
 mod interpolator;
@@ -25,19 +28,23 @@ mod tile;
 mod tile_buffer;
 mod tiler;
 pub mod transfer;
+mod uniform_buffer;
 mod vector;
 mod vertex_fetch;
 mod workers;
 
 pub use architecture::{Design, Schedule};
 pub use attachment::Attachment;
-pub use draw::DrawState;
+pub use blit::Blit;
+pub use draw::{DrawState, Front};
 pub use elimination::{Signatures, signature};
+pub use feedback::Streamed;
 pub use geometry::{GROUP_PRIMITIVES, Group, Slice};
 pub use mode::Mode;
 pub use parameters::STATE_BYTES;
 pub use preview::Preview;
 pub use render::{Render, Resolve};
 pub use rerun::{Recipe, Rerun};
+pub use uniform_buffer::{BoundBuffer, BoundBuffers};
 pub use vector::Kernels;
 pub use workers::{Sink, Workers};

@@ -1,5 +1,7 @@
 //! What the datapath needs to know of the GPU's description.
 
+use tilepipe_pipe::Format;
+
 use super::architecture::Design;
 use super::vector::Kernels;
 use crate::Description;
@@ -14,6 +16,9 @@ pub struct Mode {
     pub tile_order: TileOrder,
     pub warp_size: usize,
     pub vertex_cache: usize,
+    /// How much of a texel is filtered at once, and how much of a pixel is written at once.
+    pub filter_bytes: u32,
+    pub blend_bytes: u32,
     pub line_shift: u32,
     pub kernels: Kernels,
     /// Whether no trace is kept of any warp with control flow.
@@ -28,9 +33,16 @@ impl Mode {
             tile_order: gpu.tile_order,
             warp_size: gpu.core.warp_size as usize,
             vertex_cache: gpu.vertex.cache_entries as usize,
+            filter_bytes: gpu.texture.filter_bytes,
+            blend_bytes: gpu.blend.pixel_bytes,
             line_shift: gpu.line_bytes.ilog2(),
             kernels,
             reruns_all,
         }
+    }
+
+    /// The turns that the blend unit takes to write a pixel of this format.
+    pub fn turns(&self, format: Format) -> u32 {
+        (format.bytes() as u32).div_ceil(self.blend_bytes)
     }
 }

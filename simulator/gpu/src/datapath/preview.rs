@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::attachment::Attachment;
 use super::elimination::Signatures;
 use super::mode::Mode;
@@ -18,6 +20,8 @@ use crate::{Block, Surface};
 pub struct Preview {
     copies: Vec<(Block, Contents)>,
     drawn: Vec<usize>,
+    /// The samples that have passed in that much, by query.
+    counts: FxHashMap<Block, u64>,
 }
 
 impl Preview {
@@ -38,15 +42,7 @@ impl Preview {
         else {
             return vec![0; surface.range().len()];
         };
-        if self.copies.is_empty() {
-            for block in render.attachments.iter().flatten().map(|at| at.surface.texture.block) {
-                if self.copies.iter().all(|&(known, _)| known != block) {
-                    self.copies.push((block, memory.contents(block).clone()));
-                }
-            }
-        }
-        self.exchange(memory);
-        self.catch_up(render, memory, workers);
+        self.borrow_memory(render, memory, workers);
         let (pixels, mut image) = (&memory.bytes(from.texture.block)[from.range()], Vec::new());
         match resolve {
             Some(_) => transfer::convert(from, pixels, surface, &mut image),
@@ -54,6 +50,24 @@ impl Preview {
         }
         self.exchange(memory);
         image
+    }
+
+    /// What the render would add to a query. Memory must hold all that earlier renders draw.
+    pub fn count(&mut self, render: &Render, query: Block, memory: &mut Memory, workers: &Workers) -> u64 {
+        self.borrow_memory(render, memory, workers);
+        self.exchange(memory);
+        self.counts.get(&query).copied().unwrap_or(0)
+    }
+
+    /// Puts its copies in the place of the targets, and draws what they lack.
+    fn borrow_memory(&mut self, render: &Render, memory: &mut Memory, workers: &Workers) {
+        for block in render.attachments.iter().flatten().map(|at| at.surface.texture.block) {
+            if self.copies.iter().all(|&(known, _)| known != block) {
+                self.copies.push((block, memory.contents(block).clone()));
+            }
+        }
+        self.exchange(memory);
+        self.catch_up(render, memory, workers);
     }
 
     fn exchange(&mut self, memory: &mut Memory) {
@@ -77,6 +91,8 @@ impl Preview {
             ..Render::new(&render.targets, Mode { timed: false, ..render.mode }, render.account)
         };
         rest.plan_outputs(memory);
-        rest.run(memory, workers, &mut Signatures::default(), &mut drop);
+        for (query, _, count) in rest.run(memory, workers, &mut Signatures::default(), &mut drop) {
+            *self.counts.entry(query).or_default() += count;
+        }
     }
 }

@@ -1,16 +1,17 @@
-//! Wires a running shader to its textures, and writes down what each of its warps does.
+//! Wires a running shader to its textures and buffers, and writes down what each of its warps does.
 
 use std::sync::Arc;
 
 use bit_iter::BitIter;
-use tilepipe_isa::{LANES, Mask, Register, Sample, Wiring};
+use tilepipe_isa::{BufferLoad, LANES, Mask, Register, Sample, Wiring};
 
 use super::mode::Mode;
 use super::texture_unit::{BoundTexture, Footprint};
+use super::uniform_buffer::BoundBuffer;
 use crate::memory::Memory;
 use crate::program::Shader;
 use crate::timing::Costs;
-use crate::trace::{ARRAY, RUN_WORDS, Run, SAMPLES_SHIFT, Scripts, WRITE};
+use crate::trace::{ARRAY, RUN_WORDS, Run, SAMPLES_SHIFT, Scripts, TAPS, UNIFORM, WRITE};
 
 /// A mask of the first so many lanes.
 #[inline]
@@ -43,6 +44,7 @@ pub struct Surroundings<'a> {
     /// By unit.
     pub textures: &'a [Option<BoundTexture>],
     pub texels: Texels<'a>,
+    pub buffers: &'a [Option<BoundBuffer>],
     pub line_shift: u32,
     pub fetch_color: Option<FetchColor<'a>>,
 }
@@ -170,21 +172,39 @@ impl Wiring for Recorder<'_> {
             Texels::Kept(units) => &units[sample.sampler as usize],
         };
         texture.sample(bytes, sample, out, footprint, self.around.mode.kernels);
-        // The filter is 32 bits wide.
-        let format = texture.texture.desc.format;
-        let rounds = if format.is_compressed() { 1 } else { format.bytes().div_ceil(4) as u32 };
-        let Mode { warp_size, kernels, .. } = self.around.mode;
+        let Mode { warp_size, filter_bytes, kernels, .. } = self.around.mode;
+        let rounds = (texture.texture.desc.format.decoded().bytes() as u32).div_ceil(filter_bytes);
         for (warp, _) in self.warps_in(if self.costs.is_some() { sample.active } else { 0 }) {
             let lanes = first_lanes(warp_size) << (warp * warp_size);
             let words = &mut self.accesses[warp];
             let before = words.len();
             let samples = self.footprint.collect(lanes, words, kernels) * rounds;
-            words[self.headers[warp]] += (words.len() - before) as u32 | samples << SAMPLES_SHIFT;
+            let taps = self.footprint.further_taps(lanes);
+            words.extend((taps != 0).then_some(taps));
+            let count = (words.len() - before) as u32;
+            let header = &mut words[self.headers[warp]];
+            *header += count | samples.min(!TAPS >> SAMPLES_SHIFT) << SAMPLES_SHIFT;
+            *header |= if taps != 0 { TAPS } else { 0 };
         }
     }
 
-    fn texture_size(&mut self, unit: u32) -> [u32; 3] {
-        self.around.texture(unit).map_or([0; 3], |bound| bound.texture.desc.level_size(0))
+    fn load_buffer(&mut self, load: &BufferLoad, out: &mut Register) {
+        let slot = (load.buffer as usize).wrapping_sub(1);
+        let Some(Some(buffer)) = self.around.buffers.get(slot) else {
+            return load.answer(out, |_| 0);
+        };
+        buffer.load(load, out);
+        for (warp, lanes) in self.warps_in(if self.costs.is_some() { load.active } else { 0 }) {
+            let (words, header) = (&mut self.accesses[warp], self.headers[warp]);
+            let arrays = words[header + 1..].iter().take_while(|&word| word & ARRAY != 0).count();
+            let lanes = BitIter::from(lanes).take(if load.is_uniform { 1 } else { LANES });
+            for line in lanes.flat_map(|lane| buffer.lines(load, lane, self.around.line_shift)) {
+                if !words[header + 1..].contains(&(UNIFORM | line)) {
+                    words.insert(header + 1 + arrays, UNIFORM | line);
+                    words[header] += 1;
+                }
+            }
+        }
     }
 
     fn fetch_color(&mut self, target: u16, _: Mask, out: &mut Register) {
@@ -204,7 +224,7 @@ impl Wiring for Recorder<'_> {
                 let byte = (elements[lane] * size as u32 + (lane % size) as u32) * 16;
                 let word = flags | byte >> self.around.line_shift;
                 if !words[header + 1..].contains(&word) {
-                    // Array lines come before an instruction's texels.
+                    // Array lines come before an instruction's others.
                     words.insert(header + 1, word);
                     words[header] += 1;
                 }

@@ -14,7 +14,7 @@ use super::elimination::Signatures;
 use super::geometry::Group;
 use super::mode::Mode;
 use super::parameters::ParameterBuffer;
-use super::tile::{Finished, Tile};
+use super::tile::{Counts, Finished, Tile};
 use super::tiler::Entry;
 use super::workers::{Sink, Workers};
 use crate::memory::{Held, Memory};
@@ -32,6 +32,13 @@ impl Targets {
         surfaces[..DEPTH].copy_from_slice(&self.colors);
         (surfaces[DEPTH], surfaces[STENCIL]) = (self.depth, self.stencil);
         surfaces
+    }
+
+    /// What a pixel takes in tile memory, with all its targets and samples.
+    pub(crate) fn pixel_bytes(&self) -> u32 {
+        let surfaces = self.surfaces().into_iter().enumerate();
+        let distinct = surfaces.filter(|&(place, _)| self.place_of(place) == Some(place));
+        distinct.filter_map(|(_, surface)| Some(surface?.pixel_bytes() as u32)).sum()
     }
 
     /// The first attachment that has the same image as this one.
@@ -67,8 +74,11 @@ pub struct Render {
     pub parameters: ParameterBuffer,
     pub groups: Vec<Arc<Group>>,
     pub clears: Vec<(Clear, Rect)>,
-    /// The textures that it samples, or loads in the place of a target.
+    /// The textures and uniform buffers that its fragments read, and what it loads in the place of
+    /// a target.
     pub sampled: FxHashSet<Block>,
+    /// The queries that it adds its samples to.
+    pub counted: FxHashSet<Block>,
     /// Whether its whole trace is made before any of it is timed.
     pub is_trace_kept: bool,
     /// Scratch space for binning.
@@ -77,8 +87,8 @@ pub struct Render {
 
 impl Render {
     pub fn new(targets: &Targets, mode: Mode, account: Account) -> Self {
-        let [columns, rows] =
-            [targets.width, targets.height].map(|size| size.div_ceil(mode.design.tile_size()));
+        let [width, height] = mode.design.tile_size();
+        let (columns, rows) = (targets.width.div_ceil(width), targets.height.div_ceil(height));
         let (surfaces, tiles) = (targets.surfaces(), columns as usize * rows as usize);
         let attachments = std::array::from_fn(|place| {
             let surface = surfaces[place].filter(|_| targets.place_of(place) == Some(place))?;
@@ -98,6 +108,7 @@ impl Render {
             groups: Vec::new(),
             clears: Vec::new(),
             sampled: FxHashSet::default(),
+            counted: FxHashSet::default(),
             is_trace_kept: false,
             touched: Vec::new(),
         }
@@ -136,9 +147,9 @@ impl Render {
     #[inline]
     pub fn tile_rect(&self, tile: u32) -> Rect {
         let size = self.mode.design.tile_size();
-        let (x, y) = (tile % self.columns * size, tile / self.columns * size);
+        let (x, y) = (tile % self.columns * size[0], tile / self.columns * size[1]);
         let Targets { width, height, .. } = self.targets;
-        Rect { x, y, width: size.min(width - x), height: size.min(height - y) }
+        Rect { x, y, width: size[0].min(width - x), height: size[1].min(height - y) }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -152,7 +163,7 @@ impl Render {
     }
 
     pub fn draws_into(&self, block: Block) -> bool {
-        self.surfaces().any(|surface| surface.texture.block == block)
+        self.surfaces().any(|surface| surface.texture.block == block) || self.counted.contains(&block)
     }
 
     /// Its draws that have visible triangles.
@@ -162,9 +173,11 @@ impl Render {
 
     pub(super) fn note_draw(&mut self, draw: &DrawState) {
         self.sampled.extend(draw.fragment_textures().map(|bound| bound.texture.block));
-        let fetches = draw.fragment.shader.code.fetches_color();
-        let colors = draw.colors.map(|output| (output.is_some() || fetches, output.is_some()));
-        let values = colors.into_iter().chain([draw.depth_use()]).map(|uses| (Parts::VALUES, uses));
+        self.sampled.extend(draw.fragment_buffers().map(|bound| bound.block));
+        self.counted.extend(draw.queries.iter().map(|&(block, _)| block));
+        let written = draw.colors.map(|output| output.is_some()).into_iter().enumerate();
+        let colors = written.map(|(target, writes)| (writes || draw.fetches(target), writes));
+        let values = colors.chain([draw.depth_use()]).map(|uses| (Parts::VALUES, uses));
         let stencil = (draw.depth_stencil.stencil.is_some(), draw.depth_stencil.writes_stencil());
         let uses = values.chain([(Parts::STENCIL, stencil)]);
         for (place, (part, (is_used, changes))) in self.places.into_iter().zip(uses) {
@@ -189,11 +202,13 @@ impl Render {
                 STENCIL => (Parts::STENCIL, clear.stencil_mask != 0, clear.stencil_mask == 0xff),
                 _ => {
                     let is_unmasked = clear.covers_channels(attachment.surface.format());
-                    (Parts::VALUES, clear.color_mask != 0, is_unmasked)
+                    (Parts::VALUES, clear.mask_of(bound) != 0, is_unmasked)
                 }
             };
-            parts[place][0].set(part, is_touched);
-            parts[place][1].set(part, is_touched && is_unmasked && is_whole);
+            if is_touched {
+                parts[place][0] |= part;
+                parts[place][1].set(part, is_unmasked && is_whole);
+            }
         }
         parts
     }
@@ -238,21 +253,23 @@ impl Render {
         attachments.map(|attachment| attachment.lines.lines())
     }
 
-    /// Renders the tiles, and hands `sink` the trace, in order.
+    /// Renders the tiles, and hands `sink` the trace, in order. Returns what its queries counted.
     pub fn run(
         &self,
         memory: &mut Memory,
         workers: &Workers,
         signatures: &mut Signatures,
         sink: &mut Sink,
-    ) {
+    ) -> Counts {
         /// A smaller target is not worth another thread's waking.
         const FEWEST_PIXELS: u64 = 1 << 14;
         let pixels = u64::from(self.targets.width) * u64::from(self.targets.height);
         if self.mode.timed && pixels > FEWEST_PIXELS && !self.is_trace_kept {
-            workers.stream(|sink| self.render_tiles(memory, workers, signatures, sink), sink);
+            let mut counts = Counts::new();
+            workers.stream(|sink| counts = self.render_tiles(memory, workers, signatures, sink), sink);
+            counts
         } else {
-            self.render_tiles(memory, workers, signatures, sink);
+            self.render_tiles(memory, workers, signatures, sink)
         }
     }
 
@@ -262,7 +279,7 @@ impl Render {
         workers: &Workers,
         signatures: &mut Signatures,
         sink: &mut Sink,
-    ) {
+    ) -> Counts {
         /// Tiles are rendered about this many pixels at a time.
         const STRIDE_PIXELS: u32 = 1 << 16;
         let mut tiles: Vec<u32> = (0..self.lists.len() as u32).collect();
@@ -271,9 +288,9 @@ impl Render {
         let walk = self.mode.tile_order.policy();
         tiles.sort_by_cached_key(|tile| walk.rank(tile % self.columns, tile / self.columns));
 
-        let previous = signatures.take(self);
-        let stride =
-            (STRIDE_PIXELS / self.mode.design.tile_size().pow(2)).max(2 * workers.threads() as u32);
+        let (previous, mut all_counts) = (signatures.take(self), Counts::new());
+        let [width, height] = self.mode.design.tile_size();
+        let stride = (STRIDE_PIXELS / (width * height)).max(2 * workers.threads() as u32);
         for tiles in tiles.chunks(stride as usize) {
             let finished =
                 if self.mode.design.schedule == Schedule::Streamed {
@@ -289,10 +306,11 @@ impl Render {
                     workers.map(tiles, render)
                 };
             let mut pieces = Vec::new();
-            for (&tile, Finished { piece, stores, signature }) in tiles.iter().zip(finished) {
+            for (&tile, Finished { piece, stores, counts, signature }) in tiles.iter().zip(finished) {
                 for (surface, bytes) in stores {
                     memory.write_rect(surface, self.tile_rect(tile), &bytes);
                 }
+                all_counts.extend(counts);
                 signatures.put(self, tile, signature);
                 pieces.push(piece);
             }
@@ -303,5 +321,6 @@ impl Render {
                 memory.zero(attachment.surface);
             }
         }
+        all_counts
     }
 }

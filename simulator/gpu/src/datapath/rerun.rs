@@ -13,6 +13,7 @@ use super::draw::{Bound, DrawState};
 use super::mode::Mode;
 use super::recorder::{FetchColor, Notes, Surroundings, Texels};
 use super::texture_unit::BoundTexture;
+use super::uniform_buffer::BoundBuffers;
 use crate::memory::Memory;
 use crate::trace::Scripts;
 
@@ -25,9 +26,11 @@ pub struct Ingredients {
     mode: Mode,
     textures: Arc<[Option<BoundTexture>]>,
     texels: Vec<Arc<Vec<u8>>>,
+    buffers: BoundBuffers,
     line_shift: u32,
     inputs: Vec<Register>,
     vertex_ids: Lanes,
+    instance_ids: Lanes,
     /// What the colour targets held, if the shader reads them.
     colors: Vec<Register>,
 }
@@ -54,13 +57,13 @@ impl Ingredients {
             (0..).zip(&mut colors).for_each(|(target, color)| fetch(target, color));
         }
         let (mode, textures, line_shift) = (draw.mode, draw.textures.clone(), memory.line_shift);
-        let bound = bound.clone();
-        Self { bound, mode, textures, texels, line_shift, inputs, vertex_ids, colors }
+        let (bound, buffers, instance_ids) = (bound.clone(), draw.buffers.clone(), *batch.instance_id());
+        Self { bound, mode, textures, texels, buffers, line_shift, inputs, vertex_ids, instance_ids, colors }
     }
 
     fn surroundings<'a>(&'a self, fetch_color: Option<FetchColor<'a>>) -> Surroundings<'a> {
-        let Self { mode, line_shift, ref textures, ref texels, .. } = *self;
-        Surroundings { mode, textures, texels: Texels::Kept(texels), line_shift, fetch_color }
+        let Self { mode, line_shift, ref textures, ref texels, ref buffers, .. } = *self;
+        Surroundings { mode, textures, texels: Texels::Kept(texels), buffers, line_shift, fetch_color }
     }
 }
 
@@ -99,6 +102,7 @@ impl Rerun {
             *batch.input_mut(input) = register.map(to_front);
         }
         *batch.vertex_id_mut() = to_front(ingredients.vertex_ids);
+        *batch.instance_id_mut() = to_front(ingredients.instance_ids);
         let fetch = |target: u16, out: &mut Register| {
             ingredients.colors.get(usize::from(target)).inspect(|color| *out = color.map(to_front));
         };

@@ -1,8 +1,9 @@
 //! Samples textures, and finds the lines that this reads.
 
 use bit_iter::BitIter;
-use tilepipe_isa::{LANES, Mask, Register, Sample};
-use tilepipe_pipe::{Arithmetic, Field, Filter, Format, Layout, SamplerView, TextureKind, fixed};
+use smallvec::SmallVec;
+use tilepipe_isa::{LANES, Lod, Mask, Register, Sample};
+use tilepipe_pipe::{Arithmetic, Field, Filter, Format, Layout, SamplerView, TextureDesc, TextureKind, fixed};
 use tilepipe_simd::kernels::blend::implied_alpha;
 
 use super::vector::Kernels;
@@ -26,11 +27,16 @@ pub struct Footprint {
     pub texels: usize,
     /// The lanes that took at least one, two, three and four bilinear samples.
     pub sampled: [Mask; 4],
+    /// The lanes that took several taps, each of that many samples, and how many.
+    anisotropic: Vec<(usize, u32)>,
+    /// The lanes and lines that `lines` has no room for.
+    overflow: Vec<(usize, Line)>,
 }
 
 impl Default for Footprint {
     fn default() -> Self {
-        Self { lines: [[NO_LINE; _]; _], texels: 0, sampled: [0; _] }
+        let (anisotropic, overflow) = Default::default();
+        Self { lines: [[NO_LINE; _]; _], texels: 0, sampled: [0; _], anisotropic, overflow }
     }
 }
 
@@ -39,23 +45,49 @@ impl Footprint {
     pub fn start(&mut self, texels: usize, mask: Mask) {
         self.lines[..texels].fill([NO_LINE; _]);
         (self.texels, self.sampled) = (texels, [mask, 0, 0, 0]);
+        self.anisotropic.clear();
+        self.overflow.clear();
+    }
+
+    /// Notes the texels that a lane read in so many taps, each with the image that it lies in.
+    fn note(&mut self, lane: usize, texels: &[(Line, (u8, u32))], taps: u32) {
+        let mut lines = texels.iter().map(|&(line, _)| line);
+        self.lines[..self.texels].iter_mut().zip(&mut lines).for_each(|(to, line)| to[lane] = line);
+        self.overflow.extend(lines.map(|line| (lane, line)));
+        let images = texels[..texels.len() / taps as usize].chunk_by(|a, b| a.1 == b.1).count();
+        self.sampled.iter_mut().take(images).for_each(|lanes| *lanes |= 1 << lane);
+        self.anisotropic.extend((taps > 1).then_some((lane, taps)));
+    }
+
+    /// The taps that a warp's lanes took after their first.
+    pub fn further_taps(&self, lanes: Mask) -> u32 {
+        let own = self.anisotropic.iter().filter(|&&(lane, _)| lanes >> lane & 1 != 0);
+        own.map(|&(_, taps)| taps - 1).sum()
     }
 
     /// Appends the distinct lines of a warp's lanes in ascending order, and returns how many
     /// bilinear samples they took.
     pub fn collect(&self, lanes: Mask, words: &mut Vec<u32>, kernels: Kernels) -> u32 {
+        let start = words.len();
+        let add = |words: &mut Vec<u32>, line: Line| {
+            if let Err(place) = words[start..].binary_search(&line) {
+                words.insert(start + place, line);
+            }
+        };
         if !kernels.footprint(self, lanes, words) {
-            let start = words.len();
             let of_lane =
                 |lane: usize| self.lines[..self.texels].iter().map(move |texel| texel[lane]);
-            for line in BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE) {
-                if let Err(place) = words[start..].binary_search(&line) {
-                    words.insert(start + place, line);
-                }
-            }
+            let lines = BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE);
+            lines.for_each(|line| add(words, line));
         }
-        let rounds = self.sampled.iter().take_while(|&&sampled| sampled != 0);
-        rounds.map(|sampled| (sampled & lanes).count_ones()).sum()
+        let is_own = |&&(lane, _): &&(usize, u32)| lanes >> lane & 1 != 0;
+        self.overflow.iter().filter(is_own).for_each(|&(_, line)| add(words, line));
+        let samples = |lanes: Mask| -> u32 {
+            let rounds = self.sampled.iter().take_while(|&&sampled| sampled != 0);
+            rounds.map(|sampled| (sampled & lanes).count_ones()).sum()
+        };
+        let further = |&(lane, taps): &(usize, u32)| samples(1 << lane) * (taps - 1);
+        samples(lanes) + self.anisotropic.iter().filter(is_own).map(further).sum::<u32>()
     }
 }
 
@@ -104,7 +136,10 @@ impl Word {
 pub struct BoundTexture {
     pub texture: Texture,
     pub view: SamplerView,
+    /// The shape and the levels that the view shows, of which this is the first.
+    pub window: TextureDesc,
     pub levels: Vec<Level>,
+    first_level: u8,
     pub word: Option<Word>,
 }
 
@@ -117,11 +152,13 @@ impl BoundTexture {
             let blocks = [size[0].div_ceil(block.width), size[1].div_ceil(block.height)];
             Level { offset: level_offset(desc, level), size, blocks, planes }
         };
-        let levels = (0..).zip(memory.planes(texture)).map(level).collect();
+        let (first_level, window) = view.window(desc);
+        let shown = (0..).zip(memory.planes(texture)).skip(first_level.into());
+        let levels = shown.take(window.levels.into()).map(level).collect();
         if crate::faults::NEAREST_FILTER.injected() {
             (view.sampler.min, view.sampler.mag) = (Filter::Nearest, Filter::Nearest);
         }
-        Self { texture, view, levels, word: Word::of(desc.format) }
+        Self { texture, view, window, levels, first_level, word: Word::of(desc.format) }
     }
 
     pub fn sample(
@@ -137,21 +174,27 @@ impl BoundTexture {
             return;
         }
         if let Some(footprint) = &mut footprint {
-            let texels = match desc.kind {
-                TextureKind::D3 => MOST_TEXELS,
-                TextureKind::D2 | TextureKind::Cube => MOST_TEXELS / 2,
+            let (texels, filtered) = match (sample.lod, desc.kind) {
+                (Lod::Size(_), _) => (0, 0),
+                (Lod::Texel(_), _) => (1, sample.active),
+                (_, TextureKind::D3) => (MOST_TEXELS, sample.active),
+                (_, TextureKind::D2 | TextureKind::Cube | TextureKind::D2Array) => {
+                    (MOST_TEXELS / 2, sample.active)
+                }
             };
-            footprint.start(texels, sample.active);
+            footprint.start(texels, filtered);
         }
-        let block = desc.format.info().block;
+        let (block, is_noted) = (desc.format.info().block, footprint.is_some());
+        let mut texels = SmallVec::<[_; MOST_TEXELS]>::new();
         for lane in BitIter::from(sample.active) {
-            let (mut lines, mut texels) = ([0; MOST_TEXELS], 0);
-            let (mut samples, mut image) = (0, None);
+            texels.clear();
             let fetch = |number: u8, [x, y, layer]: [u32; 3]| {
-                let level = &self.levels[usize::from(number)];
-                lines[texels % MOST_TEXELS] = level.planes.line([x, y, layer]);
-                texels += 1;
-                samples += usize::from(image.replace((number, layer)) != Some((number, layer)));
+                let level = &self.levels[usize::from(number - self.first_level)];
+                if is_noted {
+                    // A filter that reaches into a cube's next face is still one sample.
+                    let slice = if desc.kind == TextureKind::Cube { 0 } else { layer };
+                    texels.push((level.planes.line([x, y, layer]), (number, slice)));
+                }
                 let [columns, rows] = level.blocks.map(|count| count as usize);
                 let row = layer as usize * rows + (y / block.height) as usize;
                 &bytes[level.offset + (row * columns + (x / block.width) as usize) * block.bytes..]
@@ -161,10 +204,9 @@ impl BoundTexture {
                 channel[lane] = f32::from_bits(value);
             }
             if let Some(footprint) = &mut footprint {
-                for (to, &line) in footprint.lines.iter_mut().zip(&lines[..texels]) {
-                    to[lane] = line;
-                }
-                footprint.sampled[..samples].iter_mut().for_each(|lanes| *lanes |= 1 << lane);
+                let may_have_taps = texels.len() > 1 && self.view.sampler.max_taps() > 1;
+                let taps = may_have_taps.then(|| fixed::taps(desc, &self.view, sample, lane));
+                footprint.note(lane, &texels, taps.map_or(1, u32::from));
             }
         }
     }

@@ -15,10 +15,10 @@ use super::tile_buffer::TileBuffers;
 use super::tiler::Entry;
 use super::workers::Scratch;
 use super::{elimination, reshade, tag_buffer, transfer};
-use crate::Surface;
 use crate::layout::Planes;
 use crate::memory::{Held, Memory};
-use crate::trace::{Class, Coverage, Piece, Source, Span, Step, Stream};
+use crate::trace::{Class, Coverage, Line, Piece, Source, Span, Step, Stream};
+use crate::{Block, Surface};
 
 /// A triangle is rasterised in squares of this many pixels a side.
 pub const SQUARE: u32 = 32;
@@ -28,10 +28,14 @@ const PIECE_STEPS: usize = 1 << 12;
 /// A triangle in a tile's list.
 pub type Listed<'a> = (&'a Group, &'a Visible);
 
+/// For each query that a tile has draws of: its block, its line and the samples that passed.
+pub type Counts = Vec<(Block, Line, u64)>;
+
 pub struct Finished {
     pub piece: Piece,
     /// The tile's rows, for each image that it changes.
     pub stores: Vec<(Surface, Vec<u8>)>,
+    pub counts: Counts,
     pub signature: u64,
 }
 
@@ -56,6 +60,9 @@ pub struct Tile<'a, 's> {
     pub has_one_draw: bool,
     /// Whether the trace has a warp since the last draw ended.
     pub has_shaded: bool,
+    /// The samples of the present draw that have passed, if a query counts them.
+    pub passed: u64,
+    counts: Counts,
     /// None if no trace is made.
     pub dataflow: Option<&'static dyn Dataflow>,
     pub buffers: &'a mut TileBuffers,
@@ -97,6 +104,8 @@ impl<'s> Tile<'_, 's> {
             list: &list,
             has_one_draw: list.first().map(serial) == list.last().map(serial),
             has_shaded: false,
+            passed: 0,
+            counts: Counts::new(),
             dataflow: render.mode.timed.then_some(render.mode.design.dataflow),
             buffers: &mut scratch.buffers,
             hider: &mut scratch.hider,
@@ -119,14 +128,16 @@ impl<'s> Tile<'_, 's> {
         lines.for_runs(self.buffers.layout.rect, |run| steps.push(step(Stream::over(class, run))));
     }
 
-    /// Rasterises a square of a clear, and fills it in so many colour targets, with these lines of
-    /// colours and of depths.
-    pub fn draw_clear(&mut self, square: Rect, targets: usize, [colors, depths]: [Span; 2]) {
+    /// Rasterises a square of a clear, and fills it in the colour attachments with these places,
+    /// with these lines of colours and of depths.
+    pub fn draw_clear(&mut self, square: Rect, places: &[usize], [colors, depths]: [Span; 2]) {
+        let targets = places.iter().filter_map(|&place| self.render.attachments[place]);
+        let turns: u32 = targets.map(|at| self.render.mode.turns(at.surface.format())).sum();
         let quads = (square.width.div_ceil(2) * square.height.div_ceil(2)) as u16;
         let (account, coverage) = (self.render.account, Coverage { quads, ..Coverage::default() });
         self.piece.steps.push(Step::Raster { account, source: None, coverage, depths });
-        let fill = Step::Fill { pixels: (square.area() * targets) as u32, lines: colors };
-        self.piece.steps.extend((targets != 0).then_some(fill));
+        let fill = Step::Fill { pixels: square.area() as u32 * turns, lines: colors };
+        self.piece.steps.extend((turns != 0).then_some(fill));
         self.spill_if_long();
     }
 
@@ -171,11 +182,25 @@ impl<'s> Tile<'_, 's> {
             }
         }
         self.flush_quads(true);
+        present.inspect(|draw| self.count_samples(draw));
         self.flush_hider();
+    }
+
+    /// Adds what has passed of a draw to its queries.
+    fn count_samples(&mut self, draw: &DrawState) {
+        let passed = std::mem::take(&mut self.passed);
+        for &(block, line) in &draw.queries {
+            // A query's draws follow each other, so it is among the last.
+            match self.counts.iter_mut().rev().take(4).find(|count| count.0 == block) {
+                Some((_, _, count)) => *count += passed,
+                None => self.counts.push((block, line, passed)),
+            }
+        }
     }
 
     fn end_draw(&mut self, draw: &DrawState) {
         self.flush_quads(true);
+        self.count_samples(draw);
         let writes = draw.depth_use().1 || draw.depth_stencil.writes_stencil();
         let has_shaded = std::mem::take(&mut self.has_shaded);
         if has_shaded && matches!(draw.order, Order::LateTest { .. }) && writes {
@@ -188,7 +213,7 @@ impl<'s> Tile<'_, 's> {
         if clear.color_mask != 0 {
             self.flush_hider();
         }
-        self.buffers.clear(clear, rect.intersect(self.buffers.layout.rect));
+        self.buffers.clear(clear, rect.intersect(self.buffers.layout.rect), &self.render.places);
         if let Some(dataflow) = self.dataflow {
             dataflow.clear(self, clear, rect, is_first);
         }
@@ -220,6 +245,10 @@ impl<'s> Tile<'_, 's> {
     #[inline(always)]
     fn take_stamps(&mut self, draw: &DrawState, entry: u32, source: Option<Source>) {
         let is_held = self.hider.hold(draw, self.stamps, entry);
+        if !draw.queries.is_empty() && !matches!(draw.order, Order::LateTest { .. }) {
+            let passed = self.stamps.iter().map(|stamp| u64::from(stamp.passed.count_ones()));
+            self.passed += passed.sum::<u64>();
+        }
         if let Some(dataflow) = self.dataflow {
             let mut coverage = coverage(self.stamps, draw.order, is_held);
             let depths = dataflow.depth_lines(self, entry as usize, &mut coverage);
@@ -277,6 +306,9 @@ impl<'s> Tile<'_, 's> {
             stores.extend((*is_kept && !is_unchanged).then_some((*surface, rows)));
         }
         if let Some(dataflow) = self.dataflow {
+            let counted = self.counts.iter().filter(|&&(_, _, count)| count != 0);
+            let store = |&(_, line, _): &_| Step::Store(Stream::over(Class::Queries, line..line + 1));
+            self.piece.steps.extend(counted.map(store));
             dataflow.close(&mut self, &needless);
         }
 
@@ -284,13 +316,15 @@ impl<'s> Tile<'_, 's> {
         let signature =
             if skips { elimination::of_tile(render, self.number, self.memory) } else { 0 };
         // The tile is rendered all the same, so that a false match cannot change a pixel.
-        if skips && previous == Some(signature) && !needless.contains(&false) {
+        // A GPU that skipped it could not count its samples.
+        let is_same = previous == Some(signature) && !needless.contains(&false);
+        if skips && is_same && self.counts.is_empty() {
             self.piece.clear();
             self.piece
                 .steps
                 .push(Step::Skip { signature: render.parameters.head_line(self.number) });
         }
-        Finished { piece: self.piece.take(), stores, signature }
+        Finished { piece: self.piece.take(), stores, counts: self.counts, signature }
     }
 }
 

@@ -6,9 +6,13 @@ use std::sync::Arc;
 use tilepipe_pipe::fixed::Triangle;
 use tilepipe_pipe::{Clear, Rect};
 
+use super::attachment::Attachment;
 use super::geometry::Group;
+use super::mode::Mode;
 use super::parameters::{CLEAR_BYTES, Novelty};
 use super::render::Render;
+use crate::Surface;
+use crate::trace::Class;
 
 /// One place in a tile's list.
 #[derive(Clone, Copy, Debug)]
@@ -28,9 +32,9 @@ impl Render {
     /// The columns and rows of tiles that a rectangle touches.
     #[inline]
     fn tiles_under(&self, rect: Rect) -> [Range<u32>; 2] {
-        let size = self.mode.design.tile_size();
-        let span = |start: u32, len: u32| start / size..(start + len - 1) / size + 1;
-        [span(rect.x, rect.width), span(rect.y, rect.height)]
+        let [width, height] = self.mode.design.tile_size();
+        let span = |start: u32, len: u32, size: u32| start / size..(start + len - 1) / size + 1;
+        [span(rect.x, rect.width, width), span(rect.y, rect.height, height)]
     }
 
     /// Calls `visit` with each tile that a triangle may cover.
@@ -91,6 +95,25 @@ impl Render {
         self.clears.push((clear, rect));
         self.parameters.add_clear();
         CLEAR_BYTES
+    }
+
+    /// Takes one more colour target, which its clears and draws so far leave alone. Says whether
+    /// that changed its tiles, which only a render without triangles may do.
+    pub fn attach(&mut self, target: usize, surface: Surface) -> bool {
+        self.targets.colors[target] = Some(surface);
+        self.attachments[target] = Some(Attachment::new(surface, Class::Color));
+        self.places[target] = Some(target);
+        self.clears.iter_mut().for_each(|(clear, _)| clear.skipped_targets |= 1 << target);
+        let design = self.mode.design.fitted(self.targets.pixel_bytes());
+        if design.tile_size() == self.mode.design.tile_size() {
+            return false;
+        }
+        assert!(self.groups.is_empty(), "triangles are binned for one size of tile");
+        let empty = Self::new(&self.targets, Mode { design, ..self.mode }, self.account);
+        let Self { attachments, clears, sampled, counted, .. } = std::mem::replace(self, empty);
+        clears.into_iter().for_each(|(clear, rect)| _ = self.bin_clear(clear, rect));
+        (self.attachments, self.sampled, self.counted) = (attachments, sampled, counted);
+        true
     }
 
     /// Whether the parameter buffer has no room for another clear.

@@ -1,16 +1,18 @@
-//! Copies, resolves and mipmap generation. They go through tile memory without being shaded.
+//! Copies, blits, resolves and mipmap generation. Those of images go through tile memory without being shaded.
 
 use tilepipe_pipe::{Rect, fixed};
 
+use super::blit::Blit;
+use super::mode::Mode;
 use super::tile::squares;
 use super::vector::Kernels;
 use crate::layout::Planes;
 use crate::memory::Memory;
 use crate::texture::level_offset;
 use crate::trace::{Class, Piece, Span, Step, Stream};
-use crate::{Block, Surface, Texture};
+use crate::{Block, Bytes, Surface, Texture};
 
-/// Work that makes an image's pixels from those of another.
+/// Work that makes an image or a buffer from another.
 #[derive(Clone, Copy)]
 pub enum Transfer {
     Copy {
@@ -21,6 +23,9 @@ pub enum Transfer {
     },
     /// Makes a level from the one before it.
     Downsample(Texture, u8),
+    Blit(Blit),
+    /// From the first range to the second. The bytes have been copied already.
+    Bytes([Bytes; 2]),
 }
 
 impl Transfer {
@@ -29,6 +34,8 @@ impl Transfer {
         match self {
             Self::Copy { from, to, .. } => [from.texture.block, to.texture.block],
             Self::Downsample(texture, _) => [texture.block; 2],
+            Self::Blit(Blit { from, to, .. }) => [from.texture.block, to.texture.block],
+            Self::Bytes(sides) => sides.map(|side| side.block),
         }
     }
 
@@ -37,6 +44,8 @@ impl Transfer {
         match self {
             Self::Copy { rect, origin: [x, y], .. } => Rect { x, y, ..rect },
             Self::Downsample(texture, level) => texture.desc.level_rect(level),
+            Self::Blit(blit) => blit.rect,
+            Self::Bytes(_) => Rect::default(),
         }
     }
 
@@ -44,20 +53,26 @@ impl Transfer {
         match self {
             Self::Copy { from, rect, to, origin } => copy(memory, from, rect, to, origin),
             Self::Downsample(texture, level) => downsample(memory, texture, level, kernels),
+            Self::Blit(blit) => blit.run(memory),
+            Self::Bytes(_) => {}
         }
     }
 
     /// Its trace, on a grid of tiles of this size.
-    pub fn trace(self, memory: &mut Memory, tile_size: u32) -> Piece {
+    pub fn trace(self, memory: &mut Memory, tile_size: u32, mode: &Mode) -> Piece {
         let mut steps = Vec::new();
-        let mut add = |from: Planes, to: Planes, source_of: &dyn Fn(Rect) -> Rect| {
+        let turns = if let Self::Blit(blit) = self { mode.turns(blit.to.format()) } else { 1 };
+        let mut add = |to: Planes, sources_of: &dyn Fn(Rect) -> Vec<(Planes, Rect)>| {
             let stream = |lines| Stream::over(Class::Textures, lines);
             for tile in squares(self.rect(), [0, 0], tile_size) {
                 steps.push(Step::Begin { tile: 0 });
-                from.for_runs(source_of(tile), |run| steps.push(Step::Load(stream(run))));
-                steps.push(Step::Fill { pixels: tile.area() as u32, lines: Span::default() });
+                for (from, rect) in sources_of(tile) {
+                    from.for_runs(rect, |run| steps.push(Step::Load(stream(run))));
+                }
+                let pixels = tile.area() as u32 * turns;
+                steps.push(Step::Fill { pixels, lines: Span::default() });
                 to.for_runs(tile, |run| steps.push(Step::Store(stream(run))));
-                steps.push(Step::End { writes_skipped: 0 });
+                steps.push(Step::End { writes_skipped: 0, is_shrunk: false });
             }
         };
         match self {
@@ -65,11 +80,26 @@ impl Transfer {
                 let from = memory.image(from);
                 let is_whole = self.rect() == to.rect();
                 let to = if is_whole { memory.destination(to).planes } else { memory.image(to) };
-                add(from, to, &|tile| Rect {
-                    x: tile.x - x + rect.x,
-                    y: tile.y - y + rect.y,
-                    ..tile
+                add(to, &|tile| {
+                    vec![(from, Rect { x: tile.x - x + rect.x, y: tile.y - y + rect.y, ..tile })]
                 });
+            }
+            Self::Blit(blit @ Blit { from, to, rect, .. }) => {
+                let [from, old] = [from, to].map(|side| memory.image(side));
+                let to = if rect == to.rect() { memory.destination(to).planes } else { old };
+                add(to, &|tile| {
+                    let sources = blit.sources(tile, &from).into_iter().map(|rect| (from, rect));
+                    sources.chain(blit.keeps_a_part().then_some((old, tile))).collect()
+                });
+            }
+            Self::Bytes(sides) => {
+                let [mut loads, mut stores] =
+                    sides.map(|side| Stream::over(Class::Copies, memory.lines_of(side)).bursts());
+                while let pair @ ([Some(_), _] | [_, Some(_)]) =
+                    [loads.next().map(Step::Load), stores.next().map(Step::Store)]
+                {
+                    steps.extend(pair.into_iter().flatten());
+                }
             }
             Self::Downsample(texture, level) => {
                 let mut levels = memory.planes(texture).skip(usize::from(level) - 1);
@@ -86,7 +116,7 @@ impl Transfer {
                 };
                 for layer in 0..coarser.count {
                     let from = finer.only(layer * each..(layer + 1) * each);
-                    add(from, coarser.only(layer..layer + 1), &doubled);
+                    add(coarser.only(layer..layer + 1), &|tile| vec![(from, doubled(tile))]);
                 }
             }
         }

@@ -7,10 +7,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use tilepipe_guest::without_signals;
 
 use super::architecture::Hider;
+use super::assembly::VertexCache;
 use super::executor::Executor;
 use super::tile::Lists;
 use super::tile_buffer::TileBuffers;
-use super::vertex_fetch::VertexCache;
 use crate::trace::Piece;
 
 /// Takes a trace, part by part.

@@ -48,11 +48,12 @@ impl Description {
     }
 
     /// Each kind of cache, and how many there are of it.
-    fn caches(&self) -> [(&'static str, &Cache, u32); 7] {
+    fn caches(&self) -> [(&'static str, &Cache, u32); 8] {
         [
             ("vertex_cache", &self.vertex_cache, 1),
             ("parameter_cache", &self.parameter_cache, 1),
             ("texture_cache", &self.texture_cache, self.texture_units()),
+            ("uniform_cache", &self.uniform_cache, self.cores),
             ("depth_cache", &self.depth_cache, 1),
             ("color_cache", &self.color_cache, 1),
             ("l2", &self.l2, 1),

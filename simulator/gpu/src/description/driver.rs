@@ -7,6 +7,8 @@ figures! {
     Driver {
         /// Keeps a batch open for each framebuffer until something depends on it; otherwise a change of framebuffer or a transfer ends the pass.
         reorder_passes: bool = true;
+        /// Goes on with a pass when colour targets after the first come or go, as pixel local storage does; otherwise that ends it.
+        merge_passes: bool = true;
         /// Knows which images have never been written or were discarded, and does not load them.
         skip_loads: bool = true;
         /// Does not store what is discarded, destroyed or cleared before anything reads it.

@@ -129,6 +129,8 @@ figures! {
         vertex_cores: u32 = 0, 0 to 255;
         /// A tile's side in pixels; a multiple of 4.
         tile_size: u32 = 32, 4 to 512;
+        /// A tile buffer's bytes for each pixel of `tile_size`. A pass whose targets and samples need more gets smaller tiles.
+        tile_pixel_bytes: u32 = 32, 8 to 1024;
         /// The order in which tiles are rendered.
         tile_order: TileOrder = TileOrder::Serpentine;
         /// Tiles on the chip at once, from parameter fetch to write-back.
@@ -167,7 +169,7 @@ figures! {
         texture: TextureUnits = TextureUnits::default();
         /// The blend unit.
         blend: BlendUnit = BlendUnit::default();
-        /// The engines that load and store tiles, write the parameter buffer, and carry uploads.
+        /// The engines that load and store tiles, write the parameter buffer and transform feedback, and carry uploads.
         dma: Dma = Dma::default();
         /// For indices and attributes.
         vertex_cache: Cache = Cache { kib: 4, misses: 64, ..Cache::default() };
@@ -175,6 +177,8 @@ figures! {
         parameter_cache: Cache = Cache::default();
         /// In each texture unit.
         texture_cache: Cache = Cache { kib: 16, ..Cache::default() };
+        /// In each core, for uniform buffers.
+        uniform_cache: Cache = Cache { kib: 4, misses: 8, ..Cache::default() };
         /// For depth and stencil, in `Imr` alone.
         depth_cache: Cache = Cache { kib: 16, misses: 64, ..Cache::default() };
         /// For colour, in `Imr` alone.
@@ -279,8 +283,10 @@ figures! {
     TextureUnits {
         /// How many; the cores share them evenly.
         units: u32 = 4, 1 to 256;
-        /// Bilinear samples a cycle in each; a trilinear sample counts twice, and a wide texel once for each 32 bits.
+        /// Bilinear samples a cycle in each; a trilinear sample counts twice, and an anisotropic one for each tap.
         samples_per_cycle: f64 = 2.0, 0.01 to 64;
+        /// The bytes of a texel that are filtered at once. A wider texel counts as several samples.
+        filter_bytes: u32 = 4, 1 to 16;
         /// Addressing and filtering, without the cache.
         latency: u32 = 24, 1 to 10_000;
     }
@@ -293,6 +299,8 @@ figures! {
         pixels_per_cycle: f64 = 4.0, 0.01 to 1024;
         /// Fragments blended a cycle.
         blended_pixels_per_cycle: f64 = 4.0, 0.01 to 1024;
+        /// The bytes of a pixel that are written at once. A wider target counts as several.
+        pixel_bytes: u32 = 4, 1 to 16;
     }
 }
 

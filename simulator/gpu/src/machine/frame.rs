@@ -39,6 +39,8 @@ impl Gpu {
         self.free_retired();
         self.memory.end_frame();
         self.uploads.end_frame();
+        self.uniform_buffers = Default::default();
+        self.unawaited.clear();
         let number = self.frame;
         (self.frame, self.renders) = (number.wrapping_add(1), number.wrapping_add(1));
 
@@ -50,6 +52,7 @@ impl Gpu {
         }
         let design = Design::new(gpu);
         let frame = timing.end_frame(gpu, overlaps);
+        self.time_us += frame.time_us;
         if let Some(shown) = picture {
             let remembers = design.skips_tiles() || design.skips_writes();
             self.memory.show(shown, number, gpu.swap_chain as usize, remembers);

@@ -9,7 +9,7 @@ use tilepipe_pipe::Rect;
 use super::Gpu;
 use super::pass::OpenPass;
 use crate::trace::{Account, Binning, Class, GeometryWork, HostAccess, Line, Packet, Stream};
-use crate::{Attribute, Block, Draw, Indices, Surface, Texture};
+use crate::{Block, Bytes, Draw, Surface, Texture};
 
 /// Past this many, uploads are timed without waiting for a pass.
 const MOST_WAITING: usize = 1 << 16;
@@ -41,7 +41,7 @@ impl Uploads {
     }
 
     /// Small writes that follow each other share a line, as in a write-combining buffer.
-    fn add(&mut self, mut lines: Range<Line>, write: bool) {
+    pub fn add(&mut self, mut lines: Range<Line>, write: bool) {
         if let Some(last) = self.waiting.last().filter(|last| last.write == write)
             && last.stream.range().end == lines.start + 1
         {
@@ -51,7 +51,7 @@ impl Uploads {
     }
 }
 
-fn accesses(lines: Range<Line>, write: bool) -> impl Iterator<Item = HostAccess> {
+pub fn accesses(lines: Range<Line>, write: bool) -> impl Iterator<Item = HostAccess> {
     Stream::over(Class::Host, lines).bursts().map(move |stream| HostAccess { stream, write })
 }
 
@@ -108,10 +108,9 @@ impl Gpu {
 
     /// Some bytes of a buffer for the host to change. Earlier draws keep the old ones.
     pub fn write_range(&mut self, block: Block, range: Range<usize>) -> &mut [u8] {
-        if self.is_timed && !range.is_empty() {
-            let first = self.buffer_lines(block).start;
-            let lines = first + (range.start >> self.memory.line_shift) as Line
-                ..first + self.memory.lines(range.end);
+        let bytes = Bytes { block, offset: range.start, size: range.len() };
+        if self.is_timed && !range.is_empty() && !self.uniform_buffers.defers_write(bytes) {
+            let lines = self.memory.lines_of(bytes);
             let reader = self.uploads.readers.get(&block).copied();
             match reader.and_then(|number| self.pass_mut(number)).filter(|open| !open.is_long()) {
                 Some(OpenPass { render, packets, .. }) => {
@@ -170,14 +169,8 @@ impl Gpu {
 
     /// Notes the buffers that a draw fetches from, and returns the uploads of its client arrays.
     pub(super) fn send_arrays(&mut self, draw: &Draw<'_>) -> Vec<GeometryWork> {
-        let indices =
-            if let Indices::Array(_, block, _) = draw.indices { Some(block) } else { None };
-        let arrays = draw.attributes.iter().filter_map(|attribute| match *attribute {
-            Attribute::Array { block, .. } => Some(block),
-            Attribute::Constant(_) => None,
-        });
         let mut uploads = Vec::new();
-        for block in arrays.chain(indices) {
+        for block in draw.arrays() {
             if self.uploads.unsent.remove(&block) {
                 uploads.extend(accesses(self.buffer_lines(block), true).map(GeometryWork::Host));
             } else {
@@ -187,7 +180,7 @@ impl Gpu {
         uploads
     }
 
-    fn bound_uploads(&mut self) {
+    pub(super) fn bound_uploads(&mut self) {
         if self.uploads.waiting.len() > MOST_WAITING {
             self.finish_pending();
             self.finish_uploads();

@@ -1,9 +1,12 @@
 //! The machine as a driver sees it: memory, programs and a command stream.
 
+mod draw;
 mod frame;
 mod host;
 mod pass;
 mod phase;
+mod results;
+mod uniforms;
 
 use std::sync::Arc;
 
@@ -12,9 +15,11 @@ use tilepipe_isa::Stage;
 
 use self::host::Uploads;
 use self::pass::OpenPass;
+pub use self::pass::TileError;
 use self::phase::{Job, Work};
+use self::uniforms::UniformBuffers;
 use crate::datapath::transfer::Transfer;
-use crate::datapath::{Kernels, Signatures, Workers};
+use crate::datapath::{Blit, Kernels, Signatures, Workers};
 use crate::memory::Memory;
 use crate::stats::Detail;
 use crate::timing::Timing;
@@ -29,9 +34,9 @@ use crate::{
 pub enum Use {
     /// Nothing.
     Idle,
-    /// It samples the block, and does not change it.
+    /// It reads the block, and does not change it.
     Sampled,
-    /// It draws into the block.
+    /// It writes the block.
     Target,
 }
 
@@ -77,6 +82,11 @@ pub struct Gpu {
     renders: u64,
     frame: u64,
     uploads: Uploads,
+    uniform_buffers: UniformBuffers,
+    /// The buffers and queries that submitted work writes, and the program has not waited for.
+    unawaited: FxHashSet<Block>,
+    /// When the present frame began, in microseconds of timed frames.
+    time_us: f64,
     /// The colour targets of this frame's passes.
     drawn: Vec<(Account, Surface)>,
     /// This frame's copies and resolves, from one image to another.
@@ -110,6 +120,9 @@ impl Gpu {
             renders: 0,
             frame: 0,
             uploads: Uploads::default(),
+            uniform_buffers: UniformBuffers::default(),
+            unawaited: FxHashSet::default(),
+            time_us: 0.0,
             drawn: Vec::new(),
             copies: Vec::new(),
             retired: Vec::new(),
@@ -125,6 +138,7 @@ impl Gpu {
             self.end_all_passes();
             self.wait();
             (self.is_timed, self.timing, self.uploads) = (timed, None, Uploads::default());
+            self.uniform_buffers = UniformBuffers::default();
         }
     }
 
@@ -148,6 +162,8 @@ impl Gpu {
     pub fn free(&mut self, block: Block) {
         if self.use_of(block) == Use::Idle {
             self.signatures.forget(block);
+            self.uniform_buffers.forget(block);
+            self.unawaited.remove(&block);
             self.memory.free(block);
         } else {
             self.retired.push(block);
@@ -180,10 +196,12 @@ impl Gpu {
         match command {
             Command::Select(number) => self.select(number),
             Command::BeginPass(targets) => self.begin_pass(targets),
+            Command::Attach(target, surface) => self.attach(target, surface),
             Command::Blank(surface, parts) => self.blank(surface, parts),
             Command::LoadFrom { target, source } => self.load_from(target, source),
             Command::Clear(clear, rect) => self.clear(clear, rect),
             Command::Draw(draw) => self.draw(draw),
+            Command::StreamOut(draw, captures) => self.stream_out(draw, captures),
             Command::Discard(surface) => self.discard(surface),
             Command::Resolve { from, to } => self.resolve(from, to),
             Command::Store(surface, is_sent) => self.store(surface, is_sent),
@@ -197,6 +215,12 @@ impl Gpu {
                 let (rect, origin) = (from.rect(), [0, 0]);
                 self.queue(Job::free(Work::Transfer(Transfer::Copy { from, rect, to, origin })));
             }
+            Command::Blit { from, to, blit } => {
+                self.note_copy(from, to);
+                self.transfer(Transfer::Blit(Blit::new(from, to, blit)));
+            }
+            Command::CopyBytes { from, to } => self.copy_bytes(from, to),
+            Command::Timestamp(block) => self.timestamp(block),
             Command::Mipmap(texture) => {
                 self.end_pass();
                 let levels = 1..texture.desc.levels;

@@ -1,41 +1,72 @@
-//! The geometry phase: clears and draws go into the open pass's parameter buffer.
+//! Open passes: their targets, their clears and their renders.
 
-use std::sync::Arc;
-
-use tilepipe_isa::Stage;
-use tilepipe_pipe::{Clear, Rect};
+use rustc_hash::FxHashSet;
+use tilepipe_pipe::{Clear, MAX_COLOR_TARGETS, Rect};
 
 use super::phase::{Job, Work};
 use super::{Gpu, Use};
-use crate::datapath::{
-    Attachment, DrawState, GROUP_PRIMITIVES, Group, Mode, Preview, Render, Resolve, STATE_BYTES,
-    Slice,
-};
+use crate::datapath::{Attachment, Design, Mode, Preview, Render, Resolve, STATE_BYTES};
 use crate::stats::Counter;
 use crate::trace::{Account, Binning, Class, GeometryWork, Packet, Stream};
-use crate::{Draw, Parts, Surface, Targets, Texture};
+use crate::{Block, Parts, Surface, Targets};
 
 /// Bounds the host's memory when primitives are culled, and so never fill the parameter buffer.
 const MOST_PACKETS: usize = 1 << 18;
+/// Bounds it when each draw has another version of a large uniform buffer.
+const MOST_HELD_BYTES: usize = 1 << 28;
+
+/// Not even the smallest tile of a pass fits a tile buffer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "4×4 pixels of a pass's targets take {needed} bytes, and a tile buffer holds {held}, so its \
+     cycles mean nothing; raise `tile_size` or `tile_pixel_bytes`"
+)]
+pub struct TileError {
+    needed: u32,
+    held: u32,
+}
 
 pub struct OpenPass {
     pub render: Render,
     /// The geometry work since the render began.
     pub packets: Vec<Packet>,
     pub preview: Preview,
+    /// The buffers that its feedback writes, and those of them that no barrier has waited for.
+    pub captured: FxHashSet<Block>,
+    pub unfenced: FxHashSet<Block>,
+    /// Of the uniform buffers that its draws keep.
+    pub held_bytes: usize,
 }
 
 impl OpenPass {
     fn new(render: Render) -> Self {
-        Self { render, packets: Vec::new(), preview: Preview::default() }
+        let (packets, preview, captured, unfenced) = Default::default();
+        Self { render, packets, preview, captured, unfenced, held_bytes: 0 }
     }
 
     pub fn is_long(&self) -> bool {
-        self.packets.len() >= MOST_PACKETS
+        self.packets.len() >= MOST_PACKETS || self.held_bytes >= MOST_HELD_BYTES
     }
 }
 
 impl Gpu {
+    /// The width and height of the tiles of a pass into these targets; without tiles, a size that
+    /// holds any.
+    pub fn tile_size(&self, targets: &Targets) -> [u32; 2] {
+        Design::new(&self.description).fitted(targets.pixel_bytes()).tile_size()
+    }
+
+    /// Refuses targets that tile memory cannot hold. A pass into them still makes its pixels.
+    pub fn check_targets(&self, targets: &Targets) -> Result<(), TileError> {
+        let needed = 4 * 4 * targets.pixel_bytes();
+        let held = Design::new(&self.description).tiling.map_or(needed, |tiling| tiling.tile_bytes);
+        if needed <= held { Ok(()) } else { Err(TileError { needed, held }) }
+    }
+
+    pub(super) fn mode(&self) -> Mode {
+        Mode::new(&self.description, self.is_timed, self.kernels, self.is_plain)
+    }
+
     pub(super) fn select(&mut self, number: u32) {
         if number != self.selected {
             self.aside.extend(self.open.take().map(|open| (self.selected, open)));
@@ -54,7 +85,8 @@ impl Gpu {
     pub(super) fn begin_pass(&mut self, targets: &Targets) {
         self.end_pass();
         self.start_timing();
-        let mode = Mode::new(&self.description, self.is_timed, self.kernels, self.is_plain);
+        let mut mode = self.mode();
+        mode.design = mode.design.fitted(targets.pixel_bytes());
         let mut account = 0;
         if let Some(ledger) = self.timing.as_mut().map(|timing| timing.ledger()) {
             let tile_size = mode.design.tiling.map(|tiling| tiling.tile_size);
@@ -65,6 +97,16 @@ impl Gpu {
             }
         }
         self.open = Some(OpenPass::new(Render::new(targets, mode, account)));
+    }
+
+    pub(super) fn attach(&mut self, target: usize, surface: Surface) {
+        let Some(OpenPass { render, preview, .. }) = &mut self.open else { return };
+        if render.attach(target, surface) {
+            *preview = Preview::default();
+            if let Some(timing) = &mut self.timing {
+                timing.ledger().map_tiles(render.account, render.mode.design.tile_size());
+            }
+        }
     }
 
     pub(super) fn end_all_passes(&mut self) {
@@ -92,7 +134,7 @@ impl Gpu {
     }
 
     /// The parameter buffer is not free again until its render has ended.
-    fn render_partially(&mut self) {
+    pub(super) fn render_partially(&mut self) {
         let Some(&Render { mode, account, .. }) = self.open.as_ref().map(|open| &open.render)
         else {
             return;
@@ -103,30 +145,47 @@ impl Gpu {
         self.finish_pending();
     }
 
-    fn count(&mut self, account: Account, counter: Counter, happened: bool) {
+    pub(super) fn count(&mut self, account: Account, counter: Counter, happened: bool) {
         if let Some(timing) = &mut self.timing {
             timing.ledger().add(account, counter, happened);
         }
     }
 
-    fn push(&mut self, account: Account, work: GeometryWork, binning: Binning) {
+    pub(super) fn push(&mut self, account: Account, work: GeometryWork, binning: Binning) {
         if let Some(open) = self.open.as_mut().filter(|open| open.render.mode.timed) {
             let binning = open.render.mode.design.dataflow.tiler_work(binning);
             open.packets.push(Packet { account, work, binning });
         }
     }
 
-    fn command(&mut self, bytes: usize) -> GeometryWork {
+    pub(super) fn command(&mut self, bytes: usize) -> GeometryWork {
         let lines = self.memory.addresses.transient(self.memory.lines(bytes));
         GeometryWork::Command(Stream::over(Class::Commands, lines))
     }
 
-    /// A discard must reach memory before anything else is drawn.
-    fn settle_discards(&mut self) {
-        let attachments =
-            self.open.iter().flat_map(|open| open.render.attachments.iter().flatten());
-        if attachments.into_iter().any(|attachment| attachment.is_discarded) {
+    /// A discard must reach memory before anything else is drawn, unless that skips its target.
+    pub(super) fn settle_discards(&mut self, skipped_targets: u8) {
+        let Some(OpenPass { render, .. }) = &self.open else { return };
+        let is_seen = |&(bound, _): &(usize, _)| {
+            bound >= MAX_COLOR_TARGETS || skipped_targets >> bound & 1 == 0
+        };
+        let places = render.places.into_iter().enumerate().filter(is_seen);
+        if places.filter_map(|(_, place)| render.attachments[place?]).any(|at| at.is_discarded) {
             self.restart_render();
+        }
+    }
+
+    /// Takes back the discard of each colour target after the first that a clear replaces, so that
+    /// a pass can use pixel local storage more than once.
+    fn revive_cleared(&mut self, clear: &Clear, rect: Rect) {
+        let Some(OpenPass { render, .. }) = &mut self.open else { return };
+        let parts = render.cleared_parts(clear, rect);
+        let targets = render.attachments.iter_mut().zip(parts).take(MAX_COLOR_TARGETS).skip(1);
+        for (attachment, [_, whole]) in targets {
+            let Some(attachment) = attachment.as_mut().filter(|at| at.is_discarded) else { continue };
+            if !whole.is_empty() && (attachment.is_blank() || attachment.surface.rect() == rect) {
+                (attachment.is_discarded, attachment.is_sent) = (false, None);
+            }
         }
     }
 
@@ -174,103 +233,16 @@ impl Gpu {
     }
 
     pub(super) fn clear(&mut self, clear: Clear, rect: Rect) {
-        self.settle_discards();
         if self.open.as_ref().is_some_and(|open| open.render.is_full() || open.is_long()) {
             self.render_partially();
         }
+        self.revive_cleared(&clear, rect);
+        self.settle_discards(clear.skipped_targets);
         let Some(OpenPass { render, .. }) = &mut self.open else { return };
         let account = render.account;
         let bytes = if rect.area() == 0 { 0 } else { render.bin_clear(clear, rect) };
         let work = self.command(STATE_BYTES as usize);
         self.push(account, work, Binning { bytes: [bytes, 0, 0], ..Binning::default() });
         self.count(account, Counter::Clears, true);
-    }
-
-    pub(super) fn draw(&mut self, draw: &Draw<'_>) {
-        self.settle_discards();
-        if self.open.as_ref().is_some_and(OpenPass::is_long) {
-            self.render_partially();
-        }
-        self.wait_for_geometry_inputs(draw);
-        let Self { open: Some(open), memory, timing, workers, .. } = self else { return };
-        let (state, mut front) = workers.with(|scratch| {
-            DrawState::new(draw, &open.render, memory, timing.as_deref_mut(), &mut scratch.executor)
-        });
-        let (account, state) = (state.account, Arc::new(state));
-        self.count(account, Counter::Draws, true);
-        let parameters = front.vertex.parameters.len().max(state.fragment.parameters.len());
-        let command = self.command(2 * STATE_BYTES as usize + 16 * parameters);
-        let arrays = self.send_arrays(draw);
-        for work in arrays.into_iter().chain([command]).chain(front.preambles.drain(..)) {
-            self.push(account, work, Binning::default());
-        }
-
-        let count = draw.topology.primitive_count(draw.count);
-        let count = if state.setup.bounds.area() == 0 { 0 } else { count };
-        let mut firsts = (0..count).step_by(GROUP_PRIMITIVES as usize).peekable();
-        let mut is_binned = false;
-        while firsts.peek().is_some() && state.runaway.get().is_none() {
-            let firsts: Vec<_> = firsts.by_ref().take(16 * self.workers.threads()).collect();
-            let shade = |&first: &u32, scratch: &mut _| {
-                let end = count.min(first.saturating_add(GROUP_PRIMITIVES));
-                Group::new(&state, &front, first..end, &self.memory, scratch)
-            };
-            for (group, slices) in self.workers.map(&firsts, shade) {
-                is_binned |= !group.triangles.is_empty();
-                self.bin(&Arc::new(group), slices);
-            }
-        }
-        // Otherwise the raster phase reports it.
-        if !is_binned {
-            self.report(state.take_runaway());
-        }
-    }
-
-    /// Notes draws that were abandoned.
-    pub(super) fn report(&mut self, runaways: impl IntoIterator<Item = (Account, (u32, Stage))>) {
-        for (account, runaway) in runaways {
-            self.runaways.push(runaway);
-            self.count(account, Counter::DrawsAbandoned, true);
-        }
-    }
-
-    /// Vertex shaders and preambles cannot sample what the previous pass has yet to draw.
-    fn wait_for_geometry_inputs(&mut self, draw: &Draw<'_>) {
-        let program = &draw.program.0;
-        let preamble = program.fragment.preamble.iter().flat_map(|shader| shader.code.textures());
-        let mut units = program.vertex.units().chain(preamble.map(|&(unit, _)| unit as usize));
-        let is_unfinished = |unit: usize| {
-            let texture = draw.textures.get(unit).copied().flatten();
-            texture.is_some_and(|(Texture { block, .. }, _)| {
-                self.pending_writes(block) || self.still_used.contains(&(block, Use::Target))
-            })
-        };
-        if units.any(is_unfinished) {
-            self.finish_pending();
-            self.still_used.clear();
-            self.timing.iter_mut().for_each(|timing| timing.wait());
-        }
-    }
-
-    fn bin(&mut self, group: &Arc<Group>, slices: Vec<Slice>) {
-        let account = group.draw.account;
-        let mut next = 0;
-        for Slice { mut work, mut binning, triangles } in slices {
-            while let Some(open) = self.open.as_mut().filter(|_| next < triangles) {
-                if let Some(binned) = open.render.bin(group, next) {
-                    binning.entries += binned.entries;
-                    binning.bytes.iter_mut().zip(binned.bytes).for_each(|(all, more)| *all += more);
-                    next += 1;
-                } else {
-                    let work = std::mem::replace(&mut work, GeometryWork::Rest);
-                    self.push(account, work, std::mem::take(&mut binning));
-                    self.render_partially();
-                }
-            }
-            self.push(account, work, binning);
-            if self.open.as_ref().is_some_and(OpenPass::is_long) {
-                self.render_partially();
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ use super::pass::OpenPass;
 use super::{Gpu, Use};
 use crate::datapath::transfer::Transfer;
 use crate::datapath::{Render, Schedule, Sink};
+use crate::stats::Counter;
 use crate::timing::Geometry;
 use crate::trace::{Account, Piece, Section};
 use crate::{Block, Surface, addresses};
@@ -18,6 +19,7 @@ pub enum Work {
     Transfer(Transfer),
     /// A discard outside a pass.
     Zero(Surface),
+    Timestamp(Block),
 }
 
 impl Render {
@@ -36,12 +38,14 @@ impl Work {
         match self {
             Self::Render(render) => {
                 let targets = render.surfaces().map(|target| (target.texture.block, Use::Target));
-                targets.chain(render.sampled.iter().map(|&block| (block, Use::Sampled))).collect()
+                let counted = render.counted.iter().map(|&block| (block, Use::Target));
+                targets.chain(counted).chain(render.sampled.iter().map(|&block| (block, Use::Sampled))).collect()
             }
             Self::Transfer(transfer) => {
                 transfer.blocks().into_iter().zip([Use::Sampled, Use::Target]).collect()
             }
             Self::Zero(_) => Vec::new(),
+            Self::Timestamp(block) => vec![(*block, Use::Target)],
         }
     }
 
@@ -51,7 +55,8 @@ impl Work {
             Self::Transfer(transfer) if transfer.blocks()[1] == block => Use::Target,
             Self::Transfer(transfer) if transfer.blocks()[0] == block => Use::Sampled,
             Self::Zero(surface) if surface.texture.block == block => Use::Target,
-            Self::Transfer(_) | Self::Zero(_) => Use::Idle,
+            Self::Timestamp(written) if *written == block => Use::Target,
+            Self::Transfer(_) | Self::Zero(_) | Self::Timestamp(_) => Use::Idle,
         }
     }
 }
@@ -79,7 +84,9 @@ impl Gpu {
     }
 
     /// Times a closed render's geometry, and runs its raster phase or leaves that pending.
-    pub(super) fn run_geometry(&mut self, OpenPass { mut render, mut packets, .. }: OpenPass) {
+    pub(super) fn run_geometry(&mut self, open: OpenPass) {
+        let OpenPass { mut render, mut packets, captured, .. } = open;
+        self.unawaited.extend(captured.iter().chain(&render.counted));
         let (pass, design) = (render.account, render.mode.design);
         let (buffer, has_work) = (addresses::parameter_buffer(self.renders), !render.is_empty());
         self.renders += 1;
@@ -115,10 +122,13 @@ impl Gpu {
         self.end_pass();
         self.start_timing();
         let mut job = Job::free(Work::Transfer(transfer));
+        let mode = self.mode();
         if let Some(timing) = &mut self.timing {
             let Rect { width, height, .. } = transfer.rect();
-            job.account = Some(timing.ledger().open_transfer([width, height]));
-            job.pieces.push(transfer.trace(&mut self.memory, self.description.tile_size));
+            let account = timing.ledger().open_transfer([width, height]);
+            timing.ledger().add(account, Counter::Blits, matches!(transfer, Transfer::Blit(_)));
+            job.account = Some(account);
+            job.pieces.push(transfer.trace(&mut self.memory, self.description.tile_size, &mode));
         }
         match job.account.filter(|_| self.uploads.are_waiting()) {
             Some(pass) => {
@@ -140,9 +150,10 @@ impl Gpu {
         self.end_pass();
         self.finish_pending();
         self.still_used.clear();
+        self.unawaited.clear();
         self.free_retired();
         if let Some(timing) = &mut self.timing {
-            timing.wait();
+            timing.hold_program();
             // The traces of open passes name shaders by number.
             if self.aside.is_empty() {
                 timing.release_shaders(&self.description);
@@ -188,6 +199,9 @@ impl Gpu {
                 self.timing = Some(timing);
             }
             self.report_runaways(&job);
+            if let Work::Timestamp(block) = job.work {
+                self.write_time(block);
+            }
         }
         if let Some(timing) = &mut self.timing {
             timing.end();
@@ -199,9 +213,14 @@ impl Gpu {
         let Self { memory, workers, signatures, kernels, .. } = self;
         match &job.work {
             _ if job.is_drawn => {}
-            Work::Render(render) => render.run(memory, workers, signatures, sink),
+            Work::Render(render) => {
+                for (block, _, count) in render.run(memory, workers, signatures, sink) {
+                    memory.add_to_query(block, count);
+                }
+            }
             Work::Transfer(transfer) => transfer.run(memory, *kernels),
             Work::Zero(surface) => memory.zero(*surface),
+            Work::Timestamp(_) => {}
         }
         job.is_drawn = true;
     }

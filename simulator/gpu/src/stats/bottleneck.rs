@@ -43,6 +43,7 @@ impl Counters {
             (VertexCacheBusy, "the vertex cache", 1),
             (ParameterCacheBusy, "the parameter cache", 1),
             (TextureCacheBusy, "the texture caches", texture_units),
+            (UniformCacheBusy, "the uniform caches", gpu.cores),
             (DepthCacheBusy, "the depth cache", 1),
             (ColorCacheBusy, "the colour cache", 1),
             (L2Busy, "the L2 cache", 1),
@@ -76,6 +77,9 @@ impl Counters {
         } else if self[Counter::TextureWait] * 2 > self[Counter::CoreCycles] {
             let why = "the cores wait for samples for most of their cycles";
             ("texture_latency", format!("Bound by texture latency: {why}."))
+        } else if self[Counter::UniformWait] * 2 > self[Counter::CoreCycles] {
+            let why = "the cores wait for uniform buffers for most of their cycles";
+            ("uniform_latency", format!("Bound by the latency of uniform buffers: {why}."))
         } else {
             let why = format!("no unit is busier than {name}, at {percent}%");
             ("latency", format!("Bound by latency and by units taking turns: {why}."))
@@ -88,7 +92,7 @@ impl Counters {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bottleneck {
-    /// The last part of a `busy` counter's key, `texture_latency`, `latency` or `none`.
+    /// The last part of a `busy` counter's key, `texture_latency`, `uniform_latency`, `latency` or `none`.
     pub unit: String,
     /// The busiest unit's, from 0 to 1.
     pub utilization: f64,

@@ -50,10 +50,21 @@ counters! {
     Draws "commands.draws" "draws" "Draws.";
     DrawsAbandoned "commands.abandoned_draws" "draws" "Draws whose shader never ends. Where there is one, the other counts mean nothing.";
     Clears "commands.clears" "clears" "Clears.";
-    Transfers "commands.transfers" "transfers" "Copies, generated mipmap levels, and resolves that are not part of a pass.";
+    Transfers "commands.transfers" "transfers" "Copies of images and buffers, blits, generated mipmap levels, and resolves that are not part of a pass.";
+    Blits "commands.blits" "transfers" "Those of the transfers that are blits.";
+
+    QueryStalls "stalls.queries" "stalls" "Times that the program asked for a query's result before the GPU had written it.";
+    QueryStallCycles "stalls.query_cycles" "cycles" "How long those held the program up, from when it last waited or the previous frame ended.";
+    BufferStalls "stalls.buffers" "stalls" "Times that the program read or wrote a buffer that the GPU had yet to write.";
+    BufferStallCycles "stalls.buffer_cycles" "cycles" "How long those held the program up, likewise.";
+
+    FeedbackJobs "feedback.jobs" "jobs" "Transform feedback jobs: one for each draw that is captured.";
+    FeedbackVertices "feedback.vertices" "vertices" "Vertices that those shaded and wrote: one for each corner of each primitive.";
+    FeedbackBytes "feedback.bytes" "bytes" "What they wrote to buffers.";
+    FeedbackBarriers "feedback.barriers" "barriers" "Draws and jobs that waited for feedback of their own pass.";
 
     VerticesReferenced "vertices.referenced" "vertices" "Corners of all primitives.";
-    VerticesShaded "vertices.shaded" "vertices" "Misses of the post-transform cache, each shaded in the geometry phase.";
+    VerticesShaded "vertices.shaded" "vertices" "Misses of the post-transform cache, each shaded in the geometry phase, and the vertices of transform feedback.";
     VerticesReshaded "vertices.reshaded" "vertices" "Vertices shaded again for a tile, after position-only binning.";
 
     PrimitivesAssembled "primitives.assembled" "primitives" "Points, lines and triangles that reach the tiler.";
@@ -63,6 +74,7 @@ counters! {
 
     ParameterBytes "tiles.parameter_bytes" "bytes" "State, vertices, primitives and tile lists put in the parameter buffer.";
     TilesRendered "tiles.rendered" "tiles" "Tiles rendered, those of partial renders and transfers included.";
+    TilesShrunk "tiles.shrunk" "tiles" "Those of a pass whose tiles are smaller than `tile_size`, to make room for its targets.";
     TilesSkipped "tiles.skipped" "tiles" "Tiles that Rendering Elimination skipped.";
     TileBytes "tiles.moved_bytes" "bytes" "What loads, stores and resolves moved into and out of tile memory.";
     TileWritesSkipped "tiles.writes_skipped" "tiles" "Colour tiles that Transaction Elimination did not write.";
@@ -76,6 +88,7 @@ counters! {
     FragmentHelpers "fragments.helpers" "lanes" "Lanes that only fill a 2×2 quad.";
     FragmentsDiscarded "fragments.discarded" "fragments" "Shaded fragments that their shader discarded.";
     FragmentsBlended "fragments.blended" "fragments" "Shaded fragments that were combined with the target's colour.";
+    FurtherColorBytes "fragments.further_bytes" "bytes" "What fragments wrote to and read from their colour targets, beyond 4 bytes each way: for further and wider targets.";
 
     VertexWarps "warps.vertex" "warps" "Vertex warps launched.";
     FragmentWarps "warps.fragment" "warps" "Fragment warps launched.";
@@ -89,7 +102,8 @@ counters! {
 
     AluOperations "operations.alu" "operations" "Scalar ALU operations of active lanes.";
     SpecialOperations "operations.special" "operations" "Special functions of active lanes.";
-    BilinearSamples "operations.samples" "samples" "Nearest or bilinear samples; a trilinear one counts twice, and a wide texel once for each 32 bits.";
+    BilinearSamples "operations.samples" "samples" "Nearest or bilinear samples; a trilinear one counts twice, an anisotropic one for each tap, and a wide texel once for each `texture.filter_bytes`.";
+    AnisotropicTaps "operations.anisotropic_taps" "taps" "The taps that anisotropic filtering took after each sample's first.";
 
     CoreCycles "core_cycles.total" "core cycles" "In a frame, `cycles` times `cores`; in a pass or draw, its own share. The other `core_cycles` sum to it.";
     IssueVertex "core_cycles.issue_vertex" "core cycles" "A vertex instruction issued.";
@@ -101,6 +115,7 @@ counters! {
     Dependency "core_cycles.dependency" "core cycles" "The next instruction waited for an arithmetic result.";
     TextureWait "core_cycles.texture_wait" "core cycles" "The next instruction, or a warp's end, waited for a sample.";
     ArrayWait "core_cycles.array_wait" "core cycles" "The next instruction waited for an array element or a spilt register.";
+    UniformWait "core_cycles.uniform_wait" "core cycles" "The next instruction waited for a result that needs a uniform buffer.";
     BranchWait "core_cycles.branch_wait" "core cycles" "The next instruction waited for flow control.";
     LaunchWait "core_cycles.launch_wait" "core cycles" "The next instruction waited for its warp's launch and varyings.";
     Idle "core_cycles.idle" "core cycles" "The core held no warp. Only frames have these.";
@@ -120,6 +135,7 @@ counters! {
     VertexCacheBusy "busy.vertex_cache" "cycles" "The vertex cache looked lines up.";
     ParameterCacheBusy "busy.parameter_cache" "cycles" "The parameter cache looked lines up.";
     TextureCacheBusy "busy.texture_cache" "cycles" "A texture cache looked lines up, summed over the caches.";
+    UniformCacheBusy "busy.uniform_cache" "cycles" "A uniform cache looked lines up, summed over the cores.";
     DepthCacheBusy "busy.depth_cache" "cycles" "The depth cache looked lines up.";
     ColorCacheBusy "busy.color_cache" "cycles" "The colour cache looked lines up.";
     L2Busy "busy.l2" "cycles" "The L2 cache looked lines up.";
@@ -132,6 +148,8 @@ counters! {
     ParameterCacheMisses "caches.parameter.misses" "lines" "Misses of the parameter cache.";
     TextureCacheHits "caches.texture.hits" "lines" "Hits of the texture caches; a warp looks up each line once an instruction.";
     TextureCacheMisses "caches.texture.misses" "lines" "Misses of the texture caches.";
+    UniformCacheHits "caches.uniform.hits" "lines" "Hits of the uniform caches; a warp looks up each line once an instruction.";
+    UniformCacheMisses "caches.uniform.misses" "lines" "Misses of the uniform caches.";
     DepthCacheHits "caches.depth.hits" "lines" "Hits of `Imr`'s depth cache.";
     DepthCacheMisses "caches.depth.misses" "lines" "Misses of `Imr`'s depth cache.";
     ColorCacheHits "caches.color.hits" "lines" "Hits of `Imr`'s colour cache.";
@@ -146,16 +164,21 @@ counters! {
     ReadCommands "dram.read.commands" "bytes" "Commands, state and uniforms.";
     ReadVertices "dram.read.vertices" "bytes" "Indices and attributes.";
     ReadParameters "dram.read.parameters" "bytes" "The parameter buffer.";
-    ReadTextures "dram.read.textures" "bytes" "Texels, and the sources of transfers.";
+    ReadTextures "dram.read.textures" "bytes" "Texels, and the sources of transfers between images.";
     ReadDepth "dram.read.depth" "bytes" "Depth and stencil targets.";
     ReadColor "dram.read.color" "bytes" "Colour targets.";
     ReadArrays "dram.read.arrays" "bytes" "Shaders' arrays and spills.";
+    ReadUniforms "dram.read.uniforms" "bytes" "Uniform buffers.";
+    ReadCopies "dram.read.buffer_copies" "bytes" "The sources of copies between buffers.";
     ReadBack "dram.read.host" "bytes" "What the processor reads back, or copies when it renames a texture.";
     WriteParameters "dram.write.parameters" "bytes" "The parameter buffer.";
-    WriteTextures "dram.write.textures" "bytes" "The results of transfers.";
+    WriteTextures "dram.write.textures" "bytes" "The results of transfers between images.";
     WriteDepth "dram.write.depth" "bytes" "Depth and stencil targets.";
     WriteColor "dram.write.color" "bytes" "Colour targets.";
     WriteArrays "dram.write.arrays" "bytes" "Shaders' arrays and spills.";
+    WriteFeedback "dram.write.feedback" "bytes" "Transform feedback.";
+    WriteCopies "dram.write.buffer_copies" "bytes" "The results of copies between buffers.";
+    WriteQueries "dram.write.queries" "bytes" "The counts of occlusion queries.";
     WriteUploads "dram.write.host" "bytes" "What the processor uploads: textures, buffers and client arrays.";
     RowHits "dram.row_hits" "lines" "Accesses to a bank's open row.";
     RowMisses "dram.row_misses" "lines" "Accesses that opened a row.";

@@ -141,8 +141,11 @@ pub struct Draw {
 #[serde(default)]
 #[non_exhaustive]
 pub struct TileMap {
-    /// A tile's side in pixels.
+    /// A tile's width in pixels, and its height unless that is given.
     pub tile_size: u32,
+    /// A tile's height, if it is not square.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tile_height: Option<u32>,
     /// Tiles in a row.
     pub columns: u32,
     /// Tiles in a column.

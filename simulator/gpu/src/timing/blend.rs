@@ -67,10 +67,12 @@ impl Unit for Blend {
                 let written = u64::from(results.written);
                 let counters = backing.ledger.counters(owner.account);
                 counters[Counter::FragmentsDiscarded] += u64::from(results.discarded);
-                let blended = results.blended && results.targets != 0;
+                let blended = results.blended && results.turns != 0;
                 counters[Counter::FragmentsBlended] += if blended { written } else { 0 };
+                let further = written * u64::from(results.bytes.saturating_sub(4));
+                counters[Counter::FurtherColorBytes] += further * (1 + u64::from(blended));
                 let each = if blended { self.per_blended_pixel } else { self.per_pixel };
-                written * u64::from(results.targets) * each
+                written * u64::from(results.turns) * each
             }
             Output::Fill(pixels, lines, scripts) => {
                 done = self.write(now, (lines, scripts), false, owner, backing);

@@ -3,19 +3,21 @@
 //! Each of its cycles has one cause. A stall is charged to the warp that ends it.
 
 use super::backing::Backing;
+use super::cache::Cache;
 use super::costs::{Instruction, Pipe};
 use super::dram::Request;
 use super::links::{Launch, Ticket};
 use super::port::{Cycle, NEVER, Port, Ticks};
 use super::profile::Profile;
 use super::readiness::{PIPES, Readiness};
+use super::tags::Access;
 use super::texture_unit::TextureUnit;
-use super::warp::{Cause, Due, Resident};
+use super::warp::{Accesses, Cause, Due, Resident};
 use crate::Description;
 use crate::addresses::ARRAYS;
 use crate::policy::WarpScheduler;
 use crate::stats::{Counter, Track};
-use crate::trace::{ARRAY, Class, WRITE};
+use crate::trace::{Class, UNIFORM, WRITE};
 
 /// What a warp does next. One that ends needs no pipe, like flow control.
 #[derive(Clone, Copy)]
@@ -62,6 +64,7 @@ pub struct Core {
     pipes: [Port; PIPES],
     readiness: Readiness,
     interpolator: Port,
+    pub uniform_cache: Cache,
     launch_latency: Cycle,
     /// How long a new warp waits for older ones that are not simulated.
     pub queueing: Cycle,
@@ -76,6 +79,7 @@ pub struct Core {
 
 impl Core {
     pub fn new(number: u32, gpu: &Description) -> Self {
+        let counters = [Counter::UniformCacheHits, Counter::UniformCacheMisses];
         Self {
             number: number as u16,
             slots: (0..gpu.core.warps).map(|_| None).collect(),
@@ -88,6 +92,7 @@ impl Core {
             pipes: Default::default(),
             readiness: Readiness::default(),
             interpolator: Port::default(),
+            uniform_cache: Cache::new(&gpu.uniform_cache, gpu, counters),
             launch_latency: gpu.core.launch_latency.into(),
             queueing: 0,
             residence: [0; 2],
@@ -215,8 +220,7 @@ impl Core {
         let mut due = Due::new(done, Cause::Dependency);
         if instruction.uses_memory {
             let owner = warp.owner;
-            let (samples, words) = warp.accesses();
-            let (arrays, texels) = words.split_at(words.partition_point(|word| word & ARRAY != 0));
+            let Accesses { arrays, uniforms, texels, samples, taps } = warp.accesses();
             let place = u32::from(self.number) * 64 + u32::from(next.slot);
             for &word in arrays {
                 let offset = place.wrapping_mul(costs.array_lines).wrapping_add(word);
@@ -225,7 +229,17 @@ impl Core {
                 let request = Request { line, class: Class::Arrays, write, owner };
                 due = due.max(Due::new(around.backing.through_l2(now, request), Cause::Array));
             }
+            if !uniforms.is_empty() {
+                let lines = uniforms.iter().map(|word| (word & !UNIFORM, Access::Read));
+                let read = self.uniform_cache.access(now, lines, Class::Uniforms, owner, around.backing);
+                // Lanes that read different lines take turns, and hold up the pipe's next warp.
+                pipe.hold(self.uniform_cache.free_at());
+                if read > done {
+                    due = due.max(Due::new(read, Cause::Uniform));
+                }
+            }
             if instruction.pipe == Pipe::Texture {
+                around.backing.ledger.add(owner.account, Counter::AnisotropicTaps, taps);
                 let taken = around.texture_unit.sample(now, samples, texels, owner, around.backing);
                 // Each core has room for one request that the unit has yet to take.
                 pipe.hold(taken.start);

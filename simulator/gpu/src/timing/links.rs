@@ -66,6 +66,8 @@ pub struct Links {
     pub set_up: Queue<u32>,
     /// How many of those parameter fetch has yet to take.
     pub triangles_waiting: u32,
+    /// The lines of uploads, which the uniform caches drop before the next warp is launched.
+    pub uploaded: Vec<Stream>,
     /// When the tiler's last write is done.
     pub geometry_done: Cycle,
 

@@ -79,6 +79,8 @@ pub struct Timing {
     /// The pass whose geometry the phase holds, and when that began.
     geometry: Option<(Account, Cycle)>,
     raster_start: Cycle,
+    /// When the program last waited.
+    waited: Cycle,
     /// The load when the frame's last phase began.
     before_last_phase: Load,
     /// The load of the previous frame's last phase, until this frame has begun.
@@ -113,6 +115,7 @@ impl Timing {
             cues: Vec::new(),
             geometry: None,
             raster_start: 0,
+            waited: 0,
             before_last_phase: Load::default(),
             tail: None,
             overlap: None,

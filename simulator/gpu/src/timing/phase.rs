@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::links::Links;
 use super::{Ledger, Timing, Until};
 use crate::Description;
-use crate::stats::{Frame, Track};
+use crate::stats::{Counter, Frame, Track};
 use crate::trace::{Account, HostAccess, Line, Packet, Piece};
 
 /// The geometry work of a phase.
@@ -125,19 +125,45 @@ impl Timing {
 
     /// The caches that only read drop their copies of what has been written.
     fn snoop(&mut self) {
+        self.links.uploaded.clear();
         let written = std::mem::take(&mut self.backing.levels.written);
         if !written.is_empty() {
             let textures = self.shader_array.texture_units.iter_mut().map(|unit| &mut unit.cache);
             let others = [&mut self.vertex_fetch.cache, &mut self.parameter_fetch.cache];
-            textures.chain(others).for_each(|cache| cache.snoop(&written));
+            let uniforms = self.shader_array.cores.iter_mut().map(|core| &mut core.uniform_cache);
+            textures.chain(uniforms).chain(others).for_each(|cache| cache.snoop(&written));
         }
     }
 
-    /// The program waits until all that has been timed is in memory, the previous frame included.
+    /// Nothing goes on until all that has been timed is in memory, the previous frame included.
     pub fn wait(&mut self) {
         self.catch_up();
         self.tail = None;
         self.now = self.backing.drain(self.now);
+    }
+
+    /// [`Self::wait`], where the program itself stands still.
+    pub fn hold_program(&mut self) {
+        self.wait();
+        self.waited = self.now;
+    }
+
+    /// The frame's cycles until the program last waited.
+    pub fn cycles_waited(&self) -> Cycle {
+        self.backing.ledger.cycles_until(self.waited)
+    }
+
+    /// The frame's cycles until all the raster work so far is done.
+    pub fn cycles_worked(&mut self) -> Cycle {
+        self.catch_up();
+        self.backing.ledger.cycles_until(self.now.max(self.links.raster_done))
+    }
+
+    /// Counts a stall of the program that has just ended, and its cycles since `start`.
+    pub fn count_stall(&mut self, [stalls, cycles]: [Counter; 2], start: Cycle) {
+        let (account, end) = (self.backing.ledger.host_account(self.now), self.cycles_waited());
+        self.backing.ledger.add(account, stalls, 1u64);
+        self.backing.ledger.add(account, cycles, end.saturating_sub(start));
     }
 
     /// The processor moves lines while the GPU waits.
@@ -153,7 +179,7 @@ impl Timing {
         }
         self.now = self.now.max(end);
         self.snoop();
-        self.wait();
+        self.hold_program();
     }
 
     /// Sends the picture to memory, and returns the frame's statistics. With `overlaps`, the next

@@ -119,7 +119,8 @@ impl Unit for Rasterizer {
             }
             Step::Fill { pixels, lines } => Output::Fill(pixels, lines, scripts),
             Step::Store(stream) => Output::WriteBack(WriteBack::Store(stream)),
-            Step::End { writes_skipped } => {
+            Step::End { writes_skipped, is_shrunk } => {
+                backing.ledger.add(pass, Counter::TilesShrunk, is_shrunk);
                 backing.ledger.add(pass, Counter::TilesRendered, 1u64);
                 backing.ledger.add(pass, Counter::TileWritesSkipped, writes_skipped);
                 self.tile = None;

@@ -102,6 +102,9 @@ impl Unit for ShaderArray {
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
+        for stream in links.uploaded.drain(..) {
+            self.cores.iter_mut().for_each(|core| core.uniform_cache.forget(stream.range()));
+        }
         let (pool, queue) = match self.heads(links).map(|ready| ready <= now) {
             [true, _, _] => (0, &mut links.preamble_launches),
             [false, true, _] => (0, &mut links.vertex_launches),

@@ -1,5 +1,5 @@
 //! Clips and culls primitives, and bins them into the parameter buffer or hands them to the raster
-//! phase.
+//! phase. It also writes what transform feedback captures.
 
 use super::backing::Backing;
 use super::dma::Dma;
@@ -70,6 +70,10 @@ impl Unit for Tiler {
         let mut written = now;
         for (section, bytes) in Section::ALL.into_iter().zip(binning.bytes) {
             let stream = self.append(section, bytes);
+            written = written.max(self.writer.write(now, stream, account.into(), backing));
+        }
+        for lines in binning.captured.into_iter().filter(|lines| !lines.is_empty()) {
+            let stream = Stream::over(Class::Feedback, lines.start..lines.end);
             written = written.max(self.writer.write(now, stream, account.into(), backing));
         }
         self.port.hold(self.writer.free_at());

@@ -53,7 +53,10 @@ impl VertexFetch {
 impl Unit for VertexFetch {
     #[inline]
     fn wake(&self, links: &Links) -> Cycle {
-        let has_room = links.shaded.len() < self.in_flight;
+        let has_room = match links.decoded.front() {
+            Some(Packet { work: GeometryWork::Barrier, .. }) => links.shaded.is_empty(),
+            _ => links.shaded.len() < self.in_flight,
+        };
         if has_room { links.decoded.ready_at().max(self.port.free_at()) } else { NEVER }
     }
 
@@ -64,8 +67,15 @@ impl Unit for VertexFetch {
             GeometryWork::Command(_) | GeometryWork::Rest => {
                 return links.shaded.complete(number, now);
             }
+            GeometryWork::Barrier => {
+                self.port.hold(links.geometry_done);
+                self.cache.snoop(&backing.levels.written);
+                backing.ledger.add(account, Counter::FeedbackBarriers, 1u64);
+                return links.shaded.complete(number, now);
+            }
             GeometryWork::Host(access) => {
                 let (free, done) = self.serve_host(now, access, account, backing);
+                links.uploaded.extend(access.write.then_some(access.stream));
                 self.port.hold(free);
                 return links.shaded.complete(number, done);
             }

@@ -9,7 +9,7 @@ use super::links::{Launch, Ticket};
 use super::port::Cycle;
 use crate::datapath::Rerun;
 use crate::stats::{Counter, Counters};
-use crate::trace::{Run, SAMPLES_SHIFT, Scripts};
+use crate::trace::{ARRAY, Line, Run, SAMPLES_SHIFT, Scripts, TAPS, UNIFORM};
 
 /// What a warp can wait for.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,7 @@ pub enum Cause {
     Dependency,
     Array,
     Texture,
+    Uniform,
 }
 
 /// A time with its cause in the low bits, so that the later of two keeps its own.
@@ -40,9 +41,21 @@ impl Due {
     #[inline]
     pub fn counter(self) -> Counter {
         use Counter::*;
-        [LaunchWait, BranchWait, Dependency, ArrayWait, TextureWait, Idle, Idle, Idle]
+        [LaunchWait, BranchWait, Dependency, ArrayWait, TextureWait, UniformWait, Idle, Idle]
             [self.0 as usize & 7]
     }
+}
+
+/// What an instruction asks of memory.
+pub struct Accesses<'a> {
+    /// These two keep their flags.
+    pub arrays: &'a [u32],
+    pub uniforms: &'a [u32],
+    pub texels: &'a [Line],
+    /// Bilinear samples.
+    pub samples: u32,
+    /// Anisotropic taps, after each sample's first.
+    pub taps: u32,
 }
 
 pub struct Resident {
@@ -153,13 +166,19 @@ impl Resident {
         (Some(instruction), due)
     }
 
-    /// The bilinear samples and the lines of the next instruction, which uses memory.
+    /// Those of the next instruction, which uses memory.
     #[inline]
-    pub fn accesses(&mut self) -> (u32, &[u32]) {
+    pub fn accesses(&mut self) -> Accesses<'_> {
         let header = self.scripts.words[self.next_access];
         let first = self.next_access + 1;
         self.next_access = first + (header & ((1 << SAMPLES_SHIFT) - 1)) as usize;
-        (header >> SAMPLES_SHIFT, &self.scripts.words[first..self.next_access])
+        let words = &self.scripts.words[first..self.next_access];
+        let taps = words.split_last().filter(|_| header & TAPS != 0);
+        let (&taps, words) = taps.unwrap_or((&0, words));
+        let flagged = words.iter().take_while(|&word| word & (ARRAY | UNIFORM) != 0).count();
+        let (flagged, texels) = words.split_at(flagged);
+        let (arrays, uniforms) = flagged.split_at(flagged.partition_point(|word| word & ARRAY != 0));
+        Accesses { arrays, uniforms, texels, samples: (header & !TAPS) >> SAMPLES_SHIFT, taps }
     }
 
     /// Moves past the next instruction, whose results are there at `due`.

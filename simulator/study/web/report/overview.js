@@ -86,7 +86,11 @@ function unitsFigure(view) {
 }
 
 /** @type {Record<string, string>} */
-const LABELS = { "dram.read.host": "read-backs", "dram.write.host": "uploads" };
+const LABELS = {
+  "dram.read.host": "read-backs",
+  "dram.read.uniforms": "read uniform buffers",
+  "dram.write.host": "uploads",
+};
 
 /** @param {string} part Of a key. */
 function inWords(part) {
@@ -157,6 +161,32 @@ function areaBars({ scope, baseline }) {
   }));
 }
 
+/** What OpenGL ES 3.0 adds to a frame's work. */
+const FEATURES = [
+  measure("tiles shrunk by wide targets", "tiles.shrunk"),
+  measure("anisotropic taps", "operations.anisotropic_taps"),
+  measure("feedback vertices", "feedback.vertices"),
+  measure("feedback barriers", "feedback.barriers"),
+  measure("blits", "commands.blits"),
+].map((bar) => ({ ...bar, color: COLORS.blue }));
+
+const STALLS = [
+  measure("for queries", "stalls.query_cycles"),
+  measure("for buffers", "stalls.buffer_cycles"),
+].map((bar) => ({ ...bar, color: COLORS.orange }));
+
+/**
+ * A figure that most programs have no use for.
+ * @param {View} view
+ * @param {string} title
+ * @param {import("./bars.js").Bar[]} bars
+ */
+function figureIfAny(view, title, bars) {
+  const scopes = view.baseline ? [view.scope, view.baseline] : [view.scope];
+  const hasAny = bars.some((bar) => scopes.some((scope) => bar.value(scope) > 0));
+  return hasAny ? [figure(title, barChart(view, bars))] : [];
+}
+
 /** @param {View} view */
 function breakdowns(view) {
   const causes = groupBars("core_cycles", causeColor);
@@ -171,10 +201,12 @@ function breakdowns(view) {
     stack(
       figure("Core cycles by cause", barChart(view, causes, { colors: CAUSE_COLORS })),
       figure("Hits of each cache", barChart(view, hitRateBars(), { full: 1, zeros: true })),
+      ...figureIfAny(view, "Cycles that the program waited", STALLS),
     ),
     stack(
       figure("DRAM traffic by class", barChart(view, [...reads, ...writes])),
       figure("DRAM energy by cause", barChart(view, dramEnergies)),
+      ...figureIfAny(view, "Further work", FEATURES),
     ),
     stack(
       figure("Energy by class", barChart(view, energies)),

@@ -19,7 +19,13 @@ const PASS_COLUMNS = [
   { title: "Pass", value: (pass) => pass.number },
   {
     title: "Target",
-    value: ({ width, height, shown }) => `${width}×${height}${shown ? ",\u00a0screen" : ""}`,
+    value: ({ width, height, shown }) =>
+      width === 0 ? "buffers" : `${width}×${height}${shown ? ",\u00a0screen" : ""}`,
+  },
+  {
+    title: "Tile",
+    value: ({ tiles }) =>
+      tiles ? `${tiles.tile_size}×${tiles.tile_height ?? tiles.tile_size}` : "–",
   },
   { ...counterColumn("Cycles", "cycles"), bar: true },
   counterColumn("Draws", "commands.draws"),

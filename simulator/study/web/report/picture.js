@@ -54,21 +54,24 @@ function heatColor(share) {
 }
 
 /**
- * The tiles of some passes of one size, summed, as rectangles of pixels from the top left.
+ * The tiles of some passes of one size, summed, as rectangles of pixels from the top left. Passes
+ * whose tiles differ from the first one's are left out.
  * @param {Pass[]} passes
  */
 function tilesOf(passes) {
-  const maps = passes.flatMap((pass) => pass.tiles ?? []);
-  if (maps.length === 0) return [];
-  const [{ width, height }, { tile_size: size, columns, cycles }] = [passes[0], maps[0]];
+  const all = passes.flatMap((pass) => pass.tiles ?? []);
+  if (all.length === 0) return [];
+  const [{ width, height }, { tile_size: size, tile_height: tall = size }] = [passes[0], all[0]];
+  const maps = all.filter((map) => map.tile_size === size && (map.tile_height ?? size) === tall);
+  const { columns, cycles } = maps[0];
   return cycles.map((_, index) => {
     const [column, row] = [index % columns, Math.floor(index / columns)];
-    const [x, above] = [column * size, Math.min(height, (row + 1) * size)];
+    const [x, above] = [column * size, Math.min(height, (row + 1) * tall)];
     const box = {
       x,
       y: height - above,
       width: Math.min(size, width - x),
-      height: above - row * size,
+      height: above - row * tall,
     };
     const value = (/** @type {Layer} */ layer) => {
       const sum = maps.reduce((sum, map) => sum + (map[layer.count][index] ?? 0), 0);

@@ -68,6 +68,7 @@ type TileCount = "cycles" | "primitives" | "rasterized" | "shaded" | "dram_bytes
 
 interface TileMap extends Record<TileCount, number[]> {
   tile_size: number;
+  tile_height?: number;
   columns: number;
   rows: number;
 }

@@ -133,7 +133,7 @@ impl Dataflow for Immediate {
                 places.iter().for_each(|&at| touch(tile, at, part, (Touch::Write, true), start));
                 tile.piece.scripts.words_since(start)
             });
-            tile.draw_clear(part, colors.len(), lines);
+            tile.draw_clear(part, colors, lines);
         }
         if self.hierarchical_depth && clear.depth.is_some() {
             tile.marks.ranges.measure_within(tile.buffers, rect);

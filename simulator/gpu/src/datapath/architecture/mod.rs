@@ -51,7 +51,12 @@ pub enum Schedule {
 /// Tiles, the parameter buffer, and the techniques that need them.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
-    pub tile_size: u32,
+    /// Its width and height.
+    pub tile_size: [u32; 2],
+    /// What one tile buffer holds.
+    pub tile_bytes: u32,
+    /// Whether the tiles are smaller than the description's, to make room for a pass's targets.
+    pub is_shrunk: bool,
     pub buffer_bytes: u64,
     pub bins_positions: bool,
     pub skips_tiles: bool,
@@ -75,7 +80,9 @@ impl Design {
     fn tiled(gpu: &Description, hiding: Hiding) -> Self {
         let schedule = if gpu.overlap_passes { Schedule::Overlapped } else { Schedule::Serial };
         let tiling = Tiling {
-            tile_size: gpu.tile_size,
+            tile_size: [gpu.tile_size; 2],
+            tile_bytes: gpu.tile_size.pow(2) * gpu.tile_pixel_bytes,
+            is_shrunk: false,
             buffer_bytes: u64::from(gpu.parameter_buffer_kib) << 10,
             bins_positions: gpu.position_only_binning,
             skips_tiles: gpu.rendering_elimination,
@@ -88,7 +95,9 @@ impl Design {
     /// host is quickest with.
     pub fn untimed(gpu: &Description) -> Self {
         let tiling = Tiling {
-            tile_size: 64,
+            tile_size: [64; 2],
+            tile_bytes: u32::MAX,
+            is_shrunk: false,
             buffer_bytes: UNBUFFERED_BYTES,
             bins_positions: false,
             skips_tiles: false,
@@ -97,9 +106,22 @@ impl Design {
         Self { tiling: Some(tiling), ..Self::tiled(gpu, Hiding::TagBuffer) }
     }
 
+    /// For a pass whose pixels have so many bytes. The longer side of its tiles is halved, the
+    /// height first, until one fits a tile buffer or is a single stamp.
+    pub fn fitted(mut self, pixel_bytes: u32) -> Self {
+        while let Some(Tiling { tile_size: size, tile_bytes, is_shrunk, .. }) = &mut self.tiling
+            && size[0] * size[1] * pixel_bytes > *tile_bytes
+            && *size != [4; 2]
+        {
+            let side = &mut size[usize::from(size[1] >= size[0])];
+            (*side, *is_shrunk) = ((*side / 2).next_multiple_of(4), true);
+        }
+        self
+    }
+
     #[inline]
-    pub fn tile_size(&self) -> u32 {
-        self.tiling.map_or(1 << 15, |tiling| tiling.tile_size)
+    pub fn tile_size(&self) -> [u32; 2] {
+        self.tiling.map_or([1 << 15; 2], |tiling| tiling.tile_size)
     }
 
     /// How many bytes a render may bin.

@@ -29,10 +29,10 @@ impl Dataflow for Tiled {
     fn clear(&self, tile: &mut Tile, clear: &Clear, rect: Rect, is_first: bool) {
         let parts = tile.render.cleared_parts(clear, rect);
         if !is_first || parts.iter().any(|[touched, whole]| touched != whole) {
-            let targets = parts[..DEPTH].iter().filter(|[touched, _]| !touched.is_empty()).count();
+            let places: Vec<_> = (0..DEPTH).filter(|&place| !parts[place][0].is_empty()).collect();
             let own = tile.buffers.layout.rect;
             for square in squares(rect.intersect(own), [own.x, own.y], SQUARE) {
-                tile.draw_clear(square, targets, [Span::default(); 2]);
+                tile.draw_clear(square, &places, [Span::default(); 2]);
             }
         }
     }
@@ -69,6 +69,7 @@ impl Dataflow for Tiled {
                 tile.stream(&destination.planes, class, Step::Store);
             }
         }
-        tile.piece.steps.push(Step::End { writes_skipped });
+        let is_shrunk = tile.render.mode.design.tiling.is_some_and(|tiling| tiling.is_shrunk);
+        tile.piece.steps.push(Step::End { writes_skipped, is_shrunk });
     }
 }

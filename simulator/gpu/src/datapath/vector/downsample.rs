@@ -9,7 +9,7 @@ use tilepipe_simd::{Lanes, MOST_LANES, each};
 pub fn run<V: Lanes>(desc: &TextureDesc, level: u8, finer: &[u8], coarser: &mut [u8]) -> bool {
     let [width, height, _] = desc.level_size(level - 1).map(|size| size as usize);
     let keeps_layers = match desc.kind {
-        TextureKind::D2 | TextureKind::Cube => true,
+        TextureKind::D2 | TextureKind::Cube | TextureKind::D2Array => true,
         TextureKind::D3 => false,
     };
     if !keeps_layers || width % 2 != 0 || height % 2 != 0 || !desc.format.is_four_bytes() {

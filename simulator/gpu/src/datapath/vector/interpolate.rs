@@ -1,4 +1,4 @@
-//! Interpolation with perspective, a triangle's quads at a time.
+//! Flat varyings and interpolation with perspective, a triangle's quads at a time.
 
 use tilepipe_isa::{Batch, Interpolation, LANES, Semantic};
 use tilepipe_simd::kernels::interpolate::{Barycentrics, broadcast, centers, plane_at, varying};
@@ -26,6 +26,8 @@ pub fn run<V: Lanes>(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &
     for (input, port) in draw.fragment.shader.code.inputs().iter().enumerate() {
         match (port.semantic, port.interpolation) {
             (Semantic::Generic(_), Interpolation::Perspective) => {}
+            (Semantic::Generic(_), Interpolation::Centroid) if draw.setup.samples == 1 => {}
+            (Semantic::Generic(_), Interpolation::Constant) => {}
             (Semantic::Position, _) => position = Some(input),
             _ => return false,
         }
@@ -58,6 +60,10 @@ pub fn run<V: Lanes>(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &
     for (at, place) in draw.program.varyings.iter().enumerate() {
         let out = &mut batch.input_mut(place.input)[place.component];
         for &Stretch { first, end, corners } in &stretches[..count] {
+            if place.interpolation == Interpolation::Constant {
+                out[first..end].fill(corners[2][at]);
+                continue;
+            }
             let corners = each!(corner < 3, V::float(corners[corner][at]));
             let mut lane = first;
             while lane < LANES.min(end) {

@@ -1,6 +1,6 @@
 //! Sampling of 2D textures: formats of bytes, ETC1, and depths that are not compared.
 
-use tilepipe_isa::{LANES, Register, Sample};
+use tilepipe_isa::{LANES, Lod, Register, Sample};
 use tilepipe_pipe::{Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Texels};
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
@@ -237,14 +237,15 @@ pub fn run<V: Lanes>(
     out: &mut Register,
     read: Option<&mut Footprint>,
 ) -> bool {
-    let desc = texture.texture.desc;
+    let desc = texture.window;
+    let is_filtered = !matches!(request.lod, Lod::Texel(_) | Lod::Size(_));
     let is_flat = match desc.kind {
         TextureKind::D2 => request.reference.is_none() && request.offset == [0; 3],
-        TextureKind::D3 | TextureKind::Cube => false,
+        TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => false,
     };
     let is_addressable =
         (4..1 << 31).contains(&bytes.len()) && desc.width.max(desc.height) < 1 << 15;
-    if !is_flat || !is_addressable {
+    if !is_filtered || !is_flat || !is_addressable || texture.view.sampler.max_taps() > 1 {
         return false;
     }
     let source = Source {
@@ -262,8 +263,7 @@ pub fn run<V: Lanes>(
         (Layout::Compressed(Codec::Etc1), _) => {
             kernel!(V, source.sample::<V, _>(Etc1, request, out, read))
         }
-        // A new codec may decline too, and is then sampled by the plain definition.
-        (Layout::Color(_) | Layout::DepthStencil { .. }, _) => return false,
+        (Layout::Color(_) | Layout::DepthStencil { .. } | Layout::Compressed(_), _) => return false,
     }
     true
 }

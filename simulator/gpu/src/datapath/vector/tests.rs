@@ -29,7 +29,7 @@ fn textures(
 ) -> impl Iterator<Item = (Memory, Texture)> {
     let (height, layers) = match kind {
         TextureKind::D2 => (height, 1),
-        TextureKind::D3 => (height, 2),
+        TextureKind::D3 | TextureKind::D2Array => (height, 2),
         TextureKind::Cube => (width, 6),
     };
     let levels = kind.full_chain([width, height, layers]);
@@ -47,8 +47,14 @@ fn textures(
 fn samplers() -> impl Strategy<Value = Sampler> {
     let filter = || prop::sample::select(&[Filter::Nearest, Filter::Linear]);
     let wrap = prop::sample::select(&[Wrap::Repeat, Wrap::ClampToEdge, Wrap::MirroredRepeat]);
-    (prop::array::uniform3(wrap), filter(), filter(), prop::option::of(filter()))
-        .prop_map(|(wrap, min, mag, mip)| Sampler { wrap, min, mag, mip, compare: None })
+    let lod_range = prop_oneof![Just(Sampler::ANY_LOD), prop::array::uniform2(-300i16..1500)];
+    let filters = (filter(), filter(), prop::option::of(filter()), any::<bool>());
+    let anisotropy = prop::sample::select(&[1, 1, 1, 4]);
+    (prop::array::uniform3(wrap), filters, lod_range, anisotropy).prop_map(
+        |(wrap, (min, mag, mip, switches_at_zero), lod_range, max_anisotropy)| Sampler {
+            wrap, min, mag, mip, lod_range, max_anisotropy, switches_at_zero, ..Sampler::default()
+        },
+    )
 }
 
 proptest! {
@@ -58,6 +64,7 @@ proptest! {
     fn samples_have_the_plain_texels_and_lines(
         size in prop::array::uniform2(1u32..40),
         sampler in samplers(),
+        levels in prop_oneof![Just(SamplerView::ALL_LEVELS), prop::array::uniform2(0u8..6)],
         values in prop::collection::vec(-1.5f32..1.5, 3 * LANES),
         spread in prop::sample::select(&[0.02f32, 0.1, 1.0]),
         lod in 0..5usize,
@@ -70,7 +77,7 @@ proptest! {
         let lod = [Lod::Zero, Lod::Implicit, Lod::Bias(extra), Lod::Explicit(extra), gradients][lod];
         let request = Sample { active: some | others | 0xffff << 24, ..Sample::new(0, [s, t], lod) };
         let swizzle = [Channel::Green, Channel::Red, Channel::Blue, Channel::Alpha];
-        let view = SamplerView { texture: TextureId(0), swizzle, sampler };
+        let view = SamplerView { texture: TextureId(0), levels, swizzle, sampler };
         for (mut memory, texture) in textures(TextureKind::D2, size) {
             let bound = BoundTexture::new(texture, view, &mut memory);
             let [plain, portable, best] = every_way().map(|kernels| {

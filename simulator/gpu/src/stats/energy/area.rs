@@ -5,8 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::Description;
 use crate::datapath::Design;
 
-/// A tile's pixel has four samples, each of a 32-bit colour and 32 bits of depth and stencil.
-const TILE_PIXEL_BYTES: f64 = 4.0 * 8.0;
 /// A register file's many small banks and their ports take this much more than a cache.
 const REGISTER_SPREAD: f64 = 2.0;
 /// A special-function lane, in multiply-add lanes.
@@ -49,6 +47,7 @@ parts! {
     vertex_cache_mm2 "vertex cache";
     parameter_cache_mm2 "parameter cache";
     texture_caches_mm2 "texture caches";
+    uniform_caches_mm2 "uniform caches";
     depth_cache_mm2 "depth cache";
     color_cache_mm2 "colour cache";
     l2_mm2 "L2 cache";
@@ -85,6 +84,7 @@ impl Description {
             vertex_cache_mm2: cache(self.vertex_cache.kib, true),
             parameter_cache_mm2: cache(self.parameter_cache.kib, has_tiles),
             texture_caches_mm2: texture_units * cache(self.texture_cache.kib, true),
+            uniform_caches_mm2: cores * cache(self.uniform_cache.kib, true),
             depth_cache_mm2: cache(self.depth_cache.kib, !has_tiles),
             color_cache_mm2: cache(self.color_cache.kib, !has_tiles),
             l2_mm2: cache(self.l2.kib, true),
@@ -107,6 +107,6 @@ impl Description {
 
 /// The size of one tile buffer, if the GPU has tiles.
 pub(super) fn tile_kib(gpu: &Description) -> Option<f64> {
-    let side = f64::from(Design::new(gpu).tiling?.tile_size);
-    Some(side * side * TILE_PIXEL_BYTES / 1024.0)
+    let [width, height] = Design::new(gpu).tiling?.tile_size.map(f64::from);
+    Some(width * height * f64::from(gpu.tile_pixel_bytes) / 1024.0)
 }

@@ -91,7 +91,7 @@ impl Counters {
         let operations = rasterized * PLANE_OPERATIONS + blended * BLEND_OPERATIONS;
         // A depth is read and written, and a colour is written, and also read if it is blended.
         let words = 2.0 * rasterized + self.count(&[FragmentsShaded]) + blended;
-        let tile_bytes = words * WORD_BYTES + self.count(&[TileBytes]);
+        let tile_bytes = words * WORD_BYTES + self.count(&[TileBytes, FurtherColorBytes]);
         // Without tiles, those accesses are lookups in the depth and colour caches.
         let byte_pj = area::tile_kib(gpu).map_or(0.0, |kib| cost.sram_byte_pj * growth(kib, gpu));
         self.count(&[PrimitivesAssembled, PrimitivesRasterized]) * cost.primitive_pj
@@ -111,6 +111,7 @@ impl Counters {
         lookups(&gpu.vertex_cache, VertexCacheHits, VertexCacheMisses, near)
             + lookups(&gpu.parameter_cache, ParameterCacheHits, ParameterCacheMisses, near)
             + lookups(&gpu.texture_cache, TextureCacheHits, TextureCacheMisses, near)
+            + lookups(&gpu.uniform_cache, UniformCacheHits, UniformCacheMisses, near)
             + lookups(&gpu.depth_cache, DepthCacheHits, DepthCacheMisses, near)
             + lookups(&gpu.color_cache, ColorCacheHits, ColorCacheMisses, near)
             + lookups(&gpu.l2, L2Hits, L2Misses, far)

@@ -13,7 +13,7 @@ const ROUND: &str = "(
     texture: (units: 2, samples_per_cycle: 2),
     blend: (pixels_per_cycle: 8, blended_pixels_per_cycle: 6),
     vertex_cache: (kib: 8), parameter_cache: (kib: 32), texture_cache: (kib: 72),
-    depth_cache: (kib: 128), color_cache: (kib: 32), l2: (kib: 1024), system_cache: (kib: 2048),
+    uniform_cache: (kib: 8), depth_cache: (kib: 128), color_cache: (kib: 32), l2: (kib: 1024), system_cache: (kib: 2048),
     dram: (bytes_per_cycle: 8, row_bytes: 2048),
     energy: (
         operation_pj: 2, special_pj: 7, instruction_pj: 20, sample_pj: 15, primitive_pj: 100,
@@ -74,13 +74,15 @@ fn fragments_pay_for_tile_memory_by_its_size_and_only_where_there_is_some() {
         (FragmentsRasterized, 100),
         (FragmentsShaded, 50),
         (FragmentsBlended, 10),
-        (TileBytes, 960),
+        (TileBytes, 900),
+        (FurtherColorBytes, 60),
     ];
     let raster = |setting| frame(&round(&[setting]), &counts)[RasterEnergy];
-    // Logic: 7 × 100 + (100 × 2 + 10 × 8) × 2 = 1,260. Tile memory: (200 + 50 + 10) × 4 + 960 =
-    // 2,000 bytes, of a buffer of 32 bytes a pixel: 8 KiB at 16 pixels a side, 128 KiB at 64.
+    // Logic: 7 × 100 + (100 × 2 + 10 × 8) × 2 = 1,260. Tile memory: (200 + 50 + 10) × 4 + 900 + 60
+    // = 2,000 bytes, of a buffer of 32 bytes a pixel: 8 KiB at 16 pixels a side, 128 KiB at 64.
     assert_eq!(raster(("tile_size", "16")), 1260 + 2000);
     assert_eq!(raster(("tile_size", "64")), 1260 + 5000);
+    assert_eq!(raster(("tile_pixel_bytes", "128")), 1260 + 5000);
     assert_eq!(raster(("architecture", "Imr")), 1260);
 }
 
@@ -92,6 +94,7 @@ fn each_cache_costs_by_its_own_size() {
         (VertexCacheHits, VertexCacheMisses, 6400),
         (ParameterCacheHits, ParameterCacheMisses, 9600),
         (TextureCacheHits, TextureCacheMisses, 12_800),
+        (UniformCacheHits, UniformCacheMisses, 6400),
         (DepthCacheHits, DepthCacheMisses, 16_000),
         (ColorCacheHits, ColorCacheMisses, 9600),
         (L2Hits, L2Misses, 19_200),
@@ -147,10 +150,11 @@ fn a_gpu_has_the_area_of_the_parts_that_its_architecture_has() {
         ("vertex cache", 0.008),
         ("parameter cache", 0.032),
         ("texture caches", 0.144),
+        ("uniform caches", 0.016),
         ("L2 cache", 1.024),
     ];
     assert_eq!(parts(&[]), [&programmable[..], &tiler].concat());
-    assert_eq!(round(&[]).area().total_mm2, 4.248);
+    assert_eq!(round(&[]).area().total_mm2, 4.264);
     // No core would use a third texture unit.
     assert_eq!(parts(&[("texture.units", "3")]), parts(&[]));
 
@@ -158,6 +162,7 @@ fn a_gpu_has_the_area_of_the_parts_that_its_architecture_has() {
         ("fixed-function units", 0.99),
         ("vertex cache", 0.008),
         ("texture caches", 0.144),
+        ("uniform caches", 0.016),
         ("depth cache", 0.128),
         ("colour cache", 0.032),
         ("L2 cache", 1.024),
@@ -170,13 +175,13 @@ fn a_gpu_has_the_area_of_the_parts_that_its_architecture_has() {
 #[test]
 fn leakage_follows_time_and_the_clock_tree_follows_cycles() {
     let idle = |setting| frame(&round(&[setting]), &[(Cycles, 1000)]);
-    // 4.248 mm² leak 42.48 mW, for 2 µs or 1 µs. 2.4 mm² of logic take 240 pJ a cycle.
-    assert_eq!(idle(("clock_mhz", "500"))[StaticEnergy], 84_960 + 240_000);
-    assert_eq!(idle(("clock_mhz", "1000"))[StaticEnergy], 42_480 + 240_000);
+    // 4.264 mm² leak 42.64 mW, for 2 µs or 1 µs. 2.4 mm² of logic take 240 pJ a cycle.
+    assert_eq!(idle(("clock_mhz", "500"))[StaticEnergy], 85_280 + 240_000);
+    assert_eq!(idle(("clock_mhz", "1000"))[StaticEnergy], 42_640 + 240_000);
 
-    // With DRAM's 20 mW, that is 42.48 + 120 + 20 mW, and the window system's time adds nothing.
-    let (setting, watts) = (("frame_overhead_us", "5000"), 0.18248);
-    assert_eq!(idle(setting)[Energy], 364_960);
+    // With DRAM's 20 mW, that is 42.64 + 120 + 20 mW, and the window system's time adds nothing.
+    let (setting, watts) = (("frame_overhead_us", "5000"), 0.18264);
+    assert_eq!(idle(setting)[Energy], 365_280);
     assert!((idle(setting).mean_power_w(&round(&[setting])) - watts).abs() < 1e-9);
     assert_eq!(Counters::default().mean_power_w(&round(&[])), 0.0);
 }

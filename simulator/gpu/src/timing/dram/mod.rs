@@ -157,9 +157,13 @@ fn idle_channels(figures: &description::Dram, line_time: Ticks) -> Vec<Channel> 
 fn traffic_counters(class: Class, write: bool) -> (Counter, Counter) {
     use Counter::*;
     let (read, written) = match class {
-        // Only the host writes these two.
+        // Nothing writes lines of these three classes, and nothing reads those of the next two.
         Class::Commands => return (DramReadBytes, ReadCommands),
         Class::Vertices => return (DramReadBytes, ReadVertices),
+        Class::Uniforms => return (DramReadBytes, ReadUniforms),
+        Class::Feedback => return (DramWriteBytes, WriteFeedback),
+        Class::Queries => return (DramWriteBytes, WriteQueries),
+        Class::Copies => (ReadCopies, WriteCopies),
         Class::Parameters => (ReadParameters, WriteParameters),
         Class::Textures => (ReadTextures, WriteTextures),
         Class::Depth => (ReadDepth, WriteDepth),

@@ -8,8 +8,8 @@ use crate::timing::port::{Cycle, FRACTION, ticks_each};
 
 /// The causes of a core's cycle while it holds warps.
 const ISSUES: [Counter; 3] = [IssueVertex, IssueFragment, IssuePreamble];
-pub const WAITS: [Counter; 8] =
-    [AluBusy, SpecialBusy, TextureBusy, Dependency, TextureWait, ArrayWait, BranchWait, LaunchWait];
+pub const WAITS: [Counter; 9] =
+    [AluBusy, SpecialBusy, TextureBusy, Dependency, TextureWait, ArrayWait, UniformWait, BranchWait, LaunchWait];
 
 impl Ledger {
     fn sum(&self, counters: &[Counter]) -> u64 {
@@ -147,6 +147,7 @@ fn derive_totals(counters: &mut Counters, gpu: &Description) {
         (VertexCacheBusy, [VertexCacheHits, VertexCacheMisses], &gpu.vertex_cache),
         (ParameterCacheBusy, [ParameterCacheHits, ParameterCacheMisses], &gpu.parameter_cache),
         (TextureCacheBusy, [TextureCacheHits, TextureCacheMisses], &gpu.texture_cache),
+        (UniformCacheBusy, [UniformCacheHits, UniformCacheMisses], &gpu.uniform_cache),
         (DepthCacheBusy, [DepthCacheHits, DepthCacheMisses], &gpu.depth_cache),
         (ColorCacheBusy, [ColorCacheHits, ColorCacheMisses], &gpu.color_cache),
         (L2Busy, [L2Hits, L2Misses], &gpu.l2),

@@ -87,7 +87,7 @@ impl Ledger {
     }
 
     /// Opens a pass, and returns the account of what none of its draws causes.
-    pub fn open_pass(&mut self, [width, height]: [u32; 2], tile_size: Option<u32>) -> Account {
+    pub fn open_pass(&mut self, [width, height]: [u32; 2], tile_size: Option<[u32; 2]>) -> Account {
         if self.passes.len() == MOST_PASSES {
             self.passes.push(Record { turn: Some(u64::MAX), ..Record::default() });
             self.rest = Some(self.open(MOST_PASSES as u32, None));
@@ -95,15 +95,26 @@ impl Ledger {
         if let Some(rest) = self.rest {
             return rest;
         }
-        let tile_map = tile_size.filter(|_| self.detail.tiles).map(|tile_size| {
-            let [columns, rows] = [width, height].map(|size| size.div_ceil(tile_size));
-            let zeros = || vec![0; columns as usize * rows as usize];
-            let [cycles, primitives, rasterized, shaded, dram_bytes] = [(); 5].map(|()| zeros());
-            TileMap { tile_size, columns, rows, cycles, primitives, rasterized, shaded, dram_bytes }
-        });
-        let pass = Pass { width, height, tile_map, ..Pass::default() };
+        let pass = Pass { width, height, ..Pass::default() };
         self.passes.push(Record { pass, ..Record::default() });
-        self.open(self.passes.len() as u32 - 1, None)
+        let account = self.open(self.passes.len() as u32 - 1, None);
+        tile_size.inspect(|&size| self.map_tiles(account, size));
+        account
+    }
+
+    /// Gives a pass an empty map of tiles of this size, if maps are kept.
+    pub fn map_tiles(&mut self, account: Account, [tile_size, height]: [u32; 2]) {
+        if !self.detail.tiles || self.rest == Some(account) {
+            return;
+        }
+        let pass = self.pass_mut(account);
+        let (columns, rows) = (pass.width.div_ceil(tile_size), pass.height.div_ceil(height));
+        let zeros = || vec![0; columns as usize * rows as usize];
+        let [cycles, primitives, rasterized, shaded, dram_bytes] = [(); 5].map(|()| zeros());
+        let tile_height = (height != tile_size).then_some(height);
+        pass.tile_map = (columns * rows != 0).then_some(TileMap {
+            tile_size, tile_height, columns, rows, cycles, primitives, rasterized, shaded, dram_bytes
+        });
     }
 
     pub fn open_transfer(&mut self, size: [u32; 2]) -> Account {
@@ -172,6 +183,11 @@ impl Ledger {
     /// Says when the previous frame ends.
     pub fn start_at(&mut self, start: Cycle) {
         self.start = start;
+    }
+
+    /// The frame's cycles up to this one.
+    pub fn cycles_until(&self, cycle: Cycle) -> Cycle {
+        cycle.saturating_sub(self.start)
     }
 
     /// Of the cores' cycles so far, keeps those in which an instruction issued.

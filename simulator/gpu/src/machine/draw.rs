@@ -1,0 +1,173 @@
+//! The geometry phase: draws go into the open pass's parameter buffer, and feedback into buffers.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use tilepipe_isa::Stage;
+
+use super::pass::OpenPass;
+use super::{Gpu, Use};
+use crate::datapath::{DrawState, Front, GROUP_PRIMITIVES, Group, STATE_BYTES, Slice, Streamed};
+use crate::stats::Counter;
+use crate::trace::{Account, Binning, GeometryWork, Span};
+use crate::{Block, Bytes, Capture, Draw, Texture};
+
+impl Gpu {
+    pub(super) fn draw(&mut self, draw: &Draw<'_>) {
+        self.settle_discards(draw.skipped_targets);
+        let Some((state, front)) = self.start_draw(draw, None) else { return };
+        self.count(state.account, Counter::Draws, true);
+        self.open.iter_mut().for_each(|open| open.render.counted.extend(draw.queries));
+        let count = if state.setup.bounds.area() == 0 { 0 } else { front.sources.assembly.primitives() };
+        let mut is_binned = false;
+        for groups in self.groups(count).take_while(|_| state.runaway.get().is_none()) {
+            let shade = |primitives: &Range<u64>, scratch: &mut _| {
+                Group::new(&state, &front, primitives.clone(), &self.memory, scratch)
+            };
+            for (group, slices) in self.workers.map(&groups, shade) {
+                is_binned |= !group.triangles.is_empty();
+                self.bin(&Arc::new(group), slices);
+            }
+        }
+        // Otherwise the raster phase reports it.
+        if !is_binned {
+            self.report(state.take_runaway());
+        }
+    }
+
+    pub(super) fn stream_out(&mut self, draw: &Draw<'_>, captures: &[Capture]) {
+        let Some((state, front)) = self.start_draw(draw, Some(captures)) else { return };
+        self.count(state.account, Counter::FeedbackJobs, true);
+        let (mut streams, mut vertices) = (vec![Vec::new(); captures.len()], 0);
+        let count = front.sources.assembly.primitives();
+        for groups in self.groups(count).take_while(|_| state.runaway.get().is_none()) {
+            let shade = |primitives: &Range<u64>, scratch: &mut _| {
+                Streamed::new((&state, &front), primitives.clone(), captures, &self.memory, scratch)
+            };
+            for Streamed { bytes, warps } in self.workers.map(&groups, shade) {
+                streams.iter_mut().zip(bytes).for_each(|(all, more)| all.extend(more));
+                for (work, corners) in warps {
+                    let own = vertices..vertices + corners as usize;
+                    vertices = own.end;
+                    self.capture(state.account, work, captures, own);
+                }
+            }
+        }
+        self.report(state.take_runaway());
+        for (&Capture { block, offset, .. }, bytes) in captures.iter().zip(streams) {
+            self.memory.bytes_mut(block)[offset..][..bytes.len()].copy_from_slice(&bytes);
+            if let Some(open) = &mut self.open {
+                open.captured.insert(block);
+                open.unfenced.insert(block);
+            }
+        }
+    }
+
+    /// Adds a warp of feedback, which writes the vertices with these numbers.
+    fn capture(&mut self, account: Account, work: GeometryWork, captures: &[Capture], vertices: Range<usize>) {
+        let mut binning = Binning { corners: vertices.len() as u32, ..Binning::default() };
+        let mut bytes = 0;
+        for (begun, &Capture { block, offset, words }) in binning.captured.iter_mut().zip(captures) {
+            // A line that two warps share is written once.
+            let [before, after] = [vertices.start, vertices.end].map(|count| {
+                self.memory.lines_of(Bytes { block, offset, size: count * 4 * words as usize }).end
+            });
+            *begun = Span { start: before, end: after };
+            bytes += 4 * words * binning.corners;
+        }
+        if let Some(ledger) = self.timing.as_mut().map(|timing| timing.ledger()) {
+            ledger.add(account, Counter::FeedbackVertices, binning.corners);
+            ledger.add(account, Counter::FeedbackBytes, bytes);
+        }
+        self.push(account, work, binning);
+        self.bound_geometry();
+    }
+
+    /// Cuts so many primitives into groups, a few for each host thread at a time.
+    fn groups(&self, count: u64) -> impl Iterator<Item = Vec<Range<u64>>> + use<> {
+        let firsts = (0..count).step_by(GROUP_PRIMITIVES as usize);
+        let mut groups = firsts.map(move |first| first..count.min(first + GROUP_PRIMITIVES));
+        let most = 16 * self.workers.threads();
+        std::iter::from_fn(move || {
+            Some(Vec::from_iter(groups.by_ref().take(most))).filter(|some| !some.is_empty())
+        })
+    }
+
+    fn bound_geometry(&mut self) {
+        if self.open.as_ref().is_some_and(OpenPass::is_long) {
+            self.render_partially();
+        }
+    }
+
+    /// Resolves a draw or a feedback job, and adds what comes before its vertices.
+    fn start_draw(&mut self, draw: &Draw<'_>, captures: Option<&[Capture]>) -> Option<(Arc<DrawState>, Front)> {
+        self.bound_geometry();
+        self.wait_for_geometry_inputs(draw, captures.unwrap_or_default());
+        let mut uploads = self.send_arrays(draw);
+        let inputs = (draw, self.bind_buffers(draw, &mut uploads), captures.is_none());
+        let Self { open: Some(open), memory, timing, workers, .. } = self else { return None };
+        let (state, mut front) = workers.with(|scratch| {
+            DrawState::new(inputs, &open.render, memory, timing.as_deref_mut(), &mut scratch.executor)
+        });
+        let needs_barrier =
+            !open.unfenced.is_empty() && draw.inputs().any(|block| open.unfenced.contains(&block));
+        if needs_barrier {
+            open.unfenced.clear();
+        }
+        let parameters = front.vertex.parameters.len().max(state.fragment.parameters.len());
+        let command = self.command(2 * STATE_BYTES as usize + 16 * parameters);
+        let barrier = needs_barrier.then_some(GeometryWork::Barrier);
+        for work in uploads.into_iter().chain([command]).chain(barrier).chain(front.preambles.drain(..)) {
+            self.push(state.account, work, Binning::default());
+        }
+        Some((Arc::new(state), front))
+    }
+
+    /// Notes draws that were abandoned.
+    pub(super) fn report(&mut self, runaways: impl IntoIterator<Item = (Account, (u32, Stage))>) {
+        for (account, runaway) in runaways {
+            self.runaways.push(runaway);
+            self.count(account, Counter::DrawsAbandoned, true);
+        }
+    }
+
+    /// A geometry phase cannot read what the raster phase beside it has yet to write, nor write
+    /// what that reads.
+    fn wait_for_geometry_inputs(&mut self, draw: &Draw<'_>, captures: &[Capture]) {
+        let program = &draw.program.0;
+        let preamble = program.fragment.preamble.iter().flat_map(|shader| shader.code.textures());
+        let units = program.vertex.units().chain(preamble.map(|&(unit, _)| unit as usize));
+        let textures = units.filter_map(|unit| *draw.textures.get(unit)?);
+        let mut inputs = textures.map(|(Texture { block, .. }, _)| block).chain(draw.inputs());
+        let is_used = |block: Block, how: Use| {
+            self.still_used.contains(&(block, how))
+                || self.pending.iter().any(|job| job.work.use_of(block) == how)
+        };
+        let is_busy = |&Capture { block, .. }| is_used(block, Use::Sampled) || is_used(block, Use::Target);
+        if inputs.any(|block| is_used(block, Use::Target)) || captures.iter().any(is_busy) {
+            self.finish_pending();
+            self.still_used.clear();
+            self.timing.iter_mut().for_each(|timing| timing.wait());
+        }
+    }
+
+    fn bin(&mut self, group: &Arc<Group>, slices: Vec<Slice>) {
+        let account = group.draw.account;
+        let mut next = 0;
+        for Slice { mut work, mut binning, triangles } in slices {
+            while let Some(open) = self.open.as_mut().filter(|_| next < triangles) {
+                if let Some(binned) = open.render.bin(group, next) {
+                    binning.entries += binned.entries;
+                    binning.bytes.iter_mut().zip(binned.bytes).for_each(|(all, more)| *all += more);
+                    next += 1;
+                } else {
+                    let work = std::mem::replace(&mut work, GeometryWork::Rest);
+                    self.push(account, work, std::mem::take(&mut binning));
+                    self.render_partially();
+                }
+            }
+            self.push(account, work, binning);
+            self.bound_geometry();
+        }
+    }
+}
