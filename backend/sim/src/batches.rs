@@ -89,7 +89,10 @@ impl Batch {
     }
 
     /// The colour targets of a framebuffer that it lacks.
-    fn new_targets(&self, framebuffer: &Framebuffer) -> impl Iterator<Item = (usize, Image)> + use<> {
+    fn new_targets(
+        &self,
+        framebuffer: &Framebuffer,
+    ) -> impl Iterator<Item = (usize, Image)> + use<> {
         let (own, bound) = (self.framebuffer.colors, framebuffer.colors);
         let new = (0..MAX_COLOR_TARGETS).filter(move |&target| own[target].is_none());
         new.filter_map(move |target| Some((target, bound[target]?)))
@@ -150,7 +153,9 @@ impl Context {
         for (target, image) in batch.new_targets(framebuffer) {
             let is_new = !batch.needs(image) && !bound[..target].contains(&Some(image));
             let texture = self.textures.get(&image.texture);
-            let Some(texture) = texture.filter(|_| is_new && self.contents.get(image).stand_in.is_none()) else {
+            let Some(texture) =
+                texture.filter(|_| is_new && self.contents.get(image).stand_in.is_none())
+            else {
                 return false;
             };
             targets.colors[target] = Some(texture.surface(image.level, image.layer));
@@ -191,7 +196,8 @@ impl Context {
     fn measure_tiles(&mut self) {
         let Some(Batch { targets, tiles, .. }) = self.batches.last_mut() else { return };
         let [width, height] = self.gpu.tile_size(targets);
-        *tiles = u64::from(targets.width.div_ceil(width)) * u64::from(targets.height.div_ceil(height));
+        *tiles =
+            u64::from(targets.width.div_ceil(width)) * u64::from(targets.height.div_ceil(height));
         if let Err(error) = self.gpu.check_targets(targets) {
             self.refusal = Some(Error::Device(error.to_string()));
         }

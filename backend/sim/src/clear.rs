@@ -47,7 +47,10 @@ impl Context {
         let mut parts = Parts::empty();
         if self.state.bounds() == surface.rect() {
             parts.set(Parts::VALUES, wipes_color || wipes_depth);
-            parts.set(Parts::STENCIL, framebuffer.stencil == Some(image) && clear.stencil_mask == 0xff);
+            parts.set(
+                Parts::STENCIL,
+                framebuffer.stencil == Some(image) && clear.stencil_mask == 0xff,
+            );
         }
         parts
     }

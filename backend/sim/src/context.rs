@@ -5,8 +5,8 @@ use tilepipe_gpu::description::Driver;
 use tilepipe_gpu::{Block, Command, Gpu, LoadedProgram, RunOptions, Surface, Texture};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    self as pipe, Binding, Blit, BoundState, BufferId, BufferRange, Clear, Draw, Error, Image, Program,
-    ProgramId, QueryId, QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
+    self as pipe, Binding, Blit, BoundState, BufferId, BufferRange, Clear, Draw, Error, Image,
+    Program, ProgramId, QueryId, QueryKind, Rect, StreamTarget, TextureDesc, TextureId,
 };
 
 use crate::batches::Batch;

@@ -43,7 +43,10 @@ impl Context {
 
         let batch = self.batches.last_mut().expect("one has been entered");
         batch.queries.extend(self.queries.counting.keys());
-        let ranges = inputs.program.fragment_buffers().filter_map(|slot| *self.state.uniform_buffers.get(slot)?);
+        let ranges = inputs
+            .program
+            .fragment_buffers()
+            .filter_map(|slot| *self.state.uniform_buffers.get(slot)?);
         batch.fetched_late.extend(ranges.map(|range| range.buffer));
         if self.options.gpu.position_only_binning {
             batch.fetched_late.extend(&inputs.buffers);
@@ -86,13 +89,21 @@ impl Context {
         let batch = &mut self.batches[last];
         // A draw has a copy of each target that it samples.
         let is_live = |&&(texture, _): &&(Texture, _)| !inputs.temporaries.contains(&texture.block);
-        batch.sampled.extend(inputs.textures.iter().flatten().filter(is_live).map(|(_, view)| view.texture));
+        batch
+            .sampled
+            .extend(inputs.textures.iter().flatten().filter(is_live).map(|(_, view)| view.texture));
         batch.fetched.extend(&inputs.buffers);
         batch.captured.extend(written);
         batch.has_draws = true;
     }
 
-    fn submit_with(&mut self, draw: &Draw<'_>, inputs: Inputs, skipped_targets: u8, captures: Option<&[Capture]>) {
+    fn submit_with(
+        &mut self,
+        draw: &Draw<'_>,
+        inputs: Inputs,
+        skipped_targets: u8,
+        captures: Option<&[Capture]>,
+    ) {
         let state = &self.state;
         let counting = self.queries.counting.values().copied().filter(|_| captures.is_none());
         let command = gpu::Draw {
@@ -149,7 +160,15 @@ impl Context {
             uniform_buffers[slot] = Some(self.bytes(range));
             buffers.push(range.buffer);
         }
-        Some(Inputs { program, textures, attributes, indices, uniform_buffers, buffers, temporaries })
+        Some(Inputs {
+            program,
+            textures,
+            attributes,
+            indices,
+            uniform_buffers,
+            buffers,
+            temporaries,
+        })
     }
 
     /// Submits the batches that draw what the program samples. A texture that the framebuffer draws

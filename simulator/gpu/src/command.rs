@@ -2,8 +2,8 @@
 
 use tilepipe_isa::Vec4;
 use tilepipe_pipe::{
-    Blend, Blit, Clear, DepthStencil, Format, IndexType, MAX_ATTRIBUTES, MAX_COLOR_TARGETS, Rasterizer,
-    Rect, SamplerView, Topology, VertexFormat, Viewport,
+    Blend, Blit, Clear, DepthStencil, Format, IndexType, MAX_ATTRIBUTES, MAX_COLOR_TARGETS,
+    Rasterizer, Rect, SamplerView, Topology, VertexFormat, Viewport,
 };
 
 use crate::{Block, Bytes, LoadedProgram, Surface, Texture};

@@ -43,8 +43,8 @@ impl Planes {
         let line_shape = [in_line.div_ceil(2), in_line / 2];
         (0..desc.levels).map(move |level| {
             let size = desc.level_size(level);
-            let [columns, rows] =
-                [0, 1].map(|axis| size[axis].div_ceil((cell[axis] * PAGE_SIDE) << line_shape[axis]));
+            let [columns, rows] = [0, 1]
+                .map(|axis| size[axis].div_ceil((cell[axis] * PAGE_SIDE) << line_shape[axis]));
             let planes = Self {
                 first_line,
                 cell,

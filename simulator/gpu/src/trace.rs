@@ -56,7 +56,10 @@ impl Class {
     /// Each at the place of its discriminant.
     pub const ALL: [Self; 12] = {
         use Class::*;
-        [Commands, Vertices, Parameters, Textures, Depth, Color, Arrays, Uniforms, Feedback, Copies, Queries, Host]
+        [
+            Commands, Vertices, Parameters, Textures, Depth, Color, Arrays, Uniforms, Feedback,
+            Copies, Queries, Host,
+        ]
     };
 }
 

@@ -94,13 +94,20 @@ impl Assembly {
 
     /// Calls `visit` with the vertices of each of these primitives.
     #[inline]
-    pub fn for_each(&self, primitives: Range<u64>, memory: &Memory, mut visit: impl FnMut([Vertex; 3])) {
+    pub fn for_each(
+        &self,
+        primitives: Range<u64>,
+        memory: &Memory,
+        mut visit: impl FnMut([Vertex; 3]),
+    ) {
         let bytes = self.index_bytes(memory);
         for Part { run, instance, primitives } in self.parts(primitives) {
             let vertex = |position: u32| {
                 let index = match self.indices {
                     Indices::From(first) => first.wrapping_add(position),
-                    Indices::Array(kind, ..) => fixed::fetch_index(kind, bytes, run.first + position),
+                    Indices::Array(kind, ..) => {
+                        fixed::fetch_index(kind, bytes, run.first + position)
+                    }
                 };
                 Vertex { index, instance }
             };
@@ -142,7 +149,13 @@ pub struct VertexCache {
 }
 
 impl VertexCache {
-    pub fn assemble(&mut self, from: &Assembly, primitives: Range<u64>, entries: usize, memory: &Memory) {
+    pub fn assemble(
+        &mut self,
+        from: &Assembly,
+        primitives: Range<u64>,
+        entries: usize,
+        memory: &Memory,
+    ) {
         let Self { vertices, corners, places } = self;
         vertices.clear();
         corners.clear();
@@ -165,6 +178,8 @@ impl VertexCache {
             }
             *place
         };
-        from.for_each(primitives, memory, |[a, b, c]| corners.push([look_up(a), look_up(b), look_up(c)]));
+        from.for_each(primitives, memory, |[a, b, c]| {
+            corners.push([look_up(a), look_up(b), look_up(c)])
+        });
     }
 }

@@ -49,7 +49,9 @@ impl TileBuffers {
     pub fn clear(&mut self, clear: &Clear, rect: Rect, places: &[Option<usize>]) {
         let layout = self.layout;
         for target in (0..DEPTH).filter(|&target| clear.mask_of(target) != 0) {
-            let Some(buffer) = places[target].and_then(|place| self.get_mut(place)) else { continue };
+            let Some(buffer) = places[target].and_then(|place| self.get_mut(place)) else {
+                continue;
+            };
             let format = buffer.format;
             let change = |texel: &mut [u8]| clear.color_texel(format, texel);
             match clear.color_mask {

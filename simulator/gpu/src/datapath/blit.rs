@@ -60,7 +60,9 @@ impl Blit {
             width: columns.len() as u32,
             height: rows.len() as u32,
         };
-        rows.iter().flat_map(|rows| columns.iter().map(move |columns| rect(columns, rows))).collect()
+        rows.iter()
+            .flat_map(|rows| columns.iter().map(move |columns| rect(columns, rows)))
+            .collect()
     }
 
     /// The texels that some columns or rows read, joined where no line lies between them.

@@ -133,7 +133,8 @@ impl DrawState {
             main
         };
         let vertex = bind(&program.vertex);
-        let position = program.position.as_ref().filter(|_| render.mode.timed && rasterizes).map(&mut bind);
+        let position =
+            program.position.as_ref().filter(|_| render.mode.timed && rasterizes).map(&mut bind);
         if rasterizes {
             state.fragment = bind(&program.fragment);
         }
@@ -159,8 +160,12 @@ impl DrawState {
                 textures[unit].get_or_insert_with(|| BoundTexture::new(texture, view, memory));
             }
         }
+        // The pass may get those that it lacks later on.
+        let lacked =
+            targets.colors.iter().rev().fold(0, |bits, at| bits << 1 | u8::from(at.is_none()));
+        let skipped_targets = draw.skipped_targets | lacked;
         let colors = std::array::from_fn(|target| {
-            let is_written = targets.colors[target].is_some() && draw.skipped_targets >> target & 1 == 0 && draw.blend.color_mask != 0;
+            let is_written = skipped_targets >> target & 1 == 0 && draw.blend.color_mask != 0;
             fragment.shader.output(Semantic::Color(target as u16)).filter(|_| is_written)
         });
         let is_bound_twice =
@@ -184,7 +189,7 @@ impl DrawState {
             textures: textures.into(),
             buffers,
             queries: draw.queries.iter().map(|&block| (block, memory.buffer_line(block))).collect(),
-            skipped_targets: draw.skipped_targets,
+            skipped_targets,
             order: order(draw, &fragment.shader, &colors, samples),
             is_opaque: !is_serial && replaces_all(draw, &colors, targets),
             is_serial,

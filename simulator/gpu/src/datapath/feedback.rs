@@ -68,7 +68,10 @@ impl Streamed {
             warps.into_iter().zip(vertices.chunks(draw.mode.warp_size)).map(fetch).collect();
         let scripts = Arc::new(scripts);
         let work = |(warp, lines, attributes, count)| {
-            (GeometryWork::Vertices { warp, scripts: Arc::clone(&scripts), lines, attributes }, count)
+            (
+                GeometryWork::Vertices { warp, scripts: Arc::clone(&scripts), lines, attributes },
+                count,
+            )
         };
         Self { bytes, warps: fetched.into_iter().map(work).collect() }
     }

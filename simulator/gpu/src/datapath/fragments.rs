@@ -184,7 +184,8 @@ impl Tile<'_, '_> {
             let lines = dataflow.color_lines(self, draw, quads);
             let blended =
                 draw.blend.equations.is_some() || draw.fragment.shader.code.fetches_color();
-            let results = Results { shaded, discarded, written, turns, bytes, blended, was_held, lines };
+            let results =
+                Results { shaded, discarded, written, turns, bytes, blended, was_held, lines };
             self.piece.steps.push(Step::Shade(warp, results));
         }
     }

@@ -163,7 +163,11 @@ impl Group {
             let (start, mut attributes) = (scripts.words.len(), 0);
             if draw.mode.timed {
                 let first = primitives.start + done as u64;
-                front.sources.assembly.index_lines(first..first + count as u64, memory, &mut scripts);
+                front.sources.assembly.index_lines(
+                    first..first + count as u64,
+                    memory,
+                    &mut scripts,
+                );
                 attributes = front.sources.attribute_lines(code, vertices, memory, &mut scripts);
             }
             let triangles = assembler.group.triangles.len();

@@ -53,7 +53,13 @@ impl Preview {
     }
 
     /// What the render would add to a query. Memory must hold all that earlier renders draw.
-    pub fn count(&mut self, render: &Render, query: Block, memory: &mut Memory, workers: &Workers) -> u64 {
+    pub fn count(
+        &mut self,
+        render: &Render,
+        query: Block,
+        memory: &mut Memory,
+        workers: &Workers,
+    ) -> u64 {
         self.borrow_memory(render, memory, workers);
         self.exchange(memory);
         self.counts.get(&query).copied().unwrap_or(0)

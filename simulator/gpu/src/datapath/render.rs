@@ -163,7 +163,8 @@ impl Render {
     }
 
     pub fn draws_into(&self, block: Block) -> bool {
-        self.surfaces().any(|surface| surface.texture.block == block) || self.counted.contains(&block)
+        self.surfaces().any(|surface| surface.texture.block == block)
+            || self.counted.contains(&block)
     }
 
     /// Its draws that have visible triangles.
@@ -266,7 +267,8 @@ impl Render {
         let pixels = u64::from(self.targets.width) * u64::from(self.targets.height);
         if self.mode.timed && pixels > FEWEST_PIXELS && !self.is_trace_kept {
             let mut counts = Counts::new();
-            workers.stream(|sink| counts = self.render_tiles(memory, workers, signatures, sink), sink);
+            workers
+                .stream(|sink| counts = self.render_tiles(memory, workers, signatures, sink), sink);
             counts
         } else {
             self.render_tiles(memory, workers, signatures, sink)
@@ -306,7 +308,8 @@ impl Render {
                     workers.map(tiles, render)
                 };
             let mut pieces = Vec::new();
-            for (&tile, Finished { piece, stores, counts, signature }) in tiles.iter().zip(finished) {
+            for (&tile, Finished { piece, stores, counts, signature }) in tiles.iter().zip(finished)
+            {
                 for (surface, bytes) in stores {
                     memory.write_rect(surface, self.tile_rect(tile), &bytes);
                 }

@@ -57,13 +57,32 @@ impl Ingredients {
             (0..).zip(&mut colors).for_each(|(target, color)| fetch(target, color));
         }
         let (mode, textures, line_shift) = (draw.mode, draw.textures.clone(), memory.line_shift);
-        let (bound, buffers, instance_ids) = (bound.clone(), draw.buffers.clone(), *batch.instance_id());
-        Self { bound, mode, textures, texels, buffers, line_shift, inputs, vertex_ids, instance_ids, colors }
+        let (bound, buffers, instance_ids) =
+            (bound.clone(), draw.buffers.clone(), *batch.instance_id());
+        Self {
+            bound,
+            mode,
+            textures,
+            texels,
+            buffers,
+            line_shift,
+            inputs,
+            vertex_ids,
+            instance_ids,
+            colors,
+        }
     }
 
     fn surroundings<'a>(&'a self, fetch_color: Option<FetchColor<'a>>) -> Surroundings<'a> {
         let Self { mode, line_shift, ref textures, ref texels, ref buffers, .. } = *self;
-        Surroundings { mode, textures, texels: Texels::Kept(texels), buffers, line_shift, fetch_color }
+        Surroundings {
+            mode,
+            textures,
+            texels: Texels::Kept(texels),
+            buffers,
+            line_shift,
+            fetch_color,
+        }
     }
 }
 

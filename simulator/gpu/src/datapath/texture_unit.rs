@@ -3,7 +3,9 @@
 use bit_iter::BitIter;
 use smallvec::SmallVec;
 use tilepipe_isa::{LANES, Lod, Mask, Register, Sample};
-use tilepipe_pipe::{Arithmetic, Field, Filter, Format, Layout, SamplerView, TextureDesc, TextureKind, fixed};
+use tilepipe_pipe::{
+    Arithmetic, Field, Filter, Format, Layout, SamplerView, TextureDesc, TextureKind, fixed,
+};
 use tilepipe_simd::kernels::blend::implied_alpha;
 
 use super::vector::Kernels;

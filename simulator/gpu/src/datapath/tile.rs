@@ -307,7 +307,8 @@ impl<'s> Tile<'_, 's> {
         }
         if let Some(dataflow) = self.dataflow {
             let counted = self.counts.iter().filter(|&&(_, _, count)| count != 0);
-            let store = |&(_, line, _): &_| Step::Store(Stream::over(Class::Queries, line..line + 1));
+            let store =
+                |&(_, line, _): &_| Step::Store(Stream::over(Class::Queries, line..line + 1));
             self.piece.steps.extend(counted.map(store));
             dataflow.close(&mut self, &needless);
         }

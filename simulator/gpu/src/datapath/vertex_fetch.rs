@@ -104,7 +104,9 @@ impl Sources {
         let mut arrays = 0;
         for port in program.inputs() {
             let (attribute, base) = self.attribute(port.semantic);
-            let Attribute::Array { block, offset, stride, format, first_vertex, divisor } = attribute else {
+            let Attribute::Array { block, offset, stride, format, first_vertex, divisor } =
+                attribute
+            else {
                 continue;
             };
             let (start, len) = (scripts.words.len(), memory.bytes(block).len() as u64);

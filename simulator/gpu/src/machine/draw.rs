@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tilepipe_isa::Stage;
+use tilepipe_isa::{Semantic, Stage};
 
 use super::pass::OpenPass;
 use super::{Gpu, Use};
@@ -14,11 +14,16 @@ use crate::{Block, Bytes, Capture, Draw, Texture};
 
 impl Gpu {
     pub(super) fn draw(&mut self, draw: &Draw<'_>) {
-        self.settle_discards(draw.skipped_targets);
+        let shader = &draw.program.0.fragment.main;
+        self.settle_discards(|target| {
+            let writes = shader.output(Semantic::Color(target as u16)).is_some();
+            draw.skipped_targets >> target & 1 == 0 && (writes || shader.code.fetches_color())
+        });
         let Some((state, front)) = self.start_draw(draw, None) else { return };
         self.count(state.account, Counter::Draws, true);
         self.open.iter_mut().for_each(|open| open.render.counted.extend(draw.queries));
-        let count = if state.setup.bounds.area() == 0 { 0 } else { front.sources.assembly.primitives() };
+        let count =
+            if state.setup.bounds.area() == 0 { 0 } else { front.sources.assembly.primitives() };
         let mut is_binned = false;
         for groups in self.groups(count).take_while(|_| state.runaway.get().is_none()) {
             let shade = |primitives: &Range<u64>, scratch: &mut _| {
@@ -64,10 +69,17 @@ impl Gpu {
     }
 
     /// Adds a warp of feedback, which writes the vertices with these numbers.
-    fn capture(&mut self, account: Account, work: GeometryWork, captures: &[Capture], vertices: Range<usize>) {
+    fn capture(
+        &mut self,
+        account: Account,
+        work: GeometryWork,
+        captures: &[Capture],
+        vertices: Range<usize>,
+    ) {
         let mut binning = Binning { corners: vertices.len() as u32, ..Binning::default() };
         let mut bytes = 0;
-        for (begun, &Capture { block, offset, words }) in binning.captured.iter_mut().zip(captures) {
+        for (begun, &Capture { block, offset, words }) in binning.captured.iter_mut().zip(captures)
+        {
             // A line that two warps share is written once.
             let [before, after] = [vertices.start, vertices.end].map(|count| {
                 self.memory.lines_of(Bytes { block, offset, size: count * 4 * words as usize }).end
@@ -100,14 +112,24 @@ impl Gpu {
     }
 
     /// Resolves a draw or a feedback job, and adds what comes before its vertices.
-    fn start_draw(&mut self, draw: &Draw<'_>, captures: Option<&[Capture]>) -> Option<(Arc<DrawState>, Front)> {
+    fn start_draw(
+        &mut self,
+        draw: &Draw<'_>,
+        captures: Option<&[Capture]>,
+    ) -> Option<(Arc<DrawState>, Front)> {
         self.bound_geometry();
         self.wait_for_geometry_inputs(draw, captures.unwrap_or_default());
         let mut uploads = self.send_arrays(draw);
         let inputs = (draw, self.bind_buffers(draw, &mut uploads), captures.is_none());
         let Self { open: Some(open), memory, timing, workers, .. } = self else { return None };
         let (state, mut front) = workers.with(|scratch| {
-            DrawState::new(inputs, &open.render, memory, timing.as_deref_mut(), &mut scratch.executor)
+            DrawState::new(
+                inputs,
+                &open.render,
+                memory,
+                timing.as_deref_mut(),
+                &mut scratch.executor,
+            )
         });
         let needs_barrier =
             !open.unfenced.is_empty() && draw.inputs().any(|block| open.unfenced.contains(&block));
@@ -117,7 +139,9 @@ impl Gpu {
         let parameters = front.vertex.parameters.len().max(state.fragment.parameters.len());
         let command = self.command(2 * STATE_BYTES as usize + 16 * parameters);
         let barrier = needs_barrier.then_some(GeometryWork::Barrier);
-        for work in uploads.into_iter().chain([command]).chain(barrier).chain(front.preambles.drain(..)) {
+        for work in
+            uploads.into_iter().chain([command]).chain(barrier).chain(front.preambles.drain(..))
+        {
             self.push(state.account, work, Binning::default());
         }
         Some((Arc::new(state), front))
@@ -143,7 +167,8 @@ impl Gpu {
             self.still_used.contains(&(block, how))
                 || self.pending.iter().any(|job| job.work.use_of(block) == how)
         };
-        let is_busy = |&Capture { block, .. }| is_used(block, Use::Sampled) || is_used(block, Use::Target);
+        let is_busy =
+            |&Capture { block, .. }| is_used(block, Use::Sampled) || is_used(block, Use::Target);
         if inputs.any(|block| is_used(block, Use::Target)) || captures.iter().any(is_busy) {
             self.finish_pending();
             self.still_used.clear();

@@ -163,29 +163,31 @@ impl Gpu {
         GeometryWork::Command(Stream::over(Class::Commands, lines))
     }
 
-    /// A discard must reach memory before anything else is drawn, unless that skips its target.
-    pub(super) fn settle_discards(&mut self, skipped_targets: u8) {
-        let Some(OpenPass { render, .. }) = &self.open else { return };
-        let is_seen = |&(bound, _): &(usize, _)| {
-            bound >= MAX_COLOR_TARGETS || skipped_targets >> bound & 1 == 0
-        };
-        let places = render.places.into_iter().enumerate().filter(is_seen);
-        if places.filter_map(|(_, place)| render.attachments[place?]).any(|at| at.is_discarded) {
-            self.restart_render();
-        }
-    }
-
-    /// Takes back the discard of each colour target after the first that a clear replaces, so that
-    /// a pass can use pixel local storage more than once.
-    fn revive_cleared(&mut self, clear: &Clear, rect: Rect) {
+    /// Makes discarded targets zero before a clear or a draw, unless they come after the first and
+    /// it does not `use` them. Those are cleared on the chip, so that a pass can use pixel local
+    /// storage more than once. Any other discard must reach memory.
+    pub(super) fn settle_discards(&mut self, uses: impl Fn(usize) -> bool) {
         let Some(OpenPass { render, .. }) = &mut self.open else { return };
-        let parts = render.cleared_parts(clear, rect);
-        let targets = render.attachments.iter_mut().zip(parts).take(MAX_COLOR_TARGETS).skip(1);
-        for (attachment, [_, whole]) in targets {
-            let Some(attachment) = attachment.as_mut().filter(|at| at.is_discarded) else { continue };
-            if !whole.is_empty() && (attachment.is_blank() || attachment.surface.rect() == rect) {
-                (attachment.is_discarded, attachment.is_sent) = (false, None);
+        let is_later = |bound: usize| (1..MAX_COLOR_TARGETS).contains(&bound);
+        let Targets { width, height, .. } = render.targets;
+        let (whole, mut restarts) = (Rect { x: 0, y: 0, width, height }, false);
+        for (bound, place) in render.places.into_iter().enumerate() {
+            let attachment = place.and_then(|place| render.attachments[place].as_mut());
+            match attachment.filter(|at| at.is_discarded && (!is_later(bound) || uses(bound))) {
+                Some(at) if is_later(bound) && (at.is_blank() || at.surface.rect() == whole) => {
+                    (at.is_discarded, at.is_sent) = (false, None);
+                    let skipped_targets = !(1 << bound);
+                    render.bin_clear(
+                        Clear { color_mask: 0xf, skipped_targets, ..Clear::default() },
+                        whole,
+                    );
+                }
+                Some(_) => restarts = true,
+                None => {}
             }
+        }
+        if restarts {
+            self.restart_render();
         }
     }
 
@@ -233,11 +235,10 @@ impl Gpu {
     }
 
     pub(super) fn clear(&mut self, clear: Clear, rect: Rect) {
+        self.settle_discards(|target| clear.mask_of(target) != 0);
         if self.open.as_ref().is_some_and(|open| open.render.is_full() || open.is_long()) {
             self.render_partially();
         }
-        self.revive_cleared(&clear, rect);
-        self.settle_discards(clear.skipped_targets);
         let Some(OpenPass { render, .. }) = &mut self.open else { return };
         let account = render.account;
         let bytes = if rect.area() == 0 { 0 } else { render.bin_clear(clear, rect) };

@@ -39,7 +39,10 @@ impl Work {
             Self::Render(render) => {
                 let targets = render.surfaces().map(|target| (target.texture.block, Use::Target));
                 let counted = render.counted.iter().map(|&block| (block, Use::Target));
-                targets.chain(counted).chain(render.sampled.iter().map(|&block| (block, Use::Sampled))).collect()
+                targets
+                    .chain(counted)
+                    .chain(render.sampled.iter().map(|&block| (block, Use::Sampled)))
+                    .collect()
             }
             Self::Transfer(transfer) => {
                 transfer.blocks().into_iter().zip([Use::Sampled, Use::Target]).collect()

@@ -26,7 +26,8 @@ pub struct UniformBuffers {
 impl UniformBuffers {
     /// Notes a write of the processor's. Says whether the draws that read it pay for its upload.
     pub fn defers_write(&mut self, bytes: Bytes) -> bool {
-        let overlaps = |read: &Range<usize>| read.start < bytes.range().end && bytes.offset < read.end;
+        let overlaps =
+            |read: &Range<usize>| read.start < bytes.range().end && bytes.offset < read.end;
         let defers = self.read.get(&bytes.block).is_some_and(overlaps);
         self.overwritten.extend(defers.then_some(bytes.block));
         defers
@@ -40,13 +41,18 @@ impl UniformBuffers {
 
 impl Gpu {
     /// A draw's uniform buffers. It adds the uploads that they need to `uploads`.
-    pub(super) fn bind_buffers(&mut self, draw: &Draw<'_>, uploads: &mut Vec<GeometryWork>) -> BoundBuffers {
+    pub(super) fn bind_buffers(
+        &mut self,
+        draw: &Draw<'_>,
+        uploads: &mut Vec<GeometryWork>,
+    ) -> BoundBuffers {
         if draw.buffers.is_empty() {
             return BoundBuffers::default();
         }
         let bind = |(slot, bytes): (usize, &Option<Bytes>)| {
             let bytes = (*bytes)?;
-            let (version, latest) = (self.memory.version(bytes.block), &self.uniform_buffers.latest);
+            let (version, latest) =
+                (self.memory.version(bytes.block), &self.uniform_buffers.latest);
             match latest.get(&slot).filter(|known| (known.0, known.1) == (bytes, version)) {
                 Some((_, _, bound)) => Some(bound.clone()),
                 None => {
@@ -77,6 +83,11 @@ impl Gpu {
         } else {
             (memory.buffer_line(block), bytes.offset as u64)
         };
-        BoundBuffer { block, contents, range, address: (u64::from(line) << memory.line_shift) + offset }
+        BoundBuffer {
+            block,
+            contents,
+            range,
+            address: (u64::from(line) << memory.line_shift) + offset,
+        }
     }
 }

@@ -133,7 +133,8 @@ impl Costs {
         let [more_reads, writes] =
             [reads.get(3..).unwrap_or_default(), writes].map(|entries| self.list(entries));
         let reads = [0, 1, 2].map(|at| reads.get(at).copied().unwrap_or(NOTHING));
-        let uses_memory = pipe == Pipe::Texture || info.array_reads + info.array_writes + info.buffer_reads != 0;
+        let uses_memory =
+            pipe == Pipe::Texture || info.array_reads + info.array_writes + info.buffer_reads != 0;
         self.instructions.push(Instruction {
             pipe,
             uses_memory,

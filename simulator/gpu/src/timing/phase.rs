@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::links::Links;
+use super::port::Cycle;
 use super::{Ledger, Timing, Until};
 use crate::Description;
 use crate::stats::{Counter, Frame, Track};

@@ -177,7 +177,8 @@ impl Resident {
         let (&taps, words) = taps.unwrap_or((&0, words));
         let flagged = words.iter().take_while(|&word| word & (ARRAY | UNIFORM) != 0).count();
         let (flagged, texels) = words.split_at(flagged);
-        let (arrays, uniforms) = flagged.split_at(flagged.partition_point(|word| word & ARRAY != 0));
+        let (arrays, uniforms) =
+            flagged.split_at(flagged.partition_point(|word| word & ARRAY != 0));
         Accesses { arrays, uniforms, texels, samples: (header & !TAPS) >> SAMPLES_SHIFT, taps }
     }
 

@@ -263,7 +263,9 @@ pub fn run<V: Lanes>(
         (Layout::Compressed(Codec::Etc1), _) => {
             kernel!(V, source.sample::<V, _>(Etc1, request, out, read))
         }
-        (Layout::Color(_) | Layout::DepthStencil { .. } | Layout::Compressed(_), _) => return false,
+        (Layout::Color(_) | Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
+            return false;
+        }
     }
     true
 }

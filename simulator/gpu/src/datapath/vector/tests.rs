@@ -52,7 +52,14 @@ fn samplers() -> impl Strategy<Value = Sampler> {
     let anisotropy = prop::sample::select(&[1, 1, 1, 4]);
     (prop::array::uniform3(wrap), filters, lod_range, anisotropy).prop_map(
         |(wrap, (min, mag, mip, switches_at_zero), lod_range, max_anisotropy)| Sampler {
-            wrap, min, mag, mip, lod_range, max_anisotropy, switches_at_zero, ..Sampler::default()
+            wrap,
+            min,
+            mag,
+            mip,
+            lod_range,
+            max_anisotropy,
+            switches_at_zero,
+            ..Sampler::default()
         },
     )
 }

@@ -8,8 +8,17 @@ use crate::timing::port::{Cycle, FRACTION, ticks_each};
 
 /// The causes of a core's cycle while it holds warps.
 const ISSUES: [Counter; 3] = [IssueVertex, IssueFragment, IssuePreamble];
-pub const WAITS: [Counter; 9] =
-    [AluBusy, SpecialBusy, TextureBusy, Dependency, TextureWait, ArrayWait, UniformWait, BranchWait, LaunchWait];
+pub const WAITS: [Counter; 9] = [
+    AluBusy,
+    SpecialBusy,
+    TextureBusy,
+    Dependency,
+    TextureWait,
+    ArrayWait,
+    UniformWait,
+    BranchWait,
+    LaunchWait,
+];
 
 impl Ledger {
     fn sum(&self, counters: &[Counter]) -> u64 {

@@ -113,7 +113,15 @@ impl Ledger {
         let [cycles, primitives, rasterized, shaded, dram_bytes] = [(); 5].map(|()| zeros());
         let tile_height = (height != tile_size).then_some(height);
         pass.tile_map = (columns * rows != 0).then_some(TileMap {
-            tile_size, tile_height, columns, rows, cycles, primitives, rasterized, shaded, dram_bytes
+            tile_size,
+            tile_height,
+            columns,
+            rows,
+            cycles,
+            primitives,
+            rasterized,
+            shaded,
+            dram_bytes,
         });
     }
 
