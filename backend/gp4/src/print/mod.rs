@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, SystemValue, TextureTarget};
+use tilepipe_ir::{Interpolation, Semantic, Shader, Stage, TextureTarget};
 
 use crate::Listing;
 use crate::code::{
-    Address, Bank, Code, Instruction, LETTERS, Lane, Opcode, Place, Shape, Term, Test, Type,
-    is_one_source, same_register,
+    Code, Instruction, LETTERS, Lane, Opcode, Place, Shape, Term, Test, Type, is_one_source,
+    same_register,
 };
 
 /// Where the comments start.
@@ -18,6 +18,8 @@ const COMMENT_COLUMN: usize = 64;
 macro_rules! put {
     ($text:expr, $($format:tt)*) => {{ let _ = write!($text, $($format)*); }};
 }
+
+mod operand;
 
 struct Printer<'a> {
     shader: &'a Shader,
@@ -213,139 +215,6 @@ impl Printer<'_> {
         self.text += instruction.sets.map_or("", |register| [".CC", ".CC1"][usize::from(register)]);
         if instruction.source_type() == Type::Float && instruction.terms().any(has_no_spelling) {
             self.text += ".NTC";
-        }
-    }
-
-    fn source(&mut self, lanes: [Term; 4], data_type: Type) {
-        let first = lanes[0];
-        if first.is_literal() {
-            return self.literal(lanes, data_type);
-        }
-        let bar = if first.absolute { "|" } else { "" };
-        self.text.extend([if first.negate { "-" } else { "" }, bar]);
-        self.register(first.place);
-        self.text.extend(swizzle(lanes.map(|term| term.place.component())));
-        self.text += bar;
-    }
-
-    fn literal(&mut self, lanes: [Term; 4], data_type: Type) {
-        let bits = lanes.map(|term| if let Place::Literal(bits) = term.place { bits } else { 0 });
-        let is_scalar = bits == [bits[0]; 4];
-        if data_type == Type::Float && lanes.iter().any(has_no_spelling) {
-            put!(self.text, "bits{}{}", self.raw_literals.len(), if is_scalar { ".x" } else { "" });
-            return self.raw_literals.push(bits);
-        }
-        self.text.push('{');
-        for (position, &bits) in bits[..if is_scalar { 1 } else { 4 }].iter().enumerate() {
-            self.text += if position > 0 { ", " } else { "" };
-            match data_type {
-                Type::Signed => put!(self.text, "{}", bits.cast_signed()),
-                Type::Unsigned if bits < 1 << 16 => put!(self.text, "{bits}"),
-                Type::Unsigned => put!(self.text, "{bits:#x}"),
-                Type::Float => put!(self.text, "{:?}", f32::from_bits(bits)),
-            }
-        }
-        self.text += if is_scalar { "}.x" } else { "}" };
-    }
-
-    fn selectors(&mut self, lanes: [Term; 4]) {
-        let read = lanes.iter().find(|term| !term.is_literal()).expect("`SWZ` reads a register");
-        self.register(read.place);
-        for term in lanes {
-            match term.place {
-                Place::Literal(bits) => put!(self.text, ", {}", f32::from_bits(bits)),
-                place => {
-                    put!(
-                        self.text,
-                        ", {}{}",
-                        if term.negate { "-" } else { "" },
-                        LETTERS[place.component()]
-                    );
-                }
-            }
-        }
-    }
-
-    fn register(&mut self, place: Place) {
-        let bank = match place {
-            Place::Fixed(bank, _) => bank,
-            Place::Literal(_) => unreachable!("a literal is in no register"),
-            Place::Var(var) => {
-                self.registers = self.registers.max(var.0 / 4 + 1);
-                return put!(self.text, "R{}", var.0 / 4);
-            }
-        };
-        match bank {
-            Bank::Input(input) => self.input(input),
-            Bank::Output(output) => self.output(output),
-            Bank::Uniform(register) => put!(self.text, "program.local[{register}]"),
-            Bank::System(SystemValue::VertexId) => self.text += "vertex.id",
-            Bank::System(SystemValue::InstanceId) => self.text += "vertex.instance",
-            Bank::Target(output) => {
-                self.options.insert("TP_framebuffer_fetch");
-                if let Semantic::Color(target) = self.shader.outputs[output as usize].semantic {
-                    put!(self.text, "fragment.target[{target}]");
-                }
-            }
-            Bank::Table(address) => self.member("table", Declaration::Table, address),
-            Bank::Buffer(address) => self.member("buffer", Declaration::Buffer, address),
-            Bank::Memory(address) => self.member("array", Declaration::Array, address),
-            Bank::Spill(member) => {
-                self.spills = self.spills.max(member + 1);
-                put!(self.text, "spill[{member}]");
-            }
-            Bank::Discard => {
-                self.declarations.insert(Declaration::Discard);
-                self.text += "RC";
-            }
-        }
-    }
-
-    fn member(&mut self, name: &str, declaration: fn(u16) -> Declaration, address: Address) {
-        self.declarations.insert(declaration(address.array));
-        put!(self.text, "{name}{}[", address.array);
-        if let Some(index) = address.index {
-            self.register(Place::Var(index));
-            put!(self.text, ".{}", LETTERS[index.index() % 4]);
-        }
-        match (address.index, address.offset) {
-            (Some(_), 0) => self.text.push(']'),
-            (Some(_), offset) => put!(self.text, " + {offset}]"),
-            (None, offset) => put!(self.text, "{offset}]"),
-        }
-    }
-
-    fn input(&mut self, input: u32) {
-        let port = self.shader.inputs[input as usize];
-        match (port.semantic, self.shader.stage, port.interpolation) {
-            (Semantic::Generic(slot), Stage::Vertex, _) => put!(self.text, "vertex.attrib[{slot}]"),
-            (Semantic::Generic(slot), _, Interpolation::Perspective) => {
-                put!(self.text, "fragment.attrib[{slot}]");
-            }
-            (Semantic::Generic(slot), ..) => {
-                self.declarations.insert(Declaration::Varying(input));
-                put!(self.text, "varying{slot}");
-            }
-            (Semantic::Face, ..) => self.text += "fragment.facing",
-            (Semantic::PointCoord, ..) => {
-                self.options.insert("TP_point_coord");
-                self.text += "fragment.pointcoord";
-            }
-            _ => self.text += "fragment.position",
-        }
-    }
-
-    fn output(&mut self, output: u32) {
-        match (self.shader.outputs[output as usize].semantic, self.shader.stage) {
-            (Semantic::Generic(slot), _) => put!(self.text, "result.attrib[{slot}]"),
-            (Semantic::Color(0), _) => self.text += "result.color",
-            (Semantic::Color(target), _) => {
-                self.options.insert("ARB_draw_buffers");
-                put!(self.text, "result.color[{target}]");
-            }
-            (Semantic::PointSize, _) => self.text += "result.pointsize",
-            (_, Stage::Vertex) => self.text += "result.position",
-            (_, Stage::Fragment) => self.text += "result.depth",
         }
     }
 }
