@@ -158,7 +158,8 @@ pub struct Linked {
     /// The active uniforms, samplers included. The shaders may read a `SAMP` register that none of
     /// them has, but nothing depends on what they find there.
     pub uniforms: Vec<Uniform>,
-    /// The whole `CONST` file as it starts: zeros and uniform initialisers.
+    /// The whole `CONST` file as it starts: zeros, uniform initialisers, and the constant arrays
+    /// that the code indexes at run time.
     pub constants: Vec<Vec4>,
     /// The active uniform blocks, in the order of their slots.
     pub blocks: Vec<UniformBlock>,

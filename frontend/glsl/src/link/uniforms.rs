@@ -2,11 +2,13 @@
 //! once the lowering of either stage reaches it. A sampler may turn out to be
 //! [unread](super::samplers) later.
 
+use rustc_hash::FxHashMap;
 use tilepipe_ir::{SamplerType, Shader, Vec4};
 
 use super::Sources;
 use super::blocks::Blocks;
 use super::globals::Globals;
+use crate::builtin::CLIP_PLANES;
 use crate::diagnostic::{Result, bail};
 use crate::tree::{Initializer, Storage, Variable};
 use crate::types::{Extent, Type};
@@ -33,6 +35,10 @@ pub struct Uniforms {
     pub constants: Vec<Vec4>,
     samplers: Vec<SamplerType>,
     pub blocks: Blocks,
+    /// The first register of each constant array that lies among the uniforms.
+    tables: FxHashMap<Vec<Vec4>, u32>,
+    /// The registers that are left for those, even if every uniform turns out to be active.
+    spare: u32,
 }
 
 impl Uniforms {
@@ -40,7 +46,12 @@ impl Uniforms {
         let variables = units.iter().flat_map(|unit| &unit.module().variables);
         let uniforms = variables.filter(|variable| variable.storage == Storage::Uniform);
         let declared = Globals::merge(uniforms, units[0].version())?;
+        let sizes = declared.variables.iter().map(|uniform| uniform.ty.extent().registers);
+        // The link may yet add the clip planes.
+        let reserved = sizes.fold(CLIP_PLANES, u32::saturating_add);
         Ok(Self {
+            tables: FxHashMap::default(),
+            spare: units[0].module().limits.constants.saturating_sub(reserved),
             usage: vec![Usage::default(); declared.variables.len()],
             declared,
             demand: Default::default(),
@@ -74,6 +85,18 @@ impl Uniforms {
             None => self.allocate(position, user.limits())?,
         };
         Ok((first, self.declared.variables[position].ty.extent()))
+    }
+
+    /// The first of some `CONST` registers that hold `values`, if there is room for them.
+    pub fn table(&mut self, values: Vec<Vec4>) -> Option<u32> {
+        if let Some(&first) = self.tables.get(&values) {
+            return Some(first);
+        }
+        self.spare = self.spare.checked_sub(values.len() as u32)?;
+        let first = self.constants.len() as u32;
+        self.constants.extend(&values);
+        self.tables.insert(values, first);
+        Some(first)
     }
 
     /// As in Mesa, a uniform with an initialiser is active even if no code reaches it.

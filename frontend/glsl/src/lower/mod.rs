@@ -8,6 +8,7 @@ mod call;
 mod expression;
 mod place;
 mod statement;
+mod subscript;
 
 use rustc_hash::FxHashSet;
 use tilepipe_ir::{Array, File};

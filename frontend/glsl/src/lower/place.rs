@@ -1,11 +1,9 @@
 //! Parts of variables: fields, swizzles and subscripts, and loads and stores through them.
-//!
-//! Every index is clamped to its own array, matrix or vector when it is evaluated.
 
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
-use tilepipe_ir::{Array, Dst, File, Indirect, Opcode, Src, Swizzle, WriteMask};
+use tilepipe_ir::{Array, Dst, File, Indirect, Opcode, Src, Swizzle};
 
 use super::Lowerer;
 use crate::diagnostic::Result;
@@ -14,7 +12,7 @@ use crate::tree::{Constant, Effect, ExpressionId, ExpressionKind};
 use crate::types::{Extent, Field, Order, Scalar, Type};
 
 #[derive(Clone)]
-enum Root {
+pub enum Root {
     Registers(File, Array),
     /// The uniform buffer in this slot, where matrices lie in this order.
     Buffer(u8, Order),
@@ -25,14 +23,14 @@ enum Root {
 
 #[derive(Clone)]
 pub struct Place {
-    root: Root,
+    pub root: Root,
     /// Registers from the start of the root, or bytes in a buffer.
-    offset: u32,
+    pub offset: u32,
     /// More registers, known only at run time, and the `ADDR` register that holds the same.
-    run_time_offset: Option<(Operand, Indirect)>,
-    lanes: Swizzle,
+    pub run_time_offset: Option<(Operand, Indirect)>,
+    pub lanes: Swizzle,
     /// An index into so many of `lanes`, known only at run time.
-    run_time_lane: Option<(Operand, u8)>,
+    pub run_time_lane: Option<(Operand, u8)>,
     /// Each `SAMP` register at which the place may start, with the boolean that says so.
     pub samplers: SmallVec<[(Operand, u32); 1]>,
 }
@@ -80,7 +78,7 @@ impl Place {
         (self.offset, *order) = (self.offset + offset, own_order);
     }
 
-    fn advance(&mut self, by: Extent) {
+    pub fn advance(&mut self, by: Extent) {
         self.offset += by.registers;
         self.samplers.iter_mut().for_each(|(_, sampler)| *sampler += by.samplers);
     }
@@ -137,104 +135,6 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    fn subscript(&mut self, mut place: Place, ty: &Type, index: Operand) -> Place {
-        let (element, len) = ty.subscripted().expect("the checker has accepted the subscript");
-        let (stride, len) = (element.extent(), len.unwrap_or(i32::MAX.cast_unsigned()));
-        let constant = index.bits().map(|bits| bits[0].cast_signed().max(0).cast_unsigned());
-        let constant = constant.map(|index| index.min(len - 1));
-        if let Root::Buffer(slot, order) = &mut place.root {
-            let bytes = element.stride(*order);
-            // The parts of a vector and of a row-major matrix do not each start a register.
-            let is_spread = ty.is_array() || !ty.is_vector() && *order == Order::ColumnMajor;
-            match constant {
-                _ if !is_spread => place = self.out_of_buffer(place, ty),
-                Some(index) if ty.block().is_some() => *slot += index as u8,
-                Some(index) => place.offset += index * bytes,
-                None => {
-                    let index = self.clamp(index, len);
-                    self.move_at_run_time(&mut place, index, bytes / 16);
-                }
-            }
-            if is_spread {
-                return place;
-            }
-        }
-        match (constant, ty.is_vector()) {
-            (Some(lane), true) => place.lanes = place.lanes.then(Swizzle::splat(lane as u8)),
-            (Some(index), false) => place.advance(stride.times(index)),
-            (None, true) => place.run_time_lane = Some((self.clamp(index, len), len as u8)),
-            (None, false) => {
-                if stride.samplers > 0 {
-                    self.choose_sampler(&mut place, index, len, stride.samplers);
-                }
-                if stride.registers > 0 {
-                    self.choose_register(&mut place, index, len, stride.registers);
-                }
-            }
-        }
-        place
-    }
-
-    fn clamp(&mut self, index: Operand, len: u32) -> Operand {
-        let raised = self.emitter.op(Opcode::Imax, &[index, Operand::int(0)]);
-        self.emitter.op(Opcode::Imin, &[raised, Operand::int(len - 1)])
-    }
-
-    fn choose_sampler(&mut self, place: &mut Place, index: Operand, len: u32, stride: u32) {
-        let index = self.clamp(index, len);
-        let earlier = std::mem::take(&mut place.samplers);
-        for element in 0..len {
-            let chosen = self.emitter.op(Opcode::Useq, &[index, Operand::int(element)]);
-            for &(condition, first) in &earlier {
-                let both = self.emitter.op(Opcode::And, &[condition, chosen]);
-                place.samplers.push((both, first + element * stride));
-            }
-        }
-    }
-
-    fn choose_register(&mut self, place: &mut Place, index: Operand, len: u32, stride: u32) {
-        let (file, array) = match place.root {
-            Root::Registers(file, array) => (file, array),
-            Root::Buffer(..) => unreachable!("a buffer is indexed by its layout"),
-            Root::Constant(ref value) | Root::Value(ref value) => {
-                let (start, len) = (std::mem::take(&mut place.offset) as usize, len * stride);
-                let first = self.emitter.temps(len);
-                self.emitter.store_all(first, &value[start..][..len as usize]);
-                (File::Temp, Array { first, len })
-            }
-        };
-        place.root = Root::Registers(file, array);
-        self.declare_array(file, array);
-        // TGSI clamps to the whole variable, which is enough if each register is an element.
-        let index = if array.len == len { index } else { self.clamp(index, len) };
-        self.move_at_run_time(place, index, stride);
-    }
-
-    /// Moves `place` on by `offset` times `stride` registers.
-    fn move_at_run_time(&mut self, place: &mut Place, mut offset: Operand, stride: u32) {
-        if stride > 1 {
-            offset = self.emitter.op(Opcode::Umul, &[offset, Operand::int(stride)]);
-        }
-        if let Some((earlier, _)) = place.run_time_offset {
-            offset = self.emitter.op(Opcode::Uadd, &[earlier, offset]);
-        }
-        let address = self.emitter.builder.address().masked(WriteMask::X);
-        self.emitter.emit(Opcode::Uarl, Some(address), &[offset]);
-        // The validator refuses a shader with more address registers than fit here.
-        let indirect = Indirect { register: address.index as u16, component: 0 };
-        place.run_time_offset = Some((offset, indirect));
-    }
-
-    fn declare_array(&mut self, file: File, array: Array) {
-        if self.arrays.insert((file, array.first)) {
-            let shader = &mut self.emitter.builder.shader;
-            match file {
-                File::Const => shader.constant_arrays.push(array),
-                _ => shader.temp_arrays.push(array),
-            }
-        }
-    }
-
     /// The registers of `place` themselves, so a later store changes the result.
     pub(super) fn load(&mut self, place: &Place, ty: &Type) -> Value {
         let mut value = Value::new();
@@ -260,7 +160,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The value of a place in a buffer. Any other place stays as it is.
-    fn out_of_buffer(&mut self, place: Place, ty: &Type) -> Place {
+    pub(super) fn out_of_buffer(&mut self, place: Place, ty: &Type) -> Place {
         let Root::Buffer(..) = place.root else { return place };
         Place::new(Root::Value(self.load(&place, ty)[..].into()))
     }

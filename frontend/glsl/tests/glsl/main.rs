@@ -12,6 +12,7 @@ mod run;
 mod snapshot;
 mod spelling;
 mod switches;
+mod tables;
 mod textures;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         functions::trials(),
         switches::trials(),
         blocks::trials(),
+        tables::trials(),
         textures::trials(),
         pixel_local::trials(),
         feedback::trials(),
