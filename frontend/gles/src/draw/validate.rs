@@ -1,6 +1,6 @@
 //! Turns dirty bits into `pipe` bindings, just before a clear or draw.
 
-use tilepipe_pipe::{Binding, Clear, Framebuffer};
+use tilepipe_pipe::{Binding, Blend, Clear, Framebuffer};
 
 use super::Inputs;
 use crate::{
@@ -67,8 +67,15 @@ impl Context {
         if dirty.contains(Dirty::DEPTH_STENCIL) {
             driver.bind(Binding::DepthStencil(state.pipe_depth_stencil()));
         }
-        if dirty.contains(Dirty::BLEND) {
-            driver.bind(Binding::Blend(state.pipe_blend()));
+        let has_pixel_local = self.framebuffers.pixel_local.is_enabled;
+        if dirty.contains(Dirty::BLEND) || has_pixel_local && dirty.contains(Dirty::PROGRAM) {
+            let executable = self.program.as_ref().map(|program| &program.executable);
+            // The colour mask is for colours, and such a program writes none.
+            let blend = match executable.filter(|it| it.uses_pixel_local && it.outputs.is_empty()) {
+                Some(_) => Blend { equations: None, color_mask: 0xf },
+                None => state.pipe_blend(),
+            };
+            driver.bind(Binding::Blend(blend));
             driver.bind(Binding::BlendColor(state.blend_color));
         }
     }

@@ -78,7 +78,7 @@ impl Context {
             self.framebuffers.pixel_local.image.invalidate(&mut *self.device.lock()?);
         }
         self.framebuffers.pixel_local.is_enabled = on;
-        self.dirty |= Dirty::FRAMEBUFFER | Dirty::PROGRAM;
+        self.dirty |= Dirty::FRAMEBUFFER | Dirty::PROGRAM | Dirty::BLEND;
         Ok(())
     }
 }

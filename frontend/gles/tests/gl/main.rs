@@ -9,6 +9,7 @@ mod drawing;
 mod framebuffers;
 mod frames;
 mod heap;
+mod images;
 mod journal;
 mod memory;
 mod objects;
