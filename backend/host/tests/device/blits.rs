@@ -3,7 +3,7 @@
 use rand::Rng;
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::{Script, check_with_simulator};
 
 /// Blits between random corners, which may lie outside the images.
 fn blit(script: &mut Script, dst: Image, src: Image, aspect: Aspect) {
@@ -33,7 +33,7 @@ fn target(script: &mut Script, format: Format) -> Image {
 #[test]
 fn colours_of_every_format() {
     let formats = FormatSet::of(Format::is_color_target);
-    check(6, |script| {
+    check_with_simulator(6, |script| {
         for from in formats.iter() {
             let others: Vec<_> = formats.iter().filter(|&to| from.converts_to(to)).collect();
             let common = if from.converts_to(Format::Rgba8) { Format::Rgba8 } else { from };
@@ -49,7 +49,7 @@ fn colours_of_every_format() {
 #[test]
 fn depth_and_stencil_of_every_pair_of_formats() {
     let formats = FormatSet::of(|format| !format.is_color());
-    check(4, |script| {
+    check_with_simulator(4, |script| {
         for (from, to) in formats.iter().flat_map(|from| formats.iter().map(move |to| (from, to))) {
             let depth = from.depth_bits() != 0 && to.depth_bits() != 0;
             let stencil = from.has_stencil() && to.has_stencil();
@@ -68,7 +68,7 @@ fn depth_and_stencil_of_every_pair_of_formats() {
 
 #[test]
 fn a_blit_keeps_its_place_among_clears() {
-    check(20, |script| {
+    check_with_simulator(20, |script| {
         let framebuffers = [(); 2].map(|()| {
             script.targets([40, 40], 1, &[Format::Rgba8]);
             script.framebuffer

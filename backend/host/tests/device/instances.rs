@@ -4,7 +4,7 @@ use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::{Script, check_with_simulator};
 use crate::shaders::{COLOR, PASS_ON, SAMPLING_VERTEX, STREAMED, STREAMING_VERTEX};
 use crate::states::TOPOLOGIES;
 
@@ -36,7 +36,7 @@ fn bind_instanced(script: &mut Script, elements: usize) {
 
 #[test]
 fn instances_of_runs_of_every_topology() {
-    check(8, |script| {
+    check_with_simulator(8, |script| {
         script.targets([24, 24], 1, &[Rgba32f]);
         script.accumulate();
         script.program(INSTANCED_VERTEX, COLOR);
@@ -74,7 +74,7 @@ fn instances_of_runs_of_every_topology() {
 
 #[test]
 fn streamed_words_go_to_each_target_in_order() {
-    check(8, |script| {
+    check_with_simulator(8, |script| {
         script.program(STREAMING_VERTEX, STREAMED);
         let vertices = script.vertices(300, 1.0);
         for topology in TOPOLOGIES {
@@ -103,7 +103,7 @@ fn streamed_words_go_to_each_target_in_order() {
 
 #[test]
 fn streams_keep_their_place_among_draws() {
-    check(6, |script| {
+    check_with_simulator(6, |script| {
         script.targets([40, 40], 1, &[Rgba8]);
         let picture = script.framebuffer;
         script.bind_sampler(picture.colors[0].unwrap());

@@ -4,12 +4,12 @@ use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::{Script, check_with_simulator};
 use crate::shaders::{COLOR, FRAGMENT, PASS_ON};
 
 #[test]
 fn overlapping_queries_count_the_samples_that_pass() {
-    check(30, |script| {
+    check_with_simulator(30, |script| {
         let programs: Vec<_> = FRAGMENT.iter().map(|text| script.program(PASS_ON, text)).collect();
         for id in 0..6 {
             if id == 0 || script.one_in(3) {

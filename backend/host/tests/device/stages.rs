@@ -4,7 +4,7 @@ use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
-use crate::harness::check;
+use crate::harness::{check, check_with_simulator};
 use crate::shaders::{
     CENTROID, COLOR, FRAGMENT, NUMBERING_VERTEX, PASS_ON, STREAMED, STREAMING_VERTEX,
 };
@@ -13,7 +13,7 @@ use crate::states::{TOPOLOGIES, color_formats};
 #[test]
 fn attributes_of_every_format() {
     use ComponentType::*;
-    check(12, |script| {
+    check_with_simulator(12, |script| {
         script.program(STREAMING_VERTEX, STREAMED);
         let mut noise = script.bytes(700);
         // Infinities, NaNs, and the least of each signed type.
@@ -157,7 +157,7 @@ fn any_shader_under_any_state() {
 
 #[test]
 fn centroids_of_partly_covered_pixels() {
-    check(10, |script| {
+    check_with_simulator(10, |script| {
         script.targets([70, 35], 4, &[Rgba32f, Z16]);
         script.program(PASS_ON, CENTROID);
         script.bind_rasterizer();
@@ -171,7 +171,7 @@ fn centroids_of_partly_covered_pixels() {
 
 #[test]
 fn images_larger_than_their_framebuffer() {
-    check(30, |script| {
+    check_with_simulator(30, |script| {
         let ([width, height], samples) = (script.size(), script.pick(&[1, 1, 4]));
         let [first, second, depth] = [Rgba8, Rgba16f, Z24S8].map(|format| {
             let [wider, taller] = [(); 2].map(|()| script.pick(&[0, 1, 9, 70]));

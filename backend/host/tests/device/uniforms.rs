@@ -4,7 +4,7 @@ use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::*;
 
-use crate::harness::{Script, check};
+use crate::harness::{Script, check_with_simulator};
 
 const VERTEX: &str = "VERT
     DCL IN[0..1]
@@ -37,7 +37,7 @@ fn floats(script: &mut Script, count: usize) -> Vec<u8> {
 
 #[test]
 fn each_draw_sees_the_bytes_of_its_moment() {
-    check(10, |script| {
+    check_with_simulator(10, |script| {
         script.targets([70, 30], 1, &[Rgba32f]);
         script.program(VERTEX, FRAGMENT);
         let buffers = [100, 9000].map(|count| {

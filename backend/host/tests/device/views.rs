@@ -4,7 +4,7 @@ use tilepipe_pipe::Format::*;
 use tilepipe_pipe::TextureKind::{Cube, D2, D2Array, D3};
 use tilepipe_pipe::*;
 
-use crate::harness::check;
+use crate::harness::check_with_simulator;
 use crate::shaders::{PASS_ON, SAMPLING_VERTEX, TEXTURED};
 
 /// Each takes floats from `TEMP[0]`, or integers from `TEMP[1]`.
@@ -25,7 +25,7 @@ const INSTRUCTIONS: &[(TextureKind, &str)] = &[
 
 #[test]
 fn every_target_and_kind_of_request() {
-    check(5, |script| {
+    check_with_simulator(5, |script| {
         for &(kind, instruction) in INSTRUCTIONS {
             let is_shadow = instruction.contains("SHADOW");
             let formats = if is_shadow { [Z16, Z24S8, Z32f] } else { [Rgbx8, Rgba8Srgb, Etc2Rgba] };
@@ -68,7 +68,7 @@ fn every_target_and_kind_of_request() {
 
 #[test]
 fn one_level_is_drawn_from_others() {
-    check(10, |script| {
+    check_with_simulator(10, |script| {
         let desc = TextureDesc { levels: 4, ..TextureDesc::flat(Rgba8, 140, 40) };
         let texture = script.texture(desc).texture;
         let vertex = script.pick(&[PASS_ON, SAMPLING_VERTEX]);
@@ -91,7 +91,7 @@ fn one_level_is_drawn_from_others() {
 
 #[test]
 fn each_layer_of_an_array_gets_its_own_mipmaps() {
-    check(8, |script| {
+    check_with_simulator(8, |script| {
         let (format, width) = (script.pick(&[Rgba8, Rgb565, Rgba8Srgb]), script.pick(&[40, 37]));
         let flat = TextureDesc::flat(format, width, 12);
         let image = script.texture(TextureDesc { kind: D2Array, layers: 3, levels: 5, ..flat });
