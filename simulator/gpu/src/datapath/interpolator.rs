@@ -1,7 +1,7 @@
 //! Fills a batch's inputs with the varyings of its quads.
 
 use tilepipe_isa::{Batch, Semantic};
-use tilepipe_pipe::fixed;
+use tilepipe_pipe::{Rect, fixed};
 
 use super::draw::DrawState;
 use super::fragments::Quad;
@@ -19,7 +19,10 @@ pub fn interpolate(quads: &[Quad], list: &[Listed], draw: &DrawState, batch: &mu
         let (edges, positions) = (visible.triangle.edges(), fixed::sample_positions(samples));
         for lane in 0..4 {
             let [x, y] = quad.pixel(lane);
-            let coverage = if samples > 1 { fixed::coverage(&edges, x, y, positions) } else { 0 };
+            let pixel = Rect { x, y, width: 1, height: 1 };
+            let may_be_partial = samples > 1 && visible.triangle.bounds.intersect(pixel) == pixel;
+            let coverage =
+                if may_be_partial { fixed::coverage(&edges, x, y, positions) } else { 0 };
             let fragment = visible.triangle.planes.covered_fragment(x, y, samples, coverage);
             for (at, varying) in draw.program.varyings.iter().enumerate() {
                 let corners = [a[at], b[at], c[at]].map(f32::to_bits);
