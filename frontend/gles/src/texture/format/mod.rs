@@ -59,7 +59,10 @@ pub(super) fn has_targets(extension: &'static str, formats: FormatSet) -> bool {
 
 /// Whether a driver can store every sized format of OpenGL ES 3.0.
 pub(crate) fn has_es3_formats(formats: FormatSet) -> bool {
-    let mut rows = SIZED.iter().chain(COMPRESSED).filter(|row| row.as_texture == Needs::Es3);
+    let mut rows = SIZED
+        .iter()
+        .chain(COMPRESSED)
+        .filter(|row| matches!(row.as_texture, Needs::Nothing | Needs::Es3));
     rows.all(|row| formats.contains(row.stored) || formats.contains(row.stored.decoded()))
 }
 

@@ -1,5 +1,7 @@
 //! Ranges of levels, immutable storage and the making of mipmaps.
 
+use rand::{Rng, SeedableRng, rngs::StdRng};
+
 use super::*;
 
 fn paint(level: i32, side: i32, color: [u8; 4]) {
@@ -111,4 +113,71 @@ fn a_mipmap_needs_a_format_that_is_both_filtered_and_drawn_to() {
         glGenerateMipmap(D2);
         assert_eq!(glGetError(), error, "{format:#x}");
     }
+}
+
+/// A square 2D texture whose levels each have a side and one colour.
+#[derive(Default)]
+struct Model {
+    levels: [Option<(i32, [u8; 4])>; 8],
+    range: [usize; 2],
+}
+
+impl Model {
+    /// The levels of the mipmap that starts at the base level, with the sides that they need.
+    fn chain(&self) -> Vec<(usize, i32)> {
+        let [base, max] = self.range;
+        let Some((side, _)) = self.levels[base] else { return Vec::new() };
+        (base..=max).zip((0..=side.ilog2()).map(|step| side >> step)).collect()
+    }
+
+    fn color_at(&self, lod: usize) -> [u8; 4] {
+        let color =
+            |(level, side): (usize, i32)| Some(self.levels[level].filter(|it| it.0 == side)?.1);
+        let colors: Option<Vec<_>> = self.chain().into_iter().map(color).collect();
+        colors.and_then(|colors| colors.get(lod).or(colors.last()).copied()).unwrap_or(BLACK)
+    }
+}
+
+#[test]
+fn images_keep_their_contents_however_they_move_between_storages() {
+    let _client = Client::es3();
+    use_es3(
+        "uniform sampler2D image; out vec4 color;
+        void main() { color = textureLod(image, uv, floor(gl_FragCoord.x)); }",
+    );
+    let mut complete = 0;
+    for seed in 0..60 {
+        let (mut random, mut model) = (StdRng::seed_from_u64(seed), Model::default());
+        new_empty(D2);
+        set_range(0, 0);
+        for step in 0..40 {
+            let (level, color) = (random.random_range(0..4), [step, 200, 9, 255]);
+            match (random.random_range(0..6), model.levels[level], model.levels[model.range[0]]) {
+                (0, ..) => {
+                    model.range = [level, random.random_range(0..7)];
+                    set_range(level as u32, model.range[1] as u32);
+                }
+                (1, Some((side, _)), _) => {
+                    model.levels[level] = Some((side, color));
+                    paint(level as i32, side, color);
+                }
+                (2, _, Some((_, base_color))) => {
+                    for (level, side) in model.chain() {
+                        model.levels[level] = Some((side, base_color));
+                    }
+                    glGenerateMipmap(D2);
+                }
+                _ => {
+                    let side = (if random.random_ratio(1, 4) { 16 } else { 8 }) >> level;
+                    model.levels[level] = Some((side, color));
+                    fill_level(level as i32, side, color);
+                }
+            }
+            draw_quad();
+            let expected = [0, 1, 2, 3, 4].map(|lod| model.color_at(lod));
+            assert_eq!([0, 1, 2, 3, 4].map(|x| pixel(x, 0)), expected, "seed {seed}, step {step}");
+            complete += u32::from(expected[0] != expected[4]);
+        }
+    }
+    assert!(complete > 100, "only {complete} steps saw levels that differ");
 }
