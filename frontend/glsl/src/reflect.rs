@@ -155,6 +155,9 @@ pub struct Linked {
     pub fragment_source: String,
     /// The active attributes.
     pub attributes: Vec<Attribute>,
+    /// `gl_VertexID` and `gl_InstanceID`, if the code reaches them. OpenGL ES lists them among the
+    /// active attributes, as `int`s without a location.
+    pub built_in_attributes: Vec<String>,
     /// The active uniforms, samplers included. The shaders may read a `SAMP` register that none of
     /// them has, but nothing depends on what they find there.
     pub uniforms: Vec<Uniform>,

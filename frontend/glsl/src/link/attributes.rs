@@ -51,3 +51,10 @@ pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec
     });
     Ok(active.into_iter().map(|(attribute, ..)| attribute).collect())
 }
+
+/// The names of the built-in inputs that the code reaches.
+pub fn built_in(vertex: &Lowered<'_>) -> Vec<String> {
+    let is_input = |storage| matches!(storage, Storage::Special(special) if special.is_input());
+    let inputs = vertex.reached().into_iter().filter(|(variable, _)| is_input(variable.storage));
+    inputs.map(|(variable, _)| variable.name.clone()).collect()
+}

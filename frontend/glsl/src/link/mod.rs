@@ -57,6 +57,7 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
     let mut vertex = Lowered::new(&vertex, &mut uniforms)?;
     let mut fragment = Lowered::new(&fragment, &mut uniforms)?;
     let attributes = attributes::place(&mut vertex, &options.attribute_bindings)?;
+    let built_in_attributes = attributes::built_in(&vertex);
     varyings::connect(&mut vertex, &mut fragment, &mut uniforms, options.desktop)?;
     let outputs = outputs::connect(&mut fragment)?;
     let pixel_local_storage = outputs::has_pixel_local_storage(&fragment);
@@ -78,6 +79,7 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         vertex_source: source(Stage::Vertex),
         fragment_source: source(Stage::Fragment),
         attributes,
+        built_in_attributes,
         uniforms: uniforms.reflect(),
         constants: uniforms.constants,
         blocks: uniforms.blocks.blocks,

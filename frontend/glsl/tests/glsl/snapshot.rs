@@ -114,6 +114,8 @@ fn interface(program: &Linked) -> String {
     let attributes = attributes.map(|attribute| {
         format!("attribute {} {} at {}\n", attribute.ty, attribute.name, attribute.location)
     });
+    let built_in = program.built_in_attributes.iter().map(|name| format!("attribute {name}\n"));
+    let attributes = attributes.chain(built_in);
     let uniforms = program.uniforms.iter().map(|uniform| {
         let len = brackets(uniform.array_len);
         format!("uniform {} {}{len} at {}\n", uniform.ty, uniform.name, uniform.register)
