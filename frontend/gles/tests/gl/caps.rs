@@ -47,6 +47,7 @@ fn extensions_follow_the_drivers_caps() {
     assert_eq!(
         all,
         [
+            "GL_EXT_disjoint_timer_query",
             "GL_EXT_multisampled_render_to_texture",
             "GL_EXT_multisampled_render_to_texture2",
             "GL_OES_mapbuffer",

@@ -163,6 +163,39 @@ pub fn new_buffer<T>(target: u32, values: &[T]) -> u32 {
     buffer
 }
 
+/// All that the bound buffer holds.
+pub fn contents<T: bytemuck::Pod>(target: u32) -> Vec<T> {
+    let size = answer(|out| glGetBufferParameteriv(target, gl::BUFFER_SIZE, out));
+    let address = glMapBufferRange(target, 0, size as isize, gl::MAP_READ_BIT);
+    assert_ne!(address, 0);
+    let bytes = read_mapped(address, size as usize);
+    glUnmapBuffer(target);
+    bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+}
+
+/// Links a program again so that it captures these varyings, and uses it.
+pub fn capture_varyings(program: u32, names: &[&CStr], mode: u32) {
+    let names: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+    glTransformFeedbackVaryings(program, names.len() as i32, input(&names), mode);
+    glLinkProgram(program);
+    glUseProgram(program);
+}
+
+/// Links a program of GLSL ES 3.00 whose shaders lack their first lines, and uses it.
+pub fn use_es3_program(vertex: &str, fragment: &str) -> u32 {
+    let whole = |body| format!("#version 300 es\nprecision highp float;\n{body}");
+    let program = link(&whole(vertex), &whole(fragment));
+    assert!(is_linked(program), "{vertex}\n{fragment}");
+    glUseProgram(program);
+    program
+}
+
+/// Checks that a call has failed, and how.
+#[track_caller]
+pub fn fails<T>(_call: T, error: u32) {
+    assert_eq!(glGetError(), error);
+}
+
 /// Defines a square level of the bound 2D texture, in one colour.
 pub fn fill_level(level: i32, side: i32, color: [u8; 4]) {
     let texels = vec![color; (side * side) as usize];

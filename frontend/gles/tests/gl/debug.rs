@@ -40,7 +40,7 @@ fn a_filter_ends_with_its_group() {
 #[test]
 fn a_function_that_we_lack_is_an_error() {
     let _client = Client::new();
-    assert!(get_proc_address("glDrawArraysInstanced").is_null());
+    assert!(get_proc_address("glDispatchCompute").is_null());
     unsupported();
     assert_eq!(glGetError(), gl::INVALID_OPERATION);
 }

@@ -26,6 +26,12 @@ impl Journal {
         (journal, client)
     }
 
+    pub fn es3_client() -> (Self, Client) {
+        let journal = Self::default();
+        let client = Client::es3_on(&journal);
+        (journal, client)
+    }
+
     /// The calls since they were last taken.
     pub fn peek(&self) -> Vec<Call> {
         self.0.lock().calls.clone()

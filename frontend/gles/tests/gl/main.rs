@@ -1,23 +1,31 @@
 //! The state tracker, through its C functions.
 
+mod binaries;
+mod buffers;
 mod caps;
 mod client;
 mod compressed;
 mod debug;
 mod devices;
 mod drawing;
+mod feedback;
 mod framebuffers;
 mod frames;
 mod heap;
 mod images;
+mod instances;
 mod journal;
 mod memory;
 mod objects;
 mod pointers;
+mod queries;
 mod random;
 mod samplers;
 mod samples;
 mod sources;
 mod spy;
+mod syncs;
 mod textures;
 mod thrift;
+mod uniforms;
+mod versions;

@@ -33,6 +33,12 @@ pub fn write_mapped(address: usize, bytes: &[u8]) {
     };
 }
 
+/// The first bytes of a mapped buffer.
+pub fn read_mapped(address: usize, len: usize) -> Vec<u8> {
+    // SAFETY: the test has mapped a buffer of this size or more.
+    unsafe { std::slice::from_raw_parts(ptr::with_exposed_provenance(address), len) }.to_vec()
+}
+
 /// The text that `glGetString` returns.
 pub fn string(address: usize) -> String {
     // SAFETY: the address is that of a C string, which lives as long as the device.
