@@ -9,6 +9,8 @@ const POOL_BYTES: usize = 1 << 16;
 
 pub struct Dice {
     rng: StdRng,
+    /// Whether the context is one of OpenGL ES 3.0.
+    pub is_es3: bool,
     /// Floats near the viewport, with a few that are huge or no number.
     pub pool: Vec<f32>,
     /// The call must fail. It may name any of its faults.
@@ -18,9 +20,10 @@ pub struct Dice {
 }
 
 impl Dice {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, is_es3: bool) -> Self {
         let rng = StdRng::seed_from_u64(seed);
-        let mut dice = Self { rng, pool: Vec::new(), faults: Vec::new(), possible: Vec::new() };
+        let mut dice =
+            Self { rng, is_es3, pool: Vec::new(), faults: Vec::new(), possible: Vec::new() };
         dice.pool = (0..POOL_BYTES / 4).map(|_| dice.float()).collect();
         dice
     }
@@ -67,6 +70,15 @@ impl Dice {
     pub fn enumerant(&mut self, valid: &[u32]) -> u32 {
         let good = self.pick(valid);
         self.mostly(good, &[0x1234, 0xdead, u32::MAX], gl::INVALID_ENUM)
+    }
+
+    /// One of `old`, or of `new`, which OpenGL ES 2.0 does not know.
+    pub fn enumerant_of_version(&mut self, old: &[u32], new: &[u32]) -> u32 {
+        if !self.one_in(if self.is_es3 { 2 } else { 25 }) {
+            return self.enumerant(old);
+        }
+        self.fails_if(!self.is_es3, gl::INVALID_ENUM);
+        self.pick(new)
     }
 
     /// A count or size below `end`, or a negative one.

@@ -1,6 +1,8 @@
 //! Clears and draws.
 
-use super::{Action, Dice, framebuffers::needs_framebuffer};
+use tilepipe_gles::abi::In;
+
+use super::{Action, Dice, es3, framebuffers::needs_framebuffer};
 use crate::client::*;
 
 const MODES: &[u32] = &[
@@ -12,6 +14,9 @@ const MODES: &[u32] = &[
     gl::TRIANGLE_STRIP,
     gl::TRIANGLE_FAN,
 ];
+
+/// Indices with restarts among them, whatever their size.
+static RESTARTING: [u32; 16] = [0x0301_0200, !0, !0, 1, !0, 5, 2, 7, 0, 3, !0, 1, 2, 6, 4, 0];
 
 pub const ACTIONS: &[Action] = &[
     (4, "clear", clear),
@@ -37,28 +42,46 @@ fn has_client_array() -> bool {
     })
 }
 
-fn mode_and_count(dice: &mut Dice) -> (u32, i32) {
+fn mode_and_count(dice: &mut Dice, instances: i32) -> (u32, i32) {
     needs_framebuffer(dice);
     let count = dice.size(16);
-    if count > 0 && super::programs::samplers_clash() {
+    if count > 0 && instances > 0 && super::programs::samplers_clash() {
         dice.fails_if(true, gl::INVALID_OPERATION);
     }
     (dice.enumerant(MODES), count)
 }
 
-fn draw_arrays(dice: &mut Dice) {
-    let (mode, count) = mode_and_count(dice);
+/// The mode, first vertex and count of a draw without indices.
+pub fn arrays(dice: &mut Dice, instances: i32) -> (u32, i32, i32) {
+    let (mode, count) = mode_and_count(dice, instances);
+    if es3::is_capturing(dice) {
+        // The mode that it began with, and the room that is left, cannot be queried.
+        dice.may_fail(gl::INVALID_OPERATION);
+    }
     let is_far = !has_client_array() && dice.one_in(5);
-    glDrawArrays(mode, if is_far { i32::MAX - dice.below(20) } else { dice.size(30) }, count);
+    (mode, if is_far { i32::MAX - dice.below(20) } else { dice.size(30) }, count)
 }
 
-fn draw_elements(dice: &mut Dice) {
-    let (mode, count) = mode_and_count(dice);
+/// The mode, count, type and indices of a draw that has them.
+pub fn elements(dice: &mut Dice, instances: i32) -> (u32, i32, u32, In<u8>) {
+    let (mode, count) = mode_and_count(dice, instances);
+    dice.fails_if(es3::is_capturing(dice), gl::INVALID_OPERATION);
     let types = [gl::UNSIGNED_BYTE, gl::UNSIGNED_SHORT, gl::UNSIGNED_INT];
     let index_type = dice.enumerant(if has_client_array() { &types[..1] } else { &types });
     let indices = match integer(gl::ELEMENT_ARRAY_BUFFER_BINDING) {
+        0 if dice.one_in(3) => input(&RESTARTING),
         0 => input(dice.data()),
         _ => offset(dice.pick(&[0, 0, 0, 1, 30, 500, 1 << 32, usize::MAX])),
     };
+    (mode, count, index_type, indices)
+}
+
+fn draw_arrays(dice: &mut Dice) {
+    let (mode, first, count) = arrays(dice, 1);
+    glDrawArrays(mode, first, count);
+}
+
+fn draw_elements(dice: &mut Dice) {
+    let (mode, count, index_type, indices) = elements(dice, 1);
     glDrawElements(mode, count, index_type, indices);
 }

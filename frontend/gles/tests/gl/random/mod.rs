@@ -3,6 +3,7 @@
 mod buffers;
 mod dice;
 mod drawing;
+mod es3;
 mod framebuffers;
 mod programs;
 mod state;
@@ -13,7 +14,7 @@ use std::sync::mpsc;
 
 use dice::Dice;
 use tilepipe_check::Check;
-use tilepipe_gles::{DeviceOptions, SurfaceFormat};
+use tilepipe_gles::{DeviceOptions, SurfaceFormat, Version};
 
 use crate::{client::*, devices};
 
@@ -29,15 +30,15 @@ struct Tally {
     draws: usize,
 }
 
-fn run_seed(seed: usize, actions: &[Action], tally: &mut Tally) {
+fn run_seed(version: Version, seed: usize, actions: &[Action], tally: &mut Tally) {
     let (report, differences) = mpsc::channel();
     let screen = Check::new(devices::both(), 0, move |difference| {
         report.send(format!("{:?}", difference.mismatch)).unwrap();
     });
     let mut format = SurfaceFormat::default();
     format.samples = [1, 1, 4][seed % 3];
-    let _client = Client::on(&screen, DeviceOptions::default(), format);
-    let mut dice = Dice::new(seed as u64);
+    let _client = Client::with_version(&screen, DeviceOptions::default(), format, version);
+    let mut dice = Dice::new(seed as u64, version == Version::Es3);
     for call in 0..CALLS_PER_SEED {
         let (_, name, action) = dice.pick(actions);
         action(&mut dice);
@@ -54,25 +55,35 @@ fn run_seed(seed: usize, actions: &[Action], tally: &mut Tally) {
     }
 }
 
-#[test]
-fn random_calls_give_the_specified_errors_and_the_same_pixels_on_both_devices() {
-    let groups = [
-        buffers::ACTIONS,
-        drawing::ACTIONS,
-        framebuffers::ACTIONS,
-        programs::ACTIONS,
-        state::ACTIONS,
-        textures::ACTIONS,
-    ];
+const ES2_GROUPS: [&[Action]; 6] = [
+    buffers::ACTIONS,
+    drawing::ACTIONS,
+    framebuffers::ACTIONS,
+    programs::ACTIONS,
+    state::ACTIONS,
+    textures::ACTIONS,
+];
+
+fn run(version: Version, groups: &[&[Action]]) {
     let actions: Vec<Action> =
         groups.concat().into_iter().flat_map(|action| vec![action; action.0]).collect();
     let first_seed = devices::scale("TILEPIPE_TEST_SEED", 0);
     let seeds = devices::scale("TILEPIPE_TEST_CALLS", 50_000).div_ceil(CALLS_PER_SEED);
     let mut tally = Tally::default();
-    (first_seed..first_seed + seeds).for_each(|seed| run_seed(seed, &actions, &mut tally));
+    (first_seed..first_seed + seeds).for_each(|seed| run_seed(version, seed, &actions, &mut tally));
     let calls = seeds * CALLS_PER_SEED;
     println!("{calls} calls: {tally:?}");
     assert!(tally.errors > calls / 20 && tally.draws > calls / 50, "the mix has gone wrong");
+}
+
+#[test]
+fn random_calls_give_the_specified_errors_and_the_same_pixels_on_both_devices() {
+    run(Version::Es2, &ES2_GROUPS);
+}
+
+#[test]
+fn random_calls_give_the_specified_errors_in_es3_too() {
+    run(Version::Es3, &[&ES2_GROUPS[..], es3::GROUPS].concat());
 }
 
 #[test]

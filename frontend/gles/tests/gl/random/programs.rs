@@ -1,6 +1,6 @@
 //! Shaders, programs and uniforms.
 
-use super::{Action, Dice};
+use super::{Action, Dice, es3};
 use crate::client::*;
 
 const VERTICES: &[&str] = &[
@@ -53,12 +53,12 @@ pub fn samplers_clash() -> bool {
 
 fn new_program(dice: &mut Dice) {
     let program = link(dice.pick(VERTICES), dice.pick(FRAGMENTS));
-    dice.fails_if(!is_linked(program), gl::INVALID_OPERATION);
+    dice.fails_if(!is_linked(program) || es3::is_capturing(dice), gl::INVALID_OPERATION);
     glUseProgram(program);
 }
 
 /// A recent name, which should be a program's but may be a shader's or nothing's.
-fn program(dice: &mut Dice) -> u32 {
+pub fn program(dice: &mut Dice) -> u32 {
     let name = (integer(gl::CURRENT_PROGRAM) - dice.pick(&[0, 0, 1, 3, 3, 6, 9])).max(1) as u32;
     dice.fails_if(glIsShader(name), gl::INVALID_OPERATION);
     dice.fails_if(!glIsShader(name) && !glIsProgram(name), gl::INVALID_VALUE);
@@ -68,6 +68,7 @@ fn program(dice: &mut Dice) -> u32 {
 fn use_program(dice: &mut Dice) {
     let name = program(dice);
     dice.fails_if(glIsProgram(name) && !is_linked(name), gl::INVALID_OPERATION);
+    dice.fails_if(es3::is_capturing(dice), gl::INVALID_OPERATION);
     glUseProgram(name);
 }
 
@@ -77,12 +78,16 @@ fn delete_program(dice: &mut Dice) {
 
 fn relink(dice: &mut Dice) {
     if dice.one_in(4) {
+        if dice.is_es3 {
+            // A transform feedback object that is not bound may be using it.
+            dice.may_fail(gl::INVALID_OPERATION);
+        }
         glLinkProgram(program(dice));
     }
 }
 
 /// The location of one of these uniforms in the program in use, and its index among them.
-fn uniform(dice: &mut Dice, names: &[&std::ffi::CStr]) -> (i32, usize) {
+pub fn uniform(dice: &mut Dice, names: &[&std::ffi::CStr]) -> (i32, usize) {
     let index = dice.below(names.len() as i32) as usize;
     if integer(gl::CURRENT_PROGRAM) == 0 {
         dice.fails_if(true, gl::INVALID_OPERATION);

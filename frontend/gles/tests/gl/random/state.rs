@@ -34,8 +34,8 @@ const QUERIES: &[u32] =
     &[gl::VIEWPORT, gl::BLEND_COLOR, gl::DEPTH_BITS, gl::STENCIL_BACK_REF, gl::LINE_WIDTH];
 
 pub const ACTIONS: &[Action] = &[
-    (4, "enable", |dice| glEnable(dice.enumerant(CAPABILITIES))),
-    (8, "disable", |dice| glDisable(dice.enumerant(CAPABILITIES))),
+    (4, "enable", |dice| glEnable(capability(dice))),
+    (8, "disable", |dice| glDisable(capability(dice))),
     (3, "viewport", |dice| rectangle(dice, glViewport)),
     (2, "scissor", |dice| rectangle(dice, glScissor)),
     (1, "depth range", |dice| glDepthRangef(dice.float(), dice.float())),
@@ -58,6 +58,15 @@ pub const ACTIONS: &[Action] = &[
     (1, "clear stencil", |dice| glClearStencil(dice.coordinate())),
     (1, "get", |dice| glGetIntegerv(dice.enumerant(QUERIES), output(&mut [0i32; 4]))),
 ];
+
+fn capability(dice: &mut Dice) -> u32 {
+    let later = [gl::PRIMITIVE_RESTART_FIXED_INDEX, gl::RASTERIZER_DISCARD];
+    if dice.one_in(3) {
+        dice.enumerant_of_version(CAPABILITIES, &later)
+    } else {
+        dice.enumerant(CAPABILITIES)
+    }
+}
 
 fn rectangle(dice: &mut Dice, set: extern "C" fn(i32, i32, i32, i32)) {
     let [width, height] = [(); 2].map(|()| if dice.one_in(8) { i32::MAX } else { dice.size(20) });
@@ -82,6 +91,7 @@ fn stencil_op(dice: &mut Dice) {
 
 fn blend_func(dice: &mut Dice) {
     let [src, dst, src_alpha, dst_alpha] = [(); 4].map(|()| dice.enumerant(FACTORS));
-    dice.fails_if([dst, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE), gl::INVALID_ENUM);
+    let saturates = [dst, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE);
+    dice.fails_if(saturates && !dice.is_es3, gl::INVALID_ENUM);
     glBlendFuncSeparate(src, dst, src_alpha, dst_alpha);
 }
