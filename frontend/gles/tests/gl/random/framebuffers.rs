@@ -37,16 +37,17 @@ pub const ACTIONS: &[Action] = &[
     (2, "feedback loop", feedback_loop),
     (1, "choose draw buffers", choose_draw_buffers),
     (1, "discard", discard),
-    (2, "blit", blit),
-    (3, "read pixels", read_pixels),
 ];
+
+/// OpenGL ES 3.0 has other rules for these.
+pub const ES2_ACTIONS: &[Action] = &[(2, "blit", blit), (3, "read pixels", read_pixels)];
 
 pub fn needs_framebuffer(dice: &mut Dice) {
     let status = glCheckFramebufferStatus(gl::FRAMEBUFFER);
     dice.fails_if(status != gl::FRAMEBUFFER_COMPLETE, gl::INVALID_FRAMEBUFFER_OPERATION);
 }
 
-fn attachment_point(dice: &mut Dice) -> u32 {
+pub fn attachment_point(dice: &mut Dice) -> u32 {
     dice.fails_if(integer(gl::FRAMEBUFFER_BINDING) == 0, gl::INVALID_OPERATION);
     dice.enumerant(POINTS)
 }
@@ -103,6 +104,7 @@ fn feedback_loop(dice: &mut Dice) {
     let framebuffer = dice.name() + 1;
     glDeleteFramebuffers(1, input(&[framebuffer]));
     glBindFramebuffer(gl::FRAMEBUFFER, framebuffer);
+    textures::needs_mutable(dice, gl::TEXTURE_2D);
     fill_level(0, 8, GREEN);
     let texture = integer(gl::TEXTURE_BINDING_2D) as u32;
     attach(gl::COLOR_ATTACHMENT0, gl::TEXTURE_2D, texture, 0, samples(dice));

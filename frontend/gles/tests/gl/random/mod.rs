@@ -55,7 +55,8 @@ fn run_seed(version: Version, seed: usize, actions: &[Action], tally: &mut Tally
     }
 }
 
-const ES2_GROUPS: [&[Action]; 6] = [
+/// The calls of both versions.
+const GROUPS: &[&[Action]] = &[
     buffers::ACTIONS,
     drawing::ACTIONS,
     framebuffers::ACTIONS,
@@ -78,12 +79,27 @@ fn run(version: Version, groups: &[&[Action]]) {
 
 #[test]
 fn random_calls_give_the_specified_errors_and_the_same_pixels_on_both_devices() {
-    run(Version::Es2, &ES2_GROUPS);
+    run(Version::Es2, &[GROUPS, &[framebuffers::ES2_ACTIONS, textures::ES2_ACTIONS]].concat());
 }
 
 #[test]
 fn random_calls_give_the_specified_errors_in_es3_too() {
-    run(Version::Es3, &[&ES2_GROUPS[..], es3::GROUPS].concat());
+    run(Version::Es3, &[GROUPS, es3::GROUPS].concat());
+}
+
+#[test]
+fn they_cover_every_entry_point_that_only_es3_has() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gl/random/es3");
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let sources: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let words: Vec<_> =
+        sources.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/entry_points.rs"));
+    let calls = generated.split("enter_restricted(\"").skip(1);
+    let mut names: Vec<_> = calls.filter_map(|call| call.split('"').next()).collect();
+    assert!(names.len() > 70);
+    names.retain(|name| !words.contains(name));
+    assert_eq!(names, [""; 0]);
 }
 
 #[test]

@@ -33,11 +33,13 @@ pub const ACTIONS: &[Action] = &[
     (1, "3D image", image_3d),
     (1, "compressed image", compressed_image),
     (3, "texture sub-image", sub_image),
-    (2, "copy image", copy_image),
     (2, "copy sub-image", copy_sub_image),
     (3, "generate mipmap", generate_mipmap),
     (1, "unpack alignment", unpack_alignment),
 ];
+
+/// OpenGL ES 3.0 has other rules for these.
+pub const ES2_ACTIONS: &[Action] = &[(2, "copy image", copy_image)];
 
 pub fn named(dice: &mut Dice) -> (u32, u32) {
     let name = dice.name();
@@ -53,7 +55,13 @@ pub fn side(dice: &mut Dice) -> i32 {
     dice.mostly(good, &[-1, 8193, i32::MAX], gl::INVALID_VALUE)
 }
 
-fn level(dice: &mut Dice) -> i32 {
+/// Notes that a command which defines an image fails for a texture from `glTexStorage*`.
+pub fn needs_mutable(dice: &mut Dice, kind: u32) {
+    let ask = |out| glGetTexParameteriv(kind, gl::TEXTURE_IMMUTABLE_FORMAT, out);
+    dice.fails_if(dice.is_es3 && answer(ask) != 0, gl::INVALID_OPERATION);
+}
+
+pub fn level(dice: &mut Dice) -> i32 {
     let good = dice.pick(&[0, 0, 0, 0, 1, 2, 3]);
     dice.mostly(good, &[-1, 14, i32::MAX], gl::INVALID_VALUE)
 }
@@ -63,10 +71,11 @@ fn is_depth(format: u32) -> bool {
 }
 
 /// A target, a level and a size for a new 2D image.
-fn shape(dice: &mut Dice) -> (u32, i32, i32, i32) {
+pub fn shape(dice: &mut Dice) -> (u32, i32, i32, i32) {
     let (target, width) = (dice.enumerant(IMAGE_TARGETS), side(dice));
     let height = if dice.one_in(4) { side(dice) } else { width };
     dice.fails_if(target != gl::TEXTURE_2D && width != height, gl::INVALID_VALUE);
+    needs_mutable(dice, kind_of(target));
     (target, level(dice), width, height)
 }
 
@@ -93,7 +102,10 @@ fn parameter(dice: &mut Dice) {
 
 fn image_2d(dice: &mut Dice) {
     let ((target, level, width, height), (format, data_type)) = (shape(dice), dice.pick(FORMATS));
-    dice.fails_if(is_depth(format) && target != gl::TEXTURE_2D, gl::INVALID_OPERATION);
+    dice.fails_if(
+        is_depth(format) && target != gl::TEXTURE_2D && !dice.is_es3,
+        gl::INVALID_OPERATION,
+    );
     let internal = dice.mostly(format, &[gl::LUMINANCE], gl::INVALID_OPERATION) as i32;
     let (border, data_type) =
         (dice.mostly(0, &[1], gl::INVALID_VALUE), dice.enumerant(&[data_type]));
@@ -103,7 +115,8 @@ fn image_2d(dice: &mut Dice) {
 
 fn cube_map(dice: &mut Dice) {
     let (side, (format, data_type)) = (side(dice), dice.pick(FORMATS));
-    dice.fails_if(is_depth(format), gl::INVALID_OPERATION);
+    dice.fails_if(is_depth(format) && !dice.is_es3, gl::INVALID_OPERATION);
+    needs_mutable(dice, gl::TEXTURE_CUBE_MAP);
     for face in gl::TEXTURE_CUBE_MAP_POSITIVE_X..=gl::TEXTURE_CUBE_MAP_NEGATIVE_Z {
         glTexImage2D(face, 0, format as i32, side, side, 0, format, data_type, input(dice.data()));
     }
@@ -113,6 +126,7 @@ fn image_3d(dice: &mut Dice) {
     let ([width, height, depth], (format, data_type)) =
         ([(); 3].map(|()| side(dice)), dice.pick(FORMATS));
     dice.fails_if(is_depth(format), gl::INVALID_OPERATION);
+    needs_mutable(dice, gl::TEXTURE_3D);
     let (target, level, pixels) =
         (dice.enumerant(&[gl::TEXTURE_3D_OES]), level(dice), input(dice.data()));
     glTexImage3DOES(target, level, format, width, height, depth, 0, format, data_type, pixels);

@@ -64,11 +64,8 @@ fn new_program(dice: &mut Dice) {
     assert!(is_linked(program), "{vertex}\n{fragment}");
     dice.fails_if(is_capturing(dice), gl::INVALID_OPERATION);
     let varyings = &[c"ids", c"uv", c"gl_Position"][dice.below(4) as usize..];
-    capture_varyings(
-        program,
-        varyings,
-        dice.pick(&[gl::INTERLEAVED_ATTRIBS, gl::SEPARATE_ATTRIBS]),
-    );
+    let mode = dice.pick(&[gl::INTERLEAVED_ATTRIBS, gl::SEPARATE_ATTRIBS]);
+    capture_varyings(program, varyings, mode);
 }
 
 fn unsigned_uniform(dice: &mut Dice) {
