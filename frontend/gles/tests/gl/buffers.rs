@@ -47,7 +47,7 @@ fn a_map_waits_only_if_it_needs_what_the_gpu_writes() {
         glMapBufferRange(TARGET, 0, 4, access);
         glUnmapBuffer(TARGET);
         let calls = journal.take();
-        assert!(!calls.contains(&Call::Finish));
+        assert!(!calls.iter().any(|call| matches!(call, Call::Finish)));
         calls.iter().any(|call| matches!(call, Call::ReadBuffer { .. }))
     };
     new_buffer(TARGET, &[0u8; 8]);

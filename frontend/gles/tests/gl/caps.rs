@@ -50,6 +50,7 @@ fn extensions_follow_the_drivers_caps() {
             "GL_EXT_disjoint_timer_query",
             "GL_EXT_multisampled_render_to_texture",
             "GL_EXT_multisampled_render_to_texture2",
+            "GL_EXT_texture_filter_anisotropic",
             "GL_OES_mapbuffer",
             "GL_OES_texture_3D",
             "GL_OES_texture_float",

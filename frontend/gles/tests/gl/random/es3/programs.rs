@@ -136,7 +136,7 @@ fn get_uniforms(dice: &mut Dice) {
 
 /// Loads a program's binary, or a damaged copy, into a new program.
 fn binary(dice: &mut Dice) {
-    let (original, copy) = (linked_program(dice), glCreateProgram());
+    let (copy, original) = (glCreateProgram(), linked_program(dice));
     let (mut binary, mut format) = (vec![0u8; 4096], [0u32]);
     let length = answer(|length| {
         glGetProgramBinary(original, 4096, length, output(&mut format), output(&mut binary));
