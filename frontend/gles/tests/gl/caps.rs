@@ -63,7 +63,8 @@ fn extensions_follow_the_drivers_caps() {
     assert_eq!(glGetError(), gl::INVALID_OPERATION);
     glTexImage3DOES(gl::TEXTURE_3D_OES, 0, rgba, 1, 1, 1, 0, rgba, gl::UNSIGNED_BYTE, none);
     assert_eq!(glGetError(), gl::INVALID_ENUM);
-    assert_eq!((integer(gl::MAX_SAMPLES_EXT), glGetError()), (0, gl::INVALID_ENUM));
+    // For `ANGLE_framebuffer_multisample`, which every driver backs.
+    assert_eq!((integer(gl::MAX_SAMPLES_EXT), glGetError()), (4, gl::NO_ERROR));
     glBindRenderbuffer(gl::RENDERBUFFER, 1);
     glRenderbufferStorageMultisampleEXT(gl::RENDERBUFFER, 4, gl::RGBA4, 1, 1);
     assert_eq!(glGetError(), gl::INVALID_OPERATION);

@@ -81,7 +81,12 @@ fn copy(dice: &mut Dice) {
     let [from, to, size] = [(); 3].map(|()| dice.size(80) as isize);
     let overlaps = bound_at(dice, source) == bound_at(dice, target) && (from - to).abs() < size;
     let passes_end = from + size > source_size as isize || to + size > target_size as isize;
-    dice.fails_if(overlaps || passes_end, gl::INVALID_VALUE);
+    // A vertex array object may hold a deleted buffer whose name another has now.
+    let is_certain = (source == gl::ELEMENT_ARRAY_BUFFER) == (target == gl::ELEMENT_ARRAY_BUFFER);
+    if overlaps {
+        dice.may_fail(gl::INVALID_VALUE);
+    }
+    dice.fails_if(overlaps && is_certain || passes_end, gl::INVALID_VALUE);
     glCopyBufferSubData(source, target, from, to, size);
 }
 

@@ -124,13 +124,13 @@ fn layered_sub_image(dice: &mut Dice) {
     dice.may_fail(gl::INVALID_OPERATION);
     dice.may_fail(gl::INVALID_VALUE);
     let target = dice.enumerant(&[gl::TEXTURE_2D_ARRAY, gl::TEXTURE_3D]);
-    let ([x, z, width, depth], level) = ([(); 4].map(|()| dice.size(3)), level(dice));
+    let ([x, z, width], level) = ([(); 3].map(|()| dice.size(3)), level(dice));
     if dice.one_in(3) {
         needs_framebuffer(dice);
         glCopyTexSubImage3D(target, level, x, 0, z, dice.coordinate(), 0, width, 2);
     } else {
         let ([_, format, ty], pixels) = (dice.pick(FORMATS), input(dice.data()));
-        glTexSubImage3D(target, level, x, 0, z, width, 2, depth, format, ty, pixels);
+        glTexSubImage3D(target, level, x, 0, z, width, 2, dice.size(3), format, ty, pixels);
     }
 }
 
