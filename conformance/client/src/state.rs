@@ -55,6 +55,7 @@ impl Gl {
         clear_depth_f32(depth: f32);
         clear_stencil(value: i32);
         color_mask(red: bool, green: bool, blue: bool, alpha: bool);
+        copy_buffer_sub_data(from: u32, to: u32, offset: i32, to_offset: i32, bytes: i32);
         copy_tex_sub_image_2d(
             target: u32, level: i32, to_x: i32, to_y: i32, x: i32, y: i32, width: i32, height: i32
         );

@@ -84,6 +84,12 @@ impl fmt::Display for Summary {
             let renders = counted(tally.total[PartialRenders], "partial render");
             writeln!(out, "  The parameter buffer overflowed: {renders} in all.")?;
         }
+        for (stalls, what) in [(QueryStalls, "queries"), (BufferStalls, "buffers")] {
+            if tally.total[stalls] > 0 {
+                let stalls = counted(tally.total[stalls], "stall");
+                writeln!(out, "  The program waited for {what}: {stalls} in all.")?;
+            }
+        }
         if tally.total[DrawsAbandoned] > 0 {
             let draws = counted(tally.total[DrawsAbandoned], "draw");
             writeln!(out, "  These figures are not sound: a shader never ended in {draws}.")?;
@@ -113,6 +119,13 @@ mod tests {
         // Two frames take 3 µJ in 2 µs.
         assert!(text.contains("1.5 µJ, at 1.5 W; 40% is DRAM's and 25% static\n"), "{text}");
         assert!(text.contains(&format!("500 MHz, {})", square_mm(gpu.area().total_mm2))), "{text}");
+    }
+
+    #[test]
+    fn stalls_show_only_where_there_are_any() {
+        let text = summary(&Description::default(), &[(QueryStalls, 3)]);
+        assert!(text.contains("waited for queries: 3 stalls in all.\n"), "{text}");
+        assert!(!text.contains("buffers"), "{text}");
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! Latencies and capacities, from going round and round a working set.
 
+use tilepipe_client::Buffer;
 use tilepipe_gpu::Description;
 use tilepipe_gpu::description::{Architecture, Cache};
 use tilepipe_gpu::stats::{Counter, Counters};
+use tilepipe_sim::Options;
 
 use crate::Finding;
 use crate::job::{self, VERTEX};
 use crate::rates::{frames, growth};
+use crate::run_es3;
 
 /// One pixel follows a ring of texels, each of which holds the coordinates of one in the next
 /// line, with so many fetches in each iteration of its loop.
@@ -130,6 +133,34 @@ fn parameter_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
     })
 }
 
+/// The smallest block that OpenGL ES 3.0 allows.
+const BLOCK_KIB: usize = 16;
+
+/// One vertex that reads a vector from each of so many lines of a uniform block.
+fn uniform_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
+    let (step, length) = (gpu.line_bytes as usize / 16, BLOCK_KIB * 1024 / 16);
+    let end = length.min(lines * step);
+    [1, 2].map(|laps| {
+        let vertex = format!(
+            "in vec4 position; uniform Table {{ vec4 table[{length}]; }};
+            void main() {{
+                gl_Position = position;
+                for (int i = gl_VertexID; i < {laps} * {end}; i += {step}) gl_Position += table[i % {end}];
+            }}"
+        );
+        let mut options = Options::default();
+        (options.gpu, options.threads) = (gpu.clone(), 1);
+        let mut outcome = run_es3(options, [1, 1], |gl| {
+            job::program_es3(gl, &vertex, "void main() {}");
+            job::table(gl, Buffer::Uniforms, &vec![[0.0; 4]; length]);
+            job::vertices(gl, &[[0.0, 0.0, 2.0, 1.0]], 1);
+            gl.draw_arrays(glow::POINTS, 0, 1);
+            gl.swap();
+        });
+        outcome.frames.remove(0).counters
+    })
+}
+
 /// A strip of pixels that is covered once or twice, with the depth test.
 fn target_laps(gpu: &Description, lines: usize) -> [Counters; 2] {
     let height = (lines as u32 * gpu.line_bytes / 16).next_multiple_of(4).min(8192);
@@ -150,6 +181,9 @@ pub fn cache_sizes(gpu: &Description) -> Vec<Finding> {
         ("L2 cache KiB", (&gpu.l2, L2Misses), texels),
         ("vertex cache KiB", (&gpu.vertex_cache, VertexCacheMisses), vertex_laps),
     ];
+    if (gpu.uniform_cache.kib as usize) < BLOCK_KIB {
+        caches.push(("uniform cache KiB", (&gpu.uniform_cache, UniformCacheMisses), uniform_laps));
+    }
     if gpu.architecture == Architecture::Imr {
         caches.push(("depth cache KiB", (&gpu.depth_cache, DepthCacheMisses), target_laps));
         caches.push(("colour cache KiB", (&gpu.color_cache, ColorCacheMisses), target_laps));

@@ -15,6 +15,31 @@ pub fn program(gl: &Gl, vertex: &str, fragment: &str) -> Program {
     gl.program(vertex, &fragment, &["position"]).unwrap_or_else(|log| panic!("{log}"))
 }
 
+/// [`VERTEX`], for [`program_es3`].
+pub const VERTEX_ES3: &str = "in vec4 position; out vec4 at;
+    void main() { gl_Position = position; gl_PointSize = 1.0; at = position * 0.5 + 0.5; }";
+
+/// [`program`] in GLSL ES 3.00. Its block `Table` reads binding point 0.
+pub fn program_es3(gl: &Gl, vertex: &str, fragment: &str) -> Program {
+    let [vertex, fragment] = [vertex, fragment].map(|source| {
+        let directive = source.lines().next().filter(|line| line.starts_with('#'));
+        let (directive, code) = source.split_at(directive.map_or(0, str::len));
+        format!("#version 300 es\n{directive}\nprecision highp float; precision highp int;\n{code}")
+    });
+    let program =
+        gl.program(&vertex, &fragment, &["position"]).unwrap_or_else(|log| panic!("{log}"));
+    gl.bind_block(program, "Table", 0);
+    program
+}
+
+/// Binds a new buffer of uniforms or for feedback, at binding point 0.
+pub fn table(gl: &Gl, kind: Buffer, contents: &[[f32; 4]]) -> glow::Buffer {
+    let buffer = gl.new_buffer(kind).expect("a name is free");
+    gl.fill_buffer(kind, contents, glow::DYNAMIC_DRAW);
+    gl.bind_buffer_at(kind, 0, buffer);
+    buffer
+}
+
 /// Uploads positions, of which a draw reads every `step`th.
 pub fn vertices(gl: &Gl, positions: &[[f32; 4]], step: usize) {
     gl.new_buffer(Buffer::Vertices).expect("a name is free");

@@ -18,7 +18,7 @@ use std::fmt;
 use caches::{cache_sizes, fetch_latencies};
 pub use rates::triangle_rate;
 use rates::{alu_rate, dram_bandwidth, store_rate, texel_rate};
-pub use run::{Outcome, run, run_on};
+pub use run::{Outcome, run, run_es3, run_on};
 use tilepipe_gpu::Description;
 
 /// One figure, as it was measured and as the description has it.

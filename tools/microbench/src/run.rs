@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 
 use tilepipe_client::Gl;
-use tilepipe_gles::{Device, DeviceOptions, SurfaceFormat};
+use tilepipe_gles::{Device, DeviceOptions, SurfaceFormat, Version};
 use tilepipe_gpu::stats::Frame;
 use tilepipe_sim::{Options, Screen};
 
@@ -26,6 +26,21 @@ pub fn run(options: Options, size: [u32; 2], program: impl FnOnce(&Gl)) -> Outco
 
 /// [`run`] on a surface of this format.
 pub fn run_on(
+    options: Options,
+    size: [u32; 2],
+    format: SurfaceFormat,
+    program: impl FnOnce(&Gl),
+) -> Outcome {
+    run_as(Version::Es2, options, size, format, program)
+}
+
+/// [`run`] in an OpenGL ES 3.0 context.
+pub fn run_es3(options: Options, size: [u32; 2], program: impl FnOnce(&Gl)) -> Outcome {
+    run_as(Version::Es3, options, size, SurfaceFormat::default(), program)
+}
+
+fn run_as(
+    version: Version,
     mut options: Options,
     size: [u32; 2],
     format: SurfaceFormat,
@@ -37,7 +52,7 @@ pub fn run_on(
     options.observer = Some(Arc::new(observer));
     let screen = Screen::new(options);
     let device = Device::new(&screen, DeviceOptions::default()).expect("a valid description");
-    let gl = Gl::offscreen_with(&device, size.map(u32::cast_signed), format)
+    let gl = Gl::offscreen_of(version, &device, size.map(u32::cast_signed), format)
         .expect("the surface is small");
     program(&gl);
     let frames = frames.try_iter().collect();

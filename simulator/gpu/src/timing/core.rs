@@ -233,8 +233,6 @@ impl Core {
                 let lines = uniforms.iter().map(|word| (word & !UNIFORM, Access::Read));
                 let read =
                     self.uniform_cache.access(now, lines, Class::Uniforms, owner, around.backing);
-                // Lanes that read different lines take turns, and hold up the pipe's next warp.
-                pipe.hold(self.uniform_cache.free_at());
                 if read > done {
                     due = due.max(Due::new(read, Cause::Uniform));
                 }

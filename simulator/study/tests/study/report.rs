@@ -161,6 +161,22 @@ fn frames_change(browser: &mut Browser) {
 
 #[test]
 #[ignore = "needs the Debian package chromium"]
+fn shrunk_tiles_and_stalls_show() {
+    let mut frame = frame(0, 1000, Shape { height: 64, ..SMALL });
+    for pass in &mut frame.passes {
+        (pass.height, pass.tile_map.as_mut().unwrap().tile_height) = (32, Some(16));
+    }
+    let run = Run::new("wide", Description::default(), [frame], Vec::new());
+    let mut browser = open(&report_of("wide", [run]));
+    assert_eq!(browser.text("#passes td:nth-child(3)"), "32×16");
+    assert_eq!(browser.texts(".tiles [width='32'][height='16']").len(), 8);
+    assert!(browser.text("[aria-label='Cycles that the program waited']").contains("for queries"));
+    assert!(browser.text("[aria-label='Further work']").contains("anisotropic taps"));
+    assert_eq!(browser.complaints(), NONE);
+}
+
+#[test]
+#[ignore = "needs the Debian package chromium"]
 fn two_runs_are_compared() {
     let mut browser =
         open(&Report::comparing(run("four", 4, &[1000, 4000]), run("eight", 8, &[800, 3000])));

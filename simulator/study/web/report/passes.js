@@ -20,7 +20,7 @@ const PASS_COLUMNS = [
   {
     title: "Target",
     value: ({ width, height, shown }) =>
-      width === 0 ? "buffers" : `${width}×${height}${shown ? ",\u00a0screen" : ""}`,
+      width === 0 ? "none" : `${width}×${height}${shown ? ",\u00a0screen" : ""}`,
   },
   {
     title: "Tile",

@@ -3,10 +3,10 @@
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::Counter::{self, *};
 use tilepipe_gpu::stats::{Counters, Detail, Frame, StatsWriter};
-use tilepipe_microbench::{job, run};
+use tilepipe_microbench::{job, run, run_es3};
 use tilepipe_sim::Options;
 
-use crate::{options, scenes};
+use crate::{es3, options, scenes};
 
 const GPUS: [&str; 4] = [
     "",
@@ -77,7 +77,8 @@ pub fn assert_sums(frame: &Frame, gpu: &Description) {
 fn parts_sum_to_their_totals_and_every_counter_moves() {
     let mut total = Counters::default();
     for options in GPUS.map(options) {
-        for frame in film(options.clone()) {
+        let es3 = run_es3(options.clone(), [48, 40], es3::scenes::everything).frames;
+        for frame in film(options.clone()).into_iter().chain(es3) {
             assert_sums(&frame, &options.gpu);
             total += &frame.counters;
         }
@@ -93,7 +94,8 @@ fn parts_sum_to_their_totals_and_every_counter_moves() {
 fn statistics_are_the_same_bytes_on_any_host() {
     let file = |options: Options| {
         let mut writer = StatsWriter::new(Vec::new(), &options.gpu).unwrap();
-        let frames = run(options, [300, 260], |gl| {
+        let frames = run_es3(options, [300, 260], |gl| {
+            es3::scenes::everything(gl);
             scenes::many_triangles(gl);
             scenes::everything(gl);
         });

@@ -4,10 +4,10 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use tilepipe_gpu::Description;
-use tilepipe_microbench::run;
+use tilepipe_microbench::run_es3;
 
 use crate::accounting::assert_sums;
-use crate::{options, scenes};
+use crate::{es3, options, scenes};
 
 /// Each key takes one of these that it allows, so that new keys are covered too.
 const VALUES: &str = "0 1 1 2 3 4 5 8 12 16 32 64 200 0.05 0.7 true false Tbdr Tbr Imr Rows \
@@ -34,7 +34,10 @@ fn survive(seeds: std::ops::Range<u64>) {
     let draw = |gpu| {
         let mut options = options("");
         options.gpu = gpu;
-        run(options, [44, 38], scenes::everything)
+        run_es3(options, [44, 38], |gl| {
+            es3::scenes::everything(gl);
+            scenes::everything(gl);
+        })
     };
     let pictures = |frames: &[tilepipe_gpu::stats::Frame]| -> Vec<_> {
         frames.iter().map(|frame| frame.picture.clone().unwrap()).collect()

@@ -4,14 +4,14 @@ use tilepipe_client::Gl;
 use tilepipe_gles::SurfaceFormat;
 use tilepipe_gpu::Description;
 use tilepipe_gpu::stats::{Counter, Counters};
-use tilepipe_microbench::{job, run_on};
+use tilepipe_microbench::{job, run_es3, run_on};
 
 use crate::scenes::{self, noise};
-use crate::{gpu, options};
+use crate::{es3, gpu, options};
 
 /// With small caches each of them misses, and evicts.
 const SMALL: &str = "l2.kib=8 l2.ways=4 vertex_cache.kib=1 parameter_cache.kib=1 texture_cache.kib=1 \
-                     depth_cache.kib=2 color_cache.kib=2 system_cache.kib=32 tile_size=16";
+                     depth_cache.kib=2 color_cache.kib=2 uniform_cache.kib=1 system_cache.kib=32 tile_size=16";
 /// A key is tried on each of these in turn.
 const GPUS: [&str; 4] = ["", "architecture=Imr", "has_system_cache=true", "swap_chain=1"];
 const WORDS: &str = "true false Tbr Imr Rows Morton RoundRobin Fifo Random";
@@ -49,11 +49,14 @@ fn scene(gl: &Gl) {
     scenes::everything(gl);
 }
 
-fn counters(gpu: &Description) -> Vec<(Counters, f64)> {
+fn counters(gpu: &Description, is_es3: bool) -> Vec<(Counters, f64)> {
     let (mut options, mut format) = (options(""), SurfaceFormat::default());
     (options.gpu, options.detail, format.samples) = (gpu.clone(), Default::default(), 4);
-    let frames = run_on(options, [48, 40], format, scene).frames;
-    frames.into_iter().map(|frame| (frame.counters, frame.time_us)).collect()
+    let outcome = match is_es3 {
+        false => run_on(options, [48, 40], format, scene),
+        true => run_es3(options, [48, 40], es3::scenes::everything),
+    };
+    outcome.frames.into_iter().map(|frame| (frame.counters, frame.time_us)).collect()
 }
 
 /// Any size changes energy by way of area, which is too easy a way to pass.
@@ -69,10 +72,14 @@ fn differ(key: &str, new: &(Counters, f64), old: &(Counters, f64)) -> bool {
 
 #[test]
 fn every_key_changes_a_counter() {
-    let bases =
-        GPUS.map(|settings| gpu(&format!("{SMALL} {settings}"))).map(|gpu| (counters(&gpu), gpu));
+    let base = |(settings, is_es3): (&str, bool)| {
+        let gpu = gpu(&format!("{SMALL} {settings}"));
+        (counters(&gpu, is_es3), gpu, is_es3)
+    };
+    let bases: Vec<_> =
+        [("", true)].into_iter().chain(GPUS.map(|gpu| (gpu, false))).map(base).collect();
     let changes_a_counter = |key: &String| {
-        bases.iter().any(|(expected, base)| {
+        bases.iter().any(|(expected, base, is_es3)| {
             let number = base.get(key).unwrap().parse::<f64>().ok();
             let numbers = number.into_iter().flat_map(|now| [2.0 * now, now / 2.0, 1.0, 2.0, 4.0]);
             let mut values =
@@ -82,7 +89,7 @@ fn every_key_changes_a_counter() {
                 if changed.set(key, &value).is_err() || changed.validate().is_err() {
                     return false;
                 }
-                let mut frames = counters(&changed).into_iter().zip(expected);
+                let mut frames = counters(&changed, *is_es3).into_iter().zip(expected);
                 frames.any(|(new, old)| differ(key, &new, old))
             })
         })

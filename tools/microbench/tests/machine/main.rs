@@ -5,6 +5,7 @@ mod accounting;
 mod behaviour;
 mod descriptions;
 mod driver;
+mod es3;
 mod frames;
 mod immediate;
 mod keys;
