@@ -57,6 +57,8 @@ pub(crate) struct Executable {
     pub id: ProgramId,
     _lease: Lease,
     pub(super) attributes: Vec<Attribute>,
+    /// `gl_VertexID` and `gl_InstanceID`, if they are used. Their indices follow the others'.
+    pub(super) built_in_attributes: Vec<String>,
     pub(super) uniforms: Vec<Uniform>,
     pub blocks: Vec<UniformBlock>,
     /// Their indices follow those of `uniforms`.
@@ -213,6 +215,7 @@ impl Executable {
             float_targets: float_targets(&program),
             uses_pixel_local: linked.pixel_local_storage,
             attributes,
+            built_in_attributes: linked.built_in_attributes,
             uniforms,
             blocks,
             block_members,

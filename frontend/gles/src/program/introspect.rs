@@ -45,7 +45,7 @@ impl Context {
             gl::LINK_STATUS => executable.is_some().into(),
             gl::VALIDATE_STATUS => it.validated.into(),
             gl::ATTACHED_SHADERS => it.shaders.len(),
-            gl::ACTIVE_ATTRIBUTES => executable.map_or(0, |linked| linked.attributes.len()),
+            gl::ACTIVE_ATTRIBUTES => all(attribute).count(),
             gl::ACTIVE_UNIFORMS => {
                 executable.map_or(0, |linked| linked.uniforms.len() + linked.block_members.len())
             }

@@ -23,8 +23,11 @@ pub(super) struct Variable {
 pub(super) type Lookup = fn(&Executable, usize) -> Option<Variable>;
 
 pub(super) fn attribute(executable: &Executable, index: usize) -> Option<Variable> {
-    let attribute = executable.attributes.get(index)?;
-    Some(Variable { name: attribute.name.clone(), size: 1, ty: UniformType::Numeric(attribute.ty) })
+    const INT: Numeric = Numeric { scalar: Scalar::Int, columns: 1, rows: 1 };
+    let declared = executable.attributes.iter().map(|attribute| (&attribute.name, attribute.ty));
+    let built_in = executable.built_in_attributes.iter().map(|name| (name, INT));
+    let (name, ty) = declared.chain(built_in).nth(index)?;
+    Some(Variable { name: name.clone(), size: 1, ty: UniformType::Numeric(ty) })
 }
 
 pub(super) fn uniform(executable: &Executable, index: usize) -> Option<Variable> {

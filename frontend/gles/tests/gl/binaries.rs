@@ -8,7 +8,7 @@ fn binary_of(program: u32) -> Vec<u8> {
     let mut get = |room, out| {
         glGetProgramBinary(program, room, out, output(&mut format), output(&mut binary))
     };
-    fails(get(length - 1, no_output()), gl::INVALID_OPERATION);
+    fails(|| get(length - 1, no_output()), gl::INVALID_OPERATION);
     assert_eq!(answer(|out| get(length, out)), length);
     assert_eq!(format[0], integer(gl::PROGRAM_BINARY_FORMATS));
     binary

@@ -34,7 +34,7 @@ fn an_explicit_flush_uploads_its_part_and_no_more() {
     new_buffer(TARGET, &[0u8; 6]);
     write_mapped(glMapBufferRange(TARGET, 1, 4, WRITE | gl::MAP_FLUSH_EXPLICIT_BIT), &[1, 2, 3, 4]);
     glFlushMappedBufferRange(TARGET, 1, 2);
-    fails(glFlushMappedBufferRange(TARGET, 3, 2), gl::INVALID_VALUE);
+    fails(|| glFlushMappedBufferRange(TARGET, 3, 2), gl::INVALID_VALUE);
     glUnmapBuffer(TARGET);
     assert_eq!(contents::<u8>(TARGET), [0, 0, 2, 3, 0, 0]);
 }
@@ -65,10 +65,10 @@ fn a_copy_may_stay_within_a_buffer_if_its_ranges_lie_apart() {
     new_buffer(TARGET, &[0u8; 5]);
     glCopyBufferSubData(gl::COPY_READ_BUFFER, TARGET, 1, 0, 2);
     glCopyBufferSubData(TARGET, TARGET, 0, 2, 2);
-    fails(glCopyBufferSubData(TARGET, TARGET, 0, 1, 2), gl::INVALID_VALUE);
+    fails(|| glCopyBufferSubData(TARGET, TARGET, 0, 1, 2), gl::INVALID_VALUE);
     assert_eq!(contents::<u8>(TARGET), [2, 3, 2, 3, 0]);
     glMapBufferRange(gl::COPY_READ_BUFFER, 0, 1, gl::MAP_READ_BIT);
-    fails(glCopyBufferSubData(gl::COPY_READ_BUFFER, TARGET, 1, 0, 2), gl::INVALID_OPERATION);
+    fails(|| glCopyBufferSubData(gl::COPY_READ_BUFFER, TARGET, 1, 0, 2), gl::INVALID_OPERATION);
 }
 
 #[test]

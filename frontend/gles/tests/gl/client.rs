@@ -190,9 +190,11 @@ pub fn use_es3_program(vertex: &str, fragment: &str) -> u32 {
     program
 }
 
-/// Checks that a call has failed, and how.
+/// Checks that a call fails, and how.
 #[track_caller]
-pub fn fails<T>(_call: T, error: u32) {
+pub fn fails<T>(call: impl FnOnce() -> T, error: u32) {
+    assert_eq!(glGetError(), gl::NO_ERROR);
+    call();
     assert_eq!(glGetError(), error);
 }
 

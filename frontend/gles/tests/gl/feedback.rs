@@ -44,7 +44,7 @@ fn draws_append_whole_primitives_instance_by_instance() {
     glPauseTransformFeedback();
     glDrawArrays(gl::TRIANGLES, 0, 3);
     glResumeTransformFeedback();
-    fails(glDrawArrays(gl::LINES, 0, 4), gl::INVALID_OPERATION);
+    fails(|| glDrawArrays(gl::LINES, 0, 4), gl::INVALID_OPERATION);
     glDrawArrays(gl::LINES, 0, 2);
     glEndTransformFeedback();
     glEndQuery(gl::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN);
@@ -58,7 +58,7 @@ fn separate_varyings_fill_a_buffer_each_and_the_draw_is_seen_unless_it_is_discar
     let _client = Client::es3();
     use_capturing(&[c"scaled", c"ids"], gl::SEPARATE_ATTRIBS);
     let first = new_target(0, 2);
-    fails(glBeginTransformFeedback(gl::POINTS), gl::INVALID_OPERATION);
+    fails(|| glBeginTransformFeedback(gl::POINTS), gl::INVALID_OPERATION);
     new_target(1, 4);
     glBeginTransformFeedback(gl::POINTS);
     glEnable(gl::RASTERIZER_DISCARD);
@@ -82,20 +82,20 @@ fn an_active_object_holds_on_to_its_program_and_buffers() {
     let buffer = new_target(0, 4);
     glBeginTransformFeedback(gl::POINTS);
     let refused = gl::INVALID_OPERATION;
-    fails(glUseProgram(0), refused);
-    fails(glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, 0), refused);
-    fails(glDrawArrays(gl::LINES, 0, 2), refused);
-    fails(glDrawElements(gl::POINTS, 1, gl::UNSIGNED_BYTE, input(&[0u8])), refused);
+    fails(|| glUseProgram(0), refused);
+    fails(|| glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, 0), refused);
+    fails(|| glDrawArrays(gl::LINES, 0, 2), refused);
+    fails(|| glDrawElements(gl::POINTS, 1, gl::UNSIGNED_BYTE, input(&[0u8])), refused);
     glPauseTransformFeedback();
-    fails(glBindBufferBase(BUFFER, 0, 0), refused);
+    fails(|| glBindBufferBase(BUFFER, 0, 0), refused);
     glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, 0);
-    fails(glLinkProgram(program), refused);
-    fails(glDeleteTransformFeedbacks(1, input(&[object])), refused);
+    fails(|| glLinkProgram(program), refused);
+    fails(|| glDeleteTransformFeedbacks(1, input(&[object])), refused);
     glUseProgram(0);
     glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, object);
-    fails(glResumeTransformFeedback(), refused);
+    fails(|| glResumeTransformFeedback(), refused);
     glUseProgram(program);
     glResumeTransformFeedback();
     glDeleteBuffers(1, input(&[buffer]));
-    fails(glDrawArrays(gl::POINTS, 0, 4), gl::NO_ERROR);
+    glDrawArrays(gl::POINTS, 0, 4);
 }

@@ -68,7 +68,7 @@ fn integers_reach_the_shader_as_they_are() {
     glEnableVertexAttribArray(1);
     glDrawArrays(gl::POINTS, 1, 1);
     assert_eq!([pixel(0, 0), pixel(1, 0)], [[1, 2, 3, 4], [5, 6, 0, 1]]);
-    fails(glVertexAttribIPointer(1, 2, gl::FLOAT, 0, offset(0)), gl::INVALID_ENUM);
+    fails(|| glVertexAttribIPointer(1, 2, gl::FLOAT, 0, offset(0)), gl::INVALID_ENUM);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_packed_attribute_has_four_components() {
     let _client = Client::es3();
     use_grid("in vec4 tint", "tint");
     let (packed, word) = (gl::UNSIGNED_INT_2_10_10_10_REV, [7u32 | 8 << 10 | 9 << 20 | 2 << 30]);
-    fails(glVertexAttribPointer(1, 3, packed, 0, 0, input(&word)), gl::INVALID_OPERATION);
+    fails(|| glVertexAttribPointer(1, 3, packed, 0, 0, input(&word)), gl::INVALID_OPERATION);
     glVertexAttribPointer(1, 4, packed, 0, 0, input(&word));
     glEnableVertexAttribArray(1);
     glDrawArrays(gl::POINTS, 0, 1);
@@ -86,5 +86,16 @@ fn a_packed_attribute_has_four_components() {
 #[test]
 fn the_limit_on_a_draw_counts_all_its_instances() {
     let _client = Client::es3();
-    fails(glDrawArraysInstanced(gl::POINTS, 0, 1 << 16, 1 << 16), gl::OUT_OF_MEMORY);
+    fails(|| glDrawArraysInstanced(gl::POINTS, 0, 1 << 16, 1 << 16), gl::OUT_OF_MEMORY);
+}
+
+#[test]
+fn the_instance_id_is_an_active_attribute_without_a_location() {
+    let _client = Client::es3();
+    use_grid("in vec4 tint", "tint");
+    let (program, mut name, mut ty) = (integer(gl::CURRENT_PROGRAM) as u32, [0u8; 14], [0u32]);
+    assert_eq!(answer(|out| glGetProgramiv(program, gl::ACTIVE_ATTRIBUTES, out)), 3);
+    glGetActiveAttrib(program, 2, 14, no_output(), no_output(), output(&mut ty), output(&mut name));
+    assert_eq!((&name, ty[0]), (b"gl_InstanceID\0", gl::INT));
+    assert_eq!(glGetAttribLocation(program, input(&name)), -1);
 }

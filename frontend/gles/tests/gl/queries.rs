@@ -79,7 +79,7 @@ fn only_asking_for_a_result_waits_and_the_driver_gets_all_its_queries_back() {
     glBeginQuery(OCCLUSION, deleted);
     draw_quad();
     glDeleteQueries(1, input(&[deleted]));
-    fails(glEndQuery(OCCLUSION), gl::NO_ERROR);
+    glEndQuery(OCCLUSION);
     glBeginQuery(OCCLUSION, later);
     draw_quad();
     drop(client);

@@ -35,7 +35,7 @@ fn a_block_reads_the_range_at_its_binding_point_as_it_is_at_the_draw() {
     assert_eq!(painted(), [5, 6, 0, 0]);
 
     glMapBufferRange(gl::UNIFORM_BUFFER, 0, 4, gl::MAP_READ_BIT);
-    fails(draw_quad(), gl::INVALID_OPERATION);
+    fails(draw_quad, gl::INVALID_OPERATION);
     glDeleteBuffers(1, input(&[buffer]));
     assert_eq!(painted(), CLEAR);
 }
@@ -91,7 +91,7 @@ fn matrices_may_be_given_row_by_row() {
 fn an_unsigned_uniform_keeps_its_top_bit() {
     let _client = Client::es3();
     let program = paint("uniform highp uvec2 bits;", "vec4(bits.xyxy >> 24)");
-    fails(glUniform2i(location(c"bits"), 0, 0), gl::INVALID_OPERATION);
+    fails(|| glUniform2i(location(c"bits"), 0, 0), gl::INVALID_OPERATION);
     glUniform2ui(location(c"bits"), 0xf000_0001, 0x0100_0000);
     let mut bits = [0u32; 2];
     glGetUniformuiv(program, location(c"bits"), output(&mut bits));

@@ -11,7 +11,7 @@ fn a_modest_driver_gets_no_es3_context() {
     let (_spy, client) = Spy::client();
     assert_eq!(client.device.highest_version(), Version::Es2);
     assert!(Context::with_version(&client.device, &Arc::default(), false, Version::Es3).is_err());
-    fails(integer(gl::TIMESTAMP_EXT), gl::INVALID_ENUM);
+    fails(|| integer(gl::TIMESTAMP_EXT), gl::INVALID_ENUM);
 }
 
 #[test]
@@ -19,15 +19,15 @@ fn an_es2_context_refuses_what_es3_adds() {
     let client = Client::new();
     assert_eq!(client.device.highest_version(), Version::Es3);
     assert!(string(glGetString(gl::VERSION)).starts_with("OpenGL ES 2.0 "));
-    fails(glDrawArraysInstanced(gl::POINTS, 0, 1, 1), gl::INVALID_OPERATION);
-    fails(glFenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0), gl::INVALID_OPERATION);
-    fails(glGetStringi(gl::EXTENSIONS, 0), gl::INVALID_OPERATION);
-    fails(glBindBuffer(gl::UNIFORM_BUFFER, 1), gl::INVALID_ENUM);
-    fails(glEnable(gl::RASTERIZER_DISCARD), gl::INVALID_ENUM);
-    fails(glVertexAttribPointer(0, 1, gl::INT, 0, 0, offset(0)), gl::INVALID_ENUM);
-    fails(glBeginQueryEXT(gl::ANY_SAMPLES_PASSED, generate(glGenQueriesEXT)), gl::INVALID_ENUM);
+    fails(|| glDrawArraysInstanced(gl::POINTS, 0, 1, 1), gl::INVALID_OPERATION);
+    fails(|| glFenceSync(gl::SYNC_GPU_COMMANDS_COMPLETE, 0), gl::INVALID_OPERATION);
+    fails(|| glGetStringi(gl::EXTENSIONS, 0), gl::INVALID_OPERATION);
+    fails(|| glBindBuffer(gl::UNIFORM_BUFFER, 1), gl::INVALID_ENUM);
+    fails(|| glEnable(gl::RASTERIZER_DISCARD), gl::INVALID_ENUM);
+    fails(|| glVertexAttribPointer(0, 1, gl::INT, 0, 0, offset(0)), gl::INVALID_ENUM);
+    fails(|| glBeginQueryEXT(gl::ANY_SAMPLES_PASSED, generate(glGenQueriesEXT)), gl::INVALID_ENUM);
     for name in [gl::MAJOR_VERSION, gl::COPY_READ_BUFFER_BINDING, gl::TRANSFORM_FEEDBACK_ACTIVE] {
-        fails(integer(name), gl::INVALID_ENUM);
+        fails(|| integer(name), gl::INVALID_ENUM);
     }
     let es3 = "#version 300 es\nvoid main() {}";
     assert!(!is_linked(link(es3, es3)));
@@ -50,7 +50,7 @@ fn an_es3_context_says_so_and_lists_its_extensions_both_ways() {
     let count = integer(gl::NUM_EXTENSIONS) as u32;
     let names: Vec<_> = (0..count).map(|at| string(glGetStringi(gl::EXTENSIONS, at))).collect();
     assert_eq!(names.join(" "), string(glGetString(gl::EXTENSIONS)));
-    fails(glGetStringi(gl::EXTENSIONS, count), gl::INVALID_VALUE);
+    fails(|| glGetStringi(gl::EXTENSIONS, count), gl::INVALID_VALUE);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn a_number_that_its_type_cannot_hold_gives_the_nearest() {
 fn the_new_objects_take_labels() {
     let _client = Client::es3();
     let (query, feedback) = (generate(glGenQueries), generate(glGenTransformFeedbacks));
-    fails(glObjectLabel(gl::QUERY, query, -1, input(b"early\0")), gl::INVALID_VALUE);
+    fails(|| glObjectLabel(gl::QUERY, query, -1, input(b"early\0")), gl::INVALID_VALUE);
     glBeginQuery(gl::ANY_SAMPLES_PASSED, query);
     glBindTransformFeedback(gl::TRANSFORM_FEEDBACK, feedback);
     for (kind, name, label) in
@@ -81,5 +81,5 @@ fn the_new_objects_take_labels() {
     glGetObjectPtrLabel(offset(sync), 5, no_output(), output(&mut text));
     assert_eq!(&text, b"done\0");
     glDeleteSync(sync);
-    fails(glObjectPtrLabel(offset(sync), -1, input(b"gone\0")), gl::INVALID_VALUE);
+    fails(|| glObjectPtrLabel(offset(sync), -1, input(b"gone\0")), gl::INVALID_VALUE);
 }
