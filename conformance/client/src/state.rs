@@ -60,6 +60,7 @@ impl Gl {
             target: u32, level: i32, to_x: i32, to_y: i32, x: i32, y: i32, width: i32, height: i32
         );
         cull_face(face: u32);
+        delete_buffer(buffer: glow::Buffer);
         delete_program(program: Program);
         delete_texture(texture: Texture);
         depth_func(function: u32);

@@ -24,11 +24,22 @@ pub enum Executor {
     Llvmpipe,
 }
 
+/// What a scene writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A target of its draws or of a blit.
+    Image,
+    /// A buffer of transform feedback, as one row of words.
+    Feedback,
+    /// The count of a query.
+    Query,
+}
+
 /// What went wrong with an executor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// Its picture is not that of this other one.
-    Differs(Executor, Mismatch),
+    /// What it wrote is not what this other one wrote.
+    Differs(Executor, Subject, Mismatch),
     /// It gave this error, or panicked with this message.
     Failed(String),
 }
@@ -65,10 +76,16 @@ impl fmt::Display for Finding {
         let executor = self.executor;
         match &self.problem {
             Problem::Failed(message) => write!(out, "{executor} failed: {}", message.trim_end()),
-            Problem::Differs(other, Mismatch { first: [x, y], count: 1 }) => {
+            Problem::Differs(other, Subject::Query, _) => {
+                write!(out, "{executor} differs from {other} in the count of a query")
+            }
+            Problem::Differs(other, Subject::Feedback, Mismatch { first: [word, _], .. }) => {
+                write!(out, "{executor} differs from {other} in word {word} of a feedback buffer")
+            }
+            Problem::Differs(other, Subject::Image, Mismatch { first: [x, y], count: 1 }) => {
                 write!(out, "{executor} differs from {other} at ({x}, {y})")
             }
-            Problem::Differs(other, Mismatch { first: [x, y], count }) => {
+            Problem::Differs(other, Subject::Image, Mismatch { first: [x, y], count }) => {
                 write!(
                     out,
                     "{executor} differs from {other} in {count} pixels, first at ({x}, {y})"

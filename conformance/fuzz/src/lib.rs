@@ -6,9 +6,9 @@
 //!
 //! ```
 //! use tilepipe_check::Backends;
-//! use tilepipe_fuzz::Case;
+//! use tilepipe_fuzz::{Case, Language};
 //!
-//! let case = Case::new(1);
+//! let case = Case::new(1).in_language(Language::Es100);
 //! assert!(case.sources().fragment.contains("gl_FragColor"));
 //! if let Err(finding) = case.run(&Backends::default(), None) {
 //!     panic!("{finding}");
@@ -25,6 +25,6 @@ mod scene;
 mod settings;
 
 pub use case::Case;
-pub use finding::{Executor, Finding, Problem};
+pub use finding::{Executor, Finding, Problem, Subject};
 pub use llvmpipe::{Llvmpipe, LlvmpipeError};
-pub use program::Sources;
+pub use program::{Language, Sources};

@@ -1,7 +1,7 @@
 //! Draws a tame scene with Mesa's llvmpipe, which shares no code with us.
 
 use tilepipe_check::Picture;
-use tilepipe_client::{Array, Gl, Image, Platform};
+use tilepipe_client::{Array, Buffer, Gl, Image, Platform, Version};
 use tilepipe_glsl::{Linked, Scalar, Uniform, UniformType};
 use tilepipe_pipe::{Format, TextureDesc};
 
@@ -36,7 +36,7 @@ impl Llvmpipe {
     ///
     /// If that is missing, or gives another renderer.
     pub fn open() -> Result<Self, LlvmpipeError> {
-        let gl = Gl::system(Platform::Surfaceless, [TAME_SIZE as i32; 2]);
+        let gl = Gl::system_of(Version::Es3, Platform::Surfaceless, [TAME_SIZE as i32; 2]);
         let gl = gl.map_err(LlvmpipeError::Start)?;
         let renderer = gl.renderer();
         if !renderer.starts_with("llvmpipe") {
@@ -54,6 +54,15 @@ impl Llvmpipe {
         let gl = &self.gl;
         let program = gl.program(&linked.vertex_source, &linked.fragment_source, &ATTRIBUTES)?;
         linked.uniforms.iter().for_each(|uniform| self.set(program, seed, uniform));
+        let mut buffers = Vec::new();
+        for block in &linked.blocks {
+            let buffer = gl.new_buffer(Buffer::Uniforms)?;
+            let words = scene::uniforms::block(seed, false, linked, block);
+            gl.fill_buffer(Buffer::Uniforms, &words, glow::STATIC_DRAW);
+            gl.bind_buffer_at(Buffer::Uniforms, block.slot, buffer);
+            gl.bind_block(program, &block.name, block.slot);
+            buffers.push(buffer);
+        }
         gl.upload(&Image::square(TAME_SIDE as i32, Some(&scene::tame_texels(seed))))?;
         gl.tex_parameter_i32(glow::TEXTURE_2D, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
         let vertices = scene::quad(seed);
@@ -65,16 +74,19 @@ impl Llvmpipe {
         gl.draw_once(&arrays, glow::TRIANGLE_STRIP, 0, 4)?;
         let bytes = gl.read_colors().into_flattened();
         gl.delete_program(program);
+        buffers.into_iter().for_each(|buffer| gl.delete_buffer(buffer));
         gl.check_error().map(|()| bytes)
     }
 
     fn set(&self, program: glow::Program, seed: u64, uniform: &Uniform) {
         let UniformType::Numeric(ty) = uniform.ty else { return };
-        let columns = scene::uniforms::columns(seed, false, uniform, ty);
+        let columns = scene::uniforms::columns(seed, false, &uniform.name, ty, uniform.array_len);
         let bits: Vec<u32> = columns.iter().flat_map(|c| &c[..ty.rows.into()]).copied().collect();
         let (gl, location) = (&self.gl, self.gl.uniform(program, &uniform.name));
         if ty.scalar == Scalar::Float {
             gl.set_floats(location, [ty.columns, ty.rows], bytemuck::cast_slice(&bits));
+        } else if ty.scalar == Scalar::Uint {
+            gl.set_uints(location, ty.rows, &bits);
         } else {
             gl.set_ints(location, ty.rows, bytemuck::cast_slice(&bits));
         }

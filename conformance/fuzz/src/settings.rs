@@ -3,6 +3,7 @@
 use tilepipe_check::Backends;
 
 use crate::dice::Dice;
+use crate::program::Plan;
 
 /// Keys of the GPU's description, each with how rarely it is changed and the values to try.
 const GPU_KEYS: [(&str, u32, &[&str]); 5] = [
@@ -20,8 +21,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(seed: u64, base: &Backends) -> Self {
-        let mut dice = Dice::new(seed, "settings");
+    pub fn new(plan: Plan, base: &Backends) -> Self {
+        let mut dice = Dice::new(plan.seed, "settings");
         let (mut backends, mut options) = (base.clone(), Vec::new());
         if dice.one_in(16) {
             backends.jit.compiler = tilepipe_opt::Options::none();
@@ -29,7 +30,12 @@ impl Settings {
             options.push("-O0".into());
         }
         for (key, rarity, values) in GPU_KEYS {
-            let (value, mut gpu) = (dice.pick(values), backends.sim.gpu.clone());
+            let value = match (key, dice.pick(values)) {
+                // Wide targets shrink a tile, and the smallest has no room for them.
+                ("tile_size", "4") if plan.is_es3() => "8",
+                (_, value) => value,
+            };
+            let mut gpu = backends.sim.gpu.clone();
             // A value may not suit the rest of the user's description.
             if dice.one_in(rarity) && gpu.set(key, value).and_then(|()| gpu.validate()).is_ok() {
                 backends.sim.gpu = gpu;

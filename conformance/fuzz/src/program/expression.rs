@@ -9,6 +9,8 @@ use super::{OPAQUE_TRUE, OPAQUE_ZERO, Writer};
 const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
 const LITERALS: [&str; 10] =
     ["0.0", "1.0", "1.0", "(-1.0)", "0.5", "2.0", "0.3", "(-0.75)", "1.7", "0.125"];
+const UNSIGNED_LITERALS: [&str; 8] =
+    ["0u", "1u", "2u", "5u", "255u", "0x80000000u", "0xffffffffu", "0x7fc12345u"];
 const WILD_LITERALS: [&str; 5] = ["(-0.0)", "1e30", "1e-30", "289.0", "16777216.0"];
 
 impl Writer {
@@ -45,8 +47,13 @@ impl Writer {
 
     fn formed(&mut self, ty: Type, depth: u32) -> String {
         let (wild, fragment) = (self.is_wild(), self.stage == Stage::Fragment);
-        let allowed = |place| place == Use::Anywhere || wild && (place == Use::Wild || fragment);
-        let form = self.dice.pick(&forms::of(ty, allowed));
+        let allowed = |place| match place {
+            Use::Anywhere => true,
+            Use::Wild => wild,
+            Use::WildFragment => wild && fragment,
+            Use::WildVertex => wild && !fragment,
+        };
+        let form = self.dice.pick(&forms::of(ty, self.language, allowed));
         let (form, other) = form.split_once(" => ").unwrap_or((form, ""));
         let (width, other_width) = (ty.width(), self.dice.between(2..=4));
         let mut holes = Vec::new();
@@ -54,6 +61,8 @@ impl Writer {
             let depth = if self.dice.one_in(3) { 0 } else { depth };
             let filling = match hole {
                 'E' => self.exact_float(),
+                'X' => self.look_up(ty, depth),
+                'Z' => self.texture_size(ty, depth),
                 _ => self.expression(hole_type(hole, ty, width, other_width), depth),
             };
             holes.push(filling.clone());
@@ -85,8 +94,10 @@ impl Writer {
             return self.literal(ty);
         }
         let suits = |variable: &&Variable| match ty {
-            Type::Float(_) => !matches!(variable.ty, Type::Int(_) | Type::Bool(_)),
-            Type::Int(_) | Type::Bool(_) => variable.ty.with_width(1) == ty.with_width(1),
+            Type::Float(_) => !matches!(variable.ty, Type::Int(_) | Type::Uint(_) | Type::Bool(_)),
+            Type::Int(_) | Type::Uint(_) | Type::Bool(_) => {
+                variable.ty.with_width(1) == ty.with_width(1)
+            }
             _ => variable.ty == ty,
         };
         let suitable: Vec<_> = self.variables.iter().filter(suits).collect();
@@ -106,6 +117,7 @@ impl Writer {
         let count = if self.dice.one_in(2) { 1 } else { count };
         let part = |_| match scalar {
             Type::Int(_) => self.dice.pick(&["0", "1", "2", "3", "(-1)", "7"]),
+            Type::Uint(_) => self.dice.pick(&UNSIGNED_LITERALS),
             Type::Bool(_) => self.dice.pick(&["true", "false"]),
             _ if self.is_wild() && self.dice.one_in(16) => self.dice.pick(&WILD_LITERALS),
             _ => self.dice.pick(&LITERALS),
@@ -130,7 +142,7 @@ impl Writer {
         }
         match (ty, wanted) {
             _ if ty == wanted => text,
-            (Type::Int(_), Type::Float(_)) if !self.is_wild() => {
+            (Type::Int(_) | Type::Uint(_), Type::Float(_)) if !self.is_wild() => {
                 format!("clamp({wanted}({text}), -2.0, 2.0)")
             }
             _ => format!("{wanted}({text})"),
@@ -191,6 +203,7 @@ impl Writer {
             self.variables.iter().rfind(is_counter).map_or(OPAQUE_ZERO, |v| &v.name).to_owned();
         let dynamic = match self.dice.between(0..=5) {
             0 | 1 => return self.dice.between(0..=length - 1).to_string(),
+            2 if self.is_es3() && self.dice.one_in(3) => "(masks.x & 3u)".into(),
             2 => "steps.y".into(),
             3 => format!("int({})", self.exact_float()),
             4 if self.is_wild() => format!("int(total.x * 3.0) - {counter}"),
@@ -239,6 +252,7 @@ fn hole_type(hole: char, own: Type, width: u32, other_width: u32) -> Type {
     match hole {
         'f' => Type::Float(width),
         'i' => Type::Int(width),
+        'u' => Type::Uint(width),
         'b' => Type::Bool(width),
         'm' => Type::Matrix(width),
         'v' => Type::Float(other_width),
@@ -246,6 +260,7 @@ fn hole_type(hole: char, own: Type, width: u32, other_width: u32) -> Type {
         'c' => Type::Bool(other_width),
         'F' => Type::Float(1),
         'I' => Type::Int(1),
+        'U' => Type::Uint(1),
         'B' => Type::Bool(1),
         _ => hole.to_digit(10).map_or(own, Type::Float),
     }

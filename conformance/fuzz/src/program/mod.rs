@@ -3,51 +3,41 @@
 //! One set of dice decides what a program means. A second, if there is one, decides how that is
 //! spelled, and never changes a bit of the result.
 
+mod declarations;
 mod expression;
 mod forms;
+mod interface;
+mod sampling;
 mod statement;
+mod switch;
 mod types;
 
 use std::fmt::{Display, Write};
 
 use tilepipe_glsl::Stage;
 
+pub use self::interface::Interface;
 use self::types::{Type, Variable};
 use crate::dice::Dice;
 
-/// The attributes, each a `vec4`, by location.
+/// The attributes that every program has, each a `vec4`, by location.
 pub const ATTRIBUTES: [&str; 3] = ["corner", "first", "second"];
+
+/// The `ivec4` that a wild GLSL ES 3.00 program has after them.
+pub const INTEGER_ATTRIBUTE: &str = "whole";
 
 /// A `bool` uniform that is always true, and an `int` one that is always 0.
 pub const OPAQUE_TRUE: &str = "yes";
 pub const OPAQUE_ZERO: &str = "zero";
 
-/// What a shader declares if it names it.
-const DECLARATIONS: [(&str, &str); 11] = [
-    ("dFd", "#extension GL_OES_standard_derivatives : require"),
-    ("fwidth", "#extension GL_OES_standard_derivatives : require"),
-    ("deep_map", "#extension GL_OES_texture_3D : require"),
-    ("EXT(", "#extension GL_EXT_shader_texture_lod : require"),
-    ("gl_FragDepthEXT", "#extension GL_EXT_frag_depth : require"),
-    ("gl_LastFragData", "#extension GL_EXT_shader_framebuffer_fetch : require"),
-    ("main", "precision highp float;\nprecision highp int;"),
-    ("flat_map", "uniform highp sampler2D flat_map;"),
-    ("cube_map", "uniform highp samplerCube cube_map;"),
-    ("deep_map", "uniform highp sampler3D deep_map;"),
-    ("SAME(", "#define SAME(x) (x)"),
-];
-
-const UNIFORMS: [(&str, Type, Option<u32>); 9] = [
-    (OPAQUE_TRUE, Type::Bool(1), None),
-    (OPAQUE_ZERO, Type::Int(1), None),
-    ("scale", Type::Float(1), None),
-    ("tint", Type::Float(4), None),
-    ("table", Type::Float(3), Some(3)),
-    ("turn", Type::Matrix(3), None),
-    ("steps", Type::Int(4), None),
-    ("flags", Type::Bool(2), None),
-    ("pair", Type::Struct, None),
-];
+/// The language of a program, and with it the version of OpenGL ES whose features its scene uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// GLSL ES 1.00, and OpenGL ES 2.0.
+    Es100,
+    /// GLSL ES 3.00, and OpenGL ES 3.0.
+    Es300,
+}
 
 /// What kind of program is wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +50,24 @@ pub enum Temper {
     Tame,
 }
 
+/// All that decides a program and its scene.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub seed: u64,
+    pub temper: Temper,
+    pub language: Language,
+}
+
+impl Plan {
+    pub fn is_wild(self) -> bool {
+        self.temper != Temper::Tame
+    }
+
+    pub fn is_es3(self) -> bool {
+        self.language == Language::Es300
+    }
+}
+
 /// The two sources of a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sources {
@@ -70,18 +78,10 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub(crate) fn new(seed: u64, temper: Temper, rewritten: bool) -> Self {
-        let mut dice = Dice::new(seed, "interface");
-        let varyings: Vec<_> = (0..dice.between(1..=3))
-            .map(|number| {
-                Variable::read_only(format!("v{number}"), Type::Float(dice.between(1..=4)))
-            })
-            .collect();
-        // One stage is large and the other small, which keeps a program cheap.
-        let large = dice.pick(&[Stage::Vertex, Stage::Fragment, Stage::Fragment]);
-        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| {
-            Writer::new(seed, stage, temper, rewritten).shader(&varyings, stage == large)
-        });
+    pub(crate) fn new(plan: Plan, rewritten: bool) -> Self {
+        let interface = Interface::new(plan);
+        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment]
+            .map(|stage| Writer::new(plan, stage, interface.clone(), rewritten).shader());
         Self { vertex, fragment }
     }
 }
@@ -100,6 +100,8 @@ struct Writer {
     spelling: Option<Dice>,
     stage: Stage,
     temper: Temper,
+    language: Language,
+    interface: Interface,
     text: String,
     /// The variables in scope, the outermost first.
     variables: Vec<Variable>,
@@ -116,12 +118,15 @@ struct Writer {
 }
 
 impl Writer {
-    fn new(seed: u64, stage: Stage, temper: Temper, rewritten: bool) -> Self {
+    fn new(plan: Plan, stage: Stage, interface: Interface, rewritten: bool) -> Self {
+        let Plan { seed, temper, language } = plan;
         Self {
             dice: Dice::new(seed, &format!("{stage:?}")),
             spelling: rewritten.then(|| Dice::new(seed, "spelling")),
             stage,
             temper,
+            language,
+            interface,
             text: String::new(),
             variables: Vec::new(),
             functions: Vec::new(),
@@ -137,6 +142,10 @@ impl Writer {
         self.temper != Temper::Tame
     }
 
+    fn is_es3(&self) -> bool {
+        self.language == Language::Es300
+    }
+
     /// Whether to take another spelling here, as the rewritten program does one time in `rarity`.
     fn respell(&mut self, rarity: u32) -> bool {
         self.spelling.as_mut().is_some_and(|dice| dice.one_in(rarity))
@@ -144,7 +153,12 @@ impl Writer {
 
     fn line(&mut self, line: impl Display) {
         // Writing to a string cannot fail.
-        let _ = writeln!(self.text, "{:indent$}{line}", "", indent = 4 * self.depth);
+        let _ = writeln!(self.text, "{}{line}", self.indent(0));
+    }
+
+    /// The start of a line that is so many blocks further in.
+    fn indent(&self, further: usize) -> String {
+        "    ".repeat(self.depth + further)
     }
 
     fn new_name(&mut self, stem: char) -> String {
@@ -155,6 +169,7 @@ impl Writer {
     fn any_type(&mut self) -> Type {
         let width = self.dice.between(1..=4);
         match self.dice.between(0..=15) {
+            7..=9 if self.is_es3() => Type::Uint(width),
             0..=9 => Type::Float(width),
             10..=11 => Type::Int(width),
             12 => Type::Bool(width),
@@ -164,53 +179,19 @@ impl Writer {
         }
     }
 
-    fn shader(mut self, varyings: &[Variable], large: bool) -> String {
-        let uniform = |(name, ty, length)| Variable { length, ..Variable::read_only(name, ty) };
-        self.variables.extend(UNIFORMS.map(uniform));
-        if self.stage == Stage::Vertex {
-            for name in ATTRIBUTES {
-                self.line(format_args!("attribute vec4 {name};"));
-                self.variables.push(Variable::read_only(name, Type::Float(4)));
-            }
-        } else {
-            self.variables.extend_from_slice(varyings);
-        }
-        let qualifier = if self.temper == Temper::Invariant { "invariant " } else { "" };
-        varyings
-            .iter()
-            .for_each(|varying| self.line(format_args!("{qualifier}varying {varying};")));
-        if self.temper == Temper::Invariant {
-            let outputs = if self.stage == Stage::Vertex {
-                "gl_Position, gl_PointSize"
-            } else {
-                "gl_FragColor"
-            };
-            self.line(format_args!("invariant {outputs};"));
-        }
+    fn shader(mut self) -> String {
+        self.variables = declarations::uniforms(self.language);
+        self.declare_interface();
         self.line("vec4 total = vec4(0.25);");
         self.variables
             .push(Variable { writable: true, ..Variable::read_only("total", Type::Float(4)) });
+        let large = self.stage == self.interface.large;
         if large {
             self.blocks_left = self.dice.between(1..=4);
             (0..self.dice.between(0..=2)).for_each(|_| self.function());
         }
-        self.main(varyings, large);
-        self.with_declarations()
-    }
-
-    fn with_declarations(self) -> String {
-        let mut lines: Vec<String> = Vec::new();
-        let named = |name: &str| self.text.contains(name);
-        lines.extend(
-            DECLARATIONS.iter().filter(|(name, _)| named(name)).map(|(_, line)| (*line).into()),
-        );
-        lines.dedup();
-        lines.extend((named("Pair") || named("pair")).then(|| types::STRUCT.into()));
-        let uniforms =
-            self.variables[..UNIFORMS.len()].iter().filter(|uniform| named(&uniform.name));
-        lines.extend(uniforms.map(|uniform| format!("uniform {uniform};")));
-        lines.push(self.text);
-        lines.join("\n")
+        self.main(large);
+        declarations::before(self.text, self.language)
     }
 
     fn function(&mut self) {
@@ -248,7 +229,7 @@ impl Writer {
         self.functions.extend(self.function.take());
     }
 
-    fn main(&mut self, varyings: &[Variable], large: bool) {
+    fn main(&mut self, large: bool) {
         self.line("void main() {");
         self.depth = 1;
         let first_local = self.variables.len();
@@ -259,43 +240,24 @@ impl Writer {
         }
         // What was computed is made to show.
         for variable in self.variables.clone().split_off(first_local) {
-            let part = self.read(&variable, Type::Float(4));
-            self.line(format_args!("total += {part} * 0.25;"));
+            self.show(&variable);
         }
         match self.stage {
-            Stage::Vertex => self.vertex_outputs(varyings),
-            Stage::Fragment => self.fragment_outputs(varyings),
+            Stage::Vertex => self.vertex_outputs(),
+            Stage::Fragment => self.fragment_outputs(),
         }
         self.depth = 0;
         self.line("}");
     }
 
-    fn vertex_outputs(&mut self, varyings: &[Variable]) {
-        for varying in varyings {
-            let value = self.bounded(varying.ty, 1);
-            let total = self.swizzle("total", 4, varying.ty.width());
-            let share = if self.dice.one_in(4) { String::new() } else { format!(" + {total}") };
-            self.line(format_args!("{} = {value}{share};", varying.name));
+    /// Adds some of a variable to `total`.
+    fn show(&mut self, variable: &Variable) {
+        if self.is_es3() && variable.ty.is_integer() {
+            // As a float, a large integer would lose its low bits.
+            let part = self.read(variable, Type::Uint(4));
+            return self.line(format_args!("total += vec4({part} % 251u) * 0.002;"));
         }
-        let shift = if self.is_wild() && self.dice.one_in(4) { " + total * 0.125" } else { "" };
-        self.line(format_args!("gl_Position = corner{shift};"));
-        self.line("gl_PointSize = first.x + 2.5;");
-    }
-
-    fn fragment_outputs(&mut self, varyings: &[Variable]) {
-        for varying in varyings {
-            if !self.dice.one_in(5) {
-                let part = self.read(varying, Type::Float(4));
-                self.line(format_args!("total += {part} * 0.25;"));
-            }
-        }
-        match self.temper {
-            Temper::Wild if self.dice.one_in(12) => self.line("gl_FragDepthEXT = fract(total.z);"),
-            Temper::Wild if self.dice.one_in(12) => self.line("total.xy += gl_PointCoord;"),
-            Temper::Tame => self.line("total += texture2D(flat_map, total.xy * 0.125) * 0.25;"),
-            _ => {}
-        }
-        let scaled = if self.is_wild() { "" } else { " * 0.125 + 0.5" };
-        self.line(format_args!("gl_FragColor = total{scaled};"));
+        let part = self.read(variable, Type::Float(4));
+        self.line(format_args!("total += {part} * 0.25;"));
     }
 }

@@ -13,6 +13,7 @@ impl Writer {
         for _ in 0..self.dice.between(1..=most) {
             let in_block = self.depth > 1 && self.blocks_left == 0;
             match self.dice.between(0..=11) {
+                0 if self.blocks_left > 0 && self.is_es3() => self.switch(),
                 0..=2 if self.blocks_left > 0 => self.branch(),
                 3..=4 if self.blocks_left > 0 && self.loops < MAX_LOOP_DEPTH => self.repeat(),
                 5 if !in_block => self.declaration(),
@@ -52,6 +53,9 @@ impl Writer {
         let Some((place, ty)) = self.place() else { return };
         let value = self.bounded(ty, EXPRESSION_DEPTH);
         let operators: &[_] = match ty {
+            Type::Int(_) | Type::Uint(_) if self.is_es3() => {
+                &["", "+", "-", "*", "^", "^", "|", "&"]
+            }
             Type::Float(_) | Type::Int(_) | Type::Matrix(_) if self.is_wild() => {
                 &["", "+", "+", "-", "*"]
             }
@@ -74,7 +78,9 @@ impl Writer {
 
     /// An increment that happens only if the left of `&&` holds.
     fn side_effect(&mut self) {
-        let Some((place, Type::Float(_) | Type::Int(_))) = self.place() else { return };
+        let Some((place, Type::Float(_) | Type::Int(_) | Type::Uint(_))) = self.place() else {
+            return;
+        };
         let (condition, step) = (self.expression(Type::Bool(1), 1), self.dice.pick(&["++", "--"]));
         if self.respell(2) {
             self.line(format_args!("if ({condition}) {step}{place};"));
@@ -116,7 +122,7 @@ impl Writer {
     }
 
     /// The text of the statements of a block.
-    fn block(&mut self) -> String {
+    pub(super) fn block(&mut self) -> String {
         let (before, in_scope) = (std::mem::take(&mut self.text), self.variables.len());
         self.depth += 1;
         self.statements(2);
@@ -182,7 +188,7 @@ impl Writer {
     }
 
     /// A jump that is allowed here, one block further in; or nothing, if none is.
-    fn jump_line(&mut self) -> String {
+    pub(super) fn jump_line(&mut self) -> String {
         let has_result = self.function.as_ref().is_some_and(|function| function.result.is_some());
         let before = std::mem::take(&mut self.text);
         self.depth += 1;
@@ -191,7 +197,12 @@ impl Writer {
             3..=5 if self.loops > 0 => self.line("continue;"),
             7 if self.stage == Stage::Fragment && !has_result => self.line("discard;"),
             _ if self.function.is_some() => self.leave_function(),
-            6 if self.stage == Stage::Fragment => self.line("gl_FragColor = total; return;"),
+            6 if self.stage == Stage::Fragment => {
+                let (name, ty) = (&self.interface.colors[0].name, self.interface.colors[0].ty);
+                let value =
+                    if ty == Type::Float(4) { "total".into() } else { format!("{ty}(total)") };
+                self.line(format!("{name} = {value}; return;"));
+            }
             _ => {}
         }
         self.depth -= 1;

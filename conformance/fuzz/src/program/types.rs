@@ -14,6 +14,7 @@ pub const MEMBERS: [(&str, Type); 3] =
 pub enum Type {
     Float(u32),
     Int(u32),
+    Uint(u32),
     Bool(u32),
     Matrix(u32),
     Struct,
@@ -23,9 +24,8 @@ impl Type {
     /// The components of a vector, or of a matrix's column.
     pub fn width(self) -> u32 {
         match self {
-            Self::Float(width) | Self::Int(width) | Self::Bool(width) | Self::Matrix(width) => {
-                width
-            }
+            Self::Float(width) | Self::Bool(width) | Self::Matrix(width) => width,
+            Self::Int(width) | Self::Uint(width) => width,
             Self::Struct => 1,
         }
     }
@@ -35,10 +35,15 @@ impl Type {
         match self {
             Self::Float(_) => Self::Float(width),
             Self::Int(_) => Self::Int(width),
+            Self::Uint(_) => Self::Uint(width),
             Self::Bool(_) => Self::Bool(width),
             Self::Matrix(_) => Self::Matrix(width),
             Self::Struct => Self::Struct,
         }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Int(_) | Self::Uint(_))
     }
 
     /// Whether it is a scalar or a vector.
@@ -52,9 +57,11 @@ impl fmt::Display for Type {
         match *self {
             Self::Float(1) => out.write_str("float"),
             Self::Int(1) => out.write_str("int"),
+            Self::Uint(1) => out.write_str("uint"),
             Self::Bool(1) => out.write_str("bool"),
             Self::Float(width) => write!(out, "vec{width}"),
             Self::Int(width) => write!(out, "ivec{width}"),
+            Self::Uint(width) => write!(out, "uvec{width}"),
             Self::Bool(width) => write!(out, "bvec{width}"),
             Self::Matrix(width) => write!(out, "mat{width}"),
             Self::Struct => out.write_str("Pair"),

@@ -3,18 +3,17 @@
 use std::array;
 
 use tilepipe_capture::{Bytes, Call, DrawCall, IndexSource};
-use tilepipe_pipe::{
-    Attribute, Binding, BufferId, ComponentType, IndexType, Topology, VertexFormat,
-};
+use tilepipe_pipe::ComponentType::*;
+use tilepipe_pipe::{Attribute, Binding, BufferId, IndexType, Topology, VertexFormat};
 
+use super::Scene;
 use crate::dice::Dice;
 use crate::program::ATTRIBUTES;
 
 /// One value for each attribute.
 pub type Vertex = [[f32; 4]; ATTRIBUTES.len()];
 
-const FLOATS: VertexFormat =
-    VertexFormat { component: ComponentType::F32, count: 4, normalized: false };
+const FLOATS: VertexFormat = VertexFormat::floats(4);
 
 /// About how many pixels a primitive may reach across, which keeps large targets cheap.
 const REACH: f32 = 9.0;
@@ -27,49 +26,69 @@ pub fn quad(seed: u64) -> [Vertex; 4] {
 }
 
 pub fn draw_quad(seed: u64, calls: &mut Vec<Call>) {
-    calls.extend((0..ATTRIBUTES.len() as u8).map(|location| bind(location, None, FLOATS)));
-    calls.push(draw(Topology::TriangleStrip, 4, IndexSource::From(0), bytes(&quad(seed))));
+    calls.extend((0..ATTRIBUTES.len() as u8).map(|location| bind(location, None, FLOATS, 0)));
+    let user_vertices = bytes(&quad(seed));
+    calls.push(Call::Draw(DrawCall { user_vertices, ..DrawCall::new(Topology::TriangleStrip, 4) }));
 }
 
-/// `number` counts the draws of the scene.
-pub fn draw_random(
-    dice: &mut Dice,
-    number: u32,
-    size: [u32; 2],
-    special: bool,
-    calls: &mut Vec<Call>,
-) {
-    use Topology::*;
-    let rare = dice.pick(&[Points, Points, Lines, LineStrip, LineLoop]);
-    let topology =
-        dice.pick(&[Triangles, Triangles, TriangleStrip, TriangleStrip, TriangleFan, rare]);
-    let count = dice.pick(&[3, 3, 4, 4, 6]);
-    let mut data = bytes(&random_vertices(dice, count, size, special));
-    let buffer = dice.one_in(2).then_some(BufferId(number));
-    if let Some(id) = buffer {
-        calls.push(Call::CreateBuffer { id, size: data.len() });
-        calls.push(Call::WriteBuffer { id, offset: 0, data: std::mem::take(&mut data) });
+impl Scene {
+    /// Binds the attributes, and gives the draw that takes them.
+    pub(super) fn random_geometry(
+        &mut self,
+        dice: &mut Dice,
+        size: [u32; 2],
+        special: bool,
+    ) -> DrawCall {
+        use Topology::*;
+        let is_es3 = self.plan.is_es3();
+        let rare = dice.pick(&[Points, Points, Lines, LineStrip, LineLoop]);
+        let topology =
+            dice.pick(&[Triangles, Triangles, TriangleStrip, TriangleStrip, TriangleFan, rare]);
+        let count = dice.pick(&[3, 3, 4, 4, 6]);
+        let mut user_vertices = bytes(&random_vertices(dice, count, size, special));
+        let buffer =
+            dice.one_in(2).then(|| self.create_buffer(&std::mem::take(&mut user_vertices)));
+        self.calls.push(bind(0, buffer, FLOATS, 0));
+        for location in 1..ATTRIBUTES.len() as u8 + u8::from(is_es3) {
+            let divisor = if is_es3 { dice.pick(&[0, 0, 0, 1, 2]) } else { 0 };
+            let is_integer = usize::from(location) == ATTRIBUTES.len();
+            self.calls.push(match dice.between(0..=9) {
+                0 => {
+                    let value = array::from_fn(|_| dice.number(2.0, special).to_bits());
+                    Call::Bind(Binding::Attribute(location, Attribute::Constant(value)))
+                }
+                _ if is_integer => bind(location, buffer, integer_format(dice), divisor),
+                1 => bind(location, buffer, random_format(dice), divisor),
+                2 if is_es3 => bind(location, buffer, word_format(dice), divisor),
+                _ => bind(location, buffer, FLOATS, divisor),
+            });
+        }
+        let mut draw = DrawCall { user_vertices, ..DrawCall::new(topology, count) };
+        if is_es3 && dice.one_in(3) {
+            draw.instances = dice.pick(&[2, 2, 2, 3, 3, 5, 0]);
+        }
+        if dice.one_in(if is_es3 { 3 } else { 5 }) {
+            self.add_indices(dice, &mut draw);
+        }
+        draw
     }
-    calls.push(bind(0, buffer, FLOATS));
-    for location in 1..ATTRIBUTES.len() as u8 {
-        calls.push(match dice.between(0..=9) {
-            0 => {
-                let value = array::from_fn(|_| dice.number(2.0, special).to_bits());
-                Call::Bind(Binding::Attribute(location, Attribute::Constant(value)))
-            }
-            1 => bind(location, buffer, random_format(dice)),
-            _ => bind(location, buffer, FLOATS),
-        });
+
+    /// An index may be one past the last vertex.
+    fn add_indices(&mut self, dice: &mut Dice, draw: &mut DrawCall) {
+        let (vertices, first) = (draw.count, dice.between(0..=draw.count));
+        draw.restart = self.plan.is_es3() && !dice.one_in(3);
+        draw.count += if draw.restart { dice.between(0..=5) } else { 0 };
+        let ty = dice.pick(&[IndexType::U8, IndexType::U16, IndexType::U32]);
+        let index =
+            |at| if draw.restart && dice.one_in(5) { u32::MAX } else { at % (vertices + 1) };
+        let indices = (first..first + draw.count).map(index);
+        let data: Bytes =
+            indices.flat_map(|at| at.to_le_bytes().into_iter().take(ty as usize)).collect();
+        draw.indices = match dice.one_in(2) {
+            true => IndexSource::Buffer(ty, self.create_buffer(&data), 0),
+            false => IndexSource::User(ty, data),
+        };
     }
-    // An index may be one past the last vertex.
-    let first = dice.between(0..=count);
-    let indices: Bytes = (first..first + count).map(|index| (index % (count + 1)) as u8).collect();
-    let indices = if dice.one_in(5) {
-        IndexSource::User(IndexType::U8, indices)
-    } else {
-        IndexSource::From(0)
-    };
-    calls.push(draw(topology, count, indices, data));
 }
 
 fn vertex(dice: &mut Dice, position: [f32; 4], special: bool) -> Vertex {
@@ -97,20 +116,31 @@ fn random_vertices(dice: &mut Dice, count: u32, size: [u32; 2], special: bool) -
 }
 
 fn random_format(dice: &mut Dice) -> VertexFormat {
-    use ComponentType::*;
     let component = dice.pick(&[I8, U8, I16, U16, Fixed, F16, F32]);
-    VertexFormat { component, count: dice.between(1..=4) as u8, normalized: dice.one_in(2) }
+    let count = dice.between(1..=4) as u8;
+    VertexFormat { component, count, normalized: dice.one_in(2), integer: false }
+}
+
+/// One of those that OpenGL ES 3.0 adds for floats.
+fn word_format(dice: &mut Dice) -> VertexFormat {
+    let component = dice.pick(&[I32, U32, PackedI10, PackedU10]);
+    let count = if matches!(component, I32 | U32) { dice.between(1..=4) as u8 } else { 4 };
+    VertexFormat { component, count, normalized: !dice.one_in(3), integer: false }
+}
+
+fn integer_format(dice: &mut Dice) -> VertexFormat {
+    let component = dice.pick(&[I8, U8, I16, U16, I32, U32]);
+    VertexFormat { component, count: dice.between(1..=4) as u8, normalized: false, integer: true }
 }
 
 fn bytes(vertices: &[Vertex]) -> Bytes {
     bytemuck::cast_slice(vertices).into()
 }
 
-fn bind(location: u8, buffer: Option<BufferId>, format: VertexFormat) -> Call {
-    let (offset, stride) = (16 * u32::from(location), size_of::<Vertex>() as u32);
-    Call::Bind(Binding::Attribute(location, Attribute::Array { buffer, offset, stride, format }))
-}
-
-fn draw(topology: Topology, count: u32, indices: IndexSource, user_vertices: Bytes) -> Call {
-    Call::Draw(DrawCall { topology, count, indices, user_vertices, first_user_vertex: 0 })
+/// The integer attribute has no bytes of its own, and takes those of the position.
+fn bind(location: u8, buffer: Option<BufferId>, format: VertexFormat, divisor: u32) -> Call {
+    let stride = size_of::<Vertex>() as u32;
+    let offset = 16 * u32::from(location) % stride;
+    let array = Attribute::Array { buffer, offset, stride, format, divisor };
+    Call::Bind(Binding::Attribute(location, array))
 }

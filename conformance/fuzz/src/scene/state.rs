@@ -13,6 +13,7 @@ pub fn clear(dice: &mut Dice, whole: bool) -> Clear {
         color: [0; 4].map(|_| dice.within(1.0).abs()),
         color_mask: if whole { 0xf } else { dice.byte() & 0xf },
         depth: (whole || dice.one_in(2)).then(|| dice.pick(&[1.0, 1.0, 0.5])),
+        skipped_targets: 0,
         stencil: dice.byte() & 3,
         stencil_mask: if whole { 0xff } else { dice.byte() },
     }
@@ -32,7 +33,7 @@ pub fn bind_all(dice: &mut Dice, size: [u32; 2], calls: &mut Vec<Call>) {
     calls.extend(chosen.map(|(_, binding)| Call::Bind(binding)));
 }
 
-fn comparison(dice: &mut Dice) -> CompareFunc {
+pub fn comparison(dice: &mut Dice) -> CompareFunc {
     use CompareFunc::*;
     let any = dice.pick(&[Never, Equal, Greater, NotEqual, GreaterEqual]);
     dice.pick(&[Less, Less, LessEqual, LessEqual, Always, Always, any])

@@ -1,9 +1,9 @@
-//! gp4 that comes from GLSL reads no register as another type than it was written with, which
+//! gp4 that comes from GLSL ES 1.00 reads no register as another type than it was written with, which
 //! section 2.X.3.1 of NV_gpu_program4 leaves undefined.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tilepipe_fuzz::Case;
+use tilepipe_fuzz::{Case, Language};
 use tilepipe_glsl::{Stage, compile, lower_alone};
 use tilepipe_gp4::Options;
 
@@ -147,7 +147,7 @@ fn a_mismatch_is_found() {
 #[test]
 fn generated_programs_keep_their_types() {
     for seed in 0..150 {
-        let sources = Case::new(seed).sources();
+        let sources = Case::new(seed).in_language(Language::Es100).sources();
         let passes = ["all", "all", "none"][seed as usize % 3].parse().unwrap();
         let options = Options::new(passes, [64, 4][seed as usize % 2]);
         for (source, stage) in
@@ -158,6 +158,7 @@ fn generated_programs_keep_their_types() {
             let compiled = tilepipe_gp4::compile(&shader, &options);
             for listing in compiled.preamble.iter().chain([&compiled.main]) {
                 assert_eq!(first_mismatch(&listing.text), None, "seed {seed}\n{}", listing.text);
+                assert!(!listing.text.contains("TP_bit_casts"), "seed {seed}\n{}", listing.text);
             }
         }
     }

@@ -6,8 +6,9 @@ use std::env;
 use std::process::Command;
 use std::sync::Arc;
 
+use tilepipe_capture::Call;
 use tilepipe_check::Backends;
-use tilepipe_fuzz::{Case, Executor, Llvmpipe, Problem};
+use tilepipe_fuzz::{Case, Executor, Language, Llvmpipe, Problem};
 use tilepipe_guest::fault;
 
 fn backends() -> Backends {
@@ -36,21 +37,21 @@ fn first_finding_with(edit: fn(&str) -> String) -> (Executor, Problem) {
 
 #[test]
 fn all_executors_agree() {
-    assert_agree(0..100, None);
+    assert_agree(0..200, None);
 }
 
 #[test]
 #[ignore = "needs the Debian packages libegl1 and libgl1-mesa-dri"]
 fn llvmpipe_draws_the_same() {
     let seeds = (0..).filter(|&seed| Case::new(seed).is_well_conditioned());
-    assert_agree(seeds.take(20), Some(&Llvmpipe::open().unwrap()));
+    assert_agree(seeds.take(40), Some(&Llvmpipe::open().unwrap()));
 }
 
 #[test]
 fn a_wrong_instruction_is_blamed_on_its_device() {
     let (executor, problem) = first_finding_with(|text| text.replace("MAD", "LRP"));
     assert_eq!(executor, Executor::Sim);
-    assert!(matches!(problem, Problem::Differs(Executor::Optimised, _)), "{problem:?}");
+    assert!(matches!(problem, Problem::Differs(Executor::Optimised, ..)), "{problem:?}");
 }
 
 /// A fault lasts as long as its process, so the short run is repeated in another.
@@ -78,12 +79,70 @@ fn a_seed_gives_one_program_and_one_other_spelling() {
     assert_ne!(case.sources(), case.rewritten());
 }
 
-#[test]
-fn programs_use_every_construct() {
-    let sources = (0..100).map(|seed| Case::new(seed).sources());
+fn assert_all_occur(language: Language, constructs: &[&[&str]]) {
+    let sources = (0..300).map(|seed| Case::new(seed).in_language(language).sources());
     let text: String = sources.flat_map(|sources| [sources.vertex, sources.fragment]).collect();
     let statements = ["for (", "} else {", "break;", "continue;", "return;", "discard;", "inout "];
-    for construct in statements.iter().chain(&["dFdx(", "[steps.y]", ".weight", "textureCube("]) {
+    for construct in statements.iter().chain(&constructs.concat()) {
         assert!(text.contains(construct), "no program has `{construct}`");
     }
+}
+
+#[test]
+fn programs_use_every_construct() {
+    assert_all_occur(Language::Es100, &[&["dFdx(", "[steps.y]", ".weight", "textureCube("]]);
+    assert_all_occur(
+        Language::Es300,
+        &[
+            &[
+                "switch (",
+                "default:",
+                " >> ",
+                " ^= ",
+                "floatBitsToUint(",
+                "packHalf2x16(",
+                "inverse(",
+            ],
+            &[
+                "flat in ivec",
+                "centroid out",
+                "location = 3",
+                "out uvec4",
+                "gl_VertexID",
+                "lamps[1]",
+            ],
+            &["texelFetchOffset(", "textureProjGrad", "textureSize(", "usampler3D", "ArrayShadow"],
+        ],
+    );
+}
+
+/// A finding carries the scene, which nothing else shows.
+#[test]
+fn scenes_use_every_call() {
+    let mut backends = backends();
+    backends.sim.replace = Some(Arc::new(|_, _, _| Some(String::new())));
+    let case = |seed| Case::new(seed).in_language(Language::Es300);
+    let findings = (0..60).filter_map(|seed| case(seed).run(&backends, None).err());
+    let calls = findings.flat_map(|finding| finding.calls);
+    let calls = calls.filter(|call| !matches!(call, Call::CreateProgram { .. }));
+    let text: String = calls.map(|call| format!("{call:?}")).collect();
+    let calls =
+        ["Blit(", "StreamOut", "SamplesPassed", "UniformBuffer(", "D2Array", "compare: Some"];
+    let fields = ["instances: 2", "restart: true", "divisor: 1", "integer: true", "Packed"];
+    for part in calls.iter().chain(&fields) {
+        assert!(text.contains(part), "no scene has `{part}`");
+    }
+}
+
+#[test]
+fn a_wrong_captured_word_is_found() {
+    let mut backends = backends();
+    let edit = |text: &str| {
+        let is_feedback = text.contains("vertex.attrib") && !text.contains("result.pointsize");
+        is_feedback.then(|| text.replace("END\n", "MOV.U result.attrib[0].x, 77;\nEND\n"))
+    };
+    backends.sim.replace = Some(Arc::new(move |_, _, text| edit(text)));
+    let mut findings = (0..100).filter_map(|seed| Case::new(seed).run(&backends, None).err());
+    let expected = "sim differs from the optimised interpreter in word 0 of a feedback buffer";
+    assert!(findings.any(|finding| finding.to_string() == expected));
 }

@@ -3,14 +3,18 @@
 //! | Hole | Filled with |
 //! |---|---|
 //! | `$T` | The expression's own type |
-//! | `$f` `$i` `$b` `$m` | Floats, integers, booleans or a matrix of the same width |
+//! | `$f` `$i` `$u` `$b` `$m` | Floats, signed or unsigned integers, booleans or a matrix of the same width |
 //! | `$v` `$j` `$c` | Floats, integers or booleans of one other width, from 2 to 4 |
-//! | `$F` `$I` `$B`, `$2` `$3` `$4` | Scalars, and vectors of floats |
+//! | `$F` `$I` `$U` `$B`, `$2` `$3` `$4` | Scalars, and vectors of floats |
 //! | `$E` | A float that every driver holds exactly |
+//! | `$X` `$Z` | A texture look-up or a texture's size, of the expression's own type |
 //!
 //! `#` is the name of the type. After `=>` comes another spelling with the same bits, in which `$0`,
 //! `$1` and `$2` are the holes of the first.
 
+mod es300;
+
+use super::Language;
 use super::types::Type;
 
 /// Where a form may stand.
@@ -21,6 +25,8 @@ pub enum Use {
     Wild,
     /// That, and in a fragment shader only.
     WildFragment,
+    /// The same in a vertex shader.
+    WildVertex,
 }
 
 use Use::*;
@@ -66,8 +72,9 @@ const FLOAT_VECTOR: Forms = &[(Anywhere, &["($m * $T)", "($T * $m)"])];
 
 const FLOAT_3: Forms = &[(Anywhere, &["cross($T, $T)", "vec3($2, $F)"])];
 
-const FLOAT_4: Forms = &[
-    (Anywhere, &["vec4($3, 1.0)", "vec4($2, $2)"]),
+const FLOAT_4: Forms = &[(Anywhere, &["vec4($3, 1.0)", "vec4($2, $2)"])];
+
+const TEXELS_100: Forms = &[
     (
         Wild,
         &["texture2D(flat_map, $2)", "texture2DProj(flat_map, $4)", "textureCube(cube_map, $3)"],
@@ -105,18 +112,22 @@ const MATRIX: Forms =
 const STRUCT: Forms = &[(Anywhere, &["Pair($3, $F, ivec2($I))", "($B ? $T : $T)"])];
 
 /// The forms of `ty` whose use is `allowed`.
-pub fn of(ty: Type, allowed: impl Fn(Use) -> bool) -> Vec<&'static str> {
+pub fn of(ty: Type, language: Language, allowed: impl Fn(Use) -> bool) -> Vec<&'static str> {
+    let is_new = language == Language::Es300;
     let tables: &[Forms] = match ty {
         Type::Float(1) => &[FLOAT, FLOAT_SCALAR, FLOAT_SCALAR],
         Type::Float(2) => &[FLOAT, FLOAT_VECTOR],
         Type::Float(3) => &[FLOAT, FLOAT_VECTOR, FLOAT_3],
-        Type::Float(_) => &[FLOAT, FLOAT_VECTOR, FLOAT_4, FLOAT_4],
+        Type::Float(_) if is_new => &[FLOAT, FLOAT_VECTOR, FLOAT_4],
+        Type::Float(_) => &[FLOAT, FLOAT_VECTOR, FLOAT_4, TEXELS_100, FLOAT_4, TEXELS_100],
         Type::Int(_) => &[INT],
+        Type::Uint(_) => &[],
         Type::Bool(1) => &[BOOL_SCALAR],
         Type::Bool(_) => &[BOOL_VECTOR],
         Type::Matrix(_) => &[MATRIX],
         Type::Struct => &[STRUCT],
     };
-    let rows = tables.iter().copied().flatten().filter(|(place, _)| allowed(*place));
+    let added = if is_new { es300::of(ty) } else { &[] };
+    let rows = tables.iter().chain(added).copied().flatten().filter(|(place, _)| allowed(*place));
     rows.flat_map(|(_, forms)| forms.iter().copied()).collect()
 }
