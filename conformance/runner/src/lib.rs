@@ -23,6 +23,7 @@
 
 mod case;
 mod child;
+mod context;
 mod deqp;
 mod junit;
 mod outcome;

@@ -12,6 +12,7 @@ pub enum Value {
     Floats(Numeric, Vec<f32>),
     /// One integer or boolean vector.
     Ints(Vec<i32>),
+    Uints(Vec<u32>),
 }
 
 impl Value {
@@ -25,7 +26,8 @@ impl Value {
         let words = first(words, usize::from(ty.columns * ty.rows))?.iter().copied();
         Ok(match ty.scalar {
             Scalar::Float => Self::Floats(ty, words.map(float).collect::<Result<_>>()?),
-            _ => Self::Ints(words.map(integer).collect::<Result<_>>()?),
+            Scalar::Int | Scalar::Bool => Self::Ints(words.map(integer).collect::<Result<_>>()?),
+            Scalar::Uint => Self::Uints(words.map(unsigned).collect::<Result<_>>()?),
         })
     }
 
@@ -35,28 +37,48 @@ impl Value {
         match self {
             Self::Floats(ty, values) => gl.set_floats(location, [ty.columns, ty.rows], values),
             Self::Ints(values) => gl.set_ints(location, values.len() as u8, values),
+            Self::Uints(values) if gl.is_es3() => {
+                gl.set_uints(location, values.len() as u8, values)
+            }
+            // Before there were any, piglit sets booleans with them.
+            Self::Uints(values) => {
+                gl.set_ints(location, values.len() as u8, bytemuck::cast_slice(values))
+            }
         }
+    }
+
+    /// The bits of each column.
+    pub fn columns(&self) -> impl Iterator<Item = &[u32]> {
+        let (words, rows) = match self {
+            Self::Floats(ty, values) => (bytemuck::cast_slice(values), ty.rows.into()),
+            Self::Ints(values) => (bytemuck::cast_slice(values), values.len()),
+            Self::Uints(values) => (&values[..], values.len()),
+        };
+        words.chunks(rows)
     }
 
     pub fn to_floats(&self) -> Vec<f32> {
         match self {
             Self::Floats(_, values) => values.clone(),
             Self::Ints(values) => values.iter().map(|&value| value as f32).collect(),
+            Self::Uints(values) => values.iter().map(|&value| value as f32).collect(),
         }
     }
 }
 
-/// A scalar, vector or matrix type. Unsigned integers, which piglit uses for booleans, are `int`.
+/// A scalar, vector or matrix type.
 pub fn numeric_type(name: &str) -> Result<Numeric> {
     let size = |digit: u8| matches!(digit, b'2'..=b'4').then(|| digit - b'0');
     let (scalar, columns, rows) = match *name.as_bytes() {
         [b'v', b'e', b'c', n] => (Scalar::Float, Some(1), size(n)),
-        [b'i' | b'u', b'v', b'e', b'c', n] => (Scalar::Int, Some(1), size(n)),
+        [b'i', b'v', b'e', b'c', n] => (Scalar::Int, Some(1), size(n)),
+        [b'u', b'v', b'e', b'c', n] => (Scalar::Uint, Some(1), size(n)),
         [b'b', b'v', b'e', b'c', n] => (Scalar::Bool, Some(1), size(n)),
         [b'm', b'a', b't', n] => (Scalar::Float, size(n), size(n)),
         [b'm', b'a', b't', columns, b'x', rows] => (Scalar::Float, size(columns), size(rows)),
         _ if name == "bool" => (Scalar::Bool, Some(1), Some(1)),
-        _ if name == "int" || name == "uint" => (Scalar::Int, Some(1), Some(1)),
+        _ if name == "int" => (Scalar::Int, Some(1), Some(1)),
+        _ if name == "uint" => (Scalar::Uint, Some(1), Some(1)),
         _ => (Scalar::Float, Some(1), (name == "float").then_some(1)),
     };
     let shape = columns.zip(rows).ok_or_else(|| format!("`{name}` is not a supported type"));
@@ -74,13 +96,18 @@ pub fn float(word: &str) -> Result<f32> {
 
 /// A decimal or hexadecimal integer, signed or not, or a boolean.
 pub fn integer(word: &str) -> Result<i32> {
-    let value = match (word, word.strip_prefix("0x")) {
+    let number = word.strip_suffix(['u', 'U']).unwrap_or(word);
+    let value = match (word, number.strip_prefix("0x")) {
         ("true" | "false", _) => Some(i64::from(word == "true")),
         (_, Some(digits)) => i64::from_str_radix(digits, 16).ok(),
-        _ => word.strip_suffix(".0").unwrap_or(word).parse().ok(),
+        _ => number.strip_suffix(".0").unwrap_or(number).parse().ok(),
     };
     let value = value.filter(|value| (i32::MIN.into()..=u32::MAX.into()).contains(value));
     value.map(|value| value as i32).ok_or_else(|| format!("`{word}` is not a 32-bit integer"))
+}
+
+pub fn unsigned(word: &str) -> Result<u32> {
+    integer(word).map(i32::cast_unsigned)
 }
 
 pub fn floats<const N: usize>(words: &[&str]) -> Result<[f32; N]> {

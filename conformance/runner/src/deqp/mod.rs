@@ -8,11 +8,12 @@ use std::sync::Arc;
 use glow::Program;
 use tilepipe_client::{Array, Gl};
 use tilepipe_gles::Device;
-use tilepipe_glsl::{Numeric, Scalar};
+use tilepipe_glsl::{Numeric, Scalar, Version};
 use tilepipe_ir::Stage;
 
 pub use parse::parse;
 
+use crate::context;
 use crate::outcome::{Outcome, Result};
 use crate::value::Value;
 
@@ -56,6 +57,7 @@ struct ExtensionNeed {
 pub struct Case {
     /// With its groups, as in `datatypes.float_vertex`.
     pub name: String,
+    language: Version,
     expectation: Expectation,
     /// What it requires that is never offered.
     unsupported: Option<String>,
@@ -79,7 +81,9 @@ impl Variable {
 impl Case {
     pub fn run(&self, device: &Arc<Device>) -> Result<Outcome> {
         use Expectation::{Builds, CompileFails, CompileOrLinkFails, LinkFails, Pass};
-        let gl = Gl::offscreen(device, SIZE)?;
+        let Some(gl) = context::for_language(device, SIZE, self.language)? else {
+            return Ok(Outcome::Skip("requires GLSL 300 es".into()));
+        };
         let missing = self.extensions.iter().find(|need| need.offered(&gl).is_none());
         if let Some(what) = self.unsupported.clone().or(missing.map(|need| need.names.join(" or ")))
         {

@@ -2,6 +2,7 @@
 
 use pest::Parser;
 use pest::error::LineColLocation;
+use tilepipe_glsl::Version;
 use tilepipe_ir::Stage;
 
 use super::{Case, Expectation, ExtensionNeed, Role, Variable};
@@ -74,10 +75,11 @@ fn add_clause(case: &mut Case, both: &mut Option<String>, clause: Node<'_>) -> R
         (Rule::expect, ["compile_or_link_fail"]) => {
             case.expectation = Expectation::CompileOrLinkFails
         }
-        (Rule::expect, ["validation_fail"]) | (Rule::other, _) => unsupported("OpenGL ES 3"),
+        (Rule::expect, ["validation_fail"]) | (Rule::other, _) => unsupported("OpenGL ES 3.1"),
         (Rule::expect, _) => return Err(format!("`{}` is not an expectation", words.join(" "))),
         (Rule::version, ["100", ..])
         | (Rule::require, ["full_glsl_es_100_support" | "only_glsl_es_100_support"]) => {}
+        (Rule::version, ["300", "es"]) => case.language = Version::Es300,
         (Rule::version, _) => unsupported(&format!("GLSL {}", words.join(" "))),
         (Rule::require, _) => unsupported(&words.join(" ")),
         (Rule::extension, _) => case.extensions.push(extension(&words)),

@@ -4,16 +4,44 @@
 use std::fmt::Write;
 
 use tilepipe_client::Gl;
-use tilepipe_glsl::{Numeric, Scalar};
+use tilepipe_glsl::{Numeric, Scalar, Version};
 use tilepipe_ir::Stage;
 
 use super::{Case, Role, Variable};
 use crate::outcome::Result;
 
-const POSITION: &str = "attribute highp vec4 dEQP_Position;\n";
 const SET_POSITION: &str = "gl_Position = dEQP_Position;\n";
 /// dEQP's tolerance, both relative and absolute.
 const TOLERANCE: &str = "0.05";
+
+/// How a version of GLSL spells the interface of its stages.
+struct Dialect {
+    /// What starts a shader that is written here in whole.
+    header: &'static str,
+    attribute: &'static str,
+    vertex_output: &'static str,
+    fragment_input: &'static str,
+    color: &'static str,
+    color_declaration: &'static str,
+}
+
+const ES_100: Dialect = Dialect {
+    header: "",
+    attribute: "attribute",
+    vertex_output: "varying",
+    fragment_input: "varying",
+    color: "gl_FragColor",
+    color_declaration: "",
+};
+
+const ES_300: Dialect = Dialect {
+    header: "#version 300 es\n",
+    attribute: "in",
+    vertex_output: "out",
+    fragment_input: "in",
+    color: "dEQP_FragColor",
+    color_declaration: "layout(location = 0) out mediump vec4 dEQP_FragColor;\n",
+};
 
 pub fn source(case: &Case, stage: Stage, gl: &Gl) -> Result<String> {
     let template = match stage {
@@ -109,16 +137,25 @@ impl Case {
         )
     }
 
-    fn attributes(&self) -> String {
-        let declare = |variable: &Variable| {
-            format!("attribute {} {};", variable.carrier(), attribute(self, variable))
-        };
-        POSITION.to_owned() + &self.lines(Role::Input, declare)
+    fn dialect(&self) -> &'static Dialect {
+        if self.language == Version::Es300 { &ES_300 } else { &ES_100 }
     }
 
-    fn varyings(&self, role: Role) -> String {
+    fn attributes(&self) -> String {
+        let keyword = self.dialect().attribute;
+        let declare = |variable: &Variable| {
+            format!("{keyword} {} {};", variable.carrier(), attribute(self, variable))
+        };
+        format!("{keyword} highp vec4 dEQP_Position;\n{}", self.lines(Role::Input, declare))
+    }
+
+    fn varyings(&self, role: Role, stage: Stage) -> String {
+        let keyword = match stage {
+            Stage::Vertex => self.dialect().vertex_output,
+            Stage::Fragment => self.dialect().fragment_input,
+        };
         self.lines(role, |variable| {
-            format!("varying {} {};", variable.carrier(), variable.varying())
+            format!("{keyword} {} {};", variable.carrier(), variable.varying())
         })
     }
 
@@ -134,7 +171,7 @@ impl Case {
     fn checked_outputs(&self) -> String {
         self.lines(Role::Output, |variable| {
             format!("{}\n{} {};", variable.comparison(), variable.ty, variable.name)
-        })
+        }) + self.dialect().color_declaration
     }
 
     fn verdict(&self, value: fn(&Variable) -> String) -> String {
@@ -142,7 +179,7 @@ impl Case {
             format!(" && dEQP_{0}_is({1}, ref_{0})", variable.name, value(variable))
         };
         let tests = self.lines(Role::Output, test).replace('\n', "");
-        format!("gl_FragColor = vec4(bvec3(true{tests}), 1.0);\n")
+        format!("{} = vec4(bvec3(true{tests}), 1.0);\n", self.dialect().color)
     }
 
     fn fill(&self, placeholder: &str, stage: Stage) -> Result<String> {
@@ -156,7 +193,7 @@ impl Case {
                 let whole = converted(Role::Output, |variable| {
                     format!("{} {};", variable.ty, variable.name)
                 });
-                self.attributes() + &self.varyings(Role::Output) + &whole
+                self.attributes() + &self.varyings(Role::Output, stage) + &whole
             }
             ("SETUP" | "VERTEX_SETUP", Vertex) => converted(Role::Input, |variable| {
                 format!("{0} {1} = {0}(a_{1});", variable.ty, variable.name)
@@ -170,32 +207,41 @@ impl Case {
             }
             ("POSITION_FRAG_COLOR", Vertex) => "gl_Position".to_owned(),
             ("FRAGMENT_DECLARATIONS", Fragment) => self.checked_outputs() + &self.uniforms(),
-            ("DECLARATIONS", Fragment) => self.checked_outputs() + &self.varyings(Role::Input),
+            ("DECLARATIONS", Fragment) => {
+                self.checked_outputs() + &self.varyings(Role::Input, stage)
+            }
             ("SETUP", Fragment) => converted(Role::Input, |variable| {
                 format!("{} {} = {};", variable.ty, variable.name, variable.received())
             }),
             ("OUTPUT" | "FRAGMENT_OUTPUT", Fragment) => {
                 self.verdict(|variable| variable.name.clone())
             }
-            ("POSITION_FRAG_COLOR" | "FRAG_COLOR", Fragment) => "gl_FragColor".to_owned(),
+            ("POSITION_FRAG_COLOR" | "FRAG_COLOR", Fragment) => self.dialect().color.to_owned(),
             _ => return Err(format!("this shader has no placeholder `${{{placeholder}}}`")),
         })
     }
 
     /// A vertex shader that passes the inputs on.
     fn feeding_shader(&self) -> String {
-        let (attributes, varyings) = (self.attributes(), self.varyings(Role::Input));
+        let (attributes, varyings) = (self.attributes(), self.varyings(Role::Input, Stage::Vertex));
+        let header = self.dialect().header;
         let copies = self.lines(Role::Input, |variable| {
             format!("{} = a_{};", variable.varying(), variable.name)
         });
-        format!("{attributes}{varyings}void main() {{\n{SET_POSITION}{copies}}}\n")
+        format!("{header}{attributes}{varyings}void main() {{\n{SET_POSITION}{copies}}}\n")
     }
 
     /// A fragment shader that checks a vertex shader's outputs.
     fn checking_shader(&self) -> String {
-        let (varyings, comparisons) =
-            (self.varyings(Role::Output), self.lines(Role::Output, Variable::comparison));
+        let (varyings, comparisons) = (
+            self.varyings(Role::Output, Stage::Fragment),
+            self.lines(Role::Output, Variable::comparison),
+        );
         let verdict = self.verdict(Variable::received);
-        format!("precision mediump float;\n{varyings}{comparisons}void main() {{\n{verdict}}}\n")
+        let Dialect { header, color_declaration, .. } = self.dialect();
+        format!(
+            "{header}precision mediump float;\n{color_declaration}{varyings}{comparisons}\
+             void main() {{\n{verdict}}}\n"
+        )
     }
 }

@@ -7,7 +7,7 @@ use glow::Program;
 use tilepipe_client::Gl;
 use tilepipe_glsl::{DesktopState, Numeric, Scalar};
 
-use super::require;
+use crate::context;
 use crate::outcome::Result;
 use crate::value::{Value, floats};
 
@@ -23,7 +23,7 @@ pub struct FixedState {
 impl Default for FixedState {
     fn default() -> Self {
         Self {
-            compiled: require::initial_state(),
+            compiled: context::initial_state(),
             projection: Mat4::IDENTITY,
             color: [1.0; 4],
             vectors: HashMap::new(),

@@ -1,6 +1,9 @@
 //! piglit's two formats.
 
+mod blocks;
+mod feedback;
 mod fixed_state;
+mod framebuffers;
 mod parser_test;
 mod probe;
 mod raw;
@@ -29,7 +32,9 @@ pub fn run_shader_test(text: &str, device: &Arc<Device>) -> Outcome {
 fn run(text: &str, device: &Arc<Device>) -> Result<Outcome> {
     let sections = Sections::split(text)?;
     let requirements = Requirements::parse(&sections.require)?;
-    let gl = requirements.context(device)?;
+    let Some(gl) = requirements.context(device)? else {
+        return Ok(Outcome::Skip("requires OpenGL ES 3.0".into()));
+    };
     if let Some(reason) = requirements.unmet(&gl) {
         return Ok(Outcome::Skip(reason));
     }

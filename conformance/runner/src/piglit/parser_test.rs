@@ -7,7 +7,8 @@ use tilepipe_gles::Device;
 use tilepipe_glsl::Version;
 use tilepipe_ir::Stage;
 
-use super::require::{context, has_extension};
+use super::require::has_extension;
+use crate::context;
 use crate::outcome::{Outcome, Result};
 
 #[derive(Default)]
@@ -49,11 +50,14 @@ pub fn run(text: &str, stage: Stage, device: &Arc<Device>) -> Result<Outcome> {
     let config = Config::parse(section)?;
     let language = match config.glsl_version {
         "1.00" | "1.00 es" => Version::Es100,
+        "3.00" | "3.00 es" => Version::Es300,
         "1.10" => Version::Desktop110,
         "1.20" => Version::Desktop120,
         other => return Ok(Outcome::Skip(format!("requires GLSL {other}"))),
     };
-    let gl = context(device, [1, 1], language)?;
+    let Some(gl) = context::for_language(device, [1, 1], language)? else {
+        return Ok(Outcome::Skip(format!("requires GLSL {}", config.glsl_version)));
+    };
     for word in config.require_extensions.split_whitespace() {
         let name = word.trim_start_matches('!');
         if has_extension(&gl, language, name) != (name == word) {
@@ -74,7 +78,8 @@ fn build(gl: &Gl, text: &str, stage: Stage, language: Version, links: bool) -> R
     if links {
         if language.is_es() {
             let other = if stage == Stage::Vertex { Stage::Fragment } else { Stage::Vertex };
-            shaders.push(gl.compile(other, "void main() {}")?);
+            let header = if language == Version::Es300 { "#version 300 es\n" } else { "" };
+            shaders.push(gl.compile(other, &format!("{header}void main() {{}}"))?);
         }
         gl.link(&shaders, &[])?;
     }

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use tilepipe_client::{Gl, Limit};
-use tilepipe_gles::{Device, desktop};
-use tilepipe_glsl::{DesktopState, Extension, Version};
+use tilepipe_gles::{Device, Version as Api};
+use tilepipe_glsl::{Extension, Version};
 
 use super::sections::Line;
+use crate::context;
 use crate::outcome::{Result, at_line};
 use crate::value::{float, integers};
 
@@ -41,6 +42,7 @@ enum Need<'a> {
 pub struct Requirements<'a> {
     /// The language of a shader without `#version`.
     pub language: Version,
+    api: Api,
     size: [i32; 2],
     needs: Vec<(&'a str, Need<'a>)>,
 }
@@ -48,7 +50,12 @@ pub struct Requirements<'a> {
 impl<'a> Requirements<'a> {
     /// As in piglit, a line that is no requirement is a comment.
     pub fn parse(lines: &[Line<'a>]) -> Result<Self> {
-        let mut all = Self { language: Version::Desktop110, size: [250; 2], needs: Vec::new() };
+        let mut all = Self {
+            language: Version::Desktop110,
+            api: Api::Es2,
+            size: [250; 2],
+            needs: Vec::new(),
+        };
         for line in lines {
             let need = at_line(line.number, all.read(line))?;
             all.needs.extend(need.map(|need| (line.text, need)));
@@ -95,15 +102,25 @@ impl<'a> Requirements<'a> {
         let subject = subject.split_whitespace().collect::<Vec<_>>().join(" ");
         let bound = float(bound.split_whitespace().next().unwrap_or_default())?;
         if subject.ends_with(" ES") {
-            self.language = Version::Es100;
+            let earliest = if subject == "GLSL ES" { 1f32 } else { 2.0 };
+            let needs_es3 = !accepted.contains(&earliest.total_cmp(&bound));
+            if needs_es3 {
+                self.api = Api::Es3;
+            }
+            if needs_es3 && subject == "GLSL ES" {
+                self.language = Version::Es300;
+            } else if !self.language.is_es() {
+                self.language = Version::Es100;
+            }
         } else if subject == "GLSL" && accepted.contains(&Equal) && bound >= 1.2 {
             self.language = Version::Desktop120;
         }
         Ok(Need::Number { subject, accepted, bound })
     }
 
-    pub fn context(&self, device: &Arc<Device>) -> Result<Gl> {
-        context(device, self.size, self.language)
+    /// `None` if the device cannot back the version.
+    pub fn context(&self, device: &Arc<Device>) -> Result<Option<Gl>> {
+        context::new(device, self.size, self.api, self.language)
     }
 
     /// Why the file is skipped, if it is.
@@ -121,21 +138,6 @@ impl<'a> Requirements<'a> {
     }
 }
 
-/// The state that a desktop context starts with.
-pub fn initial_state() -> DesktopState {
-    let mut desktop = DesktopState::default();
-    desktop.default_stages = true;
-    desktop
-}
-
-pub fn context(device: &Arc<Device>, size: [i32; 2], language: Version) -> Result<Gl> {
-    let gl = Gl::offscreen(device, size)?;
-    if !language.is_es() {
-        desktop::enable(initial_state());
-    }
-    Ok(gl)
-}
-
 pub fn has_extension(gl: &Gl, language: Version, name: &str) -> bool {
     if language.is_es() {
         gl.has_extension(name)
@@ -147,6 +149,7 @@ pub fn has_extension(gl: &Gl, language: Version, name: &str) -> bool {
 fn offered(gl: &Gl, subject: &str) -> Option<f32> {
     let (limit, scale) = match subject {
         "GL" | "GL COMPAT" => return Some(2.1),
+        "GL ES" | "GLSL ES" if gl.is_es3() => return Some(3.0),
         "GL ES" => return Some(2.0),
         "GLSL" => return Some(1.2),
         "GLSL ES" => return Some(1.0),
@@ -157,6 +160,12 @@ fn offered(gl: &Gl, subject: &str) -> Option<f32> {
         "GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS" => (Limit::VertexTextures, 1),
         "GL_MAX_TEXTURE_IMAGE_UNITS" => (Limit::FragmentTextures, 1),
         "GL_MAX_DRAW_BUFFERS" => (Limit::DrawBuffers, 1),
+        _ if !gl.is_es3() => return None,
+        "GL_MAX_SAMPLES" => (Limit::Samples, 1),
+        "GL_MAX_ARRAY_TEXTURE_LAYERS" => (Limit::ArrayLayers, 1),
+        "GL_MAX_VERTEX_UNIFORM_BLOCKS" => (Limit::VertexBlocks, 1),
+        "GL_MAX_FRAGMENT_UNIFORM_BLOCKS" => (Limit::FragmentBlocks, 1),
+        "GL_MAX_UNIFORM_BLOCK_SIZE" => (Limit::BlockBytes, 1),
         _ => return None,
     };
     Some((gl.limit(limit) * scale) as f32)

@@ -1,18 +1,23 @@
 //! The commands of the `[test]` section.
 
 use glow::{Program, Shader};
-use tilepipe_client::{Array, Gl};
+use tilepipe_client::{Array, Column, Gl};
 use tilepipe_gles::desktop;
 use tilepipe_glsl::{DesktopState, Version};
 use tilepipe_text::hint::suggest;
 
+use super::blocks::Blocks;
+use super::feedback::Feedback;
 use super::fixed_state::FixedState;
+use super::framebuffers::Framebuffers;
 use super::probe::Prober;
+use super::raw;
 use super::sections::{Sections, ShaderSource};
+use super::texture::{self, Textures};
 use super::vertex_data::VertexData;
-use super::{raw, require, texture};
+use crate::context;
 use crate::outcome::{Result, at_line};
-use crate::value::{Value, floats, integers, numeric_type};
+use crate::value::{Value, floats, integers, numeric_type, unsigned};
 
 /// Where `draw rect` puts its corners and its texture coordinates.
 const RECT_LOCATIONS: [(&str, u32); 4] =
@@ -31,7 +36,11 @@ pub struct Script<'a> {
     link_error_expected: bool,
     /// Every uniform set so far, to be set again after a new link.
     uniforms: Vec<(&'a str, Value)>,
+    blocks: Blocks,
     vertex_data: VertexData<'a>,
+    textures: Textures,
+    framebuffers: Framebuffers,
+    feedback: Feedback,
     fixed: FixedState,
     prober: Prober,
     /// What `clear` clears.
@@ -44,7 +53,9 @@ impl<'a> Script<'a> {
         let shaders = shaders.collect::<Result<Vec<_>>>()?;
         let program = link(gl, &shaders, language);
         let vertex_data = VertexData::parse(&sections.vertex_data)?;
+        let mut blocks = Blocks::default();
         if let Ok(program) = program {
+            blocks.bind(gl, program)?;
             vertex_data.check_names(gl, program)?;
         }
         Ok(Self {
@@ -52,10 +63,14 @@ impl<'a> Script<'a> {
             language,
             program,
             shaders,
-            linked_with: require::initial_state(),
+            linked_with: context::initial_state(),
             link_error_expected: false,
             uniforms: Vec::new(),
+            blocks,
             vertex_data,
+            textures: Textures::default(),
+            framebuffers: Framebuffers::new(gl),
+            feedback: Feedback::default(),
             fixed: FixedState::default(),
             prober: Prober::default(),
             clear_mask: 0,
@@ -72,8 +87,11 @@ impl<'a> Script<'a> {
 
     pub fn execute(&mut self, words: &[&'a str]) -> Result {
         let gl = self.gl;
-        if matches!(words, ["draw" | "clear" | "gl", ..]) {
+        if matches!(words, ["draw" | "clear" | "gl" | "fb" | "blit" | "xfb" | "texture", ..]) {
             self.prober.forget_pixels();
+        }
+        if needs_es3(words) && !gl.is_es3() {
+            return Err(format!("`{}` needs `GL ES >= 3.0`", words.join(" ")));
         }
         match *words {
             [] => {}
@@ -87,17 +105,23 @@ impl<'a> Script<'a> {
                 self.set_uniform(name, Value::parse(numeric_type(ty)?, &values)?)?;
             }
             ["clear", ref what @ ..] => self.clear(what)?,
-            ["draw", "rect", ref rest @ ..] => self.draw_rect(rest)?,
-            ["draw", "arrays", mode, ref range @ ..] => {
-                let ([first, count], program) = (integers(range)?, self.prepare_draw()?);
-                if count < 1 {
-                    return Err("a draw needs at least one vertex".into());
-                }
-                let arrays = self.vertex_data.arrays(gl, program, first.saturating_add(count))?;
-                gl.draw_once(&arrays, raw::enumerant(mode)?, first, count)?;
+            ["ubo", "array", "index", index] => self.blocks.array_index = unsigned(index)?,
+            ["divisor", name, divisor] => self.vertex_data.set_divisor(name, unsigned(divisor)?)?,
+            ["draw", "rect", ref rest @ ..] => self.draw_rect(rest, false)?,
+            ["draw", "instanced", "rect", ref rest @ ..] => self.draw_rect(rest, true)?,
+            ["draw", "arrays", ref rest @ ..] => self.draw_arrays(rest, false)?,
+            ["xfb", "draw", "arrays", ref rest @ ..] => self.draw_arrays(rest, true)?,
+            ["xfb", "buffer", "object", ref rest @ ..] => self.feedback.create(gl, rest)?,
+            ["xfb", "varyings", ref rest @ ..] => self.capture_outputs(rest)?,
+            ["probe", "xfb", "buffer", ref rest @ ..] => {
+                self.feedback.probe(gl, rest, self.prober.tolerance[0])?
             }
-            ["probe" | "relative" | "tolerance", ..] => self.prober.execute(gl, words)?,
-            ["texture", ref rest @ ..] => texture::create(gl, rest)?,
+            ["probe" | "relative" | "tolerance", ..] => {
+                self.prober.execute(gl, self.framebuffers.read, words)?
+            }
+            ["fb", ref rest @ ..] => self.framebuffers.bind(gl, &self.textures, rest)?,
+            ["blit", buffer, filter] => self.framebuffers.blit(gl, buffer, filter)?,
+            ["texture", ref rest @ ..] => self.textures.create(gl, rest)?,
             ["texparameter", target, name, value] => {
                 texture::set_parameter(gl, target, name, value)?
             }
@@ -118,6 +142,8 @@ impl<'a> Script<'a> {
         let program = self.program()?;
         if name.starts_with("gl_") {
             return Err(format!("`{name}` is built in, so `uniform` cannot set it"));
+        } else if self.blocks.set(self.gl, program, name, &value)? {
+            return Ok(());
         } else if self.gl.uniform(program, name).is_none() {
             let active = self.gl.uniforms(program);
             let hint = suggest(name, active.iter().map(|(name, _)| name.as_str()), NOT_ACTIVE);
@@ -125,6 +151,20 @@ impl<'a> Script<'a> {
         }
         value.set(self.gl, program, name);
         self.uniforms.push((name, value));
+        Ok(())
+    }
+
+    /// Links again, so that transform feedback captures these outputs.
+    fn capture_outputs(&mut self, words: &[&str]) -> Result {
+        let (separate, names) = flag(words, "separate");
+        let mode = if separate { glow::SEPARATE_ATTRIBS } else { glow::INTERLEAVED_ATTRIBS };
+        let program = self.program()?;
+        self.program = self.gl.capture_outputs(program, names, mode).map(|()| program);
+        if self.program.is_ok() {
+            self.vertex_data.check_names(self.gl, program)?;
+            self.uniforms.iter().for_each(|(name, value)| value.set(self.gl, program, name));
+            self.blocks.bind(self.gl, program)?;
+        }
         Ok(())
     }
 
@@ -162,12 +202,36 @@ impl<'a> Script<'a> {
         Ok(program)
     }
 
-    fn draw_rect(&mut self, words: &[&str]) -> Result {
+    fn draw_arrays(&mut self, words: &[&str], captures: bool) -> Result {
+        let (is_instanced, [mode, numbers @ ..]) = flag(words, "instanced") else {
+            return Err("expected `draw arrays [instanced] MODE FIRST COUNT [INSTANCES]`".into());
+        };
+        let ([first, count], program) = (integers(numbers)?, self.prepare_draw()?);
+        let [instances] = if is_instanced { integers(&numbers[2..])? } else { [1] };
+        if count < 1 {
+            return Err("a draw needs at least one vertex".into());
+        }
+        let (gl, mode, end) = (self.gl, raw::enumerant(mode)?, first.saturating_add(count));
+        gl.with_columns(&self.vertex_data.columns(gl, program, end, instances)?, || {
+            if captures {
+                gl.begin_transform_feedback(mode);
+            }
+            draw(gl, mode, [first, count], is_instanced.then_some(instances));
+            if captures {
+                gl.end_transform_feedback();
+            }
+        })
+    }
+
+    fn draw_rect(&mut self, words: &[&str], is_instanced: bool) -> Result {
         let (in_pixels, words) = flag(words, "ortho");
+        let instances = is_instanced.then(|| integers(words).map(|[count]| count)).transpose()?;
+        let words = &words[usize::from(is_instanced)..];
         let (textured, words) = flag(words, "tex");
         let mut rect = floats(words)?;
         if in_pixels {
-            let ([x, y, w, h], [width, height]) = (rect, self.gl.size().map(|size| size as f32));
+            let ([x, y, w, h], [width, height]) =
+                (rect, self.framebuffers.draw.size.map(|size| size as f32));
             rect =
                 [2.0 * x / width - 1.0, 2.0 * y / height - 1.0, 2.0 * w / width, 2.0 * h / height];
         }
@@ -176,8 +240,27 @@ impl<'a> Script<'a> {
             arrays.push(corners(1, floats(&words[4..])?));
         }
         self.prepare_draw()?;
-        self.gl.draw_once(&arrays, glow::TRIANGLE_STRIP, 0, 4)
+        self.gl.with_columns(&arrays, || draw(self.gl, glow::TRIANGLE_STRIP, [0, 4], instances))
     }
+}
+
+fn draw(gl: &Gl, mode: u32, [first, count]: [i32; 2], instances: Option<i32>) {
+    match instances {
+        Some(instances) => gl.draw_arrays_instanced(mode, first, count, instances),
+        None => gl.draw_arrays(mode, first, count),
+    }
+}
+
+fn needs_es3(words: &[&str]) -> bool {
+    matches!(
+        words,
+        ["xfb" | "blit" | "divisor", ..]
+            | ["probe", "xfb", ..]
+            | ["draw", "instanced", ..]
+            | ["draw", "arrays", "instanced", ..]
+            | ["fb", "draw" | "read" | "ms" | "depth", ..]
+            | ["fb", "tex", "slice", ..]
+    )
 }
 
 /// No hint changes a pixel, so only its spelling matters.
@@ -200,9 +283,10 @@ fn flag<'w>(words: &'w [&'w str], name: &str) -> (bool, &'w [&'w str]) {
     (present, &words[usize::from(present)..])
 }
 
-fn corners(location: u32, [x, y, width, height]: [f32; 4]) -> Array {
+fn corners(location: u32, [x, y, width, height]: [f32; 4]) -> Column {
     let (right, top) = (x + width, y + height);
-    Array { location, components: 2, values: vec![x, y, right, y, x, top, right, top] }
+    let values = vec![x, y, right, y, x, top, right, top];
+    Column::from(&Array { location, components: 2, values })
 }
 
 fn compile(gl: &Gl, source: &ShaderSource, language: Version) -> Result<Shader> {
@@ -214,6 +298,9 @@ fn compile(gl: &Gl, source: &ShaderSource, language: Version) -> Result<Shader> 
     let text = match language {
         Version::Desktop120 if !source.text.lines().any(is_version) => {
             &format!("#version 120\n#line 0\n{}", source.text)
+        }
+        Version::Es300 if !source.text.lines().any(is_version) => {
+            &format!("#version 300 es\n#line 1\n{}", source.text)
         }
         _ => &source.text,
     };

@@ -4,8 +4,13 @@ use tilepipe_ir::Stage;
 
 use crate::outcome::Result;
 
-const PASSTHROUGH: &str =
-    "attribute vec4 piglit_vertex; void main() { gl_Position = piglit_vertex; }";
+const PASSTHROUGH: &str = "\
+#if __VERSION__ >= 130
+in vec4 piglit_vertex;
+#else
+attribute vec4 piglit_vertex;
+#endif
+void main() { gl_Position = piglit_vertex; }";
 
 /// A line that is not blank, without its comment.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glow::Program;
-use tilepipe_client::{Array, Gl};
+use tilepipe_client::{self as client, Gl};
 use tilepipe_glsl::Scalar;
 
 use super::sections::Line;
@@ -17,7 +17,10 @@ struct Column<'a> {
     components: usize,
     /// Which column of a matrix it feeds.
     offset: u32,
-    values: Vec<f32>,
+    /// `GL_FLOAT`, unless it feeds an integer attribute.
+    ty: u32,
+    divisor: u32,
+    words: Vec<u32>,
 }
 
 #[derive(Default)]
@@ -41,7 +44,7 @@ impl<'a> VertexData<'a> {
         for column in &mut self.columns {
             let own = words.split_off(..column.components);
             for word in own.ok_or_else(|| format!("`{}` lacks a value", column.name))? {
-                column.values.push(column.value(word)?);
+                column.words.push(column.value(word)?);
             }
         }
         Ok(())
@@ -49,6 +52,12 @@ impl<'a> VertexData<'a> {
 
     /// Fails if a column feeds no attribute of `program`.
     pub fn check_names(&self, gl: &Gl, program: Program) -> Result {
+        if let Some(Column { name, .. }) =
+            self.columns.iter().find(|column| column.ty != glow::FLOAT && !gl.is_es3())
+        {
+            let message = format!("`{name}` is for an integer attribute, which needs GLSL ES 3.00");
+            return at_line(self.header_line, Err(message));
+        }
         match self.columns.iter().find(|column| column.location(gl, program).is_none()) {
             Some(Column { name, .. }) => at_line(
                 self.header_line,
@@ -58,16 +67,42 @@ impl<'a> VertexData<'a> {
         }
     }
 
-    /// The columns, for a draw that ends before the vertex `end`.
-    pub fn arrays(&self, gl: &Gl, program: Program, end: i32) -> Result<Vec<Array>> {
-        if !self.columns.is_empty() && usize::try_from(end).is_ok_and(|end| end > self.vertices) {
-            return Err(format!("the draw needs {end} vertices, but there are {}", self.vertices));
+    /// Has an attribute take a row for each so many instances, or for each vertex again.
+    pub fn set_divisor(&mut self, name: &str, divisor: u32) -> Result {
+        let own = self.columns.iter_mut().filter(|column| column.name == name);
+        match own.map(|column| column.divisor = divisor).count() {
+            0 => Err(format!("[vertex data] has no column `{name}`")),
+            _ => Ok(()),
         }
-        let array = |column: &Column<'_>| {
-            let location = column.location(gl, program)?;
-            Some(Array { location, components: column.components, values: column.values.clone() })
+    }
+
+    /// The columns, for so many instances of a draw that ends before the vertex `end`.
+    pub fn columns(
+        &self,
+        gl: &Gl,
+        program: Program,
+        end: i32,
+        instances: i32,
+    ) -> Result<Vec<client::Column>> {
+        let [end, instances] = [end, instances].map(|count| usize::try_from(count).unwrap_or(0));
+        let rows = |column: &Column<'_>| match column.divisor {
+            0 => end,
+            divisor => instances.div_ceil(divisor as usize),
         };
-        Ok(self.columns.iter().filter_map(array).collect())
+        if let Some(needed) =
+            self.columns.iter().map(rows).max().filter(|&rows| rows > self.vertices)
+        {
+            return Err(format!(
+                "the draw needs {needed} vertices, but there are {}",
+                self.vertices
+            ));
+        }
+        let column = |column: &Column<'_>| {
+            let (location, &Column { components, ty, divisor, .. }) =
+                (column.location(gl, program)?, column);
+            Some(client::Column { location, components, ty, divisor, words: column.words.clone() })
+        };
+        Ok(self.columns.iter().filter_map(column).collect())
     }
 }
 
@@ -95,24 +130,29 @@ impl<'a> Column<'a> {
             _ => return Err(malformed()),
         };
         // After a bare count, the attribute has the type of the data.
-        let (components, feeds_floats) = match shape.parse::<u8>() {
-            Ok(count @ 1..=4) => (count, integers.is_none()),
-            _ => numeric_type(shape)
-                .map(|ty| (ty.rows, ty.scalar == Scalar::Float))
-                .map_err(|_| malformed())?,
+        let (components, scalar) = match (shape.parse::<u8>(), &integers) {
+            (Ok(count @ 1..=4), None) => (count, Scalar::Float),
+            (Ok(count @ 1..=4), Some(range)) if *range.start() < 0 => (count, Scalar::Int),
+            (Ok(count @ 1..=4), Some(_)) => (count, Scalar::Uint),
+            _ => numeric_type(shape).map(|ty| (ty.rows, ty.scalar)).map_err(|_| malformed())?,
         };
-        if !feeds_floats {
-            return Err(format!("`{header}` is for an integer attribute, which needs GLSL 1.30"));
-        }
+        let ty = match (scalar, &integers) {
+            (Scalar::Float, _) => glow::FLOAT,
+            (Scalar::Int, Some(_)) => glow::INT,
+            (Scalar::Uint, Some(_)) => glow::UNSIGNED_INT,
+            (Scalar::Bool, _) | (_, None) => return Err(malformed()),
+        };
         let (components, offset) = (components.into(), offset.into());
-        Ok(Self { name, integers, components, offset, values: Vec::new() })
+        Ok(Self { name, integers, components, offset, ty, divisor: 0, words: Vec::new() })
     }
 
-    fn value(&self, word: &str) -> Result<f32> {
-        let Some(range) = &self.integers else { return float(word) };
+    /// The bits that the attribute gets.
+    fn value(&self, word: &str) -> Result<u32> {
+        let Some(range) = &self.integers else { return float(word).map(f32::to_bits) };
         let bits = integer(word)?;
-        let value = if *range.start() < 0 { bits.into() } else { bits.cast_unsigned().into() };
-        let fitting = range.contains(&value).then_some(value as f32);
+        let value: i64 = if *range.start() < 0 { bits.into() } else { bits.cast_unsigned().into() };
+        let bits = if self.ty == glow::FLOAT { (value as f32).to_bits() } else { value as u32 };
+        let fitting = range.contains(&value).then_some(bits);
         fitting.ok_or_else(|| format!("{word} does not fit the type of `{}`", self.name))
     }
 

@@ -103,6 +103,47 @@ fn a_uniform_must_be_active() {
     fails("a.shader_test", &set("levle"), "did you mean `level`?");
 }
 
+/// An OpenGL ES 3.0 file with a block, an output to capture and one vertex.
+fn es3(commands: &str) -> String {
+    format!(
+        "[require]\nGL ES >= 3.0\nGLSL ES >= 3.00\nSIZE 2 2\n[vertex shader]
+        in int a; uniform B {{ float f[2]; }} b[2]; flat out int n;
+        void main() {{ n = a; gl_Position = vec4(b[0].f[1] + b[1].f[0]); }}
+[fragment shader]\nvoid main() {{}}\n[vertex data]\na/int/1\n5\n[test]\n{commands}"
+    )
+}
+
+#[test]
+fn the_commands_of_es_3() {
+    let captured =
+        "xfb varyings n\nxfb buffer object 0 4\nxfb draw arrays GL_POINTS 0 1\nprobe xfb buffer";
+    let integers =
+        "texture storage 0 2D GL_R8I (1 2 2)\nfb tex 2d 0\ngl ClearBufferiv GL_COLOR 0 -3 0 0 0";
+    for (commands, reason) in [
+        ("uniform float B.f[2] 1", "`B.f` has no element 2"),
+        ("ubo array index 2\nuniform float B.f[1] 1", "there is no block `B[2]`"),
+        ("divisor b 1", "[vertex data] has no column `b`"),
+        ("divisor a 2\ndraw arrays instanced GL_POINTS 0 9 3", "needs 2 vertices"),
+        ("xfb varyings missing", "does not link"),
+        ("xfb buffer object 0 -1", "a buffer has between 1 and"),
+        (&format!("{captured} int 0 0 6"), "word 0 of buffer 0 is 5, not 6"),
+        (&format!("{captured} float 0 0 5"), "word 0 of buffer 0 is 7e-45, not 5"),
+        (&format!("{captured} int 0 1 5"), "cannot map 4 bytes at offset 4"),
+        (&format!("{captured} int 1 0 5"), "there is no buffer 1"),
+        ("fb tex 2d 3", "unit 3 has no such texture"),
+        ("texture storage 0 2D GL_RGB9_E5 (1 2 2)\nfb tex 2d 0", "incomplete"),
+        (&format!("{integers}\nprobe all rgba int 3 0 0 1"), "is [-3, 0, 0, 1], not [3, 0, 0, 1]"),
+        (&format!("{integers}\nprobe all rgba 0 0 0 1"), "a probe has `int` if"),
+        ("texture rgbw 2DArray 0 (4096, 4096, 2)", "at most 16777216 texels"),
+        ("blit colour linear", "`GL_COLOUR_BUFFER_BIT` is not supported"),
+    ] {
+        fails("a.shader_test", &es3(commands), reason);
+    }
+    for command in ["draw instanced rect 2 0 0 1 1", "xfb buffer object 0 4", "blit color linear"] {
+        fails("a.shader_test", &with_uniforms(command), "needs `GL ES >= 3.0`");
+    }
+}
+
 #[test]
 fn desktop_state_needs_desktop_glsl() {
     for command in ["ortho", "color 1 1 1 1", "shade model flat", "enable GL_CLIP_PLANE0"] {
@@ -114,7 +155,8 @@ fn desktop_state_needs_desktop_glsl() {
 fn requirements() {
     for need in [
         "GLSL >= 1.30",
-        "GL ES >= 3.0",
+        "GL ES >= 3.1",
+        "GLSL ES >= 3.10",
         "GL_ARB_gpu_shader5",
         "!GL_ARB_shadow",
         "GL_MAX_DRAW_BUFFERS > 4",
@@ -179,6 +221,6 @@ fn deqp_expectations() {
     fails("a.test", "group a \"A\"\ncase b\nend\nend", "line 2: a case needs `both`");
     fails("a.test", "group a \"A\"\n", "a group lacks its `end`");
     fails("a.test", "\n\ncase {", "line 3: expected");
-    skips("a.test", &copying("version 300 es"), "requires GLSL 300 es");
+    skips("a.test", &copying("version 310 es"), "requires GLSL 310 es");
     skips("a.test", &copying("require extension { \"GL_X\" } in { vertex }"), "requires GL_X");
 }
