@@ -64,7 +64,7 @@ impl Case {
     }
 
     /// The state after the last call.
-    pub(crate) fn shadow(&self) -> Shadow {
+    pub fn shadow(&self) -> Shadow {
         let mut shadow = Shadow::default();
         self.calls().for_each(|call| shadow.follow(call));
         shadow
@@ -109,8 +109,14 @@ impl Case {
     /// Cuts the work down to the call after which the devices first differ, and as few calls before
     /// it as it needs. `None` if they no longer differ.
     pub fn isolate(&self, backends: &Backends) -> Result<Option<Isolated>, Error> {
-        let screens = backends.unobserved();
-        let differs = |case: &Self| Ok(case.compare(&screens)?.is_some());
+        self.isolate_on(&backends.unobserved())
+    }
+
+    pub(crate) fn isolate_on(
+        &self,
+        screens: &[Arc<dyn Screen>; 2],
+    ) -> Result<Option<Isolated>, Error> {
+        let differs = |case: &Self| Ok(case.compare(screens)?.is_some());
         let actions: Vec<_> =
             (0..self.work.len()).filter(|&at| is_action(&self.work[at])).collect();
         let Some(last) = first_that_holds(actions.len(), |n| differs(&self.until(actions[n] + 1)))?
@@ -122,7 +128,7 @@ impl Case {
         let earlier = first_that_holds(last + 1, |count| differs(&with_earlier(count)?))?;
         let case = earlier.map_or_else(|| Ok(prefix.clone()), with_earlier)?;
         let draw = self.until(actions[last]).draws();
-        Ok(case.compare(&screens)?.map(|found| Isolated { case, draw, found }))
+        Ok(case.compare(screens)?.map(|found| Isolated { case, draw, found }))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The steps of a diagnosis.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use tilepipe_capture::{Call, DrawCall, Shadow};
 use tilepipe_ir::Stage;
-use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Program, ProgramId, Rect};
+use tilepipe_pipe::{Binding, Context, Error, Framebuffer, Program, ProgramId, Rect, Screen};
 use tilepipe_reference::{Device, Invocation};
 
 use crate::blame::{self, Blame};
@@ -64,9 +65,17 @@ impl Diagnosis {
 impl Backends {
     /// Repeats the pass in pieces, on new contexts, to find what makes it differ.
     pub fn diagnose(&self, difference: &mut Difference<'_>) -> Result<Diagnosis, Error> {
+        self.diagnose_on(difference, &self.unobserved())
+    }
+
+    pub(crate) fn diagnose_on(
+        &self,
+        difference: &mut Difference<'_>,
+        screens: &[Arc<dyn Screen>; 2],
+    ) -> Result<Diagnosis, Error> {
         let (frame, pass, whole) = (difference.frame, difference.pass, Case::of(difference));
-        if let Some(Isolated { case, draw, found }) = whole.isolate(self)? {
-            let (cause, right_pixel) = self.cause(&case, &found)?;
+        if let Some(Isolated { case, draw, found }) = whole.isolate_on(screens)? {
+            let (cause, right_pixel) = self.cause(&case, &found, screens)?;
             return Ok(Diagnosis { frame, pass, draw, case, found, right_pixel, cause });
         }
         let Difference { subject, pictures, mismatch, .. } = *difference;
@@ -82,7 +91,12 @@ impl Backends {
         })
     }
 
-    fn cause(&self, case: &Case, found: &Disagreement) -> Result<(Cause, Vec<u8>), Error> {
+    fn cause(
+        &self,
+        case: &Case,
+        found: &Disagreement,
+        screens: &[Arc<dyn Screen>; 2],
+    ) -> Result<(Cause, Vec<u8>), Error> {
         let shadow = case.shadow();
         let (last, earlier) =
             case.work.split_last().expect("an isolated case ends with the call at fault");
@@ -104,7 +118,7 @@ impl Backends {
         }
         last.apply(&mut reference)?;
         let right = found.subject.inspect(&mut reference);
-        let fixed = || stage::at_fault(case, found.subject, layers, &self.unobserved());
+        let fixed = || stage::at_fault(case, found.subject, layers, screens);
         let cause = cause.map_or_else(|| fixed().map(Cause::FixedFunction), Ok)?;
         Ok((cause, right.pixel(found.mismatch.first).to_vec()))
     }

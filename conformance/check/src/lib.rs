@@ -36,6 +36,8 @@ mod picture;
 mod queries;
 mod stage;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::sync::Arc;

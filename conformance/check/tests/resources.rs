@@ -120,12 +120,14 @@ fn a_shader_reads_the_bound_range_of_a_uniform_buffer_or_is_refused() {
         if created.is_ok() {
             let values = [9f32, 0.2, 0.0, 0.0, 0.0, 0.4, 0.0, 0.0].map(f32::to_le_bytes);
             context.write_buffer(SPARE, 0, values.as_flattened());
-            // The second register is cut short.
-            let range = BufferRange { buffer: SPARE, offset: 4, size: 28 };
-            context.bind(&Binding::UniformBuffer(1, Some(range)));
             context.bind(&Binding::Program(ProgramId(1)));
-            draw(&mut *context);
-            assert_eq!(context.inspect(TARGET), [51, 0, 0, 0].repeat(4));
+            // The second register's first word is cut short, and then whole.
+            for (size, sum) in [(19, 51), (20, 153)] {
+                let range = BufferRange { buffer: SPARE, offset: 4, size };
+                context.bind(&Binding::UniformBuffer(1, Some(range)));
+                draw(&mut *context);
+                assert_eq!(context.inspect(TARGET), [sum, 0, 0, 0].repeat(4), "{}", screen.name());
+            }
         }
     }
 }
