@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use tilepipe_glsl::{BlockMember, Scalar};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
     Blend, BlendEquation, BlendFactor, BlendOp, BoundState, Clear, CompareFunc, StencilFace,
@@ -25,7 +26,7 @@ pub fn enumerant(value: impl Debug) -> String {
     "GL".chars().chain(format!("{value:?}").chars().flat_map(spell)).collect()
 }
 
-fn compare(func: CompareFunc) -> String {
+pub fn compare(func: CompareFunc) -> String {
     match func {
         CompareFunc::LessEqual => "GL_LEQUAL".into(),
         CompareFunc::GreaterEqual => "GL_GEQUAL".into(),
@@ -118,45 +119,82 @@ pub fn clear(clear: &Clear) -> Vec<String> {
         format!("gl ClearColor {}", floats(&clear.color)),
         format!("gl ClearDepthf {}", float(clear.depth.unwrap_or(1.0))),
         format!("gl ClearStencil {}", clear.stencil),
-        color_mask(clear.color_mask),
+        color_mask(clear.mask_of(0)),
         format!("gl DepthMask {}", u8::from(clear.depth.is_some())),
         format!("gl StencilMaskSeparate GL_FRONT {}", clear.stencil_mask),
         "gl Clear GL_COLOR_BUFFER_BIT|GL_DEPTH_BUFFER_BIT|GL_STENCIL_BUFFER_BIT".into(),
     ]
 }
 
-/// The columns and rows of a numeric type.
-pub fn shape(glsl_type: &str) -> [usize; 2] {
-    let size = glsl_type
-        .chars()
-        .next_back()
-        .and_then(|last| last.to_digit(10))
-        .map_or(1, |size| size as usize);
-    [if glsl_type.starts_with("mat") { size } else { 1 }, size]
+/// The lines that clear one colour target, whose channels hold `scalar`.
+pub fn clear_target(clear: &Clear, target: usize, scalar: Scalar) -> [String; 2] {
+    let suffix = match scalar {
+        Scalar::Float => "fv",
+        Scalar::Int | Scalar::Bool => "iv",
+        Scalar::Uint => "uiv",
+    };
+    let color = words(scalar, &clear.color.map(f32::to_bits));
+    [color_mask(clear.mask_of(target)), format!("gl ClearBuffer{suffix} GL_COLOR {target} {color}")]
 }
 
-/// How an element of a symbol is named.
-pub fn elements(symbol: &Symbol) -> Vec<String> {
-    match symbol.array_len {
-        None => vec![symbol.name.clone()],
-        Some(len) => (0..len).map(|element| format!("{}[{element}]", symbol.name)).collect(),
+/// Values of one type, from their bits.
+pub fn words(scalar: Scalar, values: &[u32]) -> String {
+    let word = |&bits: &u32| match scalar {
+        Scalar::Float => float(f32::from_bits(bits)),
+        Scalar::Int => bits.cast_signed().to_string(),
+        Scalar::Uint => bits.to_string(),
+        Scalar::Bool => u8::from(bits != 0).to_string(),
+    };
+    values.iter().map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// The columns and rows of a numeric type.
+pub fn shape(glsl_type: &str) -> [usize; 2] {
+    let mut sizes = glsl_type.chars().filter_map(|letter| letter.to_digit(10));
+    let first = sizes.next().unwrap_or(1);
+    let columns = if glsl_type.starts_with("mat") { first } else { 1 };
+    [columns, sizes.next().unwrap_or(first)].map(|size| size as usize)
+}
+
+/// How each element of a uniform is named.
+pub fn elements(name: &str, array_len: Option<u32>) -> Vec<String> {
+    match array_len {
+        None => vec![name.to_owned()],
+        Some(len) => (0..len).map(|element| format!("{name}[{element}]")).collect(),
     }
 }
 
 /// A line for each element of a uniform whose registers start at `registers`.
 pub fn uniform(symbol: &Symbol, registers: &[Vec4]) -> Vec<String> {
     let (ty, [columns, rows]) = (&symbol.glsl_type, shape(&symbol.glsl_type));
-    let word = |bits: u32| match ty.chars().next() {
-        Some('i') => bits.cast_signed().to_string(),
-        Some('b') => u8::from(bits != 0).to_string(),
-        _ => float(f32::from_bits(bits)),
+    let scalar = match ty.chars().next() {
+        Some('i') => Scalar::Int,
+        Some('u') => Scalar::Uint,
+        Some('b') => Scalar::Bool,
+        _ => Scalar::Float,
     };
     let line = |(name, registers): (String, &[Vec4])| {
-        let words: Vec<_> = registers
-            .iter()
-            .flat_map(|register| register.iter().take(rows).copied().map(word))
-            .collect();
-        format!("uniform {ty} {name} {}", words.join(" "))
+        let values: Vec<_> =
+            registers.iter().flat_map(|register| register.iter().take(rows)).copied().collect();
+        format!("uniform {ty} {name} {}", words(scalar, &values))
     };
-    elements(symbol).into_iter().zip(registers.chunks_exact(columns)).map(line).collect()
+    let names = elements(&symbol.name, symbol.array_len);
+    names.into_iter().zip(registers.chunks_exact(columns)).map(line).collect()
+}
+
+/// The same for a member of a block whose buffer holds `bytes`.
+pub fn member(member: &BlockMember, bytes: &[u8]) -> Vec<String> {
+    let BlockMember { ty, offset, array_stride, matrix_stride, .. } = *member;
+    let [across, down] = if member.row_major { [4, matrix_stride] } else { [matrix_stride, 4] };
+    let line = |(name, element): (String, u32)| {
+        let word = |at: u8| {
+            let [column, row] = [at / ty.rows, at % ty.rows].map(u32::from);
+            let start = offset + element * array_stride + column * across + row * down;
+            let word = bytes.get(start as usize..).and_then(<[u8]>::first_chunk);
+            word.copied().map_or(0, u32::from_le_bytes)
+        };
+        let values: Vec<_> = (0..ty.columns * ty.rows).map(word).collect();
+        format!("uniform {ty} {name} {}", words(ty.scalar, &values))
+    };
+    elements(&member.name, member.array_len).into_iter().zip(0..).map(line).collect()
 }

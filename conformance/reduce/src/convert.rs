@@ -5,20 +5,26 @@ use std::rc::Rc;
 
 use tilepipe_capture::{Call, Shadow};
 use tilepipe_check::{Case, Picture};
+use tilepipe_glsl::Linked;
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
-    BoundState, Clear, Draw, Image, Place, ProgramId, Rect, Symbol, Topology, Viewport,
+    BoundState, Clear, Context, Draw, Image, Place, Rect, Symbol, Topology, Viewport,
 };
 use tilepipe_reference::Device;
 
-use crate::commands;
-use crate::glsl::{self, SELECTOR, Source};
-use crate::test_file::{Step, TestFile, Vertex};
+use crate::forms::{FED_BUILTINS, Form, Merged, is_repeated};
+use crate::glsl::SELECTOR;
+use crate::target::Target;
+use crate::test_file::{Step, TestFile, Vertex, link};
 use crate::texture::Texture;
+use crate::{commands, format};
 
-/// A test file that makes the case's draws. `None` if it has none.
-pub fn to_test(case: &Case, pixel: [u32; 2]) -> Option<TestFile> {
-    let (sources, programs) = merged_program(case)?;
+/// Each instance is written out, and a draw with more primitives than this is not.
+const MOST_PRIMITIVES: u64 = 1 << 22;
+
+/// A test file of this form that makes the case's draws, if there is one.
+pub fn to_test(case: &Case, pixel: [u32; 2], merged: &Merged, form: Form) -> Option<TestFile> {
+    let Merged { sources, programs } = merged;
     let attributes = programs
         .iter()
         .flat_map(|(_, symbols)| symbols)
@@ -31,69 +37,52 @@ pub fn to_test(case: &Case, pixel: [u32; 2]) -> Option<TestFile> {
         ..BoundState::default()
     };
     let mut converter = Converter {
+        linked: link(sources, &form.target)?,
+        form,
+        shadow: Shadow::default(),
+        store: Device::default(),
         columns: columns.collect(),
+        steps: Vec::new(),
         state: commands::state(&fresh),
-        ..Converter::default()
+        textures: HashMap::new(),
     };
 
     case.setup.iter().try_for_each(|call| converter.follow(call))?;
-    converter.fill_like(pixel);
-    for call in &case.work {
-        converter.follow(call)?;
+    if !converter.is_stream() {
+        converter.fill_like(pixel);
+    }
+    for (position, call) in case.work.iter().enumerate() {
         match call {
+            _ if !is_repeated(case, position) => converter.follow(call)?,
             Call::Clear(clear) => converter.clear(clear),
-            Call::Draw(draw) => {
-                let number = programs
-                    .iter()
-                    .position(|(id, _)| Some(*id) == converter.shadow.bound().program)?;
-                converter.steps.push(Step::Uniform(
-                    SELECTOR.into(),
-                    0,
-                    format!("uniform int {SELECTOR} {number}"),
-                ));
-                converter.draw(&draw.as_draw(), &programs[number].1);
+            Call::Draw(draw) | Call::StreamOut { draw, .. } => {
+                let bound = converter.shadow.bound().program;
+                let number = programs.iter().position(|(id, _)| Some(*id) == bound)?;
+                let line = format!("uniform int {SELECTOR} {number}");
+                converter.steps.push(Step::Uniform(SELECTOR.into(), 0, line));
+                converter.draw(&draw.as_draw(), &programs[number].1)?;
             }
             _ => {}
         }
     }
-    let target = converter.shadow.bound().framebuffer;
-    let window = Rect { x: 0, y: 0, width: target.width, height: target.height };
-    Some(TestFile { window, pixel, sources, columns: converter.columns, steps: converter.steps })
+    let framebuffer = converter.shadow.bound().framebuffer;
+    let [width, height] =
+        if converter.is_stream() { [1, 1] } else { [framebuffer.width, framebuffer.height] };
+    let pixel = if converter.is_stream() { [0, 0] } else { pixel };
+    let Converter { form: Form { is_es3, target }, mut columns, steps, .. } = converter;
+    columns.extend(FED_BUILTINS.map(|(_, name)| (name.into(), 0)));
+    let window = Rect { x: 0, y: 0, width, height };
+    Some(TestFile { is_es3, target, window, pixel, sources: sources.clone(), columns, steps })
 }
 
-type Programs = Vec<(ProgramId, Vec<Symbol>)>;
-
-/// A test file has one program, so several become one, with a uniform that picks among them.
-fn merged_program(case: &Case) -> Option<([Source; 2], Programs)> {
-    let (mut shadow, mut programs, mut sources) = (Shadow::default(), Programs::new(), Vec::new());
-    for call in case.calls() {
-        shadow.follow(call);
-        let Some(id) = shadow.bound().program.filter(|_| matches!(call, Call::Draw(_))) else {
-            continue;
-        };
-        if programs.iter().all(|(known, _)| *known != id) {
-            let origin = &shadow.program(id)?.origin;
-            sources.push(
-                [&origin.vertex_source, &origin.fragment_source].map(|text| Source::parse(text)),
-            );
-            programs.push((id, origin.symbols.clone()));
-        }
-    }
-    if sources.len() < 2 {
-        return Some((sources.pop()?, programs));
-    }
-    for (number, (_, symbols)) in programs.iter_mut().enumerate() {
-        symbols.iter_mut().for_each(|symbol| symbol.name = glsl::renamed(&symbol.name, number));
-    }
-    let merged = [0, 1].map(|stage| glsl::merge(sources.iter().map(|both| &both[stage])));
-    Some((glsl::match_invariance(merged), programs))
-}
-
-#[derive(Default)]
 struct Converter {
+    form: Form,
+    /// The file's program, which knows where the members of blocks lie.
+    linked: Linked,
     shadow: Shadow,
     /// Holds the buffers and textures. It never draws.
     store: Device,
+    /// Those of the attributes. Each vertex has [`FED_BUILTINS`] after them.
     columns: Vec<(String, u8)>,
     steps: Vec<Step>,
     /// What the file has set so far, so that nothing is set twice.
@@ -102,6 +91,10 @@ struct Converter {
 }
 
 impl Converter {
+    fn is_stream(&self) -> bool {
+        matches!(self.form.target, Target::Stream(_))
+    }
+
     fn follow(&mut self, call: &Call) -> Option<()> {
         self.shadow.follow(call);
         if matches!(call, Call::Draw(_) | Call::Clear(_)) {
@@ -111,7 +104,7 @@ impl Converter {
         }
     }
 
-    /// Fills the window with what the pixel held before the draws.
+    /// Fills the target with what the pixel held before the draws.
     fn fill_like(&mut self, pixel: [u32; 2]) {
         let target = self.shadow.bound().framebuffer;
         let mut texel = |image: Option<Image>| {
@@ -119,16 +112,34 @@ impl Converter {
             let picture = Picture::inspect(&mut self.store, image?, desc);
             Some((desc.format, picture.pixel(pixel).get(..desc.format.bytes())?.to_vec()))
         };
-        let [color, depth, stencil] =
-            [target.colors[0], target.depth, target.stencil].map(&mut texel);
+        let ([depth, stencil], colors) =
+            ([target.depth, target.stencil].map(&mut texel), target.colors.map(&mut texel));
+        let colors =
+            colors.map(|color| color.map_or([0.0; 4], |(format, texel)| format.unpack(&texel)));
         let clear = Clear {
-            color: color.map_or([0.0; 4], |(format, texel)| format.unpack(&texel)),
             color_mask: 0xf,
             depth: Some(depth.map_or(1.0, |(format, texel)| format.unpack(&texel)[0])),
             stencil: stencil.map_or(0, |(_, texel)| texel[0]),
             stencil_mask: 0xff,
+            ..Clear::default()
         };
-        self.steps.extend(commands::clear(&clear).into_iter().map(Step::Command));
+        self.clear_to(&clear, colors);
+    }
+
+    /// A clear with a colour for each target.
+    fn clear_to(&mut self, clear: &Clear, colors: [[f32; 4]; 4]) {
+        let Target::Images(images) = &self.form.target else {
+            let lines = commands::clear(&Clear { color: colors[0], ..*clear });
+            return self.steps.extend(lines.into_iter().map(Step::Command));
+        };
+        let mut lines = commands::clear(&Clear { color: [0.0; 4], color_mask: 0, ..*clear });
+        for (target, (format, color)) in images.colors.into_iter().zip(colors).enumerate() {
+            let own = |format| {
+                commands::clear_target(&Clear { color, ..*clear }, target, format::scalar(format))
+            };
+            lines.extend(format.into_iter().flat_map(own));
+        }
+        self.steps.extend(lines.into_iter().map(Step::Command));
     }
 
     fn set_state(&mut self) {
@@ -144,12 +155,14 @@ impl Converter {
 
     fn clear(&mut self, clear: &Clear) {
         self.set_state();
-        self.steps.extend(commands::clear(clear).into_iter().map(Step::Command));
+        self.clear_to(clear, [clear.color; 4]);
         self.state.clear();
     }
 
-    fn draw(&mut self, draw: &Draw<'_>, symbols: &[Symbol]) {
-        self.set_state();
+    fn draw(&mut self, draw: &Draw<'_>, symbols: &[Symbol]) -> Option<()> {
+        if !self.is_stream() {
+            self.set_state();
+        }
         let constants = self.shadow.constants();
         let mut locations = vec![None; self.columns.len()];
         for symbol in symbols.iter().filter(|symbol| !symbol.name.starts_with("gl_")) {
@@ -158,8 +171,13 @@ impl Converter {
                     commands::uniform(symbol, constants.get(first as usize..).unwrap_or_default())
                 }
                 Place::Sampler(first) => {
-                    let elements = commands::elements(symbol).into_iter().zip(first..);
+                    let elements =
+                        commands::elements(&symbol.name, symbol.array_len).into_iter().zip(first..);
                     elements.map(|(name, unit)| self.bind_texture(&name, unit)).collect()
+                }
+                Place::UniformBuffer(slot) => {
+                    self.fill_block(&symbol.name, slot);
+                    continue;
                 }
                 Place::Attribute(first) => {
                     let own = self
@@ -178,22 +196,59 @@ impl Converter {
                 lines.map(|(line, element)| Step::Uniform(symbol.name.clone(), element, line)),
             );
         }
-        let (mode, corners) = match draw.topology {
-            Topology::Points => ("GL_POINTS", 1),
-            Topology::Lines | Topology::LineStrip | Topology::LineLoop => ("GL_LINES", 2),
-            _ => ("GL_TRIANGLES", 3),
+        let mode = match draw.topology {
+            Topology::Points => "GL_POINTS",
+            Topology::Lines | Topology::LineStrip | Topology::LineLoop => "GL_LINES",
+            Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan => "GL_TRIANGLES",
         };
-        let vertex = |&position: &u32| -> Vertex {
+        self.steps.push(Step::Draw(mode, self.primitives(draw, &locations)?));
+        Some(())
+    }
+
+    /// The separate primitives of all instances, with the attributes at `locations`.
+    fn primitives(&self, draw: &Draw<'_>, locations: &[Option<u32>]) -> Option<Vec<Rc<[Vertex]>>> {
+        let (topology, indices) = (draw.topology, self.store.index_bytes(draw));
+        let count = Some(draw.primitives(indices)).filter(|&count| count <= MOST_PRIMITIVES)?;
+        let vertex = |position: u32, instance: u32| -> Vertex {
             let index = self.store.index(draw, position);
-            locations
-                .iter()
-                .map(|at| at.map_or(Vec4::default(), |at| self.store.attribute(draw, at, index)))
-                .collect()
+            let fetch = |at| self.store.attribute(draw, at, index, instance);
+            let attributes = locations.iter().map(|at| at.map_or(Vec4::default(), fetch));
+            attributes.chain([[index; 4], [instance; 4]]).collect()
         };
-        let primitive =
-            |n| draw.topology.primitive(n, draw.count)[..corners].iter().map(vertex).collect();
-        let primitives = (0..draw.topology.primitive_count(draw.count)).map(primitive).collect();
-        self.steps.push(Step::Draw(mode, primitives));
+        let mut primitives = Vec::new();
+        for instance in (0..draw.instances).take_while(|_| count > 0) {
+            for run in draw.runs(indices) {
+                let length = run.end - run.start;
+                primitives.extend((0..topology.primitive_count(length)).map(|n| {
+                    let corners =
+                        topology.primitive(n, length).into_iter().take(topology.corners() as usize);
+                    corners.map(|at| vertex(run.start + at, instance)).collect::<Rc<[_]>>()
+                }));
+            }
+        }
+        Some(primitives)
+    }
+
+    /// Sets each member of the block `name` to what the range in `slot` holds.
+    fn fill_block(&mut self, name: &str, slot: u32) {
+        let Some(block) = self.linked.blocks.iter().find(|block| block.name == name) else {
+            return;
+        };
+        let range = self.shadow.bound().uniform_buffers.get(slot as usize).copied().flatten();
+        let range = range.filter(|range| self.shadow.buffer_size(range.buffer).is_some());
+        let mut bytes = vec![0; range.map_or(0, |range| range.size.min(block.size as usize))];
+        if let Some(range) = range {
+            let read = self.store.inspect_buffer(range.buffer, range.offset, &mut bytes);
+            read.expect("the reference device reads buffers");
+        }
+        if let Some((_, index)) = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('[')) {
+            self.steps.push(Step::Command(format!("ubo array index {index}")));
+        }
+        for member in &self.linked.block_members[block.members.clone()] {
+            let lines = commands::member(member, &bytes).into_iter().zip(0..);
+            let step = |(line, element)| Step::Uniform(member.name.clone(), element, line);
+            self.steps.extend(lines.map(step));
+        }
     }
 
     /// Returns the line that points the sampler `name` at the texture.
@@ -201,7 +256,8 @@ impl Converter {
         let view = self.shadow.bound().samplers.get(unit as usize).copied().flatten();
         if let Some((view, &desc)) =
             view.and_then(|view| Some((view, self.shadow.texture(view.texture)?)))
-            && let Some(texture) = Texture::read(unit, view, desc, &mut self.store)
+            && let Some(texture) =
+                Texture::read(unit, view, desc, &mut self.store, self.form.is_es3)
         {
             let texture = Rc::new(texture);
             if self.textures.insert(unit, texture.clone()).as_ref() != Some(&texture) {

@@ -14,9 +14,12 @@
 
 mod commands;
 mod convert;
+mod format;
+mod forms;
 mod glsl;
 mod oracle;
 mod shrink;
+mod target;
 mod test_file;
 mod texture;
 
@@ -43,13 +46,14 @@ pub enum Error {
     /// The difference comes and goes.
     #[error("the pass that differs gives the same pixels when it is repeated alone")]
     Unrepeatable,
-    /// The difference is lost on the way to a test file.
-    #[error(
-        "a test file cannot show this difference: it draws GLSL into one 8-bit window, \
-         without multisampling, copies or replaced shaders"
-    )]
-    Inexpressible,
+    /// The difference is not one that a test file can hold, for this reason.
+    #[error("a test file cannot show this difference: {0}")]
+    Inexpressible(&'static str),
 }
+
+const LOST: &str = "it is lost when the draws are written as GLSL and separate primitives, into targets \
+    of one colour. Look at replaced shaders, instancing, indices, vertex formats, compressed \
+    textures, ranges of buffers and levels, and what the targets held before";
 
 /// A test file on which the devices differ.
 #[derive(Clone, Debug)]
@@ -72,14 +76,14 @@ pub fn reduce(
 ) -> Result<Reduced, Error> {
     let isolated =
         first_difference(capture, backends)?.isolate(backends)?.ok_or(Error::Unrepeatable)?;
-    let mut test =
-        convert::to_test(&isolated.case, isolated.pixel()).ok_or(Error::Inexpressible)?;
-    let oracle = Oracle::new(backends)?;
-    if !oracle.differs(&test) {
-        // A slight difference may not survive the change of render target.
-        test = shrink::amplified(&test);
-        oracle.differs(&test).then_some(()).ok_or(Error::Inexpressible)?;
-    }
+    forms::check_subject(&isolated)?;
+    let (merged, oracle) = (forms::merged_program(&isolated.case)?, Oracle::new(backends)?);
+    let tests = forms::forms(&isolated, &merged.sources)
+        .into_iter()
+        .filter_map(|form| convert::to_test(&isolated.case, isolated.pixel(), &merged, form));
+    // A slight difference may not survive the change of render target.
+    let mut tests = tests.flat_map(|test| [shrink::amplified(&test), test].into_iter().rev());
+    let mut test = tests.find(|test| oracle.differs(test)).ok_or(Error::Inexpressible(LOST))?;
     let mut unfinished = false;
     shrink::run(&mut test, &mut |candidate| {
         unfinished = must_stop();

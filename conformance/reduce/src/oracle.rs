@@ -2,13 +2,23 @@
 
 use std::sync::{Arc, mpsc};
 
-use tilepipe_capture::{Call, Listener, Tap};
-use tilepipe_check::Backends;
+use tilepipe_capture::{Call, Listener, Shadow, Tap};
+use tilepipe_check::{Backends, Difference, Picture, Subject};
 use tilepipe_gles::{Device, DeviceOptions};
-use tilepipe_pipe::{Context, Error, Format, Screen};
+use tilepipe_pipe::{BufferRange, Caps, Context, Error, Screen};
+use tilepipe_reference::Reference;
 use tilepipe_runner::run_shader_test;
 
-use crate::test_file::{TestFile, probe};
+use crate::test_file::TestFile;
+
+/// The pixel at which a difference is probed; in a stream, `x` numbers the words.
+fn place(difference: &Difference<'_>) -> [u32; 2] {
+    let [x, y] = difference.mismatch.first;
+    match difference.subject {
+        Subject::Stream { words, .. } => [y * words + x, 0],
+        Subject::Image(..) | Subject::Bytes(_) | Subject::Count(..) => [x, y],
+    }
+}
 
 pub struct Oracle {
     device: Arc<Device>,
@@ -20,8 +30,8 @@ pub struct Oracle {
 impl Oracle {
     pub fn new(backends: &Backends) -> Result<Self, Error> {
         let (sender, differences) = mpsc::channel();
-        let check = backends
-            .check(move |difference| sender.send(difference.mismatch.first).unwrap_or_default());
+        let check =
+            backends.check(move |difference| sender.send(place(difference)).unwrap_or_default());
         let mut options = DeviceOptions::default();
         options.compiler = backends.sim.compiler.clone();
         Ok(Self { device: Device::new(&*check, options.clone())?, options, differences })
@@ -30,10 +40,13 @@ impl Oracle {
     /// The file without its probe, and the first pixel in which the devices differ.
     fn run(&self, test: &TestFile) -> Option<(String, [u32; 2])> {
         let text = test.text()?;
-        // Whether the probe holds does not matter: it ends the pass.
-        run_shader_test(&(text.clone() + &probe([0, 0], [0.0; 4])), &self.device);
+        // Whether the probe holds does not matter: it ends the pass. But all before it must run.
+        let probed = text.clone() + &test.target.probe([0, 0], [0; 4]);
+        let outcome = run_shader_test(&probed, &self.device);
+        let last_line = format!("line {}:", probed.lines().count());
+        let ran = outcome.failure().is_none_or(|reason| reason.starts_with(&last_line));
         let pixels: Vec<_> = self.differences.try_iter().collect();
-        Some((text, *pixels.first()?))
+        Some((text, *pixels.first().filter(|_| ran)?))
     }
 
     pub fn differs(&self, test: &TestFile) -> bool {
@@ -44,45 +57,69 @@ impl Oracle {
     pub fn final_text(&self, test: &TestFile) -> Result<Option<String>, Error> {
         let Some((text, pixel)) = self.run(test) else { return Ok(None) };
         let (sender, colors) = mpsc::channel();
-        let device = Device::new(
-            &Witness { pixel, width: test.window.width, sender },
-            self.options.clone(),
-        )?;
-        run_shader_test(&(text.clone() + &probe(pixel, [0.0; 4])), &device);
-        Ok(colors.try_recv().ok().map(|color| text + &probe(pixel, color)))
+        let device = Device::new(&Witness { pixel, sender }, self.options.clone())?;
+        run_shader_test(&(text.clone() + &test.target.probe(pixel, [0; 4])), &device);
+        Ok(colors.try_iter().last().map(|bits| text + &test.target.probe(pixel, bits)))
     }
 }
 
-/// The reference device, telling one pixel's colour whenever the window is read.
+/// The reference device, telling one pixel's bits whenever an image is read, and the first word
+/// whenever a buffer is.
 #[derive(Clone)]
 struct Witness {
     pixel: [u32; 2],
-    width: u32,
-    sender: mpsc::Sender<[f32; 4]>,
+    sender: mpsc::Sender<[u32; 4]>,
 }
 
 impl Screen for Witness {
     fn name(&self) -> String {
-        tilepipe_reference::Reference.name()
+        Reference.name()
+    }
+
+    fn caps(&self) -> Caps {
+        Caps::common()
     }
 
     fn create_context(&self) -> Result<Box<dyn Context>, Error> {
-        Ok(Box::new(Tap(Witnessed(self.clone(), tilepipe_reference::Device::default()))))
+        let (device, shadow) = Default::default();
+        Ok(Box::new(Tap(Witnessed { witness: self.clone(), device, shadow })))
     }
 }
 
-struct Witnessed(Witness, tilepipe_reference::Device);
+struct Witnessed {
+    witness: Witness,
+    device: tilepipe_reference::Device,
+    shadow: Shadow,
+}
+
+impl Witnessed {
+    fn bits_read_by(&mut self, call: &Call<&[u8]>) -> Option<[u32; 4]> {
+        match *call {
+            Call::ReadTexture { image, .. } => {
+                let desc = self.shadow.texture(image.texture)?;
+                let picture = Picture::inspect(&mut self.device, image, desc);
+                let texel = picture.pixel(self.witness.pixel).get(..desc.format.bytes())?;
+                Some(desc.format.unpack(texel).map(f32::to_bits))
+            }
+            Call::ReadBuffer(BufferRange { buffer, offset, size: 4.. }) => {
+                let mut word = [0; 4];
+                self.device.inspect_buffer(buffer, offset, &mut word).ok()?;
+                Some([u32::from_le_bytes(word); 4])
+            }
+            _ => None,
+        }
+    }
+}
 
 impl Listener for Witnessed {
     fn device(&mut self) -> &mut dyn Context {
-        &mut self.1
+        &mut self.device
     }
 
     fn heard(&mut self, call: &Call<&[u8]>) {
-        let Self(Witness { pixel: [x, y], width, sender }, device) = self;
-        if let Call::ReadTexture { image, .. } = *call {
-            let texel = &device.inspect(image)[(*y * *width + *x) as usize * 4..][..4];
-            sender.send(Format::Rgba8.unpack(texel)).unwrap_or_default();
+        self.shadow.follow(call);
+        if let Some(bits) = self.bits_read_by(call) {
+            self.witness.sender.send(bits).unwrap_or_default();
         }
     }
 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use tilepipe_glsl::Scalar;
 use tilepipe_pipe::Rect;
 
+use crate::commands::elements;
 use crate::glsl;
 use crate::test_file::{Step, TestFile};
 
@@ -37,7 +39,15 @@ pub fn remove_runs(mut count: usize, mut remove: impl FnMut(Range<usize>) -> boo
 /// With an error in a colour's last bits made large enough to see in every pixel that has one.
 pub fn amplified(test: &TestFile) -> TestFile {
     let mut amplified = test.clone();
-    amplified.sources[1].append_to_main("gl_FragColor = fract(gl_FragColor * 65537.3);");
+    let mut names = vec!["gl_FragColor".to_owned()];
+    if test.sources[1].is_es3() {
+        let outputs = test.link().map(|linked| linked.outputs).unwrap_or_default();
+        let floats = outputs.iter().filter(|output| output.ty.scalar == Scalar::Float);
+        names = floats.flat_map(|output| elements(&output.name, output.array_len)).collect();
+    }
+    for name in names {
+        amplified.sources[1].append_to_main(&format!("{name} = fract({name} * 65537.3);"));
+    }
     amplified
 }
 

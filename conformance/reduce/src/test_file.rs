@@ -3,12 +3,13 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use tilepipe_glsl::{LinkOptions, Linked, OptimizerOptions, Options, Stage};
+use tilepipe_glsl::{LinkOptions, Linked, OptimizerOptions, Options, Scalar, Stage};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{Rect, Viewport};
 
-use crate::commands::{float, floats};
+use crate::commands::words;
 use crate::glsl::Source;
+use crate::target::Target;
 use crate::texture::Texture;
 
 /// One value for each of [`TestFile::columns`].
@@ -29,6 +30,9 @@ pub enum Step {
 
 #[derive(Clone)]
 pub struct TestFile {
+    /// Whether it requires OpenGL ES 3.0.
+    pub is_es3: bool,
+    pub target: Target,
     /// The part of the original render target that the window shows.
     pub window: Rect,
     /// The pixel that differed, in the original render target.
@@ -45,13 +49,26 @@ impl TestFile {
         self.sources.iter().map(|source| source.to_string().lines().count()).sum()
     }
 
+    pub fn link(&self) -> Option<Linked> {
+        link(&self.sources, &self.target)
+    }
+
     /// The file, up to its probe. `None` if the shaders do not link.
     pub fn text(&self) -> Option<String> {
         let [vertex, fragment] = self.sources.each_ref().map(Source::to_string);
-        let linked = link(&vertex, &fragment)?;
+        let linked = self.link()?;
         let Rect { x, y, width, height } = self.window;
         let (x, y) = (i64::from(x), i64::from(y));
-        let mut commands = String::new();
+        let mut commands = self.target.prologue([width, height])?;
+        let pixel_local = |switch| {
+            let line = format!("gl {switch} GL_SHADER_PIXEL_LOCAL_STORAGE_EXT\n");
+            if linked.pixel_local_storage && linked.feedback.is_none() {
+                line
+            } else {
+                String::new()
+            }
+        };
+        commands += &pixel_local("Enable");
         let mut vertices = Vec::new();
         for step in &self.steps {
             match step {
@@ -70,14 +87,22 @@ impl TestFile {
                 Step::Draw(mode, primitives) => {
                     let first = vertices.len();
                     vertices.extend(primitives.iter().flat_map(|primitive| primitive.iter()));
-                    writeln!(commands, "draw arrays {mode} {first} {}", vertices.len() - first)
+                    let count = vertices.len() - first;
+                    if let Some(feedback) = &linked.feedback {
+                        let bytes = 4 * count * feedback.words.iter().sum::<u32>() as usize;
+                        write!(commands, "xfb buffer object 0 {bytes}\nxfb ").ok()?;
+                    }
+                    writeln!(commands, "draw arrays {mode} {first} {count}")
                 }
             }
             .ok()?;
         }
+        commands += &pixel_local("Disable");
+        let api = if self.is_es3 { "3.0" } else { "2.0" };
+        let language = if self.sources[0].is_es3() { "3.00" } else { "1.00" };
         let data = self.vertex_data(&linked, &vertices);
         Some(format!(
-            "[require]\nGL ES >= 2.0\nGLSL ES >= 1.00\nSIZE {width} {height}\n\n\
+            "[require]\nGL ES >= {api}\nGLSL ES >= {language}\nSIZE {width} {height}\n\n\
              [vertex shader]\n{vertex}\n[fragment shader]\n{fragment}\n{data}[test]\n{commands}"
         ))
     }
@@ -86,7 +111,12 @@ impl TestFile {
         let active = self.columns.iter().enumerate().filter_map(|(at, (name, column))| {
             let ty = linked.attributes.iter().find(|attribute| attribute.name == *name)?.ty;
             let suffix = if ty.columns > 1 { format!("/{column}") } else { String::new() };
-            Some(((at, usize::from(ty.rows)), format!("{name}/float/{}{suffix}", ty.rows)))
+            let scalar = match ty.scalar {
+                Scalar::Float => "float",
+                Scalar::Int | Scalar::Bool => "int",
+                Scalar::Uint => "uint",
+            };
+            Some(((at, ty), format!("{name}/{scalar}/{}{suffix}", ty.rows)))
         });
         let (columns, headers): (Vec<_>, Vec<_>) = active.unzip();
         if columns.is_empty() {
@@ -94,7 +124,7 @@ impl TestFile {
         }
         let row = |vertex: &&Vertex| {
             let cells =
-                columns.iter().map(|&(at, rows)| floats(&vertex[at].map(f32::from_bits)[..rows]));
+                columns.iter().map(|&(at, ty)| words(ty.scalar, &vertex[at][..ty.rows.into()]));
             cells.collect::<Vec<_>>().join("  ") + "\n"
         };
         format!(
@@ -105,25 +135,21 @@ impl TestFile {
     }
 }
 
-/// The line that compares one pixel with a colour.
-pub fn probe([x, y]: [u32; 2], color: [f32; 4]) -> String {
-    format!(
-        "probe rgba {x} {y} {}\n",
-        color.map(|channel| float((channel * 1e3).round() / 1e3)).join(" ")
-    )
-}
-
 fn is_active(linked: &Linked, name: &str, element: u32) -> bool {
-    linked
-        .uniforms
-        .iter()
-        .any(|uniform| uniform.name == name && element < uniform.array_len.unwrap_or(1))
+    let plain = linked.uniforms.iter().map(|uniform| (&uniform.name, uniform.array_len));
+    let members = linked.block_members.iter().map(|member| (&member.name, member.array_len));
+    plain.chain(members).any(|(active, len)| active == name && element < len.unwrap_or(1))
 }
 
-fn link(vertex: &str, fragment: &str) -> Option<Linked> {
-    let compile = |source, stage| tilepipe_glsl::compile(source, stage, &Options::default()).ok();
+pub fn link([vertex, fragment]: &[Source; 2], target: &Target) -> Option<Linked> {
+    let compile = |source: &Source, stage| {
+        tilepipe_glsl::compile(&source.to_string(), stage, &Options::default()).ok()
+    };
     let units = [compile(vertex, Stage::Vertex)?, compile(fragment, Stage::Fragment)?];
     let mut options = LinkOptions::default();
     options.optimizer = OptimizerOptions::none();
+    if let Target::Stream(output) = target {
+        options.feedback_varyings = vec![output.clone()];
+    }
     tilepipe_glsl::link(&units.each_ref(), &options).ok()
 }

@@ -3,11 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 
 use tilepipe_pipe::{
-    Channel, ChannelType, Context, Field, Filter, Format, Layout, SamplerView, TextureDesc,
-    TextureKind,
+    Channel, Context, Filter, Format, Image, Sampler, SamplerView, TextureDesc, TextureKind,
 };
 
-use crate::commands::enumerant;
+use crate::commands::{compare, enumerant, float};
+use crate::format::ClientFormat;
 
 const FACES: [&str; 6] =
     ["POSITIVE_X", "NEGATIVE_X", "POSITIVE_Y", "NEGATIVE_Y", "POSITIVE_Z", "NEGATIVE_Z"];
@@ -29,25 +29,59 @@ impl Texture {
         view: SamplerView,
         desc: TextureDesc,
         context: &mut dyn Context,
+        is_es3: bool,
     ) -> Option<Self> {
         // A test file has no blocks, but their texels sample alike.
-        let stored = desc.format;
-        let client = ClientFormat::of(stored.decoded(), view.swizzle)?;
-        let desc = TextureDesc {
-            format: stored.decoded(),
-            levels: if view.sampler.mip.is_some() { desc.levels } else { 1 },
-            ..desc
-        };
+        let (stored, decoded) = (desc.format, desc.format.decoded());
+        let is_widened = is_es3 && decoded.is_color() && ClientFormat::sized(decoded).is_none();
+        let format = if is_widened { Format::Rgba32f } else { decoded };
+        let client = if is_es3 {
+            ClientFormat::sized(format)
+        } else {
+            ClientFormat::of(format, view.swizzle)
+        }?;
+        let (first, seen) = view.window(&desc);
+        // `texelFetch` reaches the levels that the filter does not.
+        let levels = if view.sampler.mip.is_some() || is_es3 { seen.levels } else { 1 };
+        let desc = TextureDesc { format, levels, ..seen };
         let mut levels = vec![Vec::new(); desc.levels.into()];
         for image in desc.images(view.texture) {
-            let (bytes, [width, height, _]) =
-                (context.inspect(image), desc.level_size(image.level));
-            levels[usize::from(image.level)].extend(match stored.is_compressed() {
-                true => stored.unpack8_image(&bytes, width, height),
-                false => bytes,
-            });
+            let mut bytes = context.inspect(Image { level: first + image.level, ..image });
+            if stored.is_compressed() {
+                let [width, height, _] = desc.level_size(image.level);
+                bytes = stored.decode_image(&bytes, width, height);
+            }
+            if is_widened {
+                let texels = bytes.chunks_exact(decoded.bytes());
+                bytes = texels
+                    .flat_map(|texel| decoded.unpack(texel))
+                    .flat_map(f32::to_le_bytes)
+                    .collect();
+            }
+            levels[usize::from(image.level)].extend(bytes);
         }
         Some(Self { unit, view, desc, client, levels })
+    }
+
+    /// The parameters that OpenGL ES 3.0 added, less those that have their first value.
+    fn later_parameters(&self) -> Vec<(&'static str, String)> {
+        let Sampler { compare: func, lod_range, max_anisotropy, .. } = self.view.sampler;
+        let mut all = vec![("MAX_LEVEL", (self.desc.levels - 1).to_string())];
+        let swizzles = ["SWIZZLE_R", "SWIZZLE_G", "SWIZZLE_B", "SWIZZLE_A"].into_iter();
+        let changed =
+            swizzles.zip(self.view.swizzle).zip(Channel::RGBA).filter(|((_, to), own)| to != own);
+        all.extend(changed.map(|((name, to), _)| (name, enumerant(to))));
+        let limits = ["MIN_LOD", "MAX_LOD"].into_iter().zip(lod_range).zip(Sampler::ANY_LOD);
+        let changed = limits.filter(|((_, limit), any)| limit != any);
+        all.extend(changed.map(|((name, limit), _)| (name, float(f32::from(limit) / 256.0))));
+        all.extend(
+            (max_anisotropy > 1).then(|| ("MAX_ANISOTROPY_EXT", max_anisotropy.to_string())),
+        );
+        if let Some(func) = func {
+            all.push(("COMPARE_MODE", "GL_COMPARE_REF_TO_TEXTURE".into()));
+            all.push(("COMPARE_FUNC", compare(func)));
+        }
+        all
     }
 
     /// Every other texel; `None` if there is only one.
@@ -71,62 +105,15 @@ impl Texture {
     }
 }
 
-/// How a test file gives texels to GL.
-#[derive(Clone, PartialEq)]
-struct ClientFormat {
-    format: &'static str,
-    ty: &'static str,
-    /// Which of a stored texel's bytes they take.
-    kept: Vec<usize>,
-}
-
-impl ClientFormat {
-    /// `None` if `texture data` has no words for it.
-    fn of(stored: Format, swizzle: [Channel; 4]) -> Option<Self> {
-        let (info, bits) = (stored.info(), stored.color_bits());
-        let packed = |format, ty| Some(Self { format, ty, kept: (0..stored.bytes()).collect() });
-        let fields = match info.layout {
-            Layout::Color(fields) => fields,
-            Layout::DepthStencil { depth, stencil } => {
-                return match (depth.bits, stencil) {
-                    (16, false) => packed("DEPTH_COMPONENT", "UNSIGNED_SHORT"),
-                    (24, false) => packed("DEPTH_COMPONENT", "UNSIGNED_INT"),
-                    (24, true) => packed("DEPTH_STENCIL", "UNSIGNED_INT_24_8"),
-                    _ => None,
-                };
-            }
-            Layout::Compressed(_) => return None,
-        };
-        let ty = match (info.channel_type, bits) {
-            (ChannelType::Unorm, [5, 6, 5, 0]) => return packed("RGB", "UNSIGNED_SHORT_5_6_5"),
-            (ChannelType::Unorm, [4, 4, 4, 4]) => return packed("RGBA", "UNSIGNED_SHORT_4_4_4_4"),
-            (ChannelType::Unorm, [5, 5, 5, 1]) => return packed("RGBA", "UNSIGNED_SHORT_5_5_5_1"),
-            (ChannelType::Unorm, [8, ..]) => "UNSIGNED_BYTE",
-            (ChannelType::Float, [16, ..]) => "HALF_FLOAT",
-            (ChannelType::Float, [32, ..]) => "FLOAT",
-            _ => return None,
-        };
-        let (format, channels) = match (swizzle, bits) {
-            ([Channel::Red, Channel::Red, _, Channel::One], _) => ("LUMINANCE", 1),
-            ([Channel::Red, Channel::Red, ..], _) => ("LUMINANCE_ALPHA", 2),
-            ([Channel::Zero, ..], _) => ("ALPHA", 1),
-            (_, [_, 0, ..]) => ("RED", 1),
-            (_, [_, _, 0, _]) => ("RG", 2),
-            (_, [.., 0]) => ("RGB", 3),
-            _ => ("RGBA", 4),
-        };
-        let bytes =
-            |field: &Field| field.shift as usize / 8..(field.shift + field.bits) as usize / 8;
-        Some(Self { format, ty, kept: fields[..channels].iter().flat_map(bytes).collect() })
-    }
-}
-
 impl Display for Texture {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let ClientFormat { format, ty, kept } = &self.client;
+        let ClientFormat { sized, format, ty, kept } = &self.client;
+        let later = if sized.is_some() { self.later_parameters() } else { Vec::new() };
+        let sized = sized.as_ref().map(|name| format!("GL_{name} ")).unwrap_or_default();
         let (target, faces, axes) = match self.desc.kind {
             TextureKind::D2 => ("GL_TEXTURE_2D", 1, 2),
             TextureKind::D3 => ("GL_TEXTURE_3D", 1, 3),
+            TextureKind::D2Array => ("GL_TEXTURE_2D_ARRAY", 1, 2),
             TextureKind::Cube => ("GL_TEXTURE_CUBE_MAP", FACES.len(), 2),
         };
         for (bytes, level) in self.levels.iter().zip(0..) {
@@ -139,7 +126,7 @@ impl Display for Texture {
                 };
                 write!(
                     out,
-                    "texture data {} {image} {level} {width} {height} {depth} GL_{format} GL_{ty} ",
+                    "texture data {} {image} {level} {width} {height} {depth} {sized}GL_{format} GL_{ty} ",
                     self.unit
                 )?;
                 let texels = bytes.chunks_exact(self.desc.format.bytes());
@@ -160,37 +147,21 @@ impl Display for Texture {
         ];
         let wraps =
             ["WRAP_S", "WRAP_T", "WRAP_R"].into_iter().zip(sampler.wrap.map(enumerant)).take(axes);
-        filters.into_iter().chain(wraps).try_for_each(|(name, value)| {
-            writeln!(out, "gl TexParameteri {target} GL_TEXTURE_{name} {value}")
+        filters.into_iter().chain(wraps).chain(later).try_for_each(|(name, value)| {
+            let ty = if value.starts_with("GL_") { 'i' } else { 'f' };
+            writeln!(out, "gl TexParameter{ty} {target} GL_TEXTURE_{name} {value}")
         })
     }
 }
 
 #[test]
-fn a_format_is_spelled_as_gl_takes_it_or_not_at_all() {
-    let luminance = [Channel::Red, Channel::Red, Channel::Red, Channel::One];
-    let spelled = |stored, swizzle| {
-        ClientFormat::of(stored, swizzle)
-            .map(|client| (client.format, client.ty, client.kept.len()))
-    };
-    assert_eq!(spelled(Format::Rgbx8, Channel::RGBA), Some(("RGB", "UNSIGNED_BYTE", 3)));
-    assert_eq!(spelled(Format::Rg8, Channel::RGBA), Some(("RG", "UNSIGNED_BYTE", 2)));
-    assert_eq!(spelled(Format::Rgba16f, luminance), Some(("LUMINANCE", "HALF_FLOAT", 2)));
-    assert_eq!(spelled(Format::Rgb565, Channel::RGBA), Some(("RGB", "UNSIGNED_SHORT_5_6_5", 2)));
-    assert_eq!(spelled(Format::Z24x8, luminance), Some(("DEPTH_COMPONENT", "UNSIGNED_INT", 4)));
-    for stored in [Format::Rgba8Srgb, Format::Rgb10A2, Format::Z32fS8, Format::Etc1] {
-        assert_eq!(spelled(stored, Channel::RGBA), None, "{stored:?}");
-    }
-}
-
-#[test]
 fn compressed_blocks_are_written_as_their_texels() {
-    use tilepipe_pipe::{Image, Sampler, TextureId};
+    use tilepipe_pipe::TextureId;
     let (mut device, texture) = (tilepipe_reference::Device::default(), TextureId(0));
     let desc = TextureDesc::flat(Format::Etc1, 3, 1);
     device.create_texture(texture, &desc).unwrap();
     device.write_texture(Image::base(texture), desc.level_rect(0), &[0x1e, 0, 0, 0, 0, 0, 0, 0]);
-    let view = SamplerView { texture, swizzle: Channel::RGBA, sampler: Sampler::default() };
-    let text = Texture::read(0, view, desc, &mut device).unwrap().to_string();
+    let view = SamplerView::new(texture, Sampler::default());
+    let text = Texture::read(0, view, desc, &mut device, false).unwrap().to_string();
     assert!(text.contains("3 1 1 GL_RGB GL_UNSIGNED_BYTE 130202130202f00202\n"), "{text}");
 }

@@ -6,9 +6,26 @@ use std::rc::Rc;
 use super::source::{Source, is_name, is_number};
 use crate::shrink::remove_runs;
 
-const BINARY: [&str; 13] = ["+", "-", "*", "/", "<", ">", "<=", ">=", "==", "!=", "&&", "||", "^^"];
+const BINARY: [&str; 19] = [
+    "+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "<", ">", "<=", ">=", "==", "!=", "&&",
+    "||", "^^",
+];
 /// What may stand in for an operand, whatever its type.
-const CONSTANTS: [&str; 6] = ["0.7", "vec4(0.7)", "vec3(0.7)", "vec2(0.7)", "1", "true"];
+const CONSTANTS: [&str; 13] = [
+    "0.7",
+    "vec4(0.7)",
+    "vec3(0.7)",
+    "vec2(0.7)",
+    "1",
+    "true",
+    "1u",
+    "ivec2(1)",
+    "ivec3(1)",
+    "ivec4(1)",
+    "uvec2(1)",
+    "uvec3(1)",
+    "uvec4(1)",
+];
 /// Putting a value in place of more uses than this would only make the shader longer.
 const MAX_INLINED_USES: usize = 2;
 
@@ -22,6 +39,7 @@ pub fn shrink(source: &mut Source, keep: &mut Keep<'_>) -> bool {
     for edit in [
         choose_branch,
         unwrap_block,
+        choose_case,
         simplify_operand,
         drop_operand,
         drop_initializer,
@@ -65,7 +83,7 @@ fn drop_statements(source: &mut Source, keep: &mut Keep<'_>) -> bool {
 
 /// `#if A / x / #else / y / #endif` → `x` or `y`
 fn choose_branch(source: &Source, start: usize) -> Vec<Source> {
-    let directive = |place: usize| source.at(place).strip_prefix('#').map_or("", str::trim_start);
+    let directive = |place: usize| source.directive(place);
     let (mut depth, mut bounds) = (0, Vec::new());
     for place in (start..source.0.len()).take_while(|_| directive(start).starts_with("if")) {
         depth += i32::from(directive(place).starts_with("if"));
@@ -88,7 +106,7 @@ fn choose_branch(source: &Source, start: usize) -> Vec<Source> {
 fn unwrap_block(source: &Source, start: usize) -> Vec<Source> {
     let has_header = ["if", "for", "while"].contains(&source.at(start));
     let is_bare =
-        source.at(start) == "{" && ["{", "}", ";"].contains(&source.at(start.wrapping_sub(1)));
+        source.at(start) == "{" && ["{", "}", ";", ":"].contains(&source.at(start.wrapping_sub(1)));
     let statement = (has_header || is_bare)
         .then(|| source.statements(start..source.0.len()).into_iter().next())
         .flatten();
@@ -111,11 +129,28 @@ fn unwrap_block(source: &Source, start: usize) -> Vec<Source> {
         .collect()
 }
 
+/// `switch (n) { case 0: a; break; default: b; }` → `a` or `b`
+fn choose_case(source: &Source, start: usize) -> Vec<Source> {
+    if source.at(start) != "switch" {
+        return Vec::new();
+    }
+    let brace = source.after(start + 1);
+    let end = source.after(brace);
+    let statements = source.statements(brace + 1..end - 1);
+    let is_label = |statement: &Range<usize>| source.ends_label(statement.end - 1);
+    let from_label = |label: usize| {
+        let run = statements[label..].iter().take_while(|one| source.at(one.start) != "break");
+        let tokens = run.filter(|one| !is_label(one)).flat_map(|one| &source.0[one.clone()]);
+        source.spliced(start..end, &tokens.cloned().collect::<Vec<_>>())
+    };
+    (0..statements.len()).filter(|&at| is_label(&statements[at])).map(from_label).collect()
+}
+
 /// Where the name, number, call or parentheses at `start` end, and where their swizzles and indices do.
 fn operand(source: &Source, start: usize) -> Option<[usize; 2]> {
     let (token, previous) = (source.at(start), start.wrapping_sub(1));
-    let follows_head =
-        source.ends_operand(previous) || [".", "if", "for", "while"].contains(&source.at(previous));
+    let follows_head = source.ends_operand(previous)
+        || [".", "if", "for", "while", "switch"].contains(&source.at(previous));
     let head = match token {
         _ if follows_head => return None,
         _ if is_name(token) && source.at(start + 1) == "(" => source.after(start + 1),
@@ -239,5 +274,31 @@ mod tests {
         };
         while shrink(&mut source, &mut keep) {}
         assert_eq!(source.to_string(), "void main() {\n    gl_FragColor = exp2(vec4(0.7));\n}\n");
+    }
+
+    #[test]
+    fn a_shader_of_es_3_shrinks_too() {
+        let mut source = Source::parse(
+            "#version 300 es
+             layout(std140) uniform Tints { highp uvec4 tint; int mode; } tints;
+             flat in highp uint bits;
+             layout(location = 0) out highp vec2 color;
+             void main() {
+                 switch (tints.mode & 3) {
+                     case 0: color.x = 1.0; break;
+                     case 1:
+                     default: color = unpackHalf2x16(bits >> 2 ^ tints.tint.x % 7u);
+                 }
+             }",
+        );
+        let mut keep = |source: &Source| {
+            let text = source.to_string();
+            text.contains("color = unpackHalf2x16(")
+                && compile(&text, Stage::Fragment, &Options::default()).is_ok()
+        };
+        while shrink(&mut source, &mut keep) {}
+        let text = source.to_string();
+        assert!(text.ends_with("void main() {\n    color = unpackHalf2x16(1u);\n}\n"), "{text}");
+        assert_eq!(text.lines().count(), 5, "{text}");
     }
 }

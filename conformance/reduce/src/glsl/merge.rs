@@ -12,7 +12,7 @@ pub fn renamed(name: &str, number: usize) -> String {
 }
 
 /// The names of a shader's global variables, functions and structs.
-fn globals(source: &Source) -> HashSet<&str> {
+pub fn globals(source: &Source) -> HashSet<&str> {
     let mut names = HashSet::new();
     for item in source
         .statements(0..source.0.len())

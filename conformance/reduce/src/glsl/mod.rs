@@ -6,5 +6,5 @@ mod merge;
 mod source;
 
 pub use edits::shrink;
-pub use merge::{SELECTOR, match_invariance, merge, renamed};
+pub use merge::{SELECTOR, globals, match_invariance, merge, renamed};
 pub use source::Source;

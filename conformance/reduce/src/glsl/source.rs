@@ -6,9 +6,13 @@ use std::rc::Rc;
 
 use tilepipe_glsl::join_continued_lines;
 
-const LONG_OPERATORS: [&str; 13] =
-    ["++", "--", "+=", "-=", "*=", "/=", "==", "!=", "<=", ">=", "&&", "||", "^^"];
-const STATEMENT_WORDS: [&str; 6] = ["if", "for", "while", "return", "else", "do"];
+/// The longest come first.
+const LONG_OPERATORS: [&str; 21] = [
+    "<<=", ">>=", "<<", ">>", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "==",
+    "!=", "<=", ">=", "&&", "||", "^^",
+];
+const STATEMENT_WORDS: [&str; 9] =
+    ["if", "for", "while", "return", "else", "do", "switch", "case", "default"];
 
 /// A shader without its comments. A whole directive is one token.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,8 +51,9 @@ fn without_comments(text: &str) -> String {
 
 fn token_length(text: &str) -> usize {
     let mut previous = ' ';
+    let is_decimal = is_number(text) && !text.starts_with("0x") && !text.starts_with("0X");
     let continues = |letter: char| {
-        let is_exponent_sign = is_number(text) && "eE".contains(previous) && "+-".contains(letter);
+        let is_exponent_sign = is_decimal && "eE".contains(previous) && "+-".contains(letter);
         previous = letter;
         letter.is_ascii_alphanumeric()
             || letter == '_'
@@ -60,8 +65,10 @@ fn token_length(text: &str) -> usize {
         _ if is_word(text) || is_number(text) => {
             text.len() - text.trim_start_matches(continues).len()
         }
-        _ if LONG_OPERATORS.iter().any(|operator| text.starts_with(operator)) => 2,
-        first => first.map_or(0, char::len_utf8),
+        first => match LONG_OPERATORS.iter().find(|&operator| text.starts_with(operator)) {
+            Some(operator) => operator.len(),
+            None => first.map_or(0, char::len_utf8),
+        },
     }
 }
 
@@ -103,15 +110,18 @@ impl Source {
             .take_while(move |&place| place < range.end)
     }
 
-    /// The statements, declarations and directives of a block.
+    /// The statements, labels, declarations and directives of a block.
     pub fn statements(&self, block: Range<usize>) -> Vec<Range<usize>> {
         let (mut statements, mut start) = (Vec::new(), block.start);
         for place in self.outermost(block) {
             let (token, end) = (self.at(place), self.after(place));
+            // After a name, a brace opens the members of a struct or an interface block.
             let goes_on = self.at(end) == "else"
                 || token == "{"
-                    && self.0[start..place].iter().any(|word| ["struct", "do"].contains(&&**word));
-            if token.starts_with('#') && start == place || [";", "{"].contains(&token) && !goes_on {
+                    && (is_name(self.at(place.wrapping_sub(1)))
+                        || self.at(place.wrapping_sub(1)) == "do");
+            let ends = [";", "{"].contains(&token) && !goes_on || self.ends_label(place);
+            if token.starts_with('#') && start == place || ends {
                 statements.push(start..end);
                 start = end;
             }
@@ -127,6 +137,44 @@ impl Source {
         }
     }
 
+    /// Whether the colon of a `case` or `default` is at this place.
+    pub fn ends_label(&self, place: usize) -> bool {
+        let earlier = (0..place).rev().map(|place| self.at(place));
+        let mut own = earlier.take_while(|token| ![";", "{", "}", ":", "?"].contains(token));
+        self.at(place) == ":" && own.any(|token| ["case", "default"].contains(&token))
+    }
+
+    /// Whether it is in GLSL ES 3.00.
+    pub fn is_es3(&self) -> bool {
+        let directive = self.at(0).strip_prefix('#').unwrap_or_default();
+        directive.split_whitespace().eq(["version", "300", "es"])
+    }
+
+    /// Turns a built-in integer, if that is used, into an attribute.
+    pub fn feed_builtin(&mut self, builtin: &str, attribute: &str) {
+        if !self.0.iter().any(|token| token.contains(builtin)) {
+            return;
+        }
+        self.0.iter_mut().for_each(|token| *token = token.replace(builtin, attribute).into());
+        // A declaration comes after every `#extension`, and outside every `#if`.
+        let (mut depth, mut start, mut is_early) = (0, 0, false);
+        for place in 0..self.0.len() {
+            let directive = self.directive(place);
+            depth +=
+                i32::from(directive.starts_with("if")) - i32::from(directive.starts_with("endif"));
+            is_early |= directive.starts_with("version") || directive.starts_with("extension");
+            if is_early && depth == 0 {
+                (start, is_early) = (place + 1, false);
+            }
+        }
+        *self = self.spliced(start..start, &Self::parse(&format!("in highp int {attribute};")).0);
+    }
+
+    /// What follows the `#` of a directive at this place, or nothing.
+    pub fn directive(&self, place: usize) -> &str {
+        self.at(place).strip_prefix('#').map_or("", str::trim_start)
+    }
+
     /// Whether an operand ends at this place.
     pub fn ends_operand(&self, place: usize) -> bool {
         let token = self.at(place);
@@ -135,7 +183,7 @@ impl Source {
 
     fn has_space_before(&self, place: usize) -> bool {
         let (previous, token) = (self.at(place - 1), self.at(place));
-        let follows_prefix = ["-", "+", "!", "++", "--"].contains(&previous)
+        let follows_prefix = ["-", "+", "!", "~", "++", "--"].contains(&previous)
             && !self.ends_operand(place.wrapping_sub(2));
         let is_postfix =
             ["(", "[", "++", "--", "."].contains(&token) && self.ends_operand(place - 1);
@@ -144,6 +192,7 @@ impl Source {
         would_fuse
             || !(follows_prefix
                 || is_postfix
+                || self.ends_label(place)
                 || ["(", "[", "."].contains(&previous)
                 || [")", "]", ",", ";"].contains(&token))
     }
@@ -164,7 +213,8 @@ impl Display for Source {
             out.write_str(token)?;
             blocks += usize::from(token == "{");
             parentheses += i32::from(token == "(") - i32::from(token == ")");
-            let closes_line = token == "}" && !["else", ";"].contains(&self.at(place + 1));
+            let closes_line = token == "}" && !["else", ";"].contains(&self.at(place + 1))
+                || self.ends_label(place);
             line_is_empty =
                 is_directive || token == "{" || closes_line || token == ";" && parentheses == 0;
             if line_is_empty {
@@ -203,6 +253,28 @@ void main() {
     }
 
     #[test]
+    fn the_operators_and_labels_of_es_3_are_kept_whole() {
+        let source = Source::parse("switch(a>>1){case 0x1E+2:a<<=~b?c:1u;default:a^=a&b;}");
+        let tidy = "switch (a >> 1) {\n    case 0x1E + 2:\n    a <<= ~b ? c : 1u;\n    \
+                    default:\n    a ^= a & b;\n}\n";
+        assert_eq!(source.to_string(), tidy);
+    }
+
+    #[test]
+    fn a_fed_builtin_is_declared_after_the_extensions() {
+        let head = "#version 300 es\n#ifdef E\n#extension E : enable\n#endif\n";
+        let mut source =
+            Source::parse(&format!("{head}#define N gl_VertexID\nint n = gl_VertexID;"));
+        source.feed_builtin("gl_VertexID", "id");
+        source.feed_builtin("gl_InstanceID", "unused");
+        assert!(source.is_es3());
+        assert_eq!(
+            source.to_string(),
+            format!("{head}in highp int id;\n#define N id\nint n = id;\n")
+        );
+    }
+
+    #[test]
     fn continued_lines_are_joined() {
         let continued = "#define K \\\r\n2.0 // and \\\n more\nfloat to\\\ntal;";
         assert_eq!(Source::parse(continued).to_string(), "#define K 2.0\nfloat total;\n");
@@ -211,12 +283,12 @@ void main() {
     #[test]
     fn statements_keep_their_tails() {
         let source = Source::parse(
-            "struct S { float a; } s; if (a) b(); else { c(); } do { } while (d); e;",
+            "struct S { float a; } s; if (a) b(); else { c(); } do { } while (d); uniform B { int i; } b; e;",
         );
         let statements = source.statements(0..source.0.len());
         assert_eq!(
             statements.iter().map(|range| source.at(range.start)).collect::<Vec<_>>(),
-            ["struct", "if", "do", "e"]
+            ["struct", "if", "do", "uniform", "e"]
         );
     }
 }
