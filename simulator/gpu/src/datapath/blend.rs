@@ -17,7 +17,10 @@ pub fn write(
     layout: &Layout,
     to: &mut TileBuffer,
 ) {
-    if draw.mode.kernels.blend(quads, color, draw, layout, to) {
+    let kernels = draw.mode.kernels;
+    if kernels.blend(quads, color, draw, layout, to)
+        || kernels.wide_blend(quads, color, draw, layout, to)
+    {
         return;
     }
     for (first, quad) in (0..).step_by(4).zip(quads) {

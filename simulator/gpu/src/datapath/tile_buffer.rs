@@ -55,7 +55,7 @@ impl Default for TileBuffer {
 
 impl TileBuffer {
     #[inline]
-    fn texel_words(&self) -> usize {
+    pub fn texel_words(&self) -> usize {
         self.format.bytes().div_ceil(4)
     }
 

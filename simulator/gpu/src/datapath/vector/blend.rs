@@ -42,7 +42,7 @@ pub fn run<V: Lanes>(
 }
 
 #[inline(always)]
-fn are_apart(quads: &[Quad]) -> bool {
+pub fn are_apart(quads: &[Quad]) -> bool {
     (1..quads.len()).all(|at| quads[..at].iter().all(|earlier| earlier.index != quads[at].index))
 }
 

@@ -4,6 +4,7 @@
 //! Their arithmetic is that of [`tilepipe_simd::kernels`]; what is here walks the machine's memory.
 
 mod blend;
+mod decode;
 mod downsample;
 mod footprint;
 mod interpolate;
@@ -11,6 +12,7 @@ mod rasterize;
 mod sample;
 #[cfg(test)]
 mod tests;
+mod wide_blend;
 
 use tilepipe_isa::{Batch, Mask, Register, Sample};
 use tilepipe_pipe::fixed::Triangle;
@@ -82,5 +84,6 @@ entries! {
     sample(texture: &'a BoundTexture, bytes: &'a [u8], request: &'a Sample<'a>, out: &'a mut Register, read: Option<&'a mut Footprint>);
     footprint(read: &'a Footprint, lanes: Mask, words: &'a mut Vec<u32>);
     blend(quads: &'a [Quad], color: &'a Register, draw: &'a DrawState, layout: &'a Layout, to: &'a mut TileBuffer);
+    wide_blend(quads: &'a [Quad], color: &'a Register, draw: &'a DrawState, layout: &'a Layout, to: &'a mut TileBuffer);
     downsample(desc: &'a TextureDesc, level: u8, finer: &'a [u8], coarser: &'a mut [u8]);
 }

@@ -1,20 +1,22 @@
-//! Sampling of 2D textures: formats of bytes, ETC1, and depths that are not compared.
+//! Filtering of 2D textures and their arrays, in one tap and without an offset.
 
 use tilepipe_isa::{LANES, Lod, Register, Sample};
 use tilepipe_pipe::{Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
-use tilepipe_simd::kernels::filter::{Bytes, Depth, Texels};
+use tilepipe_simd::kernels::filter::Texels;
+use tilepipe_simd::kernels::lod;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
-use tilepipe_simd::kernels::place::Place;
-use tilepipe_simd::kernels::{etc1, lod};
+use tilepipe_simd::kernels::packing::Packing;
+use tilepipe_simd::kernels::place::{Place, array_layer};
 use tilepipe_simd::{Lanes, each, kernel};
 
-use crate::datapath::texture_unit::{BoundTexture, Footprint, Level, NO_LINE, Word};
+use super::decode::{Colors, Decoder, Depths, Etc1, Packed, Shadows};
+use crate::datapath::texture_unit::{BoundTexture, Footprint, Level, NO_LINE};
 use crate::layout::PAGE_SHIFT;
 
 /// Each lane's [`Level`].
 #[derive(Clone, Copy)]
-struct Levels<V> {
-    size: [V; 2],
+pub struct Levels<V> {
+    pub size: [V; 2],
     offset: V,
     first_line: V,
     pages_per_row: V,
@@ -51,55 +53,6 @@ impl<V: Lanes> Levels<V> {
     }
 }
 
-/// How texels come out of a texture's bytes.
-trait Decoder<V: Lanes>: Copy {
-    type Texels: Texels<V>;
-
-    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Self::Texels;
-}
-
-#[derive(Clone, Copy)]
-struct Colors(Word);
-
-impl<V: Lanes> Decoder<V> for Colors {
-    type Texels = Bytes<V>;
-
-    #[inline(always)]
-    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Bytes<V> {
-        Bytes::new(source.words(level, at) & V::splat(self.0.kept) | V::splat(self.0.forced))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Depths(Word);
-
-impl<V: Lanes> Decoder<V> for Depths {
-    type Texels = Depth<V>;
-
-    #[inline(always)]
-    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Depth<V> {
-        let (words, format) = (source.words(level, at) & V::splat(self.0.kept), source.desc.format);
-        Depth::new(words.shr(format.depth_field().shift), format)
-    }
-}
-
-/// Blocks of 4×4 texels in two words.
-#[derive(Clone, Copy)]
-struct Etc1;
-
-impl<V: Lanes> Decoder<V> for Etc1 {
-    type Texels = Bytes<V>;
-
-    #[inline(always)]
-    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at @ [x, y]: [V; 2]) -> Bytes<V> {
-        let columns = (level.size[0] + V::splat(3)).shr(2);
-        let offsets = source.offsets(level, columns, [x.shr(2), y.shr(2)]);
-        let block =
-            each!(word < 2, V::gather_bytes(source.bytes, offsets + V::splat(4 * word as u32)));
-        Bytes::new(etc1::texels(block, at))
-    }
-}
-
 /// Where the lines that some lanes read in one level are noted.
 struct Notes<'a, V> {
     /// A row for each corner that the sampler may read; none if there is no trace.
@@ -109,10 +62,10 @@ struct Notes<'a, V> {
 }
 
 /// One texture.
-struct Source<'a> {
+pub struct Source<'a> {
     texture: &'a BoundTexture,
-    desc: TextureDesc,
-    bytes: &'a [u8],
+    pub desc: TextureDesc,
+    pub bytes: &'a [u8],
     /// The logarithm of a block's size.
     block_shift: u32,
     line_shape: [u32; 2],
@@ -128,15 +81,28 @@ impl Source<'_> {
         level.first_line + ((page.shl(PAGE_SHIFT) | row & within).shl(PAGE_SHIFT) | column & within)
     }
 
+    /// Moves on to each lane's layer of an array that is not compressed.
+    #[inline(always)]
+    fn in_layer<V: Lanes>(&self, level: Levels<V>, layer: Option<V>) -> Levels<V> {
+        let Some(layer) = layer else { return level };
+        let ([width, height], shift) = (level.size, self.line_shape[1] + PAGE_SHIFT);
+        let pages = (height + V::splat((1 << shift) - 1)).shr(shift).times(level.pages_per_row);
+        Levels {
+            offset: level.offset + layer.times(width.times(height)).shl(self.block_shift),
+            first_line: level.first_line + layer.times(pages).shl(2 * PAGE_SHIFT),
+            ..level
+        }
+    }
+
     /// Where blocks start, in a level that has so many columns of them.
     #[inline(always)]
-    fn offsets<V: Lanes>(&self, level: &Levels<V>, columns: V, [column, row]: [V; 2]) -> V {
+    pub fn offsets<V: Lanes>(&self, level: &Levels<V>, columns: V, [column, row]: [V; 2]) -> V {
         level.offset + (row.dot16(columns) + column).shl(self.block_shift)
     }
 
     /// The words that start with texels that are not compressed.
     #[inline(always)]
-    fn words<V: Lanes>(&self, level: &Levels<V>, at: [V; 2]) -> V {
+    pub fn words<V: Lanes>(&self, level: &Levels<V>, at: [V; 2]) -> V {
         V::gather_bytes(self.bytes, self.offsets(level, level.size[0], at))
     }
 
@@ -198,6 +164,11 @@ impl Source<'_> {
             }
             let coords = each!(axis < 3, V::load(request.coords[axis], group));
             let place = Place::new(desc.kind, sampler.wrap, coords);
+            let decoder = decoder.for_group(request, group);
+            let layer = match self.desc.kind {
+                TextureKind::D2Array => Some(array_layer(coords[2], desc.layers)),
+                TextureKind::D2 | TextureKind::D3 | TextureKind::Cube => None,
+            };
             let (filters, numbers) = if needs_lod {
                 let lod = lod::of_group(desc, &place, request, (group, active));
                 Filters::choose(sampler, desc.levels, lod, active)
@@ -207,11 +178,12 @@ impl Source<'_> {
             let fine = if mip.is_some() { Levels::numbered(levels, numbers.low) } else { base };
             let lanes = V::from_bits(active);
             let notes = Notes { corners: fine_lines, group, lanes };
-            let mut texels = self.filter(decoder, &fine, (&place, filters), notes);
+            let mut texels =
+                self.filter(decoder, &self.in_layer(fine, layer), (&place, filters), notes);
             let mixing = numbers.weight.above(V::zero()) & lanes;
             if !mixing.is_zero() {
                 let notes = Notes { corners: coarse_lines, group, lanes: mixing };
-                let coarse = Levels::numbered(levels, numbers.high);
+                let coarse = self.in_layer(Levels::numbered(levels, numbers.high), layer);
                 let coarse = self.filter(decoder, &coarse, (&place, filters), notes);
                 texels = texels.mix(coarse, numbers.weight);
                 *second_samples |= u64::from(mixing.bits()) << (V::COUNT * group);
@@ -240,8 +212,9 @@ pub fn run<V: Lanes>(
     let desc = texture.window;
     let is_filtered = !matches!(request.lod, Lod::Texel(_) | Lod::Size(_));
     let is_flat = match desc.kind {
-        TextureKind::D2 => request.reference.is_none() && request.offset == [0; 3],
-        TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => false,
+        TextureKind::D2 => request.offset == [0; 3],
+        TextureKind::D2Array => request.offset == [0; 3] && !desc.format.is_compressed(),
+        TextureKind::D3 | TextureKind::Cube => false,
     };
     let is_addressable =
         (4..1 << 31).contains(&bytes.len()) && desc.width.max(desc.height) < 1 << 15;
@@ -257,13 +230,22 @@ pub fn run<V: Lanes>(
     };
     match (desc.format.info().layout, texture.word) {
         (Layout::Color(_), Some(word)) => source.sample::<V, _>(Colors(word), request, out, read),
-        (Layout::DepthStencil { .. }, Some(word)) if texture.view.sampler.compare.is_none() => {
-            kernel!(V, source.sample::<V, _>(Depths(word), request, out, read))
+        (Layout::Color(_), None) => {
+            let packing = Packing::of(desc.format).filter(|_| desc.format.info().is_filterable);
+            let Some(packing) = packing else { return false };
+            kernel!(V, source.sample::<V, _>(Packed(&packing), request, out, read))
         }
+        (Layout::DepthStencil { .. }, Some(word)) => match texture.view.sampler.compare {
+            None => kernel!(V, source.sample::<V, _>(Depths(word), request, out, read)),
+            Some(func) => kernel!(V, {
+                let shadows = Shadows { depths: Depths(word), func, reference: V::zero() };
+                source.sample::<V, _>(shadows, request, out, read)
+            }),
+        },
         (Layout::Compressed(Codec::Etc1), _) => {
             kernel!(V, source.sample::<V, _>(Etc1, request, out, read))
         }
-        (Layout::Color(_) | Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
+        (Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
             return false;
         }
     }

@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tilepipe_isa::{LANES, Lod, Mask, Sample};
 use tilepipe_pipe::{
-    Channel, Filter, Format, Sampler, SamplerView, TextureDesc, TextureId, TextureKind, Wrap,
+    Channel, CompareFunc, Filter, Format, Sampler, SamplerView, TextureDesc, TextureId,
+    TextureKind, Wrap,
 };
 use tilepipe_simd::InstructionSet;
 
@@ -71,6 +72,8 @@ proptest! {
     fn samples_have_the_plain_texels_and_lines(
         size in prop::array::uniform2(1u32..40),
         sampler in samplers(),
+        kind in prop::sample::select(&[TextureKind::D2, TextureKind::D2Array]),
+        compare in prop::option::of(prop::sample::select(&[CompareFunc::Less, CompareFunc::GreaterEqual])),
         levels in prop_oneof![Just(SamplerView::ALL_LEVELS), prop::array::uniform2(0u8..6)],
         values in prop::collection::vec(-1.5f32..1.5, 3 * LANES),
         spread in prop::sample::select(&[0.02f32, 0.1, 1.0]),
@@ -82,15 +85,20 @@ proptest! {
         let [s, t, extra] = rows.each_ref();
         let gradients = Lod::Gradients([extra, s, s], [t, extra, s]);
         let lod = [Lod::Zero, Lod::Implicit, Lod::Bias(extra), Lod::Explicit(extra), gradients][lod];
-        let request = Sample { active: some | others | 0xffff << 24, ..Sample::new(0, [s, t], lod) };
+        let (active, reference) = (some | others | 0xffff << 24, compare.map(|_| t));
+        let request = Sample { active, reference, ..Sample::new(0, [s, t, extra], lod) };
+        let sampler = Sampler { compare, ..sampler };
         let swizzle = [Channel::Green, Channel::Red, Channel::Blue, Channel::Alpha];
         let view = SamplerView { texture: TextureId(0), levels, swizzle, sampler };
-        for (mut memory, texture) in textures(TextureKind::D2, size) {
+        for (mut memory, texture) in textures(kind, size) {
             let bound = BoundTexture::new(texture, view, &mut memory);
             let [plain, portable, best] = every_way().map(|kernels| {
                 let (mut out, mut read, mut lines) = ([[0.0; LANES]; 4], Footprint::default(), Vec::new());
                 bound.sample(memory.bytes(texture.block), &request, &mut out, Some(&mut read), kernels);
-                let texels = request.lanes().map(|lane| out.map(|channel| channel[lane].to_bits()));
+                // Any NaN that a filter makes stands for another.
+                let is_mixed = texture.desc.format.info().is_filterable;
+                let bits = |value: f32| if is_mixed && value.is_nan() { f32::NAN } else { value }.to_bits();
+                let texels = request.lanes().map(|lane| out.map(|channel| bits(channel[lane])));
                 (texels.collect::<Vec<_>>(), read.collect(warp, &mut lines, kernels), lines)
             });
             prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);

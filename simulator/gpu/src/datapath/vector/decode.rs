@@ -1,0 +1,108 @@
+//! The texels of each class of format that the vector sampler takes.
+
+use tilepipe_isa::Sample;
+use tilepipe_pipe::CompareFunc;
+use tilepipe_simd::kernels::etc1;
+use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats, Texels};
+use tilepipe_simd::kernels::packing::Packing;
+use tilepipe_simd::{Lanes, each};
+
+use super::sample::{Levels, Source};
+use crate::datapath::texture_unit::Word;
+
+/// How texels come out of a texture's bytes.
+pub trait Decoder<V: Lanes>: Copy {
+    type Texels: Texels<V>;
+
+    /// The one for a vector of a request's lanes.
+    #[inline(always)]
+    fn for_group(self, _request: &Sample, _group: usize) -> Self {
+        self
+    }
+
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Self::Texels;
+}
+
+#[derive(Clone, Copy)]
+pub struct Colors(pub Word);
+
+impl<V: Lanes> Decoder<V> for Colors {
+    type Texels = Bytes<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Bytes<V> {
+        Bytes::new(source.words(level, at) & V::splat(self.0.kept) | V::splat(self.0.forced))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Depths(pub Word);
+
+impl<V: Lanes> Decoder<V> for Depths {
+    type Texels = Depth<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Depth<V> {
+        let (words, format) = (source.words(level, at) & V::splat(self.0.kept), source.desc.format);
+        Depth::new(words.shr(format.depth_field().shift), format)
+    }
+}
+
+/// Blocks of 4×4 texels in two words.
+#[derive(Clone, Copy)]
+pub struct Etc1;
+
+impl<V: Lanes> Decoder<V> for Etc1 {
+    type Texels = Bytes<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at @ [x, y]: [V; 2]) -> Bytes<V> {
+        let columns = (level.size[0] + V::splat(3)).shr(2);
+        let offsets = source.offsets(level, columns, [x.shr(2), y.shr(2)]);
+        let block =
+            each!(word < 2, V::gather_bytes(source.bytes, offsets + V::splat(4 * word as u32)));
+        Bytes::new(etc1::texels(block, at))
+    }
+}
+
+/// Depths that are held against each lane's reference.
+#[derive(Clone, Copy)]
+pub struct Shadows<V> {
+    pub depths: Depths,
+    pub func: CompareFunc,
+    pub reference: V,
+}
+
+impl<V: Lanes> Decoder<V> for Shadows<V> {
+    type Texels = Depth<V>;
+
+    #[inline(always)]
+    fn for_group(self, request: &Sample, group: usize) -> Self {
+        match request.reference {
+            Some(references) => Self { reference: V::load(references, group), ..self },
+            None => self,
+        }
+    }
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Depth<V> {
+        self.depths.fetch(source, level, at).compared(self.func, self.reference, source.desc.format)
+    }
+}
+
+/// Colours that are mixed as floats.
+#[derive(Clone, Copy)]
+pub struct Packed<'a>(pub &'a Packing);
+
+impl<V: Lanes> Decoder<V> for Packed<'_> {
+    type Texels = Floats<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Floats<V> {
+        let (offsets, mut words) = (source.offsets(level, level.size[0], at), [V::zero(); 4]);
+        for (first, word) in (0..source.desc.format.bytes() as u32).step_by(4).zip(&mut words) {
+            *word = V::gather_bytes(source.bytes, offsets + V::splat(first));
+        }
+        Floats(self.0.unpack(&words))
+    }
+}
