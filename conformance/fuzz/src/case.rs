@@ -66,7 +66,7 @@ impl Case {
         let plain = self.interpret(Executor::Unoptimised, &linked, &Options::none())?;
         self.check_exact(&linked, &plain, &backends.jit.compiler.bit_preserving())?;
 
-        let Settings { backends, options } = Settings::new(self.0, backends);
+        let Settings { backends, options } = Settings::new(self.0.seed, backends);
         let optimised = self.interpret(Executor::Optimised, &linked, &backends.jit.compiler)?;
         match self.0.temper {
             Temper::Wild => {}

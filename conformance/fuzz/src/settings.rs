@@ -3,7 +3,6 @@
 use tilepipe_check::Backends;
 
 use crate::dice::Dice;
-use crate::program::Plan;
 
 /// Keys of the GPU's description, each with how rarely it is changed and the values to try.
 const GPU_KEYS: [(&str, u32, &[&str]); 5] = [
@@ -14,6 +13,9 @@ const GPU_KEYS: [(&str, u32, &[&str]); 5] = [
     ("parameter_buffer_kib", 8, &["2"]),
 ];
 
+/// A tile of 4 cannot shrink, so it must hold the widest targets and their samples as it is.
+const WIDEST_PIXEL: (&str, &str) = ("tile_pixel_bytes", "320");
+
 pub struct Settings {
     pub backends: Backends,
     /// The same changes as options of the command line.
@@ -21,8 +23,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(plan: Plan, base: &Backends) -> Self {
-        let mut dice = Dice::new(plan.seed, "settings");
+    pub fn new(seed: u64, base: &Backends) -> Self {
+        let mut dice = Dice::new(seed, "settings");
         let (mut backends, mut options) = (base.clone(), Vec::new());
         if dice.one_in(16) {
             backends.jit.compiler = tilepipe_opt::Options::none();
@@ -30,16 +32,14 @@ impl Settings {
             options.push("-O0".into());
         }
         for (key, rarity, values) in GPU_KEYS {
-            let value = match (key, dice.pick(values)) {
-                // Wide targets shrink a tile, and the smallest has no room for them.
-                ("tile_size", "4") if plan.is_es3() => "8",
-                (_, value) => value,
-            };
-            let mut gpu = backends.sim.gpu.clone();
+            let (value, mut gpu) = (dice.pick(values), backends.sim.gpu.clone());
+            let mut changes = vec![(key, value)];
+            changes.extend(((key, value) == ("tile_size", "4")).then_some(WIDEST_PIXEL));
+            let set = changes.iter().try_for_each(|(key, value)| gpu.set(key, value));
             // A value may not suit the rest of the user's description.
-            if dice.one_in(rarity) && gpu.set(key, value).and_then(|()| gpu.validate()).is_ok() {
+            if dice.one_in(rarity) && set.and_then(|()| gpu.validate()).is_ok() {
                 backends.sim.gpu = gpu;
-                options.push(format!("--set={key}={value}"));
+                options.extend(changes.iter().map(|(key, value)| format!("--set={key}={value}")));
             }
         }
         Self { backends, options }
