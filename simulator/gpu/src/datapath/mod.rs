@@ -26,6 +26,7 @@ mod tag_buffer;
 mod texture_unit;
 mod tile;
 mod tile_buffer;
+mod tile_results;
 mod tiler;
 pub mod transfer;
 mod uniform_buffer;

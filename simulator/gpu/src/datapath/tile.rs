@@ -1,10 +1,8 @@
 //! Renders one tile from its list.
 
-use smallvec::SmallVec;
 use tilepipe_pipe::{Clear, Rect};
 
 use super::architecture::{Dataflow, Hider, Hiding, Marks};
-use super::attachment::Output;
 use super::draw::{DrawState, Order};
 use super::executor::Executor;
 use super::fragments::{BATCH_QUADS, Quad};
@@ -12,13 +10,13 @@ use super::geometry::{Group, Visible};
 use super::rasterizer::{self, Stamp, pixels_of, quads_of};
 use super::render::Render;
 use super::tile_buffer::TileBuffers;
+use super::tile_results::{Counts, Finished};
 use super::tiler::Entry;
 use super::workers::Scratch;
-use super::{elimination, reshade, tag_buffer, transfer};
+use super::{reshade, tag_buffer};
 use crate::layout::Planes;
-use crate::memory::{Held, Memory};
-use crate::trace::{Class, Coverage, Line, Piece, Source, Span, Step, Stream};
-use crate::{Block, Surface};
+use crate::memory::Memory;
+use crate::trace::{Class, Coverage, Piece, Source, Span, Step, Stream};
 
 /// A triangle is rasterised in squares of this many pixels a side.
 pub const SQUARE: u32 = 32;
@@ -27,17 +25,6 @@ const PIECE_STEPS: usize = 1 << 12;
 
 /// A triangle in a tile's list.
 pub type Listed<'a> = (&'a Group, &'a Visible);
-
-/// For each query that a tile has draws of: its block, its line and the samples that passed.
-pub type Counts = Vec<(Block, Line, u64)>;
-
-pub struct Finished {
-    pub piece: Piece,
-    /// The tile's rows, for each image that it changes.
-    pub stores: Vec<(Surface, Vec<u8>)>,
-    pub counts: Counts,
-    pub signature: u64,
-}
 
 /// What a tile keeps only while it is rendered.
 #[derive(Default)]
@@ -62,7 +49,7 @@ pub struct Tile<'a, 's> {
     pub has_shaded: bool,
     /// The samples of the present draw that have passed, if a query counts them.
     pub passed: u64,
-    counts: Counts,
+    pub counts: Counts,
     /// None if no trace is made.
     pub dataflow: Option<&'static dyn Dataflow>,
     pub buffers: &'a mut TileBuffers,
@@ -186,18 +173,6 @@ impl<'s> Tile<'_, 's> {
         self.flush_hider();
     }
 
-    /// Adds what has passed of a draw to its queries.
-    fn count_samples(&mut self, draw: &DrawState) {
-        let passed = std::mem::take(&mut self.passed);
-        for &(block, line) in &draw.queries {
-            // A query's draws follow each other, so it is among the last.
-            match self.counts.iter_mut().rev().take(4).find(|count| count.0 == block) {
-                Some((_, _, count)) => *count += passed,
-                None => self.counts.push((block, line, passed)),
-            }
-        }
-    }
-
     fn end_draw(&mut self, draw: &DrawState) {
         self.flush_quads(true);
         self.count_samples(draw);
@@ -274,58 +249,6 @@ impl<'s> Tile<'_, 's> {
         if let Some(spill) = self.spill.as_mut().filter(|_| self.piece.steps.len() >= PIECE_STEPS) {
             spill(self.piece.take());
         }
-    }
-
-    /// Its rows, as an output takes them.
-    fn rows(&self, output: &Output) -> Vec<u8> {
-        let rows = self.buffers.by_place[output.place].rows(&self.buffers.layout);
-        let attachment = self.render.attachments[output.place].map(|attachment| attachment.surface);
-        let Some(from) = attachment.filter(|&from| from != output.surface) else { return rows };
-        let mut resolved = Vec::new();
-        transfer::convert(from, &rows, output.surface, &mut resolved);
-        resolved
-    }
-
-    fn close(mut self, previous: Option<u64>) -> Finished {
-        let (render, rect) = (self.render, self.buffers.layout.rect);
-        let design = render.mode.design;
-        let compares = render.mode.timed && (design.skips_writes() || design.skips_tiles());
-        let (mut stores, mut needless) = (Vec::new(), SmallVec::<[bool; 8]>::new());
-        for output @ Output { surface, is_kept, destination, .. } in &render.outputs {
-            let rows = self.rows(output);
-            let is_in = |block: &[u8]| {
-                let new = rows.chunks_exact(rows.len() / rect.height as usize);
-                surface.rows(rect).map(|row| &block[row]).eq(new)
-            };
-            let is_unchanged = compares && is_in(self.memory.bytes(surface.texture.block));
-            needless.push(match destination.as_ref().map(|destination| &destination.held) {
-                Some(Held::Present) => is_unchanged,
-                Some(Held::Earlier(block)) => block.as_ref().is_some_and(|block| is_in(block)),
-                None => true,
-            });
-            stores.extend((*is_kept && !is_unchanged).then_some((*surface, rows)));
-        }
-        if let Some(dataflow) = self.dataflow {
-            let counted = self.counts.iter().filter(|&&(_, _, count)| count != 0);
-            let store =
-                |&(_, line, _): &_| Step::Store(Stream::over(Class::Queries, line..line + 1));
-            self.piece.steps.extend(counted.map(store));
-            dataflow.close(&mut self, &needless);
-        }
-
-        let skips = render.mode.timed && design.skips_tiles();
-        let signature =
-            if skips { elimination::of_tile(render, self.number, self.memory) } else { 0 };
-        // The tile is rendered all the same, so that a false match cannot change a pixel.
-        // A GPU that skipped it could not count its samples.
-        let is_same = previous == Some(signature) && !needless.contains(&false);
-        if skips && is_same && self.counts.is_empty() {
-            self.piece.clear();
-            self.piece
-                .steps
-                .push(Step::Skip { signature: render.parameters.head_line(self.number) });
-        }
-        Finished { piece: self.piece.take(), stores, counts: self.counts, signature }
     }
 }
 

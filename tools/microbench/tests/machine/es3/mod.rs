@@ -1,5 +1,6 @@
 //! What OpenGL ES 3.0's calls cost, against figures worked out on paper.
 
+mod counts;
 mod feedback;
 mod random;
 pub mod scenes;
