@@ -69,10 +69,9 @@ struct Wish(BTreeMap<i32, i32>);
 
 impl Wish {
     fn new(given: impl Iterator<Item = (i32, i32)>) -> Result<Self> {
-        let mut wanted = BTreeMap::from([
-            (egl::SURFACE_TYPE, egl::WINDOW_BIT),
-            (egl::RENDERABLE_TYPE, egl::OPENGL_ES_BIT),
-        ]);
+        // The specified default of `RENDERABLE_TYPE` is OpenGL ES 1, which no config has. Programs
+        // that leave it there, as GTK does, go on to ask for a later version.
+        let mut wanted = BTreeMap::from([(egl::SURFACE_TYPE, egl::WINDOW_BIT)]);
         for (name, value) in given {
             let valid = match rule(name)? {
                 _ if value == egl::DONT_CARE => {

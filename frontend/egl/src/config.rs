@@ -1,6 +1,6 @@
 //! The configs that every display offers.
 
-use tilepipe_gles::SurfaceFormat;
+use tilepipe_gles::{SurfaceFormat, Version};
 use tilepipe_pipe::{Format, FormatSet};
 
 use crate::{
@@ -27,6 +27,14 @@ pub(crate) struct Traits {
     pub visual: Option<u32>,
     pub max_size: u32,
     pub formats: FormatSet,
+    /// The highest that its contexts can have.
+    pub version: Version,
+}
+
+impl Traits {
+    pub fn has_es3(self) -> bool {
+        self.version >= Version::Es3
+    }
 }
 
 /// A config. Its handle is also its `EGL_CONFIG_ID`.
@@ -74,7 +82,9 @@ impl Config {
             egl::SAMPLE_BUFFERS => (samples > 1).into(),
             egl::SAMPLES if samples > 1 => samples.into(),
             egl::COLOR_BUFFER_TYPE => egl::RGB_BUFFER,
-            egl::CONFORMANT | egl::RENDERABLE_TYPE => egl::OPENGL_ES2_BIT,
+            egl::CONFORMANT | egl::RENDERABLE_TYPE => {
+                egl::OPENGL_ES2_BIT | if traits.has_es3() { egl::OPENGL_ES3_BIT } else { 0 }
+            }
             egl::SURFACE_TYPE => {
                 let window = traits.visual.map_or(0, |_| egl::WINDOW_BIT);
                 window | egl::PBUFFER_BIT | egl::SWAP_BEHAVIOR_PRESERVED_BIT

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tilepipe_gles::ShareGroup;
+use tilepipe_gles::{ShareGroup, Version};
 
 use crate::{
     abi::{In, Out},
@@ -17,15 +17,17 @@ use crate::{
 
 pub(crate) struct Context {
     pub handle: usize,
-    pub config: Config,
-    shared: Arc<ShareGroup>,
+    /// Without one, it suits every surface.
+    pub config: Option<Config>,
+    major_version: i32,
+    pub shared: Arc<ShareGroup>,
     /// `None` while a thread has it.
     pub idle_state: Mutex<Option<Box<tilepipe_gles::Context>>>,
     pub render_buffer: Mutex<i32>,
 }
 
-/// Checks a context's attributes, and says whether they ask for debug output.
-fn wants_debug(attributes: In<i32>) -> Result<bool> {
+/// The version that a context's attributes ask for, and whether they ask for debug output.
+fn read_attributes(attributes: In<i32>) -> Result<([i32; 2], bool)> {
     let (mut version, mut debug) = ([1, 0], false);
     for attribute in pairs(attributes) {
         match attribute {
@@ -36,7 +38,7 @@ fn wants_debug(attributes: In<i32>) -> Result<bool> {
             _ => return Err(Error::BadAttribute),
         }
     }
-    Error::BadMatch.unless(version == [2, 0]).map(|()| debug)
+    Ok((version, debug))
 }
 
 impl Thread {
@@ -49,16 +51,29 @@ impl Thread {
     ) -> Result<usize> {
         let mut process = Process::lock();
         let objects = process.objects(display)?;
-        let config = Config::new(config)?;
+        let has_config = config != 0 || !objects.traits.has_es3();
+        let config = has_config.then(|| Config::new(config)).transpose()?;
         let shared = match share_with {
             0 => Arc::default(),
             other => objects.context(other)?.shared.clone(),
         };
-        let debug = wants_debug(attributes)?;
-        let state = tilepipe_gles::Context::new(&process.device()?, &shared, debug);
+        let (version, major_version, debug) = match read_attributes(attributes)? {
+            ([major @ 2, 0], debug) => (Version::Es2, major, debug),
+            ([major @ 3, 0], debug) => (Version::Es3, major, debug),
+            _ => return Err(Error::BadMatch),
+        };
+        let state =
+            tilepipe_gles::Context::with_version(&process.device()?, &shared, debug, version);
+        let state = state.map_err(|_| Error::BadMatch)?;
         let (handle, idle_state) = (process.new_handle(), Some(state).into());
-        let context =
-            Context { handle, config, shared, idle_state, render_buffer: egl::NONE.into() };
+        let context = Context {
+            handle,
+            config,
+            major_version,
+            shared,
+            idle_state,
+            render_buffer: egl::NONE.into(),
+        };
         process.objects(display)?.contexts.insert(handle, Arc::new(context));
         Ok(handle)
     }
@@ -77,9 +92,9 @@ impl Thread {
     ) -> Result {
         let context = Process::lock().objects(display)?.context(context)?;
         out.set(match name {
-            egl::CONFIG_ID => context.config.id(),
+            egl::CONFIG_ID => context.config.map_or(0, Config::id),
             egl::CONTEXT_CLIENT_TYPE => egl::OPENGL_ES_API,
-            egl::CONTEXT_CLIENT_VERSION => 2,
+            egl::CONTEXT_CLIENT_VERSION => context.major_version,
             egl::RENDER_BUFFER => *context.render_buffer.lock(),
             _ => return Err(Error::BadAttribute),
         });

@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, mem, sync::Arc};
 
-use tilepipe_gles::{Fence, abi::warn};
+use tilepipe_gles::{Fence, SharedImage, abi::warn};
 
 use crate::{
     abi::{In, Out},
     attributes::{Word, pairs},
     config::Traits,
     context::Context,
-    egl,
+    device, egl,
     error::{Error, Result},
     process::Process,
     surface::Surface,
@@ -27,6 +27,8 @@ enum Platform {
         screen: Option<usize>,
     },
     Surfaceless,
+    /// Our one device, with no window system.
+    Device,
 }
 
 pub(crate) struct Display {
@@ -43,6 +45,7 @@ pub(crate) struct Objects {
     pub contexts: HashMap<usize, Arc<Context>>,
     pub surfaces: HashMap<usize, Arc<Surface>>,
     pub fences: HashMap<usize, Arc<Fence>>,
+    pub images: HashMap<usize, SharedImage>,
 }
 
 impl Objects {
@@ -59,7 +62,7 @@ impl Display {
     fn connect(&self) -> Result<Option<Server>> {
         match self.platform {
             Platform::Default => Ok(Server::connect(None, None).ok()),
-            Platform::Surfaceless => Ok(None),
+            Platform::Surfaceless | Platform::Device => Ok(None),
             Platform::X11 { xlib, screen } => {
                 Server::connect(xlib, screen).map(Some).map_err(|error| {
                     warn(format_args!("cannot use the X server: {error}"));
@@ -71,8 +74,10 @@ impl Display {
 
     /// Drops its objects without running their destructors.
     pub fn forget_objects(&mut self) {
-        if let Some(Objects { server, contexts, surfaces, fences, .. }) = &mut self.objects {
+        if let Some(Objects { server, contexts, surfaces, fences, images, .. }) = &mut self.objects
+        {
             mem::forget((mem::take(contexts), mem::take(surfaces), mem::take(fences)));
+            mem::forget(mem::take(images));
             server.iter_mut().for_each(Server::forget_connection);
         }
     }
@@ -117,6 +122,7 @@ impl Thread {
                 Platform::X11 { xlib: XlibDisplay::new(at), screen: None }
             }
             (egl::PLATFORM_SURFACELESS_MESA, 0) => Platform::Surfaceless,
+            (egl::PLATFORM_DEVICE_EXT, at) => device::check(at).map(|()| Platform::Device)?,
             _ => return Err(Error::BadParameter),
         };
         for (name, value) in pairs(attributes) {
@@ -135,11 +141,13 @@ impl Thread {
         if process.display(display)?.objects.is_none() {
             let server = process.display(display)?.connect()?;
             let visual = server.as_ref().map(Server::visual);
-            let caps = process.device()?.caps();
-            let traits = Traits { visual, max_size: caps.max_texture_size, formats: caps.formats };
-            let (contexts, surfaces, fences) = Default::default();
+            let device = process.device()?;
+            let (caps, version) = (device.caps(), device.highest_version());
+            let traits =
+                Traits { visual, max_size: caps.max_texture_size, formats: caps.formats, version };
+            let (contexts, surfaces, fences, images) = Default::default();
             process.display(display)?.objects =
-                Some(Objects { traits, server, contexts, surfaces, fences });
+                Some(Objects { traits, server, contexts, surfaces, fences, images });
         }
         major.set(1);
         minor.set(4);
@@ -156,12 +164,13 @@ impl Thread {
         if (display, name) == (0, egl::EXTENSIONS) {
             return Ok(egl::CLIENT_EXTENSIONS.as_ptr().expose_provenance());
         }
-        Process::lock().objects(display)?;
+        let traits = Process::lock().objects(display)?.traits;
         let text = match name {
             egl::VENDOR => c"tilepipe".as_ptr(),
             egl::VERSION => VERSION.as_ptr().cast(),
             egl::CLIENT_APIS => c"OpenGL_ES".as_ptr(),
-            egl::EXTENSIONS => egl::DISPLAY_EXTENSIONS.as_ptr(),
+            egl::EXTENSIONS if traits.has_es3() => egl::ES3_EXTENSIONS.as_ptr(),
+            egl::EXTENSIONS => egl::ES2_EXTENSIONS.as_ptr(),
             _ => return Err(Error::BadParameter),
         };
         Ok(text.expose_provenance())

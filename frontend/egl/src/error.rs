@@ -12,6 +12,7 @@ pub(crate) enum Error {
     BadAttribute = egl::BAD_ATTRIBUTE,
     BadConfig = egl::BAD_CONFIG,
     BadContext = egl::BAD_CONTEXT,
+    BadDevice = egl::BAD_DEVICE_EXT,
     BadDisplay = egl::BAD_DISPLAY,
     BadMatch = egl::BAD_MATCH,
     BadNativePixmap = egl::BAD_NATIVE_PIXMAP,

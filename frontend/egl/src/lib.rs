@@ -1,4 +1,5 @@
-//! EGL on top of any `pipe` driver: displays, configs, contexts, X11 windows, pbuffers and fences.
+//! EGL on top of any `pipe` driver: displays, configs, contexts, X11 windows, pbuffers, images and
+//! fences.
 //!
 //! A driver library names its device, and exports the C symbols. It can then stand in for
 //! `libEGL.so.1` and `libGLESv2.so.2`, or be loaded by libglvnd as a vendor:
@@ -24,8 +25,10 @@ mod attributes;
 mod choose;
 mod config;
 mod context;
+mod device;
 mod display;
 mod error;
+mod image;
 mod process;
 mod refused;
 mod surface;

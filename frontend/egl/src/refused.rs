@@ -1,4 +1,4 @@
-//! The commands for what no config offers: pixmaps, surfaces as textures, OpenVG and images. Each
+//! The commands for what no config offers: pixmaps, surfaces as textures and OpenVG. Each
 //! fails with the error that the specification has for that.
 
 use crate::{
@@ -58,23 +58,6 @@ impl Thread {
     ) -> Result<usize> {
         Process::lock().objects(display)?;
         Config::new(config)?;
-        Err(Error::BadParameter)
-    }
-
-    pub fn create_image(
-        &mut self,
-        display: usize,
-        _context: usize,
-        _target: i32,
-        _buffer: usize,
-        _attributes: In<isize>,
-    ) -> Result<usize> {
-        Process::lock().objects(display)?;
-        Err(Error::BadParameter)
-    }
-
-    pub fn destroy_image(&mut self, display: usize, _image: usize) -> Result {
-        Process::lock().objects(display)?;
         Err(Error::BadParameter)
     }
 }

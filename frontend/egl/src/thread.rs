@@ -112,7 +112,9 @@ impl Thread {
         };
         let next = Current { display, context, surfaces };
         self.check_access(&next)?;
-        let suits = |surface: &Arc<Surface>| next.context.config == surface.config;
+        let suits = |surface: &Arc<Surface>| {
+            next.context.config.is_none_or(|config| config == surface.config)
+        };
         Error::BadMatch.unless(next.surfaces().all(suits))?;
 
         self.unbind(&mut process);

@@ -14,8 +14,9 @@ use crate::{egl, get_proc_address};
 
 const MAJOR_VERSION: u32 = 0;
 
-/// Any function that needs dispatching: it takes a display, then up to three more integers.
-type Dispatched = extern "C" fn(usize, usize, usize, u64) -> usize;
+/// Any function that needs dispatching: it takes a display or a device, then up to four more
+/// integers.
+type Dispatched = extern "C" fn(usize, usize, usize, u64, usize) -> usize;
 
 /// What libglvnd offers a vendor. A vendor is an address that we never follow.
 #[repr(C)]
@@ -26,6 +27,7 @@ pub struct Exports {
     set_error: extern "C" fn(i32),
     set_last_vendor: extern "C" fn(vendor: usize) -> u32,
     vendor_of_display: extern "C" fn(display: usize) -> usize,
+    vendor_of_device: extern "C" fn(device: usize) -> usize,
 }
 
 /// The leading fields of what a vendor offers libglvnd. The rest are optional, and stay null.
@@ -39,13 +41,19 @@ pub struct Imports {
     set_dispatch_index: Option<extern "C" fn(In<u8>, i32)>,
 }
 
-/// Extension functions, which libglvnd leaves to vendors to route to a display's owner.
-const DISPATCHED: [(&[u8], Dispatched); 5] = [
+/// Extension functions, which libglvnd leaves to vendors to route to the owner of a display or
+/// a device.
+const DISPATCHED: [(&[u8], Dispatched); 10] = [
     (b"eglCreateSyncKHR", dispatch::<0>),
     (b"eglDestroySyncKHR", dispatch::<1>),
     (b"eglClientWaitSyncKHR", dispatch::<2>),
     (b"eglGetSyncAttribKHR", dispatch::<3>),
     (b"eglWaitSyncKHR", dispatch::<4>),
+    (b"eglCreateImageKHR", dispatch::<5>),
+    (b"eglDestroyImageKHR", dispatch::<6>),
+    (b"eglQueryDisplayAttribEXT", dispatch::<7>),
+    (b"eglQueryDeviceAttribEXT", dispatch::<8>),
+    (b"eglQueryDeviceStringEXT", dispatch::<9>),
 ];
 
 /// libglvnd's number for each of [`DISPATCHED`].
@@ -115,15 +123,25 @@ extern "C" fn set_dispatch_index(name: In<u8>, index: i32) {
     }
 }
 
-extern "C" fn dispatch<const FUNCTION: usize>(display: usize, a: usize, b: usize, c: u64) -> usize {
+extern "C" fn dispatch<const FUNCTION: usize>(
+    owned: usize,
+    a: usize,
+    b: usize,
+    c: u64,
+    d: usize,
+) -> usize {
     let Some(glvnd) = EXPORTS.get() else { return 0 };
     (glvnd.thread_init)();
-    let vendor = (glvnd.vendor_of_display)(display);
+    let (vendor, error) = if DISPATCHED[FUNCTION].0.starts_with(b"eglQueryDevice") {
+        ((glvnd.vendor_of_device)(owned), egl::BAD_DEVICE_EXT)
+    } else {
+        ((glvnd.vendor_of_display)(owned), egl::BAD_DISPLAY)
+    };
     let fetch = || (glvnd.fetch_dispatch_entry)(vendor, INDICES[FUNCTION].load(Relaxed));
     let Some(function) = (vendor != 0).then(fetch).flatten() else {
-        (glvnd.set_error)(egl::BAD_DISPLAY);
+        (glvnd.set_error)(error);
         return 0;
     };
     (glvnd.set_last_vendor)(vendor);
-    function(display, a, b, c)
+    function(owned, a, b, c, d)
 }

@@ -25,8 +25,19 @@ fn an_id_overrides_every_other_wish() {
 
 #[test]
 fn what_we_lack_matches_nothing() {
-    assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENGL_ES3_BIT]), None);
+    assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENGL_BIT]), None);
+    assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENGL_ES_BIT]), None);
     assert_eq!(best(&[egl::SURFACE_TYPE, egl::WINDOW_BIT]), None);
+}
+
+#[test]
+fn a_program_that_names_no_api_gets_every_config() {
+    let client = Client::surfaceless();
+    let count = |attributes: &[i32]| {
+        answer(|count| eglChooseConfig(client.display, input(attributes), no_output(), 0, count))
+    };
+    let all = client.choose(&[egl::RENDERABLE_TYPE, egl::OPENGL_ES3_BIT]).len() as i32;
+    assert_eq!((count(&[egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::NONE]), all), (24, 24));
 }
 
 #[test]

@@ -33,19 +33,37 @@ fn a_context_belongs_to_one_thread_until_that_lets_go_or_ends() {
 }
 
 #[test]
-fn a_surface_must_suit_the_contexts_config() {
+fn a_surface_must_suit_the_contexts_config_if_it_has_one() {
     let client = Client::surfaceless();
     let surface = eglCreatePbufferSurface(client.display, client.choose(&[])[0], offset(0));
     assert_eq!(client.bind(surface, client.context()), egl::BAD_MATCH);
     let version = [egl::CONTEXT_CLIENT_VERSION, 2, egl::NONE];
     let without = eglCreateContext(client.display, 0, 0, input(&version));
-    assert_eq!((without, eglGetError()), (0, egl::BAD_CONFIG));
+    assert_eq!(client.bind(surface, without), egl::SUCCESS);
+    assert_eq!(client.bind(client.pbuffer(), without), egl::SUCCESS);
+    assert_eq!(answer(|out| eglQueryContext(client.display, without, egl::CONFIG_ID, out)), 0);
+}
+
+#[test]
+fn a_context_has_the_version_that_was_asked_for() {
+    const NUM_EXTENSIONS: u32 = 0x821d;
+    let client = Client::surfaceless();
+    for major in [2, 3] {
+        let version = [egl::CONTEXT_CLIENT_VERSION, major, egl::NONE];
+        let context = eglCreateContext(client.display, client.rgba(), 0, input(&version));
+        client.bind(0, context);
+        let name = egl::CONTEXT_CLIENT_VERSION;
+        assert_eq!(answer(|out| eglQueryContext(client.display, context, name, out)), major);
+        let mut count = [0];
+        tilepipe_gles::abi::entry::glGetIntegerv(NUM_EXTENSIONS, output(&mut count));
+        assert_eq!(count[0] > 0, major == 3);
+    }
 }
 
 #[test]
 fn other_versions_and_apis_are_refused() {
     let client = Client::surfaceless();
-    let version = [egl::CONTEXT_CLIENT_VERSION, 3, egl::NONE];
+    let version = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 1, egl::NONE];
     let context = eglCreateContext(client.display, client.rgba(), 0, input(&version));
     assert_eq!((context, eglGetError()), (0, egl::BAD_MATCH));
     assert_eq!((eglBindAPI(egl::OPENGL_API), eglGetError()), (egl::FALSE, egl::BAD_PARAMETER));

@@ -3,7 +3,9 @@
 mod client;
 mod configs;
 mod contexts;
+mod devices;
 mod fork;
+mod images;
 #[path = "../../../gles/tests/gl/pointers.rs"]
 #[expect(dead_code, reason = "shared with the tests of OpenGL ES")]
 mod pointers;
