@@ -11,7 +11,7 @@ use anyhow::Context;
 use indicatif::ProgressBar;
 use tilepipe::driver::{BackendOptions, DISAGREE, create_folder, quote};
 use tilepipe_check::Backends;
-use tilepipe_fuzz::{Case, Executor, Finding, Llvmpipe, LlvmpipeError};
+use tilepipe_fuzz::{Case, Executor, Finding, Language, Llvmpipe, LlvmpipeError};
 use tilepipe_study::write_atomically;
 
 use super::{interrupt, status};
@@ -22,6 +22,7 @@ use super::{interrupt, status};
 Examples:
   tilepipe fuzz --seed 1 --count 1000
   tilepipe fuzz --count 300 --llvmpipe
+  tilepipe fuzz --language 300
   tilepipe fuzz --seed 42 --print
   tilepipe fuzz --inject-fault jit-unfused-mad")]
 pub struct Args {
@@ -31,6 +32,9 @@ pub struct Args {
     /// How many programs
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..))]
     count: u64,
+    /// Only programs in this version of GLSL ES [default: half of each]
+    #[arg(long, value_name = "VERSION", value_parser = ["100", "300"])]
+    language: Option<String>,
     /// Compare the well-conditioned programs with Mesa's llvmpipe too
     #[arg(long)]
     llvmpipe: bool,
@@ -53,6 +57,16 @@ pub struct Args {
     backends: BackendOptions,
 }
 
+impl Args {
+    fn case(&self, seed: u64) -> Case {
+        match self.language.as_deref() {
+            None => Case::new(seed),
+            Some("100") => Case::new(seed).in_language(Language::Es100),
+            Some(_) => Case::new(seed).in_language(Language::Es300),
+        }
+    }
+}
+
 /// How one program went.
 struct Outcome {
     finding: Option<Box<Finding>>,
@@ -64,13 +78,13 @@ type Verdict = Result<(u64, Outcome), LlvmpipeError>;
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.print {
-        let sources = Case::new(args.seed).sources();
+        let sources = args.case(args.seed).sources();
         let (vertex, fragment) = (sources.vertex, sources.fragment);
         status::print(format_args!("// Vertex shader\n{vertex}\n// Fragment shader\n{fragment}"))?;
         return Ok(ExitCode::SUCCESS);
     }
     if args.try_llvmpipe {
-        Case::new(args.seed).try_on(&Llvmpipe::open()?);
+        args.case(args.seed).try_on(&Llvmpipe::open()?);
         return Ok(ExitCode::SUCCESS);
     }
     let mut backends = args.backends.resolve()?;
@@ -101,9 +115,10 @@ fn work(args: &Args, backends: &Backends, next: &AtomicU64, verdicts: Sender<Ver
         let number = next.fetch_add(1, Ordering::Relaxed);
         let seed = args.seed.wrapping_add(number);
         let run = || {
-            let case = Case::new(seed);
-            let peer =
-                llvmpipe.as_ref().filter(|_| case.is_well_conditioned() && !crashes_llvmpipe(seed));
+            let case = args.case(seed);
+            let peer = llvmpipe
+                .as_ref()
+                .filter(|_| case.is_well_conditioned() && !crashes_llvmpipe(args, seed));
             Outcome { finding: case.run(backends, peer).err(), on_llvmpipe: peer.is_some() }
         };
         if number >= args.count || verdicts.send(Ok((number, run()))).is_err() {
@@ -113,10 +128,11 @@ fn work(args: &Args, backends: &Backends, next: &AtomicU64, verdicts: Sender<Ver
 }
 
 /// llvmpipe's compiler crashes on a few valid programs, so another process tries each first.
-fn crashes_llvmpipe(seed: u64) -> bool {
+fn crashes_llvmpipe(args: &Args, seed: u64) -> bool {
     let trial = std::env::current_exe().and_then(|tilepipe| {
         Command::new(tilepipe)
             .args(["fuzz", "--try-llvmpipe", "--seed", &seed.to_string()])
+            .args(args.language.iter().flat_map(|language| ["--language", language]))
             .output()
     });
     trial.is_ok_and(|trial| trial.status.signal().is_some())
@@ -139,7 +155,7 @@ fn report(args: &Args, verdicts: mpsc::Receiver<Verdict>) -> anyhow::Result<Exit
             findings += 1;
         }
         programs += 1;
-        suitable += u64::from(Case::new(seed).is_well_conditioned());
+        suitable += u64::from(args.case(seed).is_well_conditioned());
         compared += u64::from(on_llvmpipe);
         progress.inc(1);
     }
@@ -161,7 +177,7 @@ fn keep(args: &Args, seed: u64, finding: &Finding) -> anyhow::Result<()> {
     status::print(format_args!("seed {seed}: {finding}\n"))?;
     let folder = args.output.join(seed.to_string());
     create_folder(&folder)?;
-    let case = Case::new(seed);
+    let case = args.case(seed);
     for (name, sources) in [("program", case.sources()), ("rewritten", case.rewritten())] {
         for (extension, text) in [("vert", sources.vertex), ("frag", sources.fragment)] {
             let path = folder.join(name).with_extension(extension);

@@ -106,6 +106,7 @@ fn every_device_names_the_shader_that_never_ends() {
 #[test]
 #[ignore = "needs the Debian packages libegl1 and libgl1-mesa-dri"]
 fn the_fuzzer_survives_a_program_that_crashes_llvmpipe_22() {
-    let out = User::new().runs(0, "tilepipe fuzz --llvmpipe --seed 580 --count 3").out;
+    let out =
+        User::new().runs(0, "tilepipe fuzz --llvmpipe --language 100 --seed 580 --count 3").out;
     assert!(out.starts_with("3 programs") && out.ends_with("0 findings\n"), "{out}");
 }
