@@ -34,8 +34,7 @@ impl Mesh {
         }
     }
 
-    /// Returns what draws it, until the next upload.
-    pub fn upload(self, gl: &Gl) -> Result<impl Fn()> {
+    fn bind(&self, gl: &Gl) -> Result {
         gl.new_buffer(Buffer::Vertices)?;
         gl.fill_buffer(Buffer::Vertices, &self.vertices, glow::STATIC_DRAW);
         gl.new_buffer(Buffer::Indices)?;
@@ -43,7 +42,20 @@ impl Mesh {
         for (location, components, offset) in [(0, 3, 0), (1, 3, 12), (2, 2, 24)] {
             gl.float_array(location, components, size_of::<Vertex>(), offset);
         }
+        Ok(())
+    }
+
+    /// Returns what draws it, until the next upload.
+    pub fn upload(self, gl: &Gl) -> Result<impl Fn()> {
+        self.bind(gl)?;
         Ok(move || gl.draw_indexed(self.indices.len(), glow::UNSIGNED_SHORT))
+    }
+
+    pub fn draw_instances(&self, gl: &Gl, instances: i32) -> Result {
+        self.bind(gl)?;
+        let count = self.indices.len();
+        gl.draw_indexed_instanced(glow::TRIANGLES, count, glow::UNSIGNED_SHORT, instances);
+        Ok(())
     }
 
     /// From -1 to 1 in x and y.
@@ -52,7 +64,12 @@ impl Mesh {
     }
 
     pub fn sphere() -> Self {
-        Self::grid(64, 32, |u, v| {
+        Self::sphere_of(32)
+    }
+
+    /// With so many rows of triangles from pole to pole.
+    pub fn sphere_of(rows: u16) -> Self {
+        Self::grid(2 * rows, rows, |u, v| {
             let ((sin_u, cos_u), (sin_v, cos_v)) = ((u * TAU).sin_cos(), (v * PI).sin_cos());
             let point = vec3(sin_u * sin_v, -cos_v, cos_u * sin_v);
             (point, point)

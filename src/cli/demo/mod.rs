@@ -1,5 +1,6 @@
 //! `tilepipe demo`: the built-in scenes, on both devices.
 
+mod deferred;
 mod mesh;
 mod scenes;
 
@@ -11,7 +12,7 @@ use anyhow::{Context, anyhow};
 use tilepipe::driver::{BackendOptions, DISAGREE, create_folder};
 use tilepipe_capture::Recorder;
 use tilepipe_check::Backends;
-use tilepipe_client::Gl;
+use tilepipe_client::{Gl, SurfaceFormat};
 use tilepipe_gles::Device;
 use tilepipe_gpu::stats::{Counter, Detail, Frame, Listing};
 use tilepipe_study::{Report, Run, encode_png, write_atomically};
@@ -129,7 +130,13 @@ fn draw(
 
     let (size, options) = (args.size, args.backends.compiler.gles());
     let device = Device::new(&Recorder::new(check, capture, 0), options)?;
-    let gl = Gl::offscreen(&device, size.map(u32::cast_signed)).map_err(anyhow::Error::msg)?;
+    let gl = Gl::offscreen_of(
+        scene.version,
+        &device,
+        size.map(u32::cast_signed),
+        SurfaceFormat::default(),
+    );
+    let gl = gl.map_err(anyhow::Error::msg)?;
     scene.draw(&gl).map_err(|error| anyhow!("cannot draw the scene `{}`: {error}", scene.name))?;
     gl.swap();
     device.shutdown();

@@ -4,20 +4,33 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use glam::{Mat4, Vec3, vec3};
 use glow::Program;
+use tilepipe_client::Version::{self, Es2, Es3};
 use tilepipe_client::{Gl, Image, Result};
 
+use super::deferred;
 use super::mesh::{ATTRIBUTES, Mesh};
 
 /// One frame that shows one thing about a tile-based deferred GPU.
 pub struct Scene {
     /// A word, fit for a file name.
     pub name: &'static str,
+    /// The context that it needs.
+    pub version: Version,
     /// What it shows.
     pub description: &'static str,
     draw: fn(&Gl) -> Result,
 }
 
 impl Scene {
+    const fn new(
+        name: &'static str,
+        version: Version,
+        description: &'static str,
+        draw: fn(&Gl) -> Result,
+    ) -> Self {
+        Self { name, version, description, draw }
+    }
+
     /// Draws the frame, but does not swap.
     pub fn draw(&self, gl: &Gl) -> Result {
         (self.draw)(gl)?;
@@ -27,13 +40,15 @@ impl Scene {
 
 /// Every scene.
 pub const SCENES: &[Scene] = &[
-    Scene { name: "lights", description: "A mesh lit per pixel by three lights", draw: lights },
-    Scene { name: "mipmaps", description: "A mipmapped floor out to the horizon", draw: mipmaps },
-    Scene { name: "texture", description: "A scene rendered to a texture", draw: texture },
-    Scene { name: "blending", description: "Translucent bubbles, in order", draw: blending },
-    Scene { name: "discard", description: "Nested cages, cut out with discard", draw: discard },
-    Scene { name: "overdraw", description: "Eight opaque layers, back to front", draw: overdraw },
-    Scene { name: "fractal", description: "A Julia set, bound by arithmetic", draw: fractal },
+    Scene::new("lights", Es2, "A mesh lit per pixel by three lights", lights),
+    Scene::new("mipmaps", Es2, "A mipmapped floor out to the horizon", mipmaps),
+    Scene::new("texture", Es2, "A scene rendered to a texture", texture),
+    Scene::new("blending", Es2, "Translucent bubbles, in order", blending),
+    Scene::new("discard", Es2, "Nested cages, cut out with discard", discard),
+    Scene::new("overdraw", Es2, "Eight opaque layers, back to front", overdraw),
+    Scene::new("fractal", Es2, "A Julia set, bound by arithmetic", fractal),
+    Scene::new("deferred", Es3, "Instances lit from three stored targets", deferred::stored),
+    Scene::new("local", Es3, "The same from pixel local storage", deferred::on_chip),
 ];
 
 const NIGHT: [f32; 3] = [0.05, 0.06, 0.10];
