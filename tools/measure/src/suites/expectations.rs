@@ -32,10 +32,12 @@ impl Expectations {
             Suite::PiglitFiles => include_str!("../../expected/piglit-files.txt"),
             Suite::PiglitPrograms => include_str!("../../expected/piglit-programs.txt"),
             Suite::DeqpFiles => include_str!("../../expected/deqp-files.txt"),
+            Suite::DeqpFiles3 => include_str!("../../expected/deqp-files3.txt"),
+            Suite::DeqpGles3 => include_str!("../../expected/deqp-gles3.txt"),
             Suite::DeqpGles2 => include_str!("../../expected/deqp-gles2.txt"),
             Suite::DeqpEgl => include_str!("../../expected/deqp-egl.txt"),
         };
-        Self::parse(text, matches!(suite, Suite::DeqpGles2 | Suite::DeqpEgl))
+        Self::parse(text, matches!(suite, Suite::DeqpGles2 | Suite::DeqpGles3 | Suite::DeqpEgl))
     }
 
     fn parse(text: &'static str, free_skips: bool) -> Result<Self> {

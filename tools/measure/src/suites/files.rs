@@ -5,10 +5,12 @@ use tilepipe_runner::{Pool, find_cases};
 
 use crate::{Options, Suite, Tally, launch};
 
-const PIGLIT_FOLDERS: [&str; 5] = [
+const PIGLIT_FOLDERS: [&str; 7] = [
     "tests/spec/glsl-es-1.00",
+    "tests/spec/glsl-es-3.00",
     "tests/spec/glsl-1.10",
     "tests/spec/glsl-1.20",
+    "generated_tests/spec/glsl-es-3.00",
     "generated_tests/spec/glsl-1.10",
     "generated_tests/spec/glsl-1.20",
 ];

@@ -35,9 +35,11 @@ fn run(options: &Options) -> Result<bool> {
     let (mut summaries, mut as_expected) = (String::new(), true);
     for suite in chosen(options)? {
         let mut tally = match suite {
-            Suite::PiglitFiles | Suite::DeqpFiles => files::run(suite, options)?,
+            Suite::PiglitFiles | Suite::DeqpFiles | Suite::DeqpFiles3 => {
+                files::run(suite, options)?
+            }
             Suite::PiglitPrograms => programs::run(options)?,
-            Suite::DeqpGles2 | Suite::DeqpEgl => deqp::run(suite, options)?,
+            Suite::DeqpGles2 | Suite::DeqpGles3 | Suite::DeqpEgl => deqp::run(suite, options)?,
         };
         summaries += &tally.finish(options.junit.as_deref())?;
         as_expected &= tally.as_expected();

@@ -32,10 +32,13 @@ pub struct Options {
     /// The dEQP-GLES2 cases to run, one a line
     #[arg(long, value_name = "FILE", requires = "deqp")]
     pub gles2_list: Option<PathBuf>,
+    /// The dEQP-GLES3 cases to run, one a line
+    #[arg(long, value_name = "FILE", requires = "deqp")]
+    pub gles3_list: Option<PathBuf>,
     /// The dEQP-EGL cases to run, one a line
     #[arg(long, value_name = "FILE", requires = "deqp")]
     pub egl_list: Option<PathBuf>,
-    /// The surface that dEQP-GLES2 draws into
+    /// The surface that dEQP-GLES2 and dEQP-GLES3 draw into
     #[arg(long, value_name = "NAME", default_value = "rgba8888d24s8ms0")]
     pub config: String,
     /// Run the programs on the system's own driver, to compare it with ours
@@ -85,14 +88,18 @@ impl Options {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Suite {
-    /// piglit's glsl-es-1.00, glsl-1.10 and glsl-1.20 files, generated ones included
+    /// piglit's glsl-es-1.00, glsl-es-3.00, glsl-1.10 and glsl-1.20 files, generated ones included
     PiglitFiles,
-    /// piglit's *_gles2 programs
+    /// piglit's *_gles2 and *_gles3 programs
     PiglitPrograms,
     /// dEQP's .test files for OpenGL ES 2.0
     DeqpFiles,
+    /// dEQP's .test files for OpenGL ES 3.0
+    DeqpFiles3,
     /// The deqp-gles2 program
     DeqpGles2,
+    /// The deqp-gles3 program
+    DeqpGles3,
     /// The deqp-egl program
     DeqpEgl,
 }
@@ -101,11 +108,13 @@ impl Suite {
     /// The folder with its files or programs, or why there is none.
     pub fn folder(self, options: &Options) -> Result<PathBuf> {
         let deqp = || options.deqp.as_ref().context("it needs `--deqp`");
-        let is_files = matches!(self, Self::PiglitFiles | Self::DeqpFiles);
+        let is_files = matches!(self, Self::PiglitFiles | Self::DeqpFiles | Self::DeqpFiles3);
         ensure!(!(is_files && options.system_driver), "test files run on tilepipe alone");
         let folder = match self {
             Self::PiglitFiles | Self::PiglitPrograms => options.piglit.clone(),
             Self::DeqpFiles => deqp()?.join("modules/gles2/gles2/shaders"),
+            Self::DeqpFiles3 => deqp()?.join("modules/gles3/gles3/shaders"),
+            Self::DeqpGles3 => self.list(options).and(deqp())?.join("modules/gles3"),
             Self::DeqpGles2 => self.list(options).and(deqp())?.join("modules/gles2"),
             Self::DeqpEgl => self.list(options).and(deqp())?.join("modules/egl"),
         };
@@ -117,6 +126,7 @@ impl Suite {
     pub fn list(self, options: &Options) -> Result<&Path> {
         match self {
             Self::DeqpEgl => options.egl_list.as_deref().context("it needs `--egl-list`"),
+            Self::DeqpGles3 => options.gles3_list.as_deref().context("it needs `--gles3-list`"),
             _ => options.gles2_list.as_deref().context("it needs `--gles2-list`"),
         }
     }

@@ -1,4 +1,4 @@
-//! piglit's `*_gles2` programs.
+//! piglit's `*_gles2` and `*_gles3` programs.
 
 use std::fs;
 use std::path::Path;
@@ -14,13 +14,34 @@ const RESULT: &str = "PIGLIT: {\"result\": \"";
 /// The arguments of each run of a program, with paths from piglit's own folder.
 fn runs(program: &str) -> &'static [&'static str] {
     match program {
-        "built-in-constants_gles2" => &["tests/spec/glsl-es-1.00/minimum-maximums.txt -auto -fbo"],
-        "shader_runner_gles2" => {
-            &["tests/spec/glsl-es-1.00/execution/sanity.shader_test -auto -fbo"]
-        }
+        "built-in-constants_gles2" => &["tests/spec/glsl-es-1.00/minimum-maximums.txt"],
+        "built-in-constants_gles3" => &["tests/spec/glsl-es-3.00/minimum-maximums.txt"],
+        "shader_runner_gles2" => &["tests/spec/glsl-es-1.00/execution/sanity.shader_test"],
+        "shader_runner_gles3" => &["tests/spec/glsl-es-3.00/execution/sanity.shader_test"],
         "glslparsertest_gles2" => &["tests/spec/glsl-es-1.00/compiler/invariant.frag pass 1.00"],
-        "khr_compressed_astc-miptree_gles2" => &["-subtest ldr -auto -fbo"],
-        _ => &["-auto -fbo"],
+        "khr_compressed_astc-miptree_gles2" => &["-subtest ldr", "-subtest srgb"],
+        "khr_compressed_astc-sliced-3d-miptree_gles3" | "oes_compressed_astc-miptree-3d_gles3" => {
+            &["-subtest ldr"]
+        }
+        "bufferstorage-persistent_gles3" => &["draw"],
+        "ext_texture_array-compressed_gles3" => &["teximage", "texsubimage"],
+        "ext_transform_feedback-structs_gles3" => &[
+            "basic-struct error",
+            "basic-struct get",
+            "basic-struct run",
+            "basic-struct run-no-fs",
+        ],
+        "oes_compressed_etc2_texture-miptree_gles3" => &[
+            "rgb8",
+            "srgb8",
+            "rgba8",
+            "srgb8-alpha8",
+            "r11",
+            "rg11",
+            "rgb8-punchthrough-alpha1",
+            "srgb8-punchthrough-alpha1",
+        ],
+        _ => &[""],
     }
 }
 
@@ -32,8 +53,9 @@ fn command_lines(root: &Path) -> Result<Vec<String>> {
         fs::read_dir(&folder).with_context(|| format!("cannot read {}", folder.display()))?
     {
         let name = entry?.file_name().to_string_lossy().into_owned();
-        if name.ends_with("_gles2") {
-            lines.extend(runs(&name).iter().map(|arguments| format!("{name} {arguments}")));
+        if name.ends_with("_gles2") || name.ends_with("_gles3") {
+            let line = |arguments| format!("{name} {arguments}").trim_end().to_owned();
+            lines.extend(runs(&name).iter().map(line));
         }
     }
     lines.sort();
@@ -47,8 +69,7 @@ pub fn run(options: &Options) -> Result<Tally> {
     let run = |(): &mut (), line: &String| {
         let start = Instant::now();
         let outcome = run_one(line, &root, options)?;
-        let name = line.trim_end_matches(" -auto -fbo").to_owned();
-        anyhow::Ok(Record { name, outcome, time: start.elapsed() })
+        anyhow::Ok(Record { name: line.clone(), outcome, time: start.elapsed() })
     };
     in_parallel(&lines, options.jobs, run, |record| tally.add(record?))?;
     Ok(tally)
@@ -59,7 +80,10 @@ fn run_one(line: &str, root: &Path, options: &Options) -> Result<Outcome> {
     let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
     let mut command = launch::on_driver(options, &root.join("bin").join(program), scratch.path());
     let absolute = |word: &str| if word.contains('/') { root.join(word) } else { word.into() };
-    command.args(arguments.split(' ').map(absolute));
+    command.args(arguments.split_whitespace().map(absolute));
+    if !program.starts_with("glslparsertest") {
+        command.args(["-auto", "-fbo"]);
+    }
     command.env("PIGLIT_PLATFORM", "surfaceless_egl").env("PIGLIT_SOURCE_DIR", root);
     let (mut child, deadline) = (Child::spawn(command)?, Instant::now() + options.timeout());
     let (mut printed, mut result, mut unused) = (Vec::new(), String::new(), false);
