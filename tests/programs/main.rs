@@ -1,5 +1,6 @@
 //! Unmodified programs under `tilepipe run`, on a private X server, and beside llvmpipe.
 
+mod browser;
 mod desk;
 mod glmark2;
 mod picture;
