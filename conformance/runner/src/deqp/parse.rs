@@ -53,6 +53,14 @@ fn case(name: String, node: Node<'_>) -> Result<Vec<Case>> {
             return at_line(clause.line_col().0, Err(message));
         }
     }
+    // Some cases leave the version to their shaders.
+    let sources = [&both, &case.vertex, &case.fragment];
+    let has_version = node.clone().into_inner().any(|clause| clause.as_rule() == Rule::version);
+    if !has_version
+        && sources.into_iter().flatten().any(|source| source.starts_with("#version 300 es"))
+    {
+        case.language = Version::Es300;
+    }
     match (both, case.vertex.is_some(), case.fragment.is_some()) {
         (both @ Some(_), false, false) => Ok(vec![
             Case { name: format!("{}_vertex", case.name), vertex: both.clone(), ..case.clone() },
@@ -131,10 +139,28 @@ fn variable(node: Node<'_>) -> Result<Variable> {
     })
 }
 
+/// Takes the first line's indentation off every line, which matters where a line is continued.
+fn unindent(text: &str) -> String {
+    let is_blank = |letter: &char| " \t".contains(*letter);
+    let width = |letter| if letter == '\t' { 4 } else { 1 };
+    let indentation: usize = text.chars().take_while(is_blank).map(width).sum();
+    let shorten = |line: &'_ str| {
+        let mut taken = 0;
+        let is_indentation = |letter: &char| {
+            let has_more = taken < indentation;
+            taken += width(*letter);
+            has_more && is_blank(letter)
+        };
+        line.chars().skip_while(is_indentation).collect::<String>()
+    };
+    text.split_inclusive('\n').map(shorten).collect()
+}
+
 /// A shader without its quotes and escapes. Its first line is the one after the opening quotes.
 fn unquote(quoted: &str) -> String {
     let inside = quoted[2..quoted.len() - 2].trim_start_matches(' ');
-    let mut letters = inside.strip_prefix('\n').unwrap_or(inside).chars();
+    let first_line = inside.strip_prefix('\n').or(inside.strip_prefix("\r\n"));
+    let mut letters = first_line.unwrap_or(inside).chars();
     let next = || match letters.next()? {
         '\\' => letters.next().map(|escaped| match escaped {
             'n' => '\n',
@@ -143,5 +169,5 @@ fn unquote(quoted: &str) -> String {
         }),
         plain => Some(plain),
     };
-    std::iter::from_fn(next).collect()
+    unindent(&std::iter::from_fn(next).collect::<String>())
 }

@@ -300,7 +300,7 @@ fn compile(gl: &Gl, source: &ShaderSource, language: Version) -> Result<Shader> 
             &format!("#version 120\n#line 0\n{}", source.text)
         }
         Version::Es300 if !source.text.lines().any(is_version) => {
-            &format!("#version 300 es\n#line 1\n{}", source.text)
+            &format!("#version 300 es\n{}", source.text)
         }
         _ => &source.text,
     };
