@@ -11,7 +11,7 @@ const MAGIC: &[u8] = b"tilepipe capture";
 /// The two ways of storing records, each with the number of its first block.
 const VERSIONS: [(u32, u64); 2] = [(2, 0), (3, 3 << 32)];
 /// A longer draw is valid, and would only look like a hang.
-const LONGEST_DRAW: u32 = 12;
+const LONGEST_DRAW: u64 = 12;
 
 /// The reference device, with limits that keep each call quick.
 struct SmallDevice;
@@ -47,7 +47,8 @@ fn play(file: &[u8]) -> Verdict {
     let mut player = Player::new(&SmallDevice)?;
     for call in Reader::new(file)? {
         match call? {
-            Call::Draw(draw) if draw.count > LONGEST_DRAW => {}
+            Call::Draw(draw) | Call::StreamOut { draw, .. }
+                if u64::from(draw.count) * u64::from(draw.instances.max(1)) > LONGEST_DRAW => {}
             call => player.play(&call)?,
         }
     }

@@ -1,4 +1,4 @@
-//! A device that does no work, and whose every pixel is white.
+//! A device that does no work, and whose every pixel and buffer is all ones.
 
 use tilepipe_ir::Vec4;
 use tilepipe_pipe::*;
@@ -12,7 +12,7 @@ impl Screen for White {
 
     /// Pictures are small, so that reading one is quick.
     fn caps(&self) -> Caps {
-        let mut caps = Caps::default();
+        let mut caps = Caps::common();
         (caps.max_texture_size, caps.max_texture_3d_size) = (256, 16);
         caps
     }
@@ -25,6 +25,16 @@ impl Screen for White {
 impl Context for White {
     fn read_texture(&mut self, _: Image, _: Rect, data: &mut [u8]) {
         data.fill(0xff);
+    }
+    fn inspect_buffer(&mut self, _: BufferId, _: usize, data: &mut [u8]) -> Result<(), Error> {
+        data.fill(0xff);
+        Ok(())
+    }
+    fn blit(&mut self, _: &Blit) -> Result<(), Error> {
+        Ok(())
+    }
+    fn stream_out(&mut self, _: &Draw<'_>, _: &[StreamTarget]) -> Result<(), Error> {
+        Ok(())
     }
     fn create_buffer(&mut self, _: BufferId, _: usize) -> Result<(), Error> {
         Ok(())
