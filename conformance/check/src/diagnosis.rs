@@ -111,6 +111,10 @@ impl Backends {
 
         let (mut layers, mut cause) = (0, None);
         if let Call::Draw(draw) | Call::StreamOut { draw, .. } = last {
+            let pixel = match found.subject {
+                Subject::Count(..) => stage::unmasked_pixel(case, screens)?,
+                Subject::Image(..) | Subject::Stream { .. } | Subject::Bytes(_) => pixel,
+            };
             let suspects = suspects(&reference, draw, pixel);
             layers =
                 suspects.iter().filter(|invocation| invocation.stage == Stage::Fragment).count();

@@ -9,6 +9,7 @@ use tilepipe_pipe::{
     Screen,
 };
 
+use crate::case::Disagreement;
 use crate::{Case, Subject};
 
 /// Gives each colour output of `shader` a dim colour plus a hash of these inputs.
@@ -76,6 +77,14 @@ impl Experiment {
     }
 
     fn differs(&self, case: &Case, screens: &[Arc<dyn Screen>; 2]) -> Result<bool, Error> {
+        Ok(self.run(case, screens)?.is_some())
+    }
+
+    fn run(
+        &self,
+        case: &Case,
+        screens: &[Arc<dyn Screen>; 2],
+    ) -> Result<Option<Disagreement>, Error> {
         let defaults =
             [Binding::Blend(Blend::default()), Binding::DepthStencil(DepthStencil::default())]
                 .map(Call::Bind);
@@ -83,8 +92,19 @@ impl Experiment {
             setup: defaults.iter().chain(&case.setup).map(|call| self.change(call)).collect(),
             work: case.work.iter().map(|call| self.change(call)).collect(),
         };
-        Ok(changed.compare(screens)?.is_some())
+        changed.compare(screens)
     }
+}
+
+/// A pixel that differs once colours are written, which a draw for a query mostly masks.
+pub fn unmasked_pixel(
+    case: &Case,
+    screens: &[Arc<dyn Screen>; 2],
+) -> Result<Option<[u32; 2]>, Error> {
+    let opaque = Experiment { blend: Some(Blend::default()), ..Experiment::default() };
+    let found =
+        opaque.run(case, screens)?.filter(|found| matches!(found.subject, Subject::Image(..)));
+    Ok(found.map(|found| found.mismatch.first))
 }
 
 /// `layers` is how many of the last draw's primitives cover the pixel that differs.

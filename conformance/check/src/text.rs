@@ -5,6 +5,7 @@ use std::fmt::{Display, Formatter, Result};
 use tilepipe_capture::Call;
 use tilepipe_ir::{Opcode, ReturnType, Stage, ValidShader, ValueType};
 use tilepipe_pipe::{Arithmetic, ChannelType, Format, Layout, QueryKind};
+use tilepipe_reference::Invocation;
 
 use crate::blame::Blame;
 use crate::diagnosis::{Cause, GP4_CORE, JIT};
@@ -40,25 +41,16 @@ impl Display for Diagnosis {
                 )
             }
             Cause::Shader { id, program, invocation, blames } => {
-                let (shader, source, name) = match invocation.stage {
-                    Stage::Vertex if invocation.instance > 0 => (
-                        &program.vertex,
-                        &program.origin.vertex_source,
-                        format!(
-                            "vertex {} of instance {}, in the vertex",
-                            invocation.vertex, invocation.instance
-                        ),
-                    ),
-                    Stage::Vertex => (
-                        &program.vertex,
-                        &program.origin.vertex_source,
-                        format!("vertex {}, in the vertex", invocation.vertex),
-                    ),
-                    Stage::Fragment => (
-                        &program.fragment,
-                        &program.origin.fragment_source,
-                        "this pixel, in the fragment".into(),
-                    ),
+                let (shader, source) = match invocation.stage {
+                    Stage::Vertex => (&program.vertex, &program.origin.vertex_source),
+                    Stage::Fragment => (&program.fragment, &program.origin.fragment_source),
+                };
+                let Invocation { stage, vertex, instance, pixel: [x, y], .. } = *invocation;
+                let name = match (stage, self.found.subject) {
+                    (Stage::Vertex, _) if instance == 0 => format!("vertex {vertex}"),
+                    (Stage::Vertex, _) => format!("vertex {vertex} of instance {instance}"),
+                    (Stage::Fragment, Subject::Image(..)) => "this pixel".into(),
+                    (Stage::Fragment, _) => format!("pixel ({x}, {y})"),
                 };
                 let verdict = match blames[..] {
                     [(JIT, _)] => {
@@ -71,7 +63,8 @@ impl Display for Diagnosis {
                 };
                 write!(
                     out,
-                    "\n{verdict}\nThe first value that differs is for {name} shader of program {}:",
+                    "\n{verdict}\nThe first value that differs is for {name}, in the {} shader of program {}:",
+                    stage.name(),
                     id.0
                 )?;
                 blames

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, mpsc};
 
-use tilepipe_capture::{Call, Recorder, read_calls};
+use tilepipe_capture::{Call, Player, Recorder, read_calls};
 use tilepipe_check::Backends;
 use tilepipe_gles::{Device, DeviceOptions};
-use tilepipe_pipe::Screen;
+use tilepipe_pipe::{QueryId, QueryKind};
+use tilepipe_reduce::Reduced;
 use tilepipe_reference::Reference;
 use tilepipe_runner::{Outcome, run_shader_test};
 
@@ -16,44 +17,50 @@ fn faulty() -> Backends {
     Backends::default()
 }
 
-fn run(text: &str, screen: &dyn Screen) -> Outcome {
-    run_shader_test(text, &Device::new(screen, DeviceOptions::default()).unwrap())
-}
-
+/// The calls of a file, which passes on the reference device.
 fn record(text: &str) -> Vec<Call> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.tpc");
-    assert_eq!(run(text, &Recorder::new(Arc::new(Reference), &path, 0)), Outcome::Pass);
+    let recorder = Recorder::new(Arc::new(Reference), &path, 0);
+    let outcome = run_shader_test(text, &Device::new(&recorder, DeviceOptions::default()).unwrap());
+    assert_eq!(outcome, Outcome::Pass, "{text}");
     read_calls(&path).unwrap()
 }
 
-/// The diagnosis of a file's first difference.
-fn diagnose(text: &str) -> Option<String> {
+/// The diagnosis of the first difference in some calls.
+fn diagnose(calls: &[Call]) -> String {
     let (backends, (sender, heard)) = (faulty(), mpsc::channel());
     let check = backends.clone().check(move |difference| {
         sender.send(backends.diagnose(difference).unwrap().to_string()).unwrap()
     });
-    run(text, &*check);
-    heard.try_recv().ok()
+    let mut player = Player::new(&*check).unwrap();
+    calls.iter().chain([&Call::Finish]).for_each(|call| player.play(call).unwrap());
+    heard.try_recv().expect("a difference")
 }
 
-/// The file's diagnosis has each of `blamed`. What it is reduced to has each of `kept`, differs
-/// under the fault and passes without it.
+fn reduce(calls: &[Call], shrinks: bool) -> Result<Reduced, tilepipe_reduce::Error> {
+    tilepipe_reduce::reduce(calls.iter().cloned().map(Ok), &faulty(), || !shrinks, |_| ())
+}
+
+fn file(body: &str) -> String {
+    format!("[require]\nGL ES >= 3.0\nGLSL ES >= 3.00\nSIZE 8 8\n{body}")
+}
+
 #[track_caller]
-fn check(body: &str, blamed: &[&str], kept: &[&str]) {
-    let (backends, text) =
-        (faulty(), format!("[require]\nGL ES >= 3.0\nGLSL ES >= 3.00\nSIZE 8 8\n{body}"));
-    let diagnosis = diagnose(&text).expect("a difference");
-    for words in ["The JIT stands alone", " MAX"].iter().chain(blamed) {
-        assert!(diagnosis.contains(words), "{words}\n{diagnosis}");
-    }
-    let calls = record(&text).into_iter().map(Ok);
-    let reduced = tilepipe_reduce::reduce(calls, &backends, || false, |_| ()).unwrap();
-    let text = &reduced.text;
-    assert!(reduced.glsl_lines <= 20 && !text.contains("needless"), "{text}");
-    kept.iter().for_each(|words| assert!(text.contains(words), "{words}\n{text}"));
-    assert!(diagnose(text).is_some(), "{text}");
-    assert_eq!(run(text, &Reference), Outcome::Pass, "{text}");
+fn assert_has(text: &str, all: &[&str]) {
+    all.iter().for_each(|words| assert!(text.contains(words), "{words}\n{text}"));
+}
+
+/// The file's diagnosis has each of `blamed`. Written back unshrunk, it has each of `written`. What
+/// it is reduced to is short, differs under the fault and passes without it.
+#[track_caller]
+fn check(body: &str, blamed: &[&str], written: &[&str]) {
+    let calls = record(&file(body));
+    assert_has(&diagnose(&calls), &[&["The JIT stands alone", " MAX"], blamed].concat());
+    assert_has(&reduce(&calls, false).unwrap().text, written);
+    let Reduced { text, glsl_lines, .. } = reduce(&calls, true).unwrap();
+    assert!(glsl_lines <= 20 && !text.contains("needless"), "{text}");
+    assert_has(&diagnose(&record(&text)), &[" MAX"]);
 }
 
 #[test]
@@ -89,7 +96,7 @@ fn an_instance_that_reads_a_uniform_block() {
     check(
         body,
         &["of instance 2, in the vertex", "interpreter  0.5 "],
-        &["GLSL ES >= 3.00", "max("],
+        &["Shape.floors[1] 0.0 0.0 0.0 0.0 0.0 0.5", "probe rgba 4 0 0.502 "],
     );
 }
 
@@ -120,7 +127,7 @@ fn fetched_texels_in_a_later_target_of_integers() {
         fb read tex 2d 3
         probe all rgba int 5 1 0 1";
     let blamed = ["of its Rg16i target", "[5, 1, 0, 1]", "interpreter  5.0 "];
-    check(body, &blamed, &["GL_RG16I", "probe rect rgba int"]);
+    check(body, &blamed, &["GL_RG16I", "probe rect rgba int (0 0 1 1) (5 1 0 1)"]);
 }
 
 #[test]
@@ -162,5 +169,58 @@ fn captured_vertices() {
         probe xfb buffer float 0 5 7";
     let blamed =
         ["in transform feedback: 1 word", "word 2 of captured vertex 1", "7.0 (0x40e00000)"];
-    check(body, &blamed, &["xfb varyings larger", "probe xfb buffer"]);
+    check(body, &blamed, &["xfb varyings larger", "probe xfb buffer uint 0 3 0x40e00000"]);
+}
+
+#[test]
+fn the_view_of_a_texture() {
+    let body = "[vertex shader passthrough]
+[fragment shader]
+        uniform mediump sampler2D levels;
+        out mediump vec4 color;
+        void main() { color = max(textureLod(levels, vec2(0.5), 0.0), -1.0); }
+[test]
+        texture miptree 0
+        texparameter 2D base_level 1
+        texparameter 2D min_lod 1
+        texparameter 2D swizzle_r blue
+        texparameter 2D swizzle_a zero
+        draw rect -1 -1 2 2
+        probe all rgba 1 0 1 0";
+    check(body, &["in the fragment shader"], &["probe rgba 0 0 1.0 0.0 1.0 0.0"]);
+}
+
+#[test]
+fn pixel_local_storage() {
+    let body = "GL_EXT_shader_pixel_local_storage
+[vertex shader passthrough]
+[fragment shader]
+        #extension GL_EXT_shader_pixel_local_storage : require
+        precision highp float;
+        __pixel_local_inEXT Kept { layout(r32f) float level; } kept;
+        out vec4 color;
+        void main() { color = vec4(max(kept.level, 0.6)); }
+[test]
+        gl Enable GL_SHADER_PIXEL_LOCAL_STORAGE_EXT
+        draw rect -1 -1 2 2
+        gl Disable GL_SHADER_PIXEL_LOCAL_STORAGE_EXT
+        probe all rgb 0.6 0.6 0.6";
+    check(body, &["in the fragment shader"], &["probe rgba 0 0 0.6 "]);
+}
+
+#[test]
+fn a_count_is_blamed_on_its_instruction_and_not_reduced() {
+    let mut calls = record(&file(
+        "[vertex shader passthrough]
+[fragment shader]
+        out lowp vec4 color;
+        void main() { if (max(gl_FragCoord.x, gl_FragCoord.y) > 7.0) discard; color = vec4(1); }
+[test]
+        gl ColorMask 0 0 0 0
+        draw rect -1 -1 2 2",
+    ));
+    calls.insert(0, Call::BeginQuery { id: QueryId(99), kind: QueryKind::SamplesPassed, start: 0 });
+    let counts = "jit          63\n  sim          49";
+    assert_has(&diagnose(&calls), &["that query 99 counts", counts, "for pixel (7, 0)", " MAX"]);
+    assert_has(&reduce(&calls, true).unwrap_err().to_string(), &["it is in a query's count"]);
 }
