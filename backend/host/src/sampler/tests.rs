@@ -119,13 +119,18 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
         1 => ([x, y, z], Lod::Size(levels)),
         _ => (vector(0), pick(random, &lods)),
     };
-    let has_offset = desc.kind != TextureKind::Cube && random.random_ratio(1, 6);
+    let moved_axes = match desc.kind {
+        _ if random.random_ratio(5, 6) => 0,
+        TextureKind::Cube => 0,
+        TextureKind::D2 | TextureKind::D2Array => 2,
+        TextureKind::D3 => 3,
+    };
     let [some, others]: [u32; 2] = random.random();
     let request = Sample {
         reference: Some(rows[2]),
         active: pick(random, &[!0, !0, some | others, some & others, 0x0f00]).into(),
         components: WriteMask(random.random_range(1..16)),
-        offset: from_fn(|_| if has_offset { pick(random, &[0, 1, -8, 7]) } else { 0 }),
+        offset: from_fn(|axis| if axis < moved_axes { pick(random, &[0, 1, -8, 7]) } else { 0 }),
         ..Sample::new(0, coords, lod)
     };
     let taps =

@@ -23,11 +23,12 @@ pub fn texels<V: Lanes, C: Fetch<V>>(
         let asked = V::load(levels, group);
         let number = asked.unsigned_min(V::splat(u32::from(desc.levels) - 1));
         let level = Level::numbered(unit, number);
-        let [x, y, layer] = each!(axis < 3, V::load(request.coords[axis], group));
+        let given = each!(axis < 3, V::load(request.coords[axis], group));
+        let [x, y, slice] = each!(axis < 3, given[axis] + V::int(request.offset[axis].into()));
         let (layer, layers) = match desc.kind {
             TextureKind::D2 => (V::zero(), V::int(1)),
-            TextureKind::D3 => (layer, level.size[2]),
-            TextureKind::Cube | TextureKind::D2Array => (layer, V::splat(desc.layers)),
+            TextureKind::D3 => (slice, level.size[2]),
+            TextureKind::Cube | TextureKind::D2Array => (given[2], V::splat(desc.layers)),
         };
         let size = [level.size[0], level.size[1], layers];
         let at = each!(axis < 3, [x, y, layer][axis].unsigned_min(size[axis] - V::int(1)));
