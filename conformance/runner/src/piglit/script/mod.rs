@@ -1,7 +1,9 @@
 //! The commands of the `[test]` section.
 
+mod draws;
+
 use glow::{Program, Shader};
-use tilepipe_client::{Array, Column, Gl};
+use tilepipe_client::Gl;
 use tilepipe_gles::desktop;
 use tilepipe_glsl::{DesktopState, Version};
 use tilepipe_text::hint::suggest;
@@ -17,7 +19,7 @@ use super::texture::{self, Textures};
 use super::vertex_data::VertexData;
 use crate::context;
 use crate::outcome::{Result, at_line};
-use crate::value::{Value, floats, integers, numeric_type, unsigned};
+use crate::value::{Value, numeric_type, unsigned};
 
 /// Where `draw rect` puts its corners and its texture coordinates.
 const RECT_LOCATIONS: [(&str, u32); 4] =
@@ -201,54 +203,6 @@ impl<'a> Script<'a> {
         self.fixed.apply(self.gl, program);
         Ok(program)
     }
-
-    fn draw_arrays(&mut self, words: &[&str], captures: bool) -> Result {
-        let (is_instanced, [mode, numbers @ ..]) = flag(words, "instanced") else {
-            return Err("expected `draw arrays [instanced] MODE FIRST COUNT [INSTANCES]`".into());
-        };
-        let ([first, count], program) = (integers(numbers)?, self.prepare_draw()?);
-        let [instances] = if is_instanced { integers(&numbers[2..])? } else { [1] };
-        if count < 1 {
-            return Err("a draw needs at least one vertex".into());
-        }
-        let (gl, mode, end) = (self.gl, raw::enumerant(mode)?, first.saturating_add(count));
-        gl.with_columns(&self.vertex_data.columns(gl, program, end, instances)?, || {
-            if captures {
-                gl.begin_transform_feedback(mode);
-            }
-            draw(gl, mode, [first, count], is_instanced.then_some(instances));
-            if captures {
-                gl.end_transform_feedback();
-            }
-        })
-    }
-
-    fn draw_rect(&mut self, words: &[&str], is_instanced: bool) -> Result {
-        let (in_pixels, words) = flag(words, "ortho");
-        let instances = is_instanced.then(|| integers(words).map(|[count]| count)).transpose()?;
-        let words = &words[usize::from(is_instanced)..];
-        let (textured, words) = flag(words, "tex");
-        let mut rect = floats(words)?;
-        if in_pixels {
-            let ([x, y, w, h], [width, height]) =
-                (rect, self.framebuffers.draw.size.map(|size| size as f32));
-            rect =
-                [2.0 * x / width - 1.0, 2.0 * y / height - 1.0, 2.0 * w / width, 2.0 * h / height];
-        }
-        let mut arrays = vec![corners(0, rect)];
-        if textured {
-            arrays.push(corners(1, floats(&words[4..])?));
-        }
-        self.prepare_draw()?;
-        self.gl.with_columns(&arrays, || draw(self.gl, glow::TRIANGLE_STRIP, [0, 4], instances))
-    }
-}
-
-fn draw(gl: &Gl, mode: u32, [first, count]: [i32; 2], instances: Option<i32>) {
-    match instances {
-        Some(instances) => gl.draw_arrays_instanced(mode, first, count, instances),
-        None => gl.draw_arrays(mode, first, count),
-    }
 }
 
 fn needs_es3(words: &[&str]) -> bool {
@@ -281,12 +235,6 @@ fn check_hint(target: &str, mode: &str) -> Result {
 fn flag<'w>(words: &'w [&'w str], name: &str) -> (bool, &'w [&'w str]) {
     let present = words.first() == Some(&name);
     (present, &words[usize::from(present)..])
-}
-
-fn corners(location: u32, [x, y, width, height]: [f32; 4]) -> Column {
-    let (right, top) = (x + width, y + height);
-    let values = vec![x, y, right, y, x, top, right, top];
-    Column::from(&Array { location, components: 2, values })
 }
 
 fn compile(gl: &Gl, source: &ShaderSource, language: Version) -> Result<Shader> {
