@@ -15,7 +15,7 @@ fn pixels_are_converted_to_the_sized_format() {
     let (byte, float, wide) = (gl::UNSIGNED_BYTE, gl::FLOAT, gl::UNSIGNED_INT_2_10_10_10_REV);
     let floats = cast_slice(&[0.5f32, 2.0, -4.0]);
     let depth_and_stencil = [0.25f32.to_bits(), 7];
-    let cases: [(u32, u32, u32, &[u8], [f32; 4]); 14] = [
+    let cases: [(_, _, _, &[u8], _); 14] = [
         (gl::RGBA4, gl::RGBA, byte, &[250, 0, 5, 255], [1.0, 0.0, 0.0, 1.0]),
         (gl::RGB5_A1, gl::RGBA, wide, cast_slice(&[0xc000_03ffu32]), [1.0, 0.0, 0.0, 1.0]),
         (gl::RGB10_A2, gl::RGBA, wide, cast_slice(&[0x3ff0_0000u32]), [0.0, 0.0, 1.0, 0.0]),
