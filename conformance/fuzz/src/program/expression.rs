@@ -102,8 +102,9 @@ impl Writer {
         };
         let suitable: Vec<_> = self.variables.iter().filter(suits).collect();
         let Some(last) = (suitable.len() as u32).checked_sub(1) else { return self.literal(ty) };
-        // The later of two draws, so that new variables are used most.
-        let position = self.dice.between(0..=last).max(self.dice.between(0..=last));
+        // The latest of several draws, so that new variables are used most. Blocks add many old ones.
+        let draws = if self.is_es3() { 4 } else { 2 };
+        let position = (0..draws).map(|_| self.dice.between(0..=last)).fold(0, u32::max);
         let variable = suitable[position as usize].clone();
         self.read(&variable, ty)
     }

@@ -109,6 +109,11 @@ impl Writer {
             let is_alone = self.dice.one_in(4) || varying.ty.is_integer() && !self.is_wild();
             let share = if is_alone { String::new() } else { format!(" + {total}") };
             self.line(format_args!("{} = {value}{share};", varying.name));
+            // Interpolation shows only in a value that differs between vertices.
+            if self.is_es3() && !self.dice.one_in(3) {
+                let part = self.swizzle("second", 4, varying.ty.width());
+                self.line(format_args!("{} += {}(abs({part}));", varying.name, varying.ty));
+            }
         }
         let shift = if self.is_wild() && self.dice.one_in(4) { " + total * 0.125" } else { "" };
         self.line(format_args!("gl_Position = corner{shift};"));

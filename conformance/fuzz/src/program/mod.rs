@@ -242,6 +242,9 @@ impl Writer {
         for variable in self.variables.clone().split_off(first_local) {
             self.show(&variable);
         }
+        if self.is_es3() && self.is_wild() {
+            self.show_texels();
+        }
         match self.stage {
             Stage::Vertex => self.vertex_outputs(),
             Stage::Fragment => self.fragment_outputs(),

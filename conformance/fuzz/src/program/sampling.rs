@@ -66,6 +66,22 @@ impl Sampler {
 }
 
 impl Writer {
+    /// Adds some look-ups to `total`. Those deep in an expression seldom reach an output.
+    pub(super) fn show_texels(&mut self) {
+        let most = if self.stage == Stage::Fragment { 2 } else { 1 };
+        for _ in 0..self.dice.between(0..=most) {
+            let ty =
+                self.dice.pick(&[Type::Float, Type::Float, Type::Float, Type::Int, Type::Uint])(4);
+            let texel = self.look_up(ty, 0);
+            let part = if ty.is_integer() {
+                format!("vec4(uvec4({texel}) % 251u) * 0.002")
+            } else {
+                texel
+            };
+            self.line(format_args!("total += {part};"));
+        }
+    }
+
     /// Some components of a texel, as `ty`.
     pub(super) fn look_up(&mut self, ty: Type, depth: u32) -> String {
         let fits = |sampler: &Sampler| sampler.texel.with_width(1) == ty.with_width(1);

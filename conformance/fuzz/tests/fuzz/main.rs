@@ -146,3 +146,25 @@ fn a_wrong_captured_word_is_found() {
     let expected = "sim differs from the optimised interpreter in word 0 of a feedback buffer";
     assert!(findings.any(|finding| finding.to_string() == expected));
 }
+
+/// A construct is tested only if its result reaches something that is compared.
+#[test]
+fn a_fault_in_what_es_3_adds_is_found() {
+    for (right, wrong) in [
+        ("CENTROID ", ""),
+        ("FLAT ", ""),
+        ("vertex.instance", "vertex.id"),
+        ("program.buffer[2]", "program.buffer[3]"),
+        ("TXF.F", "TXL.F"),
+        ("TXQ ", "TXF.S "),
+        ("0x7fc00000", "0x7fc00001"),
+    ] {
+        let mut backends = backends();
+        backends.sim.replace = Some(Arc::new(move |_, _, text| Some(text.replace(right, wrong))));
+        let differs = |seed| {
+            let finding = Case::new(seed).in_language(Language::Es300).run(&backends, None).err();
+            finding.is_some_and(|finding| matches!(finding.problem, Problem::Differs(..)))
+        };
+        assert!((0..300).any(differs), "no program shows `{wrong}` in place of `{right}`");
+    }
+}
