@@ -32,7 +32,11 @@ pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
             return [width, height, layers, desc.levels.into()];
         }
         Lod::Texel(level) => {
-            let [x, y, layer, _] = request.coords_of(lane).map(f32::to_bits);
+            let moved = |axis: usize| {
+                let along = request.coords[axis][lane].to_bits();
+                along.wrapping_add_signed(request.offset[axis].into())
+            };
+            let [x, y, layer] = [moved(0), moved(1), moved(2)];
             let at = match desc.kind {
                 TextureKind::D2 => [x, y, 0],
                 TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => [x, y, layer],

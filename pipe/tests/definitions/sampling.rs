@@ -71,6 +71,15 @@ fn a_fetch_or_a_size_outside_the_texture_is_zero() {
 }
 
 #[test]
+fn an_offset_moves_a_fetch_before_its_bounds_are_tested() {
+    let desc = texture(TextureKind::D3, 8, 4);
+    let [x, y, z, level] = [9, u32::MAX, 1, 0].map(|bits| [f32::from_bits(bits)]);
+    let request = Sample { offset: [-2, 4, 1], ..Sample::new(0, [&x, &y, &z], Lod::Texel(&level)) };
+    let fetch = |_, [x, y, z]: [u32; 3]| [x, y, z, 0].map(u32::to_le_bytes).concat();
+    assert_eq!(fixed::sample(&desc, &view(Sampler::default()), &request, 0, fetch), [7, 3, 2, 0]);
+}
+
+#[test]
 fn a_seamless_cube_is_continuous_over_every_edge_and_corner() {
     let desc = TextureDesc { levels: 1, ..texture(TextureKind::Cube, 4, 6) };
     let noise = |_, [x, y, face]: [u32; 3]| [((x * 7 + y * 29 + face * 53) % 31) as f32; 4];
