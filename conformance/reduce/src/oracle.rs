@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use tilepipe_capture::{Call, Listener, Shadow, Tap};
 use tilepipe_check::{Backends, Difference, Picture, Subject};
-use tilepipe_gles::{Device, DeviceOptions};
+use tilepipe_gles::{Device, DeviceOptions, FrameEnd};
 use tilepipe_pipe::{BufferRange, Caps, Context, Error, Screen};
 use tilepipe_reference::Reference;
 use tilepipe_runner::run_shader_test;
@@ -34,6 +34,8 @@ impl Oracle {
             backends.check(move |difference| sender.send(place(difference)).unwrap_or_default());
         let mut options = DeviceOptions::default();
         options.compiler = backends.sim.compiler.clone();
+        // Otherwise the state tracker tells the user that it has guessed this.
+        options.frame_end = Some(FrameEnd::ReadPixels);
         Ok(Self { device: Device::new(&*check, options.clone())?, options, differences })
     }
 
