@@ -3,7 +3,7 @@
 use tilepipe_ir::Opcode;
 
 use crate::emit::{Emitter, Operand, Source, Value};
-use crate::types::{Scalar, Type};
+use crate::types::{Numeric, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Encoding {
@@ -62,13 +62,13 @@ impl PackedFormat {
     }
 
     /// The type of what it holds.
-    pub fn ty(&self) -> Type {
+    pub fn numeric(&self) -> Numeric {
         let scalar = match self.encoding {
             Unorm | Snorm | Float | Half | ShortHalf => Scalar::Float,
             Int => Scalar::Int,
             Uint => Scalar::Uint,
         };
-        Type::vector(scalar, self.bits.len() as u8)
+        Numeric { scalar, columns: 1, rows: self.bits.len() as u8 }
     }
 
     /// A vector of constants, each made from its component's first bit and number of bits.
@@ -113,8 +113,11 @@ impl PackedFormat {
             Uint => e.op(Opcode::Umin, &[value, masks]),
             ShortHalf => self.shorten_halves(e, value),
         };
-        let placed = e.op(Opcode::Shl, &[fields, self.each(Scalar::Uint, |start, _| start)]);
-        Operand { scalar: Scalar::Uint, ..e.reduce(Opcode::Or, &[placed]) }
+        let weights = self.each(Scalar::Uint, |start, _| 1 << start);
+        let word = (1..fields.width).fold(fields.component(0), |word, at| {
+            e.op(Opcode::Umad, &[fields.component(at), weights.component(at), word])
+        });
+        Operand { scalar: Scalar::Uint, ..word }
     }
 
     fn quantize(&self, e: &mut Emitter, value: Operand) -> Operand {
@@ -146,13 +149,11 @@ impl PackedFormat {
             Half => e.op(Opcode::Up2h, &[word]),
             Int => fields(e, Opcode::Ishr, Scalar::Int),
             Uint => fields(e, Opcode::Ushr, Scalar::Uint),
-            Unorm => {
-                let steps = fields(e, Opcode::Ushr, Scalar::Int);
-                self.normalize(e, steps)
-            }
+            Unorm => self.unpack_unorm(e, word),
             Snorm => {
                 let steps = fields(e, Opcode::Ishr, Scalar::Int);
-                let value = self.normalize(e, steps);
+                let steps = e.op(Opcode::I2f, &[steps]);
+                let value = e.op(Opcode::Div, &[steps, self.scale()]);
                 e.op(Opcode::Max, &[value, Operand::float(-1.0)])
             }
             ShortHalf => {
@@ -166,9 +167,17 @@ impl PackedFormat {
         }
     }
 
-    fn normalize(&self, e: &mut Emitter, steps: Operand) -> Operand {
-        let steps = e.op(Opcode::I2f, &[steps]);
-        e.op(Opcode::Div, &[steps, self.scale()])
+    /// It gives what a texture of the format does: a byte is multiplied, and a wider component is
+    /// divided. Each stays where it is in the word, since a power of two changes no rounding.
+    fn unpack_unorm(&self, e: &mut Emitter, word: Operand) -> Operand {
+        let masks = self.each(Scalar::Uint, |start, bits| ones(bits) << start);
+        let placed = e.op(Opcode::And, &[word, masks]);
+        let (placed, largest) = (e.op(Opcode::U2f, &[placed]), e.op(Opcode::U2f, &[masks]));
+        if self.bits[0] > 8 {
+            return e.op(Opcode::Div, &[placed, largest]);
+        }
+        let step = e.op(Opcode::Rcp, &[largest]);
+        e.mul(placed, step)
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         };
         if ty.is_array() {
             bail!(at, "there are no arrays of pixel local blocks");
-        } else if 4 * ty.fields().len() > limit as usize {
+        } else if 4 * ty.extent().registers > limit {
             bail!(at, "`{ty}` takes more than the {limit} bytes of pixel local storage");
         } else if self.module.variables.iter().any(clashes) {
             bail!(at, "a shader has one pixel local block, or one to read and one to write");
@@ -93,8 +93,8 @@ fn member_layout(
         return Ok(MemberLayout::Uniform(layout.order.unwrap_or_default()));
     }
     let format = layout.format.unwrap_or(PackedFormat::WORD);
-    if *ty != format.ty() {
-        bail!(at, "the format `{}` holds a `{}`, not a `{ty}`", format.name, format.ty());
+    if ty.element().numeric() != Some(format.numeric()) {
+        bail!(at, "the format `{}` holds a `{}`, not a `{ty}`", format.name, format.numeric());
     }
     Ok(MemberLayout::PixelLocal(format))
 }

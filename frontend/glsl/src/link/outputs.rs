@@ -4,6 +4,7 @@ use tilepipe_ir::{Dst, File, Port, Semantic, Src};
 
 use super::ports::{Lowered, fetch};
 use crate::FragmentOutput;
+use crate::builtin::PackedFormat;
 use crate::diagnostic::{Result, bail};
 use crate::emit::{Operand, Value};
 use crate::tree::{Direction, Storage, Variable};
@@ -71,8 +72,29 @@ pub fn has_pixel_local_storage(fragment: &Lowered<'_>) -> bool {
     globals.any(|global| matches!(global.storage, Storage::PixelLocal(_)))
 }
 
+/// A member of pixel local storage, or an element of one.
+struct Word {
+    /// Its component of the target, and its register within the block.
+    position: u8,
+    format: &'static PackedFormat,
+    is_written: bool,
+}
+
+fn words(block: &Variable) -> Vec<Word> {
+    let mut words = Vec::new();
+    for (index, field) in block.ty.fields().iter().enumerate() {
+        let MemberLayout::PixelLocal(format) = field.layout else { continue };
+        let is_written = block.written_fields >> index & 1 != 0;
+        for _ in 0..field.ty.extent().registers {
+            words.push(Word { position: words.len() as u8, format, is_written });
+        }
+    }
+    words
+}
+
 /// Unpacks the members before `main`, and afterwards packs those that the code assigns to. The
-/// other words keep their bits.
+/// other words keep their bits, except that an `out` block drops those past its end. So a shader
+/// that writes all of one does not depend on the target, and the optimiser removes its fetch.
 fn connect_pixel_local_storage(fragment: &mut Lowered<'_>) {
     let mut blocks = fragment.reached();
     blocks.retain(|(block, _)| matches!(block.storage, Storage::PixelLocal(_)));
@@ -80,36 +102,30 @@ fn connect_pixel_local_storage(fragment: &mut Lowered<'_>) {
         return;
     }
     let temp = fragment.emitter.temps(1);
-    let words = Operand::register(Src::new(File::Temp, temp), Scalar::Uint, 4);
-    let formats = |block: &Variable| {
-        let layouts = block.ty.fields().iter().map(|field| field.layout);
-        let formats = layouts.filter_map(|layout| match layout {
-            MemberLayout::PixelLocal(format) => Some(format),
-            MemberLayout::Inherited | MemberLayout::Uniform(_) => None,
-        });
-        (0..).zip(formats).collect::<Vec<(u8, _)>>()
-    };
+    let stored = Operand::register(Src::new(File::Temp, temp), Scalar::Uint, 4);
+    fragment.emitter.precise = true;
     fragment.before_main(|emitter| {
         fetch(emitter, PIXEL_LOCAL, temp);
         for &(block, first) in &blocks {
-            let formats = formats(block).into_iter();
-            let members: Value = formats
-                .map(|(word, format)| format.unpack(emitter, words.component(word)))
-                .collect();
+            let unpack = |word: Word| word.format.unpack(emitter, stored.component(word.position));
+            let members: Value = words(block).into_iter().map(unpack).collect();
             emitter.store_all(first, &members);
         }
     });
+    let (emitter, dst) = (&mut fragment.emitter, Dst::new(File::Temp, temp));
     for (block, first) in blocks {
-        for (word, format) in formats(block) {
-            if block.written_fields >> word & 1 != 0
-                && let Some(Numeric { scalar, rows, .. }) = format.ty().numeric()
-            {
-                let member = Src::new(File::Temp, first + u32::from(word));
-                let packed =
-                    format.pack(&mut fragment.emitter, Operand::register(member, scalar, rows));
-                fragment.emitter.store(Dst::new(File::Temp, temp), word, packed);
-            }
+        let words = words(block);
+        for &Word { position, format, .. } in words.iter().filter(|word| word.is_written) {
+            let Numeric { scalar, rows, .. } = format.numeric();
+            let member = Src::new(File::Temp, first + u32::from(position));
+            let packed = format.pack(emitter, Operand::register(member, scalar, rows));
+            emitter.store(dst, position, packed);
+        }
+        if block.storage == Storage::PixelLocal(Direction::Out) {
+            (words.len() as u8..4)
+                .for_each(|position| emitter.store(dst, position, Operand::uint(0)));
         }
     }
-    fragment.write_output(PIXEL_LOCAL, 0, words);
+    emitter.precise = false;
+    fragment.write_output(PIXEL_LOCAL, 0, stored);
 }

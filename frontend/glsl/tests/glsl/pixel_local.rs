@@ -1,10 +1,14 @@
 //! Pixel local storage, and outputs that start with what their target holds.
 
+use tilepipe_ir::Opcode;
+
 use crate::run::{Program, World};
 
 crate::trials!(
     formats_pack_and_unpack,
     only_members_that_are_assigned_change,
+    a_shader_that_writes_all_of_an_out_block_fetches_nothing,
+    a_member_may_be_an_array,
     inout_starts_as_the_target
 );
 
@@ -20,7 +24,7 @@ const FORMATS: [(&str, &str, &str, u32, &str); 12] = [
         1 << 30 | 1 << 20 | 0x3ff,
         "1, 0, 1. / 1023., 1. / 3.",
     ),
-    ("rgba8", "vec4", "0.2, 0, 1, 0.401", 0x66ff_0033, "0.2, 0, 1, 0.4"),
+    ("rgba8", "vec4", "0.2, 0, 1, 0.401", 0x66ff_0033, "vec4(51, 0, 255, 102) * (1. / 255.)"),
     ("rg16", "vec2", "1, 0.2", 0x3333_ffff, "1, 0.2"),
     ("rgba8i", "ivec4", "-1, 300, -300, 5", 0x0580_7fff, "-1, 127, -128, 5"),
     ("rg16i", "ivec2", "-2, 40000", 0x7fff_fffe, "-2, 32767"),
@@ -54,6 +58,30 @@ fn only_members_that_are_assigned_change() {
     let targets = [[9; 4], [0x7e55_fd01, 0x0403_0201, 7, 8], [0; 4], [0; 4]];
     let after = program.run(&World { targets, ..World::default() });
     assert_eq!(after.targets[..2], [[9; 4], [0x7e55_fd01, 0x0403_0401, 7, 8]]);
+}
+
+fn a_shader_that_writes_all_of_an_out_block_fetches_nothing() {
+    let targets = [[5, 6, 7, 8]; 4];
+    for (body, expected, fetches) in [
+        ("a = 1u; b = 1u;", [1, 1, 0, 0], false),
+        ("if (given.x > 0u) a = 2u; b = 1u;", [5, 1, 0, 0], true),
+    ] {
+        let program = Program::new(&format!(
+            "__pixel_local_outEXT P {{ uint a, b; }}; void main() {{ {body} }}"
+        ));
+        assert_eq!(program.run(&World { targets, ..World::default() }).targets[1], expected);
+        let code = &program.optimized.instructions;
+        assert_eq!(code.iter().any(|code| code.opcode == Opcode::Fbfetch), fetches, "{body}");
+    }
+}
+
+fn a_member_may_be_an_array() {
+    let program = Program::new(
+        "__pixel_localEXT P { uint first; layout(rg16ui) uvec2 pairs[2]; uint last; };
+        void main() { pairs[given.x].y = last; }",
+    );
+    let before = World { given: [1; 4], targets: [[5, 6, 7, 8]; 4], ..World::default() };
+    assert_eq!(program.run(&before).targets[1], [5, 6, 8 << 16 | 7, 8]);
 }
 
 fn inout_starts_as_the_target() {

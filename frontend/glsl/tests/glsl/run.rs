@@ -45,7 +45,7 @@ impl Environment for World {
 
 pub struct Program {
     pub linked: Linked,
-    optimized: ValidShader,
+    pub optimized: ValidShader,
     source: String,
 }
 
