@@ -85,9 +85,9 @@ fn component_type(name: u32, is_es3: bool) -> Result<ComponentType> {
         gl::SHORT => ComponentType::I16,
         gl::UNSIGNED_SHORT => ComponentType::U16,
         gl::FIXED => ComponentType::Fixed,
-        gl::HALF_FLOAT_OES => ComponentType::F16,
+        // Mesa takes both names in OpenGL ES 2.0 too, and GTK relies on that.
+        gl::HALF_FLOAT_OES | gl::HALF_FLOAT => ComponentType::F16,
         gl::FLOAT => ComponentType::F32,
-        gl::HALF_FLOAT if is_es3 => ComponentType::F16,
         gl::INT if is_es3 => ComponentType::I32,
         gl::UNSIGNED_INT if is_es3 => ComponentType::U32,
         gl::INT_2_10_10_10_REV if is_es3 => ComponentType::PackedI10,

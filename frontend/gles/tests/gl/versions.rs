@@ -42,6 +42,20 @@ fn an_es2_context_knows_its_extensions_commands_by_their_later_names() {
 }
 
 #[test]
+fn an_es2_context_takes_half_float_attributes_by_either_name() {
+    let _client = Client::new();
+    use_fragment(FLAT);
+    let halves = QUAD.map(|side| if side < 0.0 { 0xbc00u16 } else { 0x3c00 });
+    for (name, color) in [(gl::HALF_FLOAT_OES, RED), (gl::HALF_FLOAT, GREEN)] {
+        glVertexAttribPointer(0, 2, name, 0, 0, input(&halves));
+        set_color(color);
+        draw_quad();
+        let reported = answer(|out| glGetVertexAttribiv(0, gl::VERTEX_ATTRIB_ARRAY_TYPE, out));
+        assert_eq!((pixel(0, 0), reported as u32), (color, name));
+    }
+}
+
+#[test]
 fn an_es3_context_says_so_and_lists_its_extensions_both_ways() {
     let _client = Client::es3();
     assert!(string(glGetString(gl::VERSION)).starts_with("OpenGL ES 3.0 "));

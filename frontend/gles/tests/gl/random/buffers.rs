@@ -14,6 +14,7 @@ const TYPES: &[u32] = &[
     gl::SHORT,
     gl::FIXED,
     gl::HALF_FLOAT_OES,
+    gl::HALF_FLOAT,
 ];
 
 pub const ACTIONS: &[Action] = &[
@@ -122,7 +123,7 @@ pub fn layout(dice: &mut Dice) -> (i32, i32, In<u8>) {
 
 fn attribute_pointer(dice: &mut Dice) {
     let (size, stride, pointer) = layout(dice);
-    let later = [gl::HALF_FLOAT, gl::INT, gl::UNSIGNED_INT, PACKED_TYPES[0], PACKED_TYPES[1]];
+    let later = [gl::INT, gl::UNSIGNED_INT, PACKED_TYPES[0], PACKED_TYPES[1]];
     let component = dice.enumerant_of_version(TYPES, &later);
     dice.fails_if(PACKED_TYPES.contains(&component) && size != 4, gl::INVALID_OPERATION);
     glVertexAttribPointer(attribute(dice), size, component, dice.flag(), stride, pointer);
