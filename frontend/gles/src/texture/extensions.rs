@@ -12,8 +12,12 @@ pub(crate) fn is_backed(extension: &'static str, caps: &Caps, version: Version) 
     match extension {
         "GL_OES_depth24" | "GL_OES_depth_texture" => has(Format::Z24x8),
         "GL_OES_packed_depth_stencil" => has(Format::Z24S8),
-        "GL_OES_texture_float" | "GL_OES_texture_float_linear" => has(Format::Rgba32f),
-        "GL_OES_texture_half_float" | "GL_OES_texture_half_float_linear" => has(Format::Rgba16f),
+        "GL_OES_texture_float" | "GL_OES_texture_float_linear" => {
+            [Format::Rgba32f, Format::Rg32f, Format::R32f].into_iter().all(has)
+        }
+        "GL_OES_texture_half_float" | "GL_OES_texture_half_float_linear" => {
+            [Format::Rgba16f, Format::Rgbx16f, Format::Rg16f, Format::R16f].into_iter().all(has)
+        }
         "GL_OES_texture_3D" => caps.max_texture_3d_size > 0,
         "GL_EXT_multisampled_render_to_texture" | "GL_EXT_multisampled_render_to_texture2" => {
             caps.features.contains(Features::COPY_TO_SAMPLES)

@@ -161,7 +161,7 @@ impl Context {
         let is_float = matches!(pixels.data_type, gl::FLOAT | gl::HALF_FLOAT);
         let is_allowed =
             |row: &&Row| row.as_texture == Needs::Nothing || is_float && row.stored.is_color();
-        let row = UNSIZED_FLOATS.iter().chain(SIZED).find(|row| pixels.is_native_to(row));
+        let row = SIZED.iter().chain(UNSIZED_FLOATS).find(|row| pixels.is_native_to(row));
         Some(self.texel_format(row.filter(is_allowed)?, false))
     }
 

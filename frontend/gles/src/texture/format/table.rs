@@ -132,14 +132,9 @@ pub(super) static SIZED: &[Row] = &[
 /// The floats of `OES_texture_float` and `OES_texture_half_float` that no row above stands for.
 #[rustfmt::skip]
 pub(super) static UNSIZED_FLOATS: &[Row] = &[
-    row(NONE, RGB,             &[HALF],  Rgba16f, ALWAYS_SAMPLED),
-    row(NONE, RG,              &[HALF],  Rgba16f, ALWAYS_SAMPLED),
-    row(NONE, RED,             &[HALF],  Rgba16f, ALWAYS_SAMPLED),
     row(NONE, ALPHA,           &[HALF],  Rgba16f, ALWAYS_SAMPLED),
     row(NONE, LUMINANCE,       &[HALF],  Rgba16f, ALWAYS_SAMPLED),
     row(NONE, LUMINANCE_ALPHA, &[HALF],  Rgba16f, ALWAYS_SAMPLED),
-    row(NONE, RG,              &[FLOAT], Rgba32f, ALWAYS_SAMPLED),
-    row(NONE, RED,             &[FLOAT], Rgba32f, ALWAYS_SAMPLED),
     row(NONE, ALPHA,           &[FLOAT], Rgba32f, ALWAYS_SAMPLED),
     row(NONE, LUMINANCE,       &[FLOAT], Rgba32f, ALWAYS_SAMPLED),
     row(NONE, LUMINANCE_ALPHA, &[FLOAT], Rgba32f, ALWAYS_SAMPLED),

@@ -93,4 +93,9 @@ fn es2_draws_to_half_floats_but_not_to_floats() {
     glClearColor(0.5, 2.0, -1.0, 0.0);
     glClear(gl::COLOR_BUFFER_BIT);
     assert_eq!(read::<f32>(gl::RGBA, gl::FLOAT), [0.5, 2.0, -1.0, 0.0]);
+    for (format, blue) in [(gl::RGB, -1.0), (gl::RG, 0.0)] {
+        glTexImage2D(D2, 0, format as i32, 1, 1, 0, format, gl::HALF_FLOAT_OES, offset(0));
+        glClear(gl::COLOR_BUFFER_BIT);
+        assert_eq!(read::<f32>(gl::RGBA, gl::FLOAT), [0.5, 2.0, blue, 1.0]);
+    }
 }
