@@ -58,6 +58,16 @@ fn astc_that_breaks_the_rules_is_magenta() {
 }
 
 #[test]
+fn a_partition_of_high_range_spoils_only_its_own_texels() {
+    // 4×4 weights of two bits, all zero; two partitions, of the modes 2 and 0.
+    let header: u128 = 0x42 | 1 << 11 | 28 << 13 | 0b10_00_01 << 23;
+    let block = (header | u128::from(u32::from_le_bytes([10, 20, 77, 99])) << 29).to_le_bytes();
+    let image = Format::Astc4x4.decode_image(&block, 4, 4);
+    let colors: std::collections::BTreeSet<_> = image.as_chunks().0.iter().copied().collect();
+    assert_eq!(colors, [[77, 77, 77, 255], [255, 0, 255, 255]].into());
+}
+
+#[test]
 fn a_shared_exponent_grows_when_the_largest_channel_rounds_up() {
     let stored = |color| {
         let mut texel = [0; 4];

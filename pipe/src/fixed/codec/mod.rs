@@ -34,7 +34,11 @@ fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> 
         Codec::Dxt1Cutout => bytes(s3tc(bcdec_rs::bc1)),
         Codec::Dxt3 => bytes(s3tc(bcdec_rs::bc2)),
         Codec::Dxt5 => bytes(s3tc(bcdec_rs::bc3)),
-        Codec::Astc => bytes(astc::texel(head(block), info.block, x, y)),
+        Codec::Astc => {
+            let word = u128::from_le_bytes(head(block));
+            let is_srgb = info.channel_type == ChannelType::Srgb;
+            bytes(astc::Source { word, block: info.block, is_srgb }.texel(x, y))
+        }
         Codec::SharedExponent => words(shared_exponent::decode(u32::from_le_bytes(head(block)))),
     }
 }
