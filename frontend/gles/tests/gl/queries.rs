@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tilepipe_capture::Call;
 use tilepipe_gles::{Context, Version};
 
-use crate::{client::*, devices, journal::Journal};
+use crate::{client::*, devices, heap, journal::Journal};
 
 const OCCLUSION: u32 = gl::ANY_SAMPLES_PASSED;
 
@@ -89,6 +89,7 @@ fn only_asking_for_a_result_waits_and_the_driver_gets_all_its_queries_back() {
 
 #[test]
 fn a_result_comes_to_a_program_that_keeps_asking() {
+    let _heap = heap::share();
     for screen in devices::both() {
         let _client = Client::es3_on(&*screen);
         use_fragment(FLAT);
@@ -102,6 +103,7 @@ fn a_result_comes_to_a_program_that_keeps_asking() {
 
 #[test]
 fn simulated_time_grows_with_the_work_and_lies_between_its_timestamps() {
+    let _heap = heap::share();
     let [_, simulator] = devices::both();
     let _client = Client::es3_on(&*simulator);
     use_fragment(FLAT);

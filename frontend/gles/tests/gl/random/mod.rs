@@ -16,7 +16,7 @@ use dice::Dice;
 use tilepipe_check::Check;
 use tilepipe_gles::{DeviceOptions, SurfaceFormat, Version};
 
-use crate::{client::*, devices};
+use crate::{client::*, devices, heap};
 
 /// One kind of call: how often it is made, its name, and the function that makes it.
 type Action = (usize, &'static str, fn(&mut Dice));
@@ -66,6 +66,7 @@ const GROUPS: &[&[Action]] = &[
 ];
 
 fn run(version: Version, groups: &[&[Action]]) {
+    let _heap = heap::share();
     let actions: Vec<Action> =
         groups.concat().into_iter().flat_map(|action| vec![action; action.0]).collect();
     let first_seed = devices::scale("TILEPIPE_TEST_SEED", 0);
@@ -89,6 +90,7 @@ fn random_calls_give_the_specified_errors_in_es3_too() {
 
 #[test]
 fn they_cover_every_entry_point_that_only_es3_has() {
+    let _heap = heap::share();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/gl/random/es3");
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let sources: String = files.map(|path| std::fs::read_to_string(path).unwrap()).collect();
