@@ -5,6 +5,7 @@
 
 use std::sync::{
     Arc,
+    atomic::{AtomicU64, Ordering},
     mpsc::{self, Receiver, Sender},
 };
 
@@ -75,6 +76,7 @@ impl Ledger {
 pub(crate) struct Storage {
     pub id: TextureId,
     pub desc: TextureDesc,
+    writes: AtomicU64,
     _lease: Lease,
 }
 
@@ -107,6 +109,16 @@ impl Surface {
         self.storage.desc.samples > 1
     }
 
+    /// Says that the image may change, for those who keep a copy of it.
+    pub fn note_write(&self) {
+        self.storage.writes.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Stays the same for as long as the contents do.
+    pub fn edition(&self) -> (TextureId, u64) {
+        (self.storage.id, self.storage.writes.load(Ordering::Relaxed))
+    }
+
     /// The image this many levels and slices further on.
     pub fn further(&self, levels: u8, slices: u32) -> Self {
         Self { level: self.level + levels, ..self.slice(slices) }
@@ -137,7 +149,12 @@ impl Driver {
         let bytes = desc.bytes();
         let id = TextureId(self.admit(bytes)?);
         self.pipe.create_texture(id, &desc).map_err(|_| NO_ROOM)?;
-        let storage = Storage { id, desc, _lease: self.ledger.lease(Garbage::Texture(id), bytes) };
+        let storage = Storage {
+            id,
+            desc,
+            writes: AtomicU64::new(0),
+            _lease: self.ledger.lease(Garbage::Texture(id), bytes),
+        };
         Ok(Surface { storage: Arc::new(storage), level: 0, layer: 0 })
     }
 

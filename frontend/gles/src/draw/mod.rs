@@ -107,7 +107,7 @@ impl Context {
             self.validated.has_images = self.bind_target(&mut driver, self.dirty, None)?;
         }
         if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::TEXTURES | Dirty::PROGRAM) {
-            self.validated.has_images = self.match_outputs(&mut driver, executable)?;
+            self.match_outputs(&mut driver, executable)?;
         }
         if self.dirty.intersects(Dirty::ATTRIBUTES | Dirty::PROGRAM) {
             self.validated.inputs.client_arrays = self.bind_attributes(&mut driver, executable)?;

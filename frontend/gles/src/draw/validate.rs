@@ -1,12 +1,13 @@
 //! Turns dirty bits into `pipe` bindings, just before a clear or draw.
 
-use tilepipe_pipe::{Binding, Blend, Clear, Framebuffer};
+use tilepipe_pipe::{Binding, Blend, Clear};
 
 use super::Inputs;
 use crate::{
     Context,
     device::Driver,
     error::{Result, invalid_operation},
+    framebuffer::Sampling,
     program::Executable,
 };
 
@@ -53,7 +54,11 @@ impl Context {
             return Ok(self.validated.has_images);
         }
         let framebuffer = self.begin_drawing(driver, clear)?;
-        Ok(bind_images(driver, framebuffer))
+        let has_images = framebuffer.images().next().is_some();
+        if has_images {
+            driver.bind(Binding::Framebuffer(framebuffer));
+        }
+        Ok(has_images)
     }
 
     pub(super) fn bind_fixed_function(&self, driver: &mut Driver, dirty: Dirty) {
@@ -95,39 +100,27 @@ impl Context {
         Ok(())
     }
 
-    /// Holds the program's outputs against the bound framebuffer, and says whether any image is
-    /// left to draw to.
-    pub(super) fn match_outputs(
-        &self,
-        driver: &mut Driver,
-        executable: &Executable,
-    ) -> Result<bool> {
+    /// Holds the program's outputs against the bound framebuffer.
+    pub(super) fn match_outputs(&self, driver: &mut Driver, executable: &Executable) -> Result {
         invalid_operation("the program uses pixel local storage, which is not enabled")
             .unless(!executable.uses_pixel_local || self.framebuffers.pixel_local.is_enabled)?;
-        let mut has_images = self.validated.has_images;
-        let integer_targets = self.framebuffers.integer_targets.get();
         // What a float leaves in an integer target is undefined, and devices could differ on it.
-        let refused =
-            if integer_targets == 0 { 0 } else { integer_targets & executable.float_targets };
-        if refused != 0 && has_images {
+        let refused = self.framebuffers.integer_targets.get() & executable.float_targets;
+        if refused != 0 {
             let mut framebuffer = driver.framebuffer();
             for (color, index) in framebuffer.colors.iter_mut().zip(0..) {
                 color.take_if(|_| refused >> index & 1 != 0);
             }
-            has_images = bind_images(driver, framebuffer);
+            if framebuffer.images().next().is_none() {
+                framebuffer =
+                    self.framebuffers.with_stand_in(driver, framebuffer, Sampling::Single)?;
+            }
+            driver.bind(Binding::Framebuffer(framebuffer));
         }
+        // Neither holds for the next draw.
         if refused != 0 || self.units.has_copies.get() {
             driver.distrust_bindings();
         }
-        Ok(has_images)
+        Ok(())
     }
-}
-
-/// Binds a framebuffer if it has any image, and says whether it has.
-fn bind_images(driver: &mut Driver, framebuffer: Framebuffer) -> bool {
-    let has_images = framebuffer.images().next().is_some();
-    if has_images {
-        driver.bind(Binding::Framebuffer(framebuffer));
-    }
-    has_images
 }

@@ -152,6 +152,19 @@ impl Framebuffers {
         self.object(false).draw_buffers
     }
 
+    /// Gives a framebuffer that has no image one that nobody sees.
+    pub fn with_stand_in(
+        &self,
+        driver: &mut Driver,
+        mut empty: pipe::Framebuffer,
+        sampling: Sampling,
+    ) -> Result<pipe::Framebuffer> {
+        let flat = TextureDesc::flat(Format::R8, empty.width, empty.height);
+        let shape = TextureDesc { samples: sampling.count().max(1) as u8, ..flat };
+        empty.colors[0] = Some(self.stand_in.with_shape(driver, shape)?);
+        Ok(empty)
+    }
+
     /// What draw and read buffers call colour attachment `index`.
     fn buffer_name(&self, read: bool, index: usize) -> u32 {
         if self.binding(read) == 0 { gl::BACK } else { gl::COLOR_ATTACHMENT0 + index as u32 }
@@ -184,10 +197,11 @@ impl Context {
     ) -> Result<pipe::Framebuffer> {
         let (framebuffers, scissor) = (&self.framebuffers, self.state.pipe_scissor());
         let target = self.draw_target()?;
-        let mut attached = target.to_pipe(framebuffers.draw_buffers());
-        framebuffers
-            .integer_targets
-            .set(target.integer_colors() | framebuffers.pixel_local.targets());
+        target.surfaces().for_each(Surface::note_write);
+        let attached = target.to_pipe(framebuffers.draw_buffers());
+        framebuffers.integer_targets.set(
+            target.integer_colors(framebuffers.draw_buffers()) | framebuffers.pixel_local.targets(),
+        );
         let whole = pipe::Rect { x: 0, y: 0, width: attached.width, height: attached.height };
         let clear =
             clear.filter(|_| scissor.is_none_or(|scissor| scissor.intersect(whole) == whole));
@@ -196,10 +210,7 @@ impl Context {
             && !framebuffers.pixel_local.is_enabled
         {
             driver.resolve_samples();
-            let flat = TextureDesc::flat(Format::R8, attached.width, attached.height);
-            let shape = TextureDesc { samples: target.sampling.count().max(1) as u8, ..flat };
-            attached.colors[0] = Some(framebuffers.stand_in.with_shape(driver, shape)?);
-            return Ok(attached);
+            return framebuffers.with_stand_in(driver, attached, target.sampling);
         }
         match framebuffers.objects.get(framebuffers.bound) {
             Some(object) if target.sampling == Sampling::Resolved => {

@@ -142,6 +142,7 @@ impl Driver {
 
     /// Says that an attached image's contents are not needed.
     pub(super) fn discard(&mut self, surface: &Surface) {
+        surface.note_write();
         let mut images = self.unresolved.iter_mut().flat_map(|open| &mut open.images);
         match images.find(|sampled| sampled.attached.image() == surface.image()) {
             Some(Sampled { samples: Some(samples), discarded_at, .. }) => {

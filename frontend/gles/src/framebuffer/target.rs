@@ -85,7 +85,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+    pub(super) fn surfaces(&self) -> impl Iterator<Item = &Surface> {
         self.colors.iter().chain([&self.depth, &self.stencil]).flatten()
     }
 
@@ -98,11 +98,13 @@ impl Target {
         self.surfaces().map(Surface::rect).reduce(Rect::intersect).unwrap_or_default()
     }
 
-    /// The colour images that hold integers; bit 0 is the first.
-    pub fn integer_colors(&self) -> u8 {
-        let is_integer =
-            |color: &Option<Surface>| color.as_ref().is_some_and(|it| is_integer(it.format()));
-        self.colors.iter().zip(0..).map(|(color, index)| u8::from(is_integer(color)) << index).sum()
+    /// The colour images that are drawn to and hold integers; bit 0 is the first.
+    pub fn integer_colors(&self, draw_buffers: [bool; MAX_COLOR_TARGETS]) -> u8 {
+        let holds_integers =
+            |index: usize| self.colors[index].as_ref().is_some_and(|it| is_integer(it.format()));
+        (0..MAX_COLOR_TARGETS)
+            .map(|index| u8::from(draw_buffers[index] && holds_integers(index)) << index)
+            .sum()
     }
 
     /// The driver's framebuffer, with those colour images that are drawn to.

@@ -9,7 +9,7 @@ use super::{
     TexelFormat,
     define::{Region, check_kind},
     object::TextureImage,
-    pixel_store::PixelLayout,
+    pixel_store::{PixelLayout, Unpacked},
     target_2d,
 };
 use crate::{
@@ -25,25 +25,26 @@ fn layout(blocks: Format, region: Region, bytes: i32) -> Result<PixelLayout> {
     let (len, image_stride) = (unsigned(bytes)?, blocks.rect_bytes(width, height));
     invalid_value("the size of the data does not match the image")
         .unless(image_stride.checked_mul(depth as usize) == Some(len))?;
-    Ok(PixelLayout { len, image_stride, ..PixelLayout::default() })
+    let counts = [image_stride, 1, depth as usize];
+    Ok(PixelLayout { len, image_stride, counts, ..PixelLayout::default() })
 }
 
-fn upload(driver: &mut Driver, image: &TextureImage, region: Region, data: Option<&[u8]>) {
-    let (Some(surface), Some(blocks), Some(data @ [_, ..])) =
-        (&image.surface, image.format.blocks(), data)
+fn upload(driver: &mut Driver, image: &TextureImage, region: Region, given: Option<Unpacked<'_>>) {
+    let given = given.filter(|given| !given.bytes.is_empty());
+    let (Some(surface), Some(blocks), Some(given)) = (&image.surface, image.format.blocks(), given)
     else {
         return;
     };
+    surface.note_write();
     let rect = region.rect();
-    for (slice, data) in
-        (region.origin[2]..).zip(data.chunks(blocks.rect_bytes(rect.width, rect.height)))
-    {
+    for (slice, data) in (region.origin[2]..).zip(given.bytes.chunks(given.layout.image_stride)) {
         let texels = match image.format.stored == blocks {
             true => Cow::Borrowed(data),
             false => Cow::Owned(blocks.decode_image(data, rect.width, rect.height)),
         };
         driver.pipe.write_texture(surface.slice(slice).image(), rect, &texels);
     }
+    given.recycle(driver);
 }
 
 impl Context {
@@ -69,7 +70,7 @@ impl Context {
         let mut driver = self.device.lock()?;
         let data = self.unpacked(&mut driver, pointer, layout, 1)?;
         let image = self.define_image(&mut driver, (kind, key), format, region.size)?;
-        upload(&mut driver, &image, region, data.as_deref());
+        upload(&mut driver, &image, region, data);
         Ok(())
     }
 
@@ -97,7 +98,7 @@ impl Context {
             });
         invalid_operation("the region cuts through a block").unless(is_whole_blocks)?;
         let data = self.unpacked(&mut driver, pointer, layout(blocks, region, bytes)?, 1)?;
-        upload(&mut driver, &image, region, data.as_deref());
+        upload(&mut driver, &image, region, data);
         Ok(())
     }
 

@@ -49,6 +49,7 @@ fn copy(
         return Ok(());
     };
     let to = surface.slice(region.origin[2]);
+    to.note_write();
     let origin @ [x, y] = [0, 1].map(|axis| region.origin[axis] + skipped[axis]);
     if matches!(image.format.base(), gl::ALPHA | gl::LUMINANCE_ALPHA) {
         // A driver's copy cannot move alpha to another channel.

@@ -97,12 +97,16 @@ impl Texture {
                 && !Arc::ptr_eq(&old.storage, &home.storage)
             {
                 let new = home.further(key.level - levels.first, key.face.into());
+                let is_shared = self.siblings.contains_key(&key);
+                has_copies |= is_shared;
+                let copy = (home.storage.id, old.edition());
+                if is_shared && self.copies.insert(key, copy) == Some(copy) {
+                    continue;
+                }
                 driver.copy_slices(&new, old, size[2]);
-                if self.siblings.contains_key(&key) {
-                    has_copies = true;
-                } else {
+                driver.distrust_bindings();
+                if !is_shared {
                     *old = new;
-                    driver.distrust_bindings();
                 }
             }
         }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use tilepipe_pipe::{Channel, TextureDesc, TextureKind};
+use tilepipe_pipe::{Channel, TextureDesc, TextureId, TextureKind};
 
 use super::{SamplerObject, Siblings, TexelFormat, levels::Levels};
 use crate::{device::Driver, error::Result, resource::Surface};
@@ -41,6 +41,8 @@ pub(crate) struct Texture {
     pub(super) images: BTreeMap<ImageKey, TextureImage>,
     /// The images that have been shared through EGL. Each has flat storage of its own.
     pub(super) siblings: BTreeMap<ImageKey, Siblings>,
+    /// For each of those that has a copy, the storage that this is in and the edition that it shows.
+    pub(super) copies: BTreeMap<ImageKey, (TextureId, (TextureId, u64))>,
     /// Levels that are known to be complete and in one piece, and that piece's first image.
     pub(super) gathered: Option<(Levels, Surface)>,
 }
@@ -57,6 +59,7 @@ impl Texture {
             immutable_levels: None,
             images: BTreeMap::new(),
             siblings: BTreeMap::new(),
+            copies: BTreeMap::new(),
             gathered: None,
         }
     }

@@ -32,6 +32,22 @@ pub(crate) struct PixelLayout {
     pub len: usize,
     pub row_stride: usize,
     pub image_stride: usize,
+    /// The bytes in a row, the rows in an image, and the images.
+    pub counts: [usize; 3],
+}
+
+/// The bytes of an upload, from its first pixel on.
+pub(super) struct Unpacked<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    pub layout: PixelLayout,
+}
+
+impl Unpacked<'_> {
+    pub fn recycle(self, driver: &mut Driver) {
+        if let Cow::Owned(bytes) = self.bytes {
+            driver.recycle(bytes);
+        }
+    }
 }
 
 impl PixelStore {
@@ -61,6 +77,7 @@ impl PixelStore {
             len: len as usize,
             row_stride: row as usize,
             image_stride: image as usize,
+            counts: [width * pixel, height, depth].map(|count| count as usize),
         })
     }
 }
@@ -121,18 +138,37 @@ impl Context {
         Ok(())
     }
 
-    /// The bytes of an upload from its first pixel on, unless it has none.
+    /// `None` if the upload has no bytes.
     pub(super) fn unpacked<'a>(
         &self,
         driver: &mut Driver,
         pointer: In<u8>,
         layout: PixelLayout,
         element_bytes: usize,
-    ) -> Result<Option<Cow<'a, [u8]>>> {
+    ) -> Result<Option<Unpacked<'a>>> {
         let Some(buffer) = &self.buffers.pixel_unpack else {
-            return Ok(pointer.skip(layout.start).bytes(layout.len).map(Cow::Borrowed));
+            let bytes = pointer.skip(layout.start).bytes(layout.len);
+            return Ok(bytes.map(|bytes| Unpacked { bytes: bytes.into(), layout }));
         };
-        let start = layout.start_in_buffer(pointer.address(), element_bytes)?;
-        Ok(Some(buffer.lock().read_pixels(driver, start, layout.len)?.into()))
+        let (start, buffer) =
+            (layout.start_in_buffer(pointer.address(), element_bytes)?, buffer.lock());
+        let [row_bytes, rows, images] = layout.counts;
+        let len = row_bytes.saturating_mul(rows * images);
+        if len >= layout.len / 2 {
+            let bytes = buffer.read_pixels(driver, start, layout.len)?.into();
+            return Ok(Some(Unpacked { bytes, layout }));
+        }
+        // Most of the range lies between the rows.
+        buffer.check_pixels(start, layout.len)?;
+        let mut bytes = Vec::with_capacity(len);
+        for index in 0..rows * images {
+            let offset = index / rows * layout.image_stride + index % rows * layout.row_stride;
+            let row = buffer.read_pixels(driver, start + offset, row_bytes)?;
+            bytes.extend_from_slice(&row);
+            driver.recycle(row);
+        }
+        let tight =
+            PixelLayout { len, row_stride: row_bytes, image_stride: row_bytes * rows, ..layout };
+        Ok(Some(Unpacked { bytes: bytes.into(), layout: tight }))
     }
 }

@@ -1,7 +1,7 @@
 //! `OES_EGL_image`: one image that textures and renderbuffers of any share group all hold.
 //!
 //! Such an image has flat storage of its own, and stays there. A texture that must be sampled in
-//! one piece, as a cube map or a mipmap, gets a copy of it before each draw.
+//! one piece, as a cube map or a mipmap, has a copy of it, which a draw renews after a write.
 
 use std::sync::{
     Arc,

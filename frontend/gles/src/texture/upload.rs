@@ -7,7 +7,7 @@ use super::{
     ClientFormat, TexelFormat,
     define::{Region, check_kind},
     object::TextureImage,
-    pixel_store::PixelLayout,
+    pixel_store::{PixelLayout, Unpacked},
     target_2d,
 };
 use crate::{
@@ -21,17 +21,20 @@ use crate::{
 fn upload(
     driver: &mut Driver,
     (image, region): (&TextureImage, Region),
-    (client, layout): (ClientFormat, PixelLayout),
-    pixels: Option<&[u8]>,
+    client: ClientFormat,
+    pixels: Option<Unpacked<'_>>,
 ) {
-    let (Some(surface), Some(pixels @ [_, ..])) = (&image.surface, pixels) else { return };
+    let pixels = pixels.filter(|pixels| !pixels.bytes.is_empty());
+    let (Some(surface), Some(pixels)) = (&image.surface, pixels) else { return };
+    surface.note_write();
     let size = [region.size[0] as usize, region.size[1] as usize];
     for slice in 0..region.size[2] {
-        let rows = &pixels[slice as usize * layout.image_stride..];
-        let texels = client.texels(rows, size, layout.row_stride, image.format);
+        let rows = &pixels.bytes[slice as usize * pixels.layout.image_stride..];
+        let texels = client.texels(rows, size, pixels.layout.row_stride, image.format);
         let to = surface.slice(region.origin[2] + slice).image();
         driver.pipe.write_texture(to, region.rect(), &texels);
     }
+    pixels.recycle(driver);
 }
 
 impl Context {
@@ -86,7 +89,7 @@ impl Context {
         {
             (0..region.size[2]).for_each(|slice| driver.pipe.invalidate(kept.slice(slice).image()));
         }
-        upload(&mut driver, (&image, region), (client, layout), pixels.as_deref());
+        upload(&mut driver, (&image, region), client, pixels);
         Ok(())
     }
 
@@ -108,7 +111,7 @@ impl Context {
         let layout = self.unpack_layout(kind, region, client)?;
         let pixels = self.unpacked(&mut driver, pointer, layout, client.element_bytes)?;
         self.resolve_for_use(&mut driver, &image.surface);
-        upload(&mut driver, (&image, region), (client, layout), pixels.as_deref());
+        upload(&mut driver, (&image, region), client, pixels);
         Ok(())
     }
 

@@ -6,11 +6,18 @@ use tilepipe_gles::{
     Context, ImageError, ImageSource, ShareGroup, SharedImage, Version, replace_current,
 };
 
+use tilepipe_pipe::Screen;
+use tilepipe_reference::Reference;
+
 use super::*;
+use crate::journal::Journal;
 
 /// Runs a test in a context whose objects it can share.
-fn sharing(test: impl FnOnce(&dyn Fn(ImageSource) -> Result<SharedImage, ImageError>)) {
-    let (client, group) = (Client::es3(), Arc::<ShareGroup>::default());
+fn sharing(
+    screen: &dyn Screen,
+    test: impl FnOnce(&dyn Fn(ImageSource) -> Result<SharedImage, ImageError>),
+) {
+    let (client, group) = (Client::es3_on(screen), Arc::<ShareGroup>::default());
     let context = Context::with_version(&client.device, &group, false, Version::Es3).unwrap();
     let previous = replace_current(Some(context));
     glViewport(0, 0, SIDE, SIDE);
@@ -27,7 +34,7 @@ fn draw_into_image(image: &SharedImage) {
 
 #[test]
 fn a_level_of_a_mipmap_shows_what_a_sibling_draws_until_the_texture_is_defined_again() {
-    sharing(|share| {
+    sharing(&Reference, |share| {
         let name = new_empty(D2);
         fill_level(0, 2, RED);
         fill_level(1, 1, GREEN);
@@ -46,8 +53,9 @@ fn a_level_of_a_mipmap_shows_what_a_sibling_draws_until_the_texture_is_defined_a
 }
 
 #[test]
-fn a_copy_of_a_shared_face_is_renewed_though_no_binding_changes() {
-    sharing(|share| {
+fn a_copy_of_a_shared_face_is_renewed_once_after_each_write() {
+    let journal = Journal::default();
+    sharing(&journal, |share| {
         let name = new_empty(gl::TEXTURE_CUBE_MAP);
         glTexStorage2D(gl::TEXTURE_CUBE_MAP, 1, gl::RGBA8, 1, 1);
         let image = share(ImageSource::CubeFace { name, face: 4, level: 0 }).unwrap();
@@ -59,7 +67,10 @@ fn a_copy_of_a_shared_face_is_renewed_though_no_binding_changes() {
         );
         for color in [GREEN, BLUE] {
             glTexSubImage2D(D2, 0, 0, 0, 1, 1, gl::RGBA, gl::UNSIGNED_BYTE, input(&color));
+            journal.take();
             draw_quad();
+            draw_quad();
+            assert_eq!(journal.take_words(), ["copy Rgba8 from Rgba8", "draw", "draw"]);
             assert_eq!(pixel(0, 0), color);
         }
     });
@@ -67,7 +78,7 @@ fn a_copy_of_a_shared_face_is_renewed_though_no_binding_changes() {
 
 #[test]
 fn a_renderbuffer_is_sampled_as_a_texture_while_its_handle_lives() {
-    sharing(|share| {
+    sharing(&Reference, |share| {
         draw_into(0);
         let name = attach_new(gl::COLOR_ATTACHMENT0, gl::RGB565, 1, 0);
         let image = share(ImageSource::Renderbuffer { name }).unwrap();
@@ -85,7 +96,7 @@ fn a_renderbuffer_is_sampled_as_a_texture_while_its_handle_lives() {
 
 #[test]
 fn a_refusal_says_why() {
-    sharing(|share| {
+    sharing(&Reference, |share| {
         let name = new_empty(D2);
         let refusal = |name, level| share(ImageSource::Texture2D { name, level }).err();
         assert_eq!(refusal(0, 0), Some(ImageError::NoSuchObject));

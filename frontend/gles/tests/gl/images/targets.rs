@@ -112,19 +112,30 @@ fn a_float_output_leaves_an_integer_target_alone() {
 }
 
 #[test]
-fn samples_are_counted_though_no_buffer_is_drawn_to() {
+fn samples_are_counted_though_no_image_takes_the_output() {
     let _client = Client::es3();
-    new_target(gl::RGBA8, 2);
-    glDrawBuffers(1, input(&[gl::NONE]));
     use_fragment(FLAT);
     set_color(GREEN);
-    let query = generate(glGenQueries);
-    glBeginQuery(gl::ANY_SAMPLES_PASSED, query);
-    draw_quad();
-    glEndQuery(gl::ANY_SAMPLES_PASSED);
-    let mut passed = [0u32];
-    glGetQueryObjectuiv(query, gl::QUERY_RESULT, output(&mut passed));
-    assert_eq!((passed, pixel(0, 0)), ([1], CLEAR));
+    for (format, buffer) in
+        [(gl::RGBA8, gl::NONE), (gl::R32UI, gl::NONE), (gl::R32UI, gl::COLOR_ATTACHMENT0)]
+    {
+        new_target(format, 2);
+        glDrawBuffers(1, input(&[buffer]));
+        let query = generate(glGenQueries);
+        glBeginQuery(gl::ANY_SAMPLES_PASSED, query);
+        draw_quad();
+        glEndQuery(gl::ANY_SAMPLES_PASSED);
+        let mut passed = [0u32];
+        glGetQueryObjectuiv(query, gl::QUERY_RESULT, output(&mut passed));
+        let [format, data_type] =
+            [gl::IMPLEMENTATION_COLOR_READ_FORMAT, gl::IMPLEMENTATION_COLOR_READ_TYPE]
+                .map(|name| integer(name) as u32);
+        assert_eq!(
+            (passed, read::<u8>(format, data_type)),
+            ([1], CLEAR),
+            "{format:#x}, {buffer:#x}"
+        );
+    }
 }
 
 #[test]
