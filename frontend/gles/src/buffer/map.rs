@@ -50,7 +50,10 @@ impl Buffer {
         let waits = self.is_written_by_device && !has(gl::MAP_UNSYNCHRONIZED_BIT);
         let bytes = if has(INVALIDATES) {
             let mut bytes = driver.spare(len)?;
-            bytes.fill(0);
+            // Programs map far more than they flush, and only what they flush is uploaded.
+            if !has(gl::MAP_FLUSH_EXPLICIT_BIT) {
+                bytes.fill(0);
+            }
             bytes
         } else if waits || has(gl::MAP_READ_BIT) {
             driver.awaited_bytes(id, offset, len)?
