@@ -1,8 +1,11 @@
 //! Waiting for earlier work, and asking whether it is done.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
 use tilepipe_pipe::{self as pipe, FenceState};
@@ -11,6 +14,9 @@ use crate::{Device, FrameEnd, abi::entry::with_current};
 
 /// A program that looks at one fence more often than this is waiting for it.
 const IDLE_LOOKS: u32 = 8;
+
+/// Between two looks at work that is running.
+const NAP: Duration = Duration::from_micros(50);
 
 /// The work that a device had been given at some moment.
 pub struct Fence {
@@ -46,6 +52,17 @@ impl Fence {
         if !self.is_signaled.load(Relaxed) {
             self.device.finish();
             self.is_signaled.store(true, Relaxed);
+        }
+    }
+
+    /// The same, but work that goes on by itself is left to, so that later work is not waited for.
+    pub(crate) fn wait_for_no_more(&self) {
+        loop {
+            match self.state() {
+                FenceState::Running => std::thread::sleep(NAP),
+                FenceState::Done => return self.is_signaled.store(true, Relaxed),
+                FenceState::Pending => return self.wait(),
+            }
         }
     }
 

@@ -57,7 +57,7 @@ impl Context {
             return Ok(gl::ALREADY_SIGNALED);
         }
         if timeout > 0 {
-            fence.wait();
+            fence.wait_for_no_more();
             return Ok(gl::CONDITION_SATISFIED);
         }
         // A later flush would only cut short passes that came after the fence.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tilepipe_gles::{DeviceOptions, SurfaceFormat};
 use tilepipe_pipe::{
-    Binding, BufferId, Caps, Clear, Context, Draw, Error, Image, Program, ProgramId, Rect, Screen,
-    TextureDesc, TextureId, ir::Vec4,
+    Binding, BufferId, Caps, Clear, Context, Draw, Error, Fence, FenceState, Image, Program,
+    ProgramId, Rect, Screen, TextureDesc, TextureId, ir::Vec4,
 };
 
 use crate::client::Client;
@@ -25,7 +25,7 @@ pub struct Counts {
 }
 
 #[derive(Clone, Default)]
-pub struct Spy(Arc<Mutex<Counts>>);
+pub struct Spy(Arc<Mutex<Counts>>, Arc<Mutex<Vec<FenceState>>>);
 
 impl Spy {
     pub fn client() -> (Self, Client) {
@@ -37,6 +37,11 @@ impl Spy {
     /// The counts since the last call.
     pub fn take(&self) -> Counts {
         std::mem::take(&mut self.0.lock())
+    }
+
+    /// What the next looks at fences find, last first. After those, the work is pending.
+    pub fn fence_states(&self) -> MutexGuard<'_, Vec<FenceState>> {
+        self.1.lock()
     }
 
     fn create(&self) -> Result<(), Error> {
@@ -104,6 +109,9 @@ impl Context for Spy {
     }
     fn flush(&mut self) {}
     fn finish(&mut self) {}
+    fn look_at(&mut self, _: Fence) -> FenceState {
+        self.fence_states().pop().unwrap_or(FenceState::Pending)
+    }
     fn end_frame(&mut self, _: Option<Image>) {
         self.0.lock().frames += 1;
     }

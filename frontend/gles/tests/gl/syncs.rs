@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use tilepipe_gles::{Context, ShareGroup, Version};
+use tilepipe_pipe::{self as pipe, Caps, FenceState, Screen};
 
-use crate::{client::*, journal::Journal};
+use crate::{client::*, journal::Journal, spy::Spy};
 
 fn fence_after_a_clear() -> usize {
     clear_to(RED);
@@ -41,4 +42,32 @@ fn a_sync_belongs_to_its_share_group_until_it_is_deleted() {
     glDeleteSync(sync);
     assert_eq!((glClientWaitSync(sync, 0, 0), glGetError()), (gl::WAIT_FAILED, gl::INVALID_VALUE));
     replace_current(outsider);
+}
+
+/// The spy, which claims all that our own devices can do.
+struct Boastful(Spy);
+
+impl Screen for Boastful {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn caps(&self) -> Caps {
+        Caps::common()
+    }
+
+    fn create_context(&self) -> Result<Box<dyn pipe::Context>, pipe::Error> {
+        self.0.create_context()
+    }
+}
+
+#[test]
+fn a_wait_lets_running_work_end_by_itself_and_finishes_no_later_work() {
+    let spy = Spy::default();
+    let _client = Client::es3_on(&Boastful(spy.clone()));
+    let (first, second) = (fence_after_a_clear(), fence_after_a_clear());
+    *spy.fence_states() = vec![FenceState::Done, FenceState::Running, FenceState::Running];
+    assert_eq!(glClientWaitSync(first, 0, 1), gl::CONDITION_SATISFIED);
+    assert!(spy.fence_states().is_empty());
+    assert_eq!([first, second].map(status), [gl::SIGNALED, gl::UNSIGNALED]);
 }
