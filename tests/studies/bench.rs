@@ -51,7 +51,7 @@ fn calls() -> Vec<Call> {
     });
     let (target, width, height) = (Image::base(TextureId(0)), 64, 48);
     let colors = [Some(target), None, None, None];
-    let format = VertexFormat { component: ComponentType::F32, count: 2, normalized: false };
+    let format = VertexFormat::floats(2);
     let mut calls = vec![
         Call::CreateTexture {
             id: target.texture,
@@ -68,12 +68,14 @@ fn calls() -> Vec<Call> {
         Call::Bind(Binding::Program(ProgramId(0))),
         Call::Bind(Binding::Attribute(
             0,
-            Attribute::Array { buffer: None, offset: 0, stride: 8, format },
+            Attribute::Array { buffer: None, offset: 0, stride: 8, format, divisor: 0 },
         )),
     ];
     let corners = [-1.0, -1.0, 0.5, -1.0, -1.0, 0.5].map(f32::to_le_bytes);
     for shift in [0.2, 0.5, 0.8] {
         let draw = DrawCall {
+            instances: 1,
+            restart: false,
             topology: Topology::Triangles,
             count: 3,
             indices: IndexSource::From(0),

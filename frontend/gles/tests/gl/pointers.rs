@@ -21,8 +21,13 @@ pub fn output<T, U>(values: &mut [T]) -> Out<U> {
 }
 
 pub fn no_output<T>() -> Out<T> {
+    output_at(0)
+}
+
+/// A handle or an offset that is passed as a pointer.
+pub fn output_at<T>(address: usize) -> Out<T> {
     // SAFETY: `Out` is a transparent wrapper of a pointer.
-    unsafe { transmute::<*mut T, Out<T>>(ptr::null_mut()) }
+    unsafe { transmute::<*mut T, Out<T>>(ptr::with_exposed_provenance_mut(address)) }
 }
 
 /// Writes to the start of a mapped buffer.
