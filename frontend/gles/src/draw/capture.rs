@@ -15,13 +15,8 @@ const NO_ROOM: Error = invalid_operation("a transform feedback buffer has no roo
 
 /// The whole primitives of a draw of points, lines or triangles, and their vertices.
 fn extent(draw: &Draw<'_>) -> (u64, usize) {
-    let corners = match draw.topology {
-        Topology::Points => 1,
-        Topology::Lines | Topology::LineStrip | Topology::LineLoop => 2,
-        Topology::Triangles | Topology::TriangleStrip | Topology::TriangleFan => 3,
-    };
     let primitives = draw.primitives(&[]);
-    (primitives, primitives as usize * corners)
+    (primitives, primitives as usize * draw.topology.corners() as usize)
 }
 
 impl Capture {
@@ -29,8 +24,9 @@ impl Capture {
     pub(super) fn admit(&self, topology: Topology, vertices: Vertices) -> Result {
         invalid_operation("transform feedback cannot capture a draw with indices")
             .unless(matches!(vertices, Vertices::From(_)))?;
-        invalid_operation("the mode is not the one that transform feedback began with")
-            .unless(topology == self.topology)
+        // Strips, fans and loops are OpenGL ES 3.2's rule, which programs rely on.
+        invalid_operation("the primitives are not those that transform feedback began with")
+            .unless(topology.corners() == self.topology.corners())
     }
 
     /// Appends a draw's vertices to the buffers, and returns how many primitives they make.

@@ -99,3 +99,14 @@ fn an_active_object_holds_on_to_its_program_and_buffers() {
     glDeleteBuffers(1, input(&[buffer]));
     glDrawArrays(gl::POINTS, 0, 4);
 }
+
+#[test]
+fn a_strip_is_captured_as_separate_triangles() {
+    let _client = Client::es3();
+    use_capturing(&[c"scaled"], gl::INTERLEAVED_ATTRIBS);
+    new_target(0, 7);
+    glBeginTransformFeedback(gl::TRIANGLES);
+    glDrawArrays(gl::TRIANGLE_STRIP, 0, 4);
+    glEndTransformFeedback();
+    assert_eq!(contents::<u32>(BUFFER), [10, 20, 30, 30, 20, 40, 99]);
+}

@@ -106,7 +106,7 @@ impl<'a> Checker<'a> {
         } else if variable.ty.is_unsized() && self.is_es300() {
             bail!(name.location, "an array needs a size or an initialiser");
         } else if let Storage::Output(_) = variable.storage {
-            self.check_output(&variable, name.location)?;
+            variable.location = Some(self.place_output(&variable, name.location)?);
         }
         let runs = variable.storage == Storage::Plain && (value.is_some() || !variable.global);
         let variable = match self.redeclared(name, &variable) {

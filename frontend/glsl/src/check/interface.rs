@@ -49,24 +49,23 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks a new fragment output against the earlier ones.
-    pub(super) fn check_output(&self, new: &Variable, at: Location) -> Result<()> {
-        let targets = |output: &Variable| {
-            let first = u64::from(output.location.unwrap_or(0));
-            first..first + u64::from(output.ty.extent().registers)
-        };
-        let (own, limit) = (targets(new), self.module.limits.draw_buffers);
+    /// The location of a new fragment output. One that names none follows the earlier ones.
+    pub(super) fn place_output(&self, new: &Variable, at: Location) -> Result<u32> {
+        let targets = |first: u64, ty: &Type| first..first + u64::from(ty.extent().registers);
+        let is_output = |variable: &&Variable| matches!(variable.storage, Storage::Output(_));
+        let earlier = (self.module.variables.iter().filter(is_output))
+            .map(|output| (&output.name, targets(output.location.unwrap_or(0).into(), &output.ty)));
+        let next = earlier.clone().map(|(_, taken)| taken.end).max().unwrap_or(0);
+        let own = targets(new.location.map_or(next, u64::from), &new.ty);
+        let limit = self.module.limits.draw_buffers;
         if own.end > limit.into() {
             bail!(at, "`{}` does not fit within the {limit} draw buffers", new.name);
         }
-        let is_output = |variable: &&Variable| matches!(variable.storage, Storage::Output(_));
-        for earlier in self.module.variables.iter().filter(is_output) {
-            if earlier.location.is_none() || new.location.is_none() {
-                bail!(at, "with several outputs, each needs a `layout(location = …)`");
-            } else if targets(earlier).start < own.end && own.start < targets(earlier).end {
-                bail!(at, "`{}` and `{}` share a location", earlier.name, new.name);
+        for (name, taken) in earlier {
+            if taken.start < own.end && own.start < taken.end {
+                bail!(at, "`{name}` and `{}` share a location", new.name);
             }
         }
-        Ok(())
+        Ok(own.start as u32)
     }
 }
