@@ -90,13 +90,7 @@ impl Context {
         let image = self.existing_image(kind, key, region)?;
         invalid_operation("the data is not in the image's format")
             .unless(image.format == format)?;
-        let block = blocks.info().block;
-        let is_whole_blocks =
-            [block.width, block.height].into_iter().enumerate().all(|(axis, side)| {
-                let (start, end) = (region.origin[axis], region.origin[axis] + region.size[axis]);
-                start % side == 0 && (end % side == 0 || end == image.size[axis])
-            });
-        invalid_operation("the region cuts through a block").unless(is_whole_blocks)?;
+        region.check_blocks(&image)?;
         let data = self.unpacked(&mut driver, pointer, layout(blocks, region, bytes)?, 1)?;
         upload(&mut driver, &image, region, data);
         Ok(())

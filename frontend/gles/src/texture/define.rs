@@ -24,6 +24,18 @@ impl Region {
         Ok(Self { origin: checked(origin)?, size: checked(size)? })
     }
 
+    /// Fails if the image is compressed, and an edge of the region lies within a block.
+    pub fn check_blocks(self, image: &TextureImage) -> Result {
+        let Some(block) = image.format.blocks().map(|blocks| blocks.info().block) else {
+            return Ok(());
+        };
+        let is_whole = [block.width, block.height].into_iter().enumerate().all(|(axis, side)| {
+            let (start, end) = (self.origin[axis], self.origin[axis] + self.size[axis]);
+            start % side == 0 && (end % side == 0 || end == image.size[axis])
+        });
+        invalid_operation("the region cuts through a block").unless(is_whole)
+    }
+
     pub fn rect(self) -> Rect {
         Rect { x: self.origin[0], y: self.origin[1], width: self.size[0], height: self.size[1] }
     }

@@ -3,6 +3,7 @@
 mod compressed;
 mod copy;
 mod define;
+mod encode;
 mod enums;
 mod extensions;
 mod format;

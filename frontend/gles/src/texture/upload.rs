@@ -6,6 +6,7 @@ use tilepipe_pipe::TextureKind;
 use super::{
     ClientFormat, TexelFormat,
     define::{Region, check_kind},
+    encode::Encoder,
     object::TextureImage,
     pixel_store::{PixelLayout, Unpacked},
     target_2d,
@@ -15,32 +16,49 @@ use crate::{
     abi::In,
     device::Driver,
     error::{Result, invalid_operation, invalid_value},
+    gl,
     resource::Surface,
 };
 
-fn upload(
-    driver: &mut Driver,
-    (image, region): (&TextureImage, Region),
-    client: ClientFormat,
-    pixels: Option<Unpacked<'_>>,
-) {
-    let pixels = pixels.filter(|pixels| !pixels.bytes.is_empty());
-    let (Some(surface), Some(pixels)) = (&image.surface, pixels) else { return };
-    surface.note_write();
-    let size = [region.size[0] as usize, region.size[1] as usize];
-    for slice in 0..region.size[2] {
-        let rows = &pixels.bytes[slice as usize * pixels.layout.image_stride..];
-        let texels = client.texels(rows, size, pixels.layout.row_stride, image.format);
-        let to = surface.slice(region.origin[2] + slice).image();
-        driver.pipe.write_texture(to, region.rect(), &texels);
-    }
-    pixels.recycle(driver);
-}
-
 impl Context {
+    fn upload(
+        &self,
+        driver: &mut Driver,
+        (image, region): (&TextureImage, Region),
+        client: ClientFormat,
+        pixels: Option<Unpacked<'_>>,
+    ) {
+        let pixels = pixels.filter(|pixels| !pixels.bytes.is_empty());
+        let (Some(surface), Some(pixels)) = (&image.surface, pixels) else { return };
+        surface.note_write();
+        let size = [region.size[0] as usize, region.size[1] as usize];
+        let compression = self.compression(image.format, client);
+        for slice in 0..region.size[2] {
+            let rows = &pixels.bytes[slice as usize * pixels.layout.image_stride..];
+            let texels = |format| client.texels(rows, size, pixels.layout.row_stride, format);
+            let texels = match compression {
+                Some((plain, encoder)) => encoder.encode(plain.stored, &texels(plain), size).into(),
+                None => texels(image.format),
+            };
+            let to = surface.slice(region.origin[2] + slice).image();
+            driver.pipe.write_texture(to, region.rect(), &texels);
+        }
+        pixels.recycle(driver);
+    }
+
+    /// If these pixels can be compressed into the format: their own format, and what does it.
+    fn compression(&self, to: TexelFormat, pixels: ClientFormat) -> Option<(TexelFormat, Encoder)> {
+        let encoder = Encoder::of(to).filter(|_| matches!(pixels.base, gl::RGB | gl::RGBA))?;
+        Some((self.unsized_format(pixels)?, encoder))
+    }
+
     /// What an image holds that `glTexImage*` defines.
     fn image_format(&self, name: u32, pixels: ClientFormat) -> Result<TexelFormat> {
+        let compressed = self.compressed_format(name).filter(|&to| Encoder::of(to).is_some());
         let format = match self.sized_format(name) {
+            None if compressed.is_some() => {
+                compressed.filter(|&to| self.compression(to, pixels).is_some())
+            }
             Some(sized) if self.is_es3() => Some(sized).filter(|sized| sized.takes(pixels)),
             // OpenGL ES 2.0 keeps all the bits that it is given.
             Some(sized) => self.unsized_format(pixels).filter(|_| sized.takes(pixels)),
@@ -89,7 +107,7 @@ impl Context {
         {
             (0..region.size[2]).for_each(|slice| driver.pipe.invalidate(kept.slice(slice).image()));
         }
-        upload(&mut driver, (&image, region), client, pixels);
+        self.upload(&mut driver, (&image, region), client, pixels);
         Ok(())
     }
 
@@ -106,12 +124,14 @@ impl Context {
         let mut driver = self.device.lock()?;
         let image = self.existing_image(kind, key, region)?;
         let is_any_type = !image.format.is_sized && self.unsized_format(client).is_some();
+        let is_taken = image.format.takes(client) || is_any_type && format == image.format.base();
         invalid_operation("the pixels are not in the image's format")
-            .unless(image.format.takes(client) || is_any_type && format == image.format.base())?;
+            .unless(is_taken || self.compression(image.format, client).is_some())?;
+        region.check_blocks(&image)?;
         let layout = self.unpack_layout(kind, region, client)?;
         let pixels = self.unpacked(&mut driver, pointer, layout, client.element_bytes)?;
         self.resolve_for_use(&mut driver, &image.surface);
-        upload(&mut driver, (&image, region), client, pixels);
+        self.upload(&mut driver, (&image, region), client, pixels);
         Ok(())
     }
 

@@ -144,3 +144,27 @@ fn a_copy_needs_the_framebuffers_bits_and_kind_of_numbers() {
     copy(gl::RGB16I);
     assert_eq!(evaluate("isampler2D", "texture(image, uv)"), [-1.0, 2.0, 3.0, 1.0]);
 }
+
+#[test]
+fn plain_pixels_are_compressed_into_s3tc_alone() {
+    let _client = Client::es3();
+    new_empty(D2);
+    set(D2, gl::TEXTURE_MAX_LEVEL, 0);
+    let (clear_red, green) = ([[255u8, 0, 0, 0]; 24], [[0u8, 255, 0, 255]; 8]);
+    let define = |format: u32| {
+        glTexImage2D(D2, 0, format as i32, 6, 4, 0, gl::RGBA, gl::UNSIGNED_BYTE, input(&clear_red))
+    };
+    let change = |x| glTexSubImage2D(D2, 0, x, 0, 2, 4, gl::RGBA, gl::UNSIGNED_BYTE, input(&green));
+    let texel = |x| bytes(evaluate("sampler2D", &format!("texelFetch(image, ivec2({x}, 3), 0)")));
+    fails!(INVALID_VALUE: define(gl::COMPRESSED_RGB8_ETC2));
+    for (format, first) in [
+        (gl::COMPRESSED_RGB_S3TC_DXT1_EXT, RED),
+        (gl::COMPRESSED_RGBA_S3TC_DXT1_EXT, [0; 4]),
+        (gl::COMPRESSED_RGBA_S3TC_DXT3_EXT, clear_red[0]),
+    ] {
+        define(format);
+        fails!(INVALID_OPERATION: change(2));
+        change(4);
+        assert_eq!([3, 5].map(texel), [first, GREEN]);
+    }
+}
