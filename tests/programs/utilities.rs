@@ -1,6 +1,7 @@
-//! Mesa's demonstration and information programs.
+//! Mesa's and GTK's demonstration and information programs.
 
 use crate::desk::Desk;
+use crate::picture::Picture;
 
 #[test]
 #[ignore = "needs the Debian packages mesa-utils and xvfb"]
@@ -23,4 +24,18 @@ fn es2gears_turns_in_a_window() {
     });
     assert!(early.colors() > 20 && late.colors() > 20, "the window is blank");
     assert!(early.difference(&late) > 1.0, "the gears stand still");
+}
+
+#[test]
+#[ignore = "needs the Debian packages gtk-4-examples and xvfb"]
+fn gtks_fishbowl_draws_its_window() {
+    let desk = Desk::new();
+    let run = "run --device check --frames 5 --stop --dump-frames . -- gtk4-demo --run=fishbowl";
+    let offline = "timeout 120 unshare -rn env GDK_DEBUG=gl-egl,gl-gles GSK_RENDERER=gl".split(' ');
+    desk.run(
+        &offline.chain([env!("CARGO_BIN_EXE_tilepipe")]).chain(run.split(' ')).collect::<Vec<_>>(),
+    );
+    let picture = Picture::open(&desk.folder().join("5.png"));
+    let light = picture.0.iter().filter(|pixel| pixel[0] > 200).count();
+    assert!(picture.colors() > 50 && 2 * light > picture.0.len(), "the window is blank");
 }
