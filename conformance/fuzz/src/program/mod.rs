@@ -80,8 +80,12 @@ pub struct Sources {
 impl Sources {
     pub(crate) fn new(plan: Plan, rewritten: bool) -> Self {
         let interface = Interface::new(plan);
-        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment]
-            .map(|stage| Writer::new(plan, stage, interface.clone(), rewritten).shader());
+        let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| {
+            let writer = |rewritten| Writer::new(plan, stage, interface.clone(), rewritten);
+            let plain = writer(false).shader();
+            let keeps_loops = plain.contains("discard;");
+            if rewritten { Writer { keeps_loops, ..writer(true) }.shader() } else { plain }
+        });
         Self { vertex, fragment }
     }
 }
@@ -98,6 +102,8 @@ struct Function {
 struct Writer {
     dice: Dice,
     spelling: Option<Dice>,
+    /// A discarded fragment leaves some forms of loop and not others, which a derivative would show.
+    keeps_loops: bool,
     stage: Stage,
     temper: Temper,
     language: Language,
@@ -123,6 +129,7 @@ impl Writer {
         Self {
             dice: Dice::new(seed, &format!("{stage:?}")),
             spelling: rewritten.then(|| Dice::new(seed, "spelling")),
+            keeps_loops: false,
             stage,
             temper,
             language,

@@ -166,11 +166,11 @@ impl Writer {
         let body = self.block();
         self.loops -= 1;
         self.variables.pop();
-        if self.respell(3) {
+        if !self.keeps_loops && self.respell(3) {
             self.line(format_args!(
                 "for (int {counter} = 0; ; {counter} += 1) {{ if (!({test})) break;"
             ));
-        } else if self.respell(2) {
+        } else if !self.keeps_loops && self.respell(2) {
             self.line(format_args!("int {counter} = -1; while (++{counter}, {test}) {{"));
         } else {
             self.line(format_args!("for (int {counter} = 0; {test}; {counter}++) {{"));

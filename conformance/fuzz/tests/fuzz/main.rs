@@ -41,6 +41,15 @@ fn all_executors_agree() {
 }
 
 #[test]
+fn a_derivative_after_a_discard_in_a_loop_survives_the_rewriting() {
+    let case = Case::new(53373).in_language(Language::Es300);
+    assert!(
+        ["discard;", "dFdx", "for ("].iter().all(|word| case.sources().fragment.contains(word))
+    );
+    case.run(&backends(), None).unwrap_or_else(|finding| panic!("{finding}"));
+}
+
+#[test]
 #[ignore = "needs the Debian packages libegl1 and libgl1-mesa-dri"]
 fn llvmpipe_draws_the_same() {
     let seeds = (0..).filter(|&seed| Case::new(seed).is_well_conditioned());
