@@ -78,8 +78,10 @@ fn open_session(folder: Option<RunFolder>) -> anyhow::Result<Session> {
             say(format_args!("tilepipe: warning: {name} has no effect; did you mean {meant}?"));
         }
     }
-    let name = env::args_os().next().map(PathBuf::from).unwrap_or_default();
-    let name = name.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    // A program that sets its title leaves all its options in its first argument.
+    let title = env::args_os().next().unwrap_or_default().to_string_lossy().into_owned();
+    let path = PathBuf::from(title.split(" --").next().unwrap_or_default());
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
     let directory =
         env::var_os(DIRECTORY_VARIABLE).map_or_else(env::current_dir, |path| Ok(path.into()))?;

@@ -37,11 +37,12 @@ fn both_versions_of_webgl_look_as_on_llvmpipe() {
 #[test]
 #[ignore = "needs the Debian packages chromium, libjs-three and xvfb"]
 fn ten_frames_are_captured_replayed_and_reported() {
-    let run = "run --device check --frames 15..25 --capture page.tpc --stats live.json --";
+    let run = "run --device check --frames 15..25 --capture page.tpc --stats live.json --report live.html --";
     let desk = browse(&[&[TILEPIPE], &run.split(' ').collect::<Vec<_>>()[..]].concat(), "webgl2");
     desk.run(&[TILEPIPE, "replay", "page.tpc", "--stats", "again.json", "--report", "page.html"]);
     let read = |name| fs::read_to_string(desk.folder().join(name)).unwrap();
     assert!(read("live.json") == read("again.json"));
+    assert!(!read("live.html").contains("--type=gpu"), "the run is named by its program alone");
     let stats: serde_json::Value = serde_json::from_str(&read("again.json")).unwrap();
     assert_eq!(stats["frames"].as_array().unwrap().len(), 10);
     assert!(
