@@ -1,7 +1,7 @@
-// Draws forty frames of a scene with shadows and instances, then closes the window. The address
+// Draws sixty frames of a scene with shadows and instances, then closes the window. The address
 // names the context, as in `page.html#webgl2`.
 
-const FRAMES = 40;
+const FRAMES = 60;
 
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const context = /** @type {WebGLRenderingContext} */ (canvas.getContext(location.hash.slice(1)));
