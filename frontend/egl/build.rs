@@ -1,10 +1,11 @@
 //! Generates the enumerants and entry points of EGL and our extensions.
 
 #[path = "../gles/build/generate.rs"]
+#[allow(dead_code)]
 mod generate;
 
 use generate::Dialect;
-use gl_generator::{Api, Fallbacks, Profile, Registry};
+use gl_generator::{Api, Cmd, Fallbacks, Profile, Registry};
 
 /// The extensions of the library, apart from its platforms.
 const CLIENT: &[&str] = &[
@@ -63,6 +64,7 @@ fn main() {
         format!("pub const {name}_EXTENSIONS: &CStr = c{:?};\n", list.join(" "))
     });
     generate::write("enums.rs", &(generate::enums(&registry, "i32") + &strings.concat()));
-    let dialect = Dialect { prefix: "egl", parameter, result, restricted: Vec::new() };
+    let (enter, is_exported) = (&|_: &Cmd| "enter(".into(), &|_: &Cmd| true);
+    let dialect = Dialect { prefix: "egl", parameter, result, enter, is_exported };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));
 }

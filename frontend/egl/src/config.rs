@@ -83,7 +83,8 @@ impl Config {
             egl::SAMPLES if samples > 1 => samples.into(),
             egl::COLOR_BUFFER_TYPE => egl::RGB_BUFFER,
             egl::CONFORMANT | egl::RENDERABLE_TYPE => {
-                egl::OPENGL_ES2_BIT | if traits.has_es3() { egl::OPENGL_ES3_BIT } else { 0 }
+                egl::OPENGL_ES2_BIT
+                    | if traits.has_es3() { egl::OPENGL_ES3_BIT | egl::OPENGL_BIT } else { 0 }
             }
             egl::SURFACE_TYPE => {
                 let window = traits.visual.map_or(0, |_| egl::WINDOW_BIT);

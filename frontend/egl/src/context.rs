@@ -58,6 +58,10 @@ impl Thread {
             other => objects.context(other)?.shared.clone(),
         };
         let (version, major_version, debug) = match read_attributes(attributes)? {
+            ([major @ 1, 0..=5] | [major @ 2, 0..=1], debug) if self.api == egl::OPENGL_API => {
+                (Version::Gl21, major, debug)
+            }
+            _ if self.api == egl::OPENGL_API => return Err(Error::BadMatch),
             ([major @ 2, 0], debug) => (Version::Es2, major, debug),
             ([major @ 3, 0], debug) => (Version::Es3, major, debug),
             _ => return Err(Error::BadMatch),

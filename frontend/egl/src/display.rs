@@ -168,7 +168,7 @@ impl Thread {
         let text = match name {
             egl::VENDOR => c"tilepipe".as_ptr(),
             egl::VERSION => VERSION.as_ptr().cast(),
-            egl::CLIENT_APIS => c"OpenGL_ES".as_ptr(),
+            egl::CLIENT_APIS => c"OpenGL OpenGL_ES".as_ptr(),
             egl::EXTENSIONS if traits.has_es3() => egl::ES3_EXTENSIONS.as_ptr(),
             egl::EXTENSIONS => egl::ES2_EXTENSIONS.as_ptr(),
             _ => return Err(Error::BadParameter),

@@ -34,13 +34,15 @@ impl Current {
 /// A thread's EGL state. Each EGL command is one of its methods.
 pub(crate) struct Thread {
     pub error: i32,
+    /// What `eglBindAPI` chose.
+    pub api: i32,
     pub current: Option<Current>,
 }
 
 thread_local! {
     /// Never dropped: programs call EGL from exit handlers, after thread-local destructors.
     static THREAD: RefCell<ManuallyDrop<Thread>> =
-        const { RefCell::new(ManuallyDrop::new(Thread { error: egl::SUCCESS, current: None })) };
+        const { RefCell::new(ManuallyDrop::new(Thread { error: egl::SUCCESS, api: egl::OPENGL_ES_API, current: None })) };
 }
 
 /// Calls `action` on this thread's state, unless the thread is in the middle of a command.
@@ -142,11 +144,13 @@ impl Thread {
     }
 
     pub fn bind_api(&mut self, api: i32) -> Result {
-        Error::BadParameter.unless(api == egl::OPENGL_ES_API)
+        Error::BadParameter.unless(matches!(api, egl::OPENGL_ES_API | egl::OPENGL_API))?;
+        self.api = api;
+        Ok(())
     }
 
     pub fn query_api(&mut self) -> Result<i32> {
-        Ok(egl::OPENGL_ES_API)
+        Ok(self.api)
     }
 
     pub fn get_current_display(&mut self) -> Result<usize> {

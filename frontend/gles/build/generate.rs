@@ -9,15 +9,17 @@ use std::{env, fs, path::Path};
 use gl_generator::{Binding, Cmd, Registry};
 
 /// What differs between the two APIs.
-pub struct Dialect {
+pub struct Dialect<'a> {
     /// `gl` or `egl`.
     pub prefix: &'static str,
     /// The Rust type of a parameter, given the registry's name for a type that is no pointer.
     pub parameter: fn(&str) -> &'static str,
     /// The Rust type of a result, and its value after an error.
     pub result: fn(&str) -> (&'static str, &'static str),
-    /// The commands, without prefix, that run through `enter_restricted` in place of `enter`.
-    pub restricted: Vec<String>,
+    /// How a command's call begins: a function's name and bracket, and any first arguments.
+    pub enter: &'a dyn Fn(&Cmd) -> String,
+    /// Whether the library exports a command, besides giving its address on request.
+    pub is_exported: &'a dyn Fn(&Cmd) -> bool,
 }
 
 /// Writes a generated file.
@@ -32,13 +34,15 @@ pub fn enums(registry: &Registry, ty: &str) -> String {
     plain.map(|item| format!("pub const {}: {ty} = {};\n", item.ident, item.value)).collect()
 }
 
-impl Dialect {
+impl Dialect<'_> {
     /// The C functions, `address_of`, and the macro `export_<prefix>_symbols`.
     pub fn entry_points(&self, registry: &Registry) -> String {
         let each = |text: &dyn Fn(&Cmd) -> String| registry.cmds.iter().map(text).collect();
         let functions: String = each(&|command| self.function(command));
         let arms: String = each(&|command| self.lookup_arm(registry, command));
-        let exports: String = each(&|command| self.export(command));
+        let exports: String = each(&|command| {
+            if (self.is_exported)(command) { self.export(command) } else { String::new() }
+        });
         let prefix = self.prefix;
         format!(
             "{functions}
@@ -84,14 +88,13 @@ impl Dialect {
             "types::GLboolean" => format!("{name} != 0"),
             _ => name,
         });
-        let is_restricted = self.restricted.contains(&command.proto.ident);
-        let enter = if is_restricted { "enter_restricted" } else { "enter" };
+        let enter = (self.enter)(command);
         format!(
-            "#[inline(never)] pub {} {{ {enter}({:?}, {}, |this| this.{}({arguments})) }}\n",
+            "#[inline(never)] pub {} {{ {enter}{:?}, {}, |this| this.{}({arguments})) }}\n",
             self.signature(command),
             self.symbol(command),
             (self.result)(last_segment(&command.proto.ty)).1,
-            snake_case(without_vendor(&command.proto.ident)),
+            method(command),
         )
     }
 
@@ -101,6 +104,18 @@ impl Dialect {
         let taken = registry.cmds.iter().any(|other| other.proto.ident == core);
         let alias = if taken { String::new() } else { format!("| \"{}{core}\"", self.prefix) };
         format!("{symbol:?} {alias} => {symbol} as *const c_void,\n")
+    }
+
+    pub fn unwritten(&self, command: &Cmd) -> String {
+        let parameters = list(command, |_, binding| match &*binding.ty {
+            "types::GLboolean" => "_: bool".into(),
+            ty => format!("_: {}", self.rust_type(ty)),
+        });
+        let result = (self.result)(last_segment(&command.proto.ty)).0;
+        let name = method(command);
+        format!(
+            "fn {name}(&mut self, {parameters}) -> Result<{result}> {{ Err(unwritten({name:?})) }}\n"
+        )
     }
 
     fn export(&self, command: &Cmd) -> String {
@@ -124,19 +139,26 @@ fn last_segment(path: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path)
 }
 
-pub fn without_vendor(name: &str) -> &str {
+/// The method that serves a command, and all its other spellings.
+pub fn method(command: &Cmd) -> String {
+    let name = &command.proto.ident;
+    let is_renamed = name.ends_with("ARB");
+    snake_case(without_vendor(command.alias.as_ref().filter(|_| is_renamed).unwrap_or(name)))
+}
+
+fn without_vendor(name: &str) -> &str {
     // It resolves by itself, which its namesake in OpenGL ES 3.0 does not.
     if name == "RenderbufferStorageMultisampleEXT" {
         return name;
     }
-    ["OES", "EXT", "KHR", "NV", "ANGLE"]
+    ["ARB", "OES", "EXT", "KHR", "NV", "ANGLE"]
         .iter()
         .find_map(|vendor| name.strip_suffix(vendor))
         .unwrap_or(name)
 }
 
 fn snake_case(name: &str) -> String {
-    let name = name.replace("2D", "_2d").replace("3D", "_3d");
+    let name = name.replace("1D", "_1d").replace("2D", "_2d").replace("3D", "_3d");
     let mut snake = String::new();
     let mut in_word = false;
     for letter in name.chars() {

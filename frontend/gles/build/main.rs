@@ -1,9 +1,12 @@
-//! Generates the enumerants and entry points of OpenGL ES 3.0 and our extensions.
+//! Generates the enumerants and entry points of OpenGL ES 3.0, OpenGL 2.1 and our extensions.
 
+mod desktop;
 mod generate;
 mod images;
 
-use generate::{Dialect, without_vendor};
+use std::collections::{BTreeMap, BTreeSet};
+
+use generate::{Dialect, method};
 use gl_generator::{Api, Cmd, Fallbacks, Profile, Registry};
 
 /// `GL_EXTENSIONS` but for `images.rs`'s, on a driver that has all that `src/extensions.rs` asks.
@@ -29,14 +32,18 @@ const BORROWED: &[&str] = &["GL_NV_non_square_matrices"];
 
 fn parameter(name: &str) -> &'static str {
     match name {
-        "GLenum" | "GLuint" | "GLbitfield" => "u32",
+        "GLenum" | "GLuint" | "GLbitfield" | "GLhandleARB" => "u32",
         "GLint" | "GLsizei" => "i32",
-        "GLfloat" => "f32",
+        "GLfloat" | "GLclampf" => "f32",
+        "GLdouble" | "GLclampd" => "f64",
+        "GLbyte" => "i8",
+        "GLshort" => "i16",
+        "GLushort" => "u16",
         "GLint64" => "i64",
         "GLuint64" => "u64",
         "GLsync" | "GLeglImageOES" => "usize",
-        "GLintptr" | "GLsizeiptr" => "isize",
-        "GLboolean" | "GLchar" | "GLvoid" | "c_void" => "u8",
+        "GLintptr" | "GLsizeiptr" | "GLintptrARB" | "GLsizeiptrARB" => "isize",
+        "GLboolean" | "GLubyte" | "GLchar" | "GLcharARB" | "GLvoid" | "c_void" => "u8",
         "GLDEBUGPROC" | "GLDEBUGPROCKHR" => "Option<DebugCallback>",
         other => panic!("no Rust type for a parameter of type {other}"),
     }
@@ -46,20 +53,13 @@ fn result(name: &str) -> (&'static str, &'static str) {
     match name {
         "()" => ("()", "()"),
         "GLboolean" => ("bool", "false"),
-        "GLenum" | "GLuint" => ("u32", "0"),
+        "GLenum" | "GLuint" | "GLhandleARB" => ("u32", "0"),
         "GLint" => ("i32", "-1"),
         "GLsync" => ("usize", "0"),
         // These two are only ever returned behind a pointer.
         "GLubyte" | "c_void" => ("usize", "0"),
         other => panic!("no Rust type for a result of type {other}"),
     }
-}
-
-/// The commands that neither OpenGL ES 2.0 has, nor an extension of it with a vendor's suffix.
-fn only_in_es3(es3: &Registry, es2: &Registry) -> Vec<String> {
-    let in_es2 = |name: &str| es2.cmds.iter().any(|old| without_vendor(&old.proto.ident) == name);
-    let names = es3.cmds.iter().map(|command| command.proto.ident.clone());
-    names.filter(|name| !in_es2(without_vendor(name))).collect()
 }
 
 /// `glTexImage3D` calls its internal format a `GLint`, and `glTexImage3DOES` a `GLenum`.
@@ -90,9 +90,45 @@ fn main() {
     let late = late_command(&registry);
     es2.cmds.insert(late.clone());
     registry.cmds.insert(late);
-    let string = format!("pub const EXTENSION_NAMES: &[&str] = &{advertised:?};\n");
-    generate::write("enums.rs", &(generate::enums(&registry, "u32") + &string));
-    let restricted = only_in_es3(&registry, &es2);
-    let dialect = Dialect { prefix: "gl", parameter, result, restricted };
-    generate::write("entry_points.rs", &dialect.entry_points(&registry));
+    let mut desktop_names = [desktop::PROMOTED, desktop::ADDED].concat();
+    desktop_names.sort_unstable();
+    let desktop =
+        Registry::new(Api::Gl, (2, 1), Profile::Compatibility, Fallbacks::None, &desktop_names);
+
+    let methods = |registry: &Registry| registry.cmds.iter().map(method).collect::<BTreeSet<_>>();
+    let apis = [("ES2", methods(&es2)), ("ES3", methods(&registry)), ("GL", methods(&desktop))];
+    let exported = names(&registry);
+    merge(&mut registry, desktop);
+    let lists = format!(
+        "pub const EXTENSION_NAMES: &[&str] = &{advertised:?};
+        pub const DESKTOP_EXTENSION_NAMES: &[&str] = &{desktop_names:?};"
+    );
+    generate::write("enums.rs", &(generate::enums(&registry, "u32") + &lists));
+
+    // A context that has a command answers to all its spellings.
+    let enter = &|command: &Cmd| {
+        let having = apis.iter().filter(|(_, methods)| methods.contains(&method(command)));
+        let having: Vec<_> = having.map(|(api, _)| format!("Apis::{api}")).collect();
+        format!("enter({}, ", having.join(" | "))
+    };
+    let is_exported = &|command: &Cmd| exported.contains(&command.proto.ident);
+    let dialect = Dialect { prefix: "gl", parameter, result, enter, is_exported };
+    let by_method: BTreeMap<_, _> = registry.cmds.iter().map(|it| (method(it), it)).collect();
+    let unwritten: String = by_method.values().map(|it| dialect.unwritten(it)).collect();
+    let unwritten = format!(
+        "#[allow(dead_code, clippy::wrong_self_convention)] trait Unwritten {{ {unwritten} }} impl Unwritten for Context {{}}"
+    );
+    generate::write("entry_points.rs", &(dialect.entry_points(&registry) + &unwritten));
+}
+
+fn names(registry: &Registry) -> BTreeSet<String> {
+    registry.cmds.iter().map(|command| command.proto.ident.clone()).collect()
+}
+
+/// Adds the commands and enumerants whose names are new.
+fn merge(registry: &mut Registry, other: Registry) {
+    let commands = names(registry);
+    let enums: BTreeSet<_> = registry.enums.iter().map(|item| item.ident.clone()).collect();
+    registry.cmds.extend(other.cmds.into_iter().filter(|it| !commands.contains(&it.proto.ident)));
+    registry.enums.extend(other.enums.into_iter().filter(|it| !enums.contains(&it.ident)));
 }

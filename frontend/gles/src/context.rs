@@ -9,13 +9,20 @@ use parking_lot::Mutex;
 
 use crate::{
     Device, Drawable, Error, Fence, Version,
+    attribute_stack::AttributeStacks,
     buffer::{Buffer, BufferBindings},
     debug::DebugOutput,
     draw::{Dirty, Validated},
     error::{Result, invalid_operation},
+    evaluator::Evaluators,
+    fixed::FixedFunction,
     framebuffer::{Framebuffers, Renderbuffer},
     gl,
+    immediate::Immediate,
+    list::{DisplayLists, ListState},
     names::{Names, Shared},
+    pixel::PixelPath,
+    primitive::PrimitiveState,
     program::{CurrentProgram, Language, ShaderObjects},
     query_object::Queries,
     state::State,
@@ -24,7 +31,8 @@ use crate::{
     vertex_array::VertexArrays,
 };
 
-/// What contexts share: buffers, textures, samplers, renderbuffers, shaders, programs and syncs.
+/// What contexts share: buffers, textures, samplers, renderbuffers, shaders, programs, display
+/// lists and syncs.
 #[derive(Default)]
 pub struct ShareGroup {
     pub(crate) buffers: Mutex<Names<Shared<Buffer>>>,
@@ -32,10 +40,11 @@ pub struct ShareGroup {
     pub(crate) samplers: Mutex<Names<Shared<SamplerObject>>>,
     pub(crate) renderbuffers: Mutex<Names<Shared<Renderbuffer>>>,
     pub(crate) programs: Mutex<ShaderObjects>,
+    pub(crate) lists: Mutex<DisplayLists>,
     pub(crate) syncs: Mutex<Names<Arc<Fence>>>,
 }
 
-/// An OpenGL ES context. It takes commands once [`replace_current`](crate::replace_current)
+/// An OpenGL or OpenGL ES context. It takes commands once [`replace_current`](crate::replace_current)
 /// has given it to a thread.
 pub struct Context {
     pub(crate) id: u64,
@@ -52,6 +61,13 @@ pub struct Context {
     pub(crate) feedback: TransformFeedbacks,
     pub(crate) queries: Queries,
     pub(crate) language: Language,
+    pub(crate) stacks: AttributeStacks,
+    pub(crate) evaluators: Evaluators,
+    pub(crate) fixed: FixedFunction,
+    pub(crate) immediate: Immediate,
+    pub(crate) lists: ListState,
+    pub(crate) pixel_path: PixelPath,
+    pub(crate) primitives: PrimitiveState,
     pub(crate) debug: DebugOutput,
     pub(crate) dirty: Dirty,
     pub(crate) validated: Validated,
@@ -78,6 +94,13 @@ impl Context {
             feedback: TransformFeedbacks::default(),
             queries: Queries::default(),
             language: Language::default(),
+            stacks: AttributeStacks::default(),
+            evaluators: Evaluators::default(),
+            fixed: FixedFunction::default(),
+            immediate: Immediate::default(),
+            lists: ListState::default(),
+            pixel_path: PixelPath::default(),
+            primitives: PrimitiveState::default(),
             debug: DebugOutput::new(debug),
             dirty: Dirty::all(),
             validated: Validated::default(),
@@ -86,23 +109,30 @@ impl Context {
         })
     }
 
-    /// The same for any version up to [`Device::highest_version`].
+    /// The same for any version that the driver [backs](Version::is_backed).
     pub fn with_version(
         device: &Arc<Device>,
         shared: &Arc<ShareGroup>,
         debug: bool,
         version: Version,
     ) -> Result<Box<Self>> {
-        invalid_operation("the driver cannot back that version of OpenGL ES")
-            .unless(version <= device.highest_version())?;
+        invalid_operation("the driver cannot back that version")
+            .unless(version.is_backed(&device.caps))?;
         let mut context = Self::new(device, shared, debug);
         context.version = version;
         Ok(context)
     }
 
+    /// Whether it has the objects and enumerants of OpenGL ES 3.0, most of which OpenGL 2.1 and its
+    /// extensions have too.
     #[inline]
-    pub(crate) fn is_es3(&self) -> bool {
+    pub(crate) fn has_es3(&self) -> bool {
         self.version >= Version::Es3
+    }
+
+    #[inline]
+    pub(crate) fn is_desktop(&self) -> bool {
+        self.version == Version::Gl21
     }
 
     /// Sets what framebuffer 0 draws into and reads from. The first drawable sets the viewport.

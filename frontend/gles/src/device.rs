@@ -44,7 +44,7 @@ pub struct Device {
     pub(crate) caps: Caps,
     pub(crate) renderer: CString,
     /// By version.
-    pub(crate) extensions: [Extensions; 2],
+    pub(crate) extensions: [Extensions; Version::ALL.len()],
     pub(crate) options: DeviceOptions,
     pub(crate) shared_images: SharedImages,
     /// The id of the next program that links. Taken before any other lock, and held while linking.
@@ -78,7 +78,7 @@ impl Device {
             driver: Mutex::new(Some(driver)),
             caps,
             renderer: CString::new(format!("tilepipe {}", screen.name())).unwrap_or_default(),
-            extensions: [Version::Es2, Version::Es3].map(|it| Extensions::offered(&caps, it)),
+            extensions: Version::ALL.map(|it| Extensions::offered(&caps, it)),
             options,
             shared_images: SharedImages::default(),
             next_program: Mutex::new(ProgramId(0)),

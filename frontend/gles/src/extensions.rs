@@ -24,7 +24,11 @@ pub(crate) struct Extensions {
 
 impl Extensions {
     pub fn offered(caps: &Caps, version: Version) -> Self {
-        let all = gl::EXTENSION_NAMES.iter().copied();
+        let all = match version {
+            Version::Es2 | Version::Es3 => gl::EXTENSION_NAMES,
+            Version::Gl21 => gl::DESKTOP_EXTENSION_NAMES,
+        };
+        let all = all.iter().copied();
         let names: Vec<_> = all.filter(|name| is_backed(name, caps, version)).collect();
         let terminated = |text: &str| CString::new(text).unwrap_or_default();
         Self {

@@ -24,10 +24,10 @@ impl Context {
             gl::BUFFER => self.shared.buffers.lock().label(name).map(action),
             gl::TEXTURE => self.shared.textures.lock().label(name).map(action),
             gl::RENDERBUFFER => self.shared.renderbuffers.lock().label(name).map(action),
-            gl::SAMPLER if self.is_es3() => self.shared.samplers.lock().label(name).map(action),
+            gl::SAMPLER if self.has_es3() => self.shared.samplers.lock().label(name).map(action),
             gl::FRAMEBUFFER => self.framebuffers.objects.label(name).map(action),
             gl::VERTEX_ARRAY => self.arrays.objects.label(name).map(action),
-            gl::TRANSFORM_FEEDBACK if self.is_es3() => self.feedback.label(name).map(action),
+            gl::TRANSFORM_FEEDBACK if self.has_es3() => self.feedback.label(name).map(action),
             gl::QUERY if self.has_queries() => self.queries.objects.label(name).map(action),
             gl::SHADER | gl::PROGRAM => {
                 self.shared.programs.lock().label(name, kind == gl::PROGRAM).map(action)

@@ -1,4 +1,4 @@
-//! The OpenGL ES state tracker: GL objects, errors and dirty bits, on top of any `pipe` driver.
+//! The OpenGL and OpenGL ES state tracker: GL objects, errors and dirty bits, on top of any `pipe` driver.
 //!
 //! Each GL command is a method of [`Context`], which a generated C function calls on the thread's
 //! current context. `tilepipe-egl` makes contexts current for unmodified programs; a Rust program
@@ -20,6 +20,7 @@
 
 #[doc(hidden)]
 pub mod abi;
+mod attribute_stack;
 mod buffer;
 mod context;
 mod debug;
@@ -29,13 +30,19 @@ mod device;
 mod draw;
 mod drawable;
 mod error;
+mod evaluator;
 mod extensions;
 mod fence;
+mod fixed;
 mod framebuffer;
 mod frames;
+mod immediate;
 mod labels;
+mod list;
 mod names;
 mod offscreen;
+mod pixel;
+mod primitive;
 mod program;
 mod query;
 mod query_object;

@@ -90,7 +90,7 @@ extern "C" fn get_platform_display(platform: i32, native: Out<u8>, attributes: I
 }
 
 extern "C" fn supports_api(api: i32) -> u32 {
-    (api == egl::OPENGL_ES_API).into()
+    matches!(api, egl::OPENGL_ES_API | egl::OPENGL_API).into()
 }
 
 extern "C" fn vendor_string(name: i32) -> *const c_char {

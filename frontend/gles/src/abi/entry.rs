@@ -13,6 +13,7 @@ use super::{DebugCallback, In, Out};
 use crate::{
     Context,
     error::{Result, invalid_operation, out_of_memory},
+    version::Apis,
 };
 
 thread_local! {
@@ -44,9 +45,10 @@ pub fn get_proc_address(name: &str) -> *const c_void {
 
 /// Stands in for every function of other GL versions, where a loader needs an address for each.
 pub extern "C" fn unsupported() -> usize {
-    const WHY: &str = "it is not part of OpenGL ES 3.0 or of an extension that tilepipe offers";
+    const WHY: &str =
+        "it is not part of OpenGL 2.1, OpenGL ES 3.0 or an extension that tilepipe offers";
     static WARNING: Once = Once::new();
-    enter("a GL function", 0, |_| -> Result<usize> {
+    enter(Apis::all(), "a GL function", 0, |_| -> Result<usize> {
         WARNING.call_once(|| crate::error::warn(format_args!("a GL call was refused: {WHY}")));
         Err(invalid_operation(WHY))
     })
@@ -71,10 +73,19 @@ impl<T> Outcome<T> for Result<T> {
 
 /// Runs one command. An error or a panic is recorded in the context, and gives `failure`.
 #[inline]
-fn enter<T, O: Outcome<T>>(name: &str, failure: T, command: impl FnOnce(&mut Context) -> O) -> T {
+fn enter<T, O: Outcome<T>>(
+    apis: Apis,
+    name: &str,
+    failure: T,
+    command: impl FnOnce(&mut Context) -> O,
+) -> T {
+    let command = |context: &mut Context| -> Result<T> {
+        context.version.admit(apis)?;
+        command(context).into_result()
+    };
     let value = with_current(|context| {
         tilepipe_guest::enter(|| {
-            panic::catch_unwind(AssertUnwindSafe(|| command(context).into_result()))
+            panic::catch_unwind(AssertUnwindSafe(|| command(context)))
                 .unwrap_or(Err(out_of_memory("an internal error, reported on standard error")))
                 .map_err(|error| context.record(name, error))
                 .ok()
@@ -83,17 +94,9 @@ fn enter<T, O: Outcome<T>>(name: &str, failure: T, command: impl FnOnce(&mut Con
     value.flatten().unwrap_or(failure)
 }
 
-/// Runs a command that OpenGL ES 2.0 lacks.
-#[inline]
-fn enter_restricted<T, O: Outcome<T>>(
-    name: &str,
-    failure: T,
-    command: impl FnOnce(&mut Context) -> O,
-) -> T {
-    enter::<T, Result<T>>(name, failure, |context| {
-        invalid_operation("the command needs an OpenGL ES 3.0 context").unless(context.is_es3())?;
-        command(context).into_result()
-    })
+fn unwritten(name: &str) -> crate::Error {
+    crate::error::warn(format_args!("`{name}` is not written yet"));
+    invalid_operation("the command is not written yet")
 }
 
 include!(concat!(env!("OUT_DIR"), "/entry_points.rs"));

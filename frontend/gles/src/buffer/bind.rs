@@ -68,7 +68,7 @@ impl Context {
         Ok(match target {
             gl::ARRAY_BUFFER => &mut self.arrays.array_buffer,
             gl::ELEMENT_ARRAY_BUFFER => &mut self.arrays.objects.current.elements,
-            _ if !self.is_es3() => return Err(BAD_TARGET),
+            _ if !self.has_es3() => return Err(BAD_TARGET),
             gl::COPY_READ_BUFFER => &mut self.buffers.copy_read,
             gl::COPY_WRITE_BUFFER => &mut self.buffers.copy_write,
             gl::PIXEL_PACK_BUFFER => &mut self.buffers.pixel_pack,

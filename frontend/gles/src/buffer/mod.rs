@@ -133,8 +133,8 @@ impl Context {
     ) -> Result {
         invalid_enum("unknown usage").unless(match usage {
             gl::STREAM_DRAW | gl::STATIC_DRAW | gl::DYNAMIC_DRAW => true,
-            gl::STREAM_READ | gl::STATIC_READ | gl::DYNAMIC_READ => self.is_es3(),
-            gl::STREAM_COPY | gl::STATIC_COPY | gl::DYNAMIC_COPY => self.is_es3(),
+            gl::STREAM_READ | gl::STATIC_READ | gl::DYNAMIC_READ => self.has_es3(),
+            gl::STREAM_COPY | gl::STATIC_COPY | gl::DYNAMIC_COPY => self.has_es3(),
             _ => false,
         })?;
         let (size, buffer) = (unsigned(size)?, self.bound_buffer(target)?);
@@ -202,7 +202,7 @@ impl Context {
             gl::BUFFER_USAGE => buffer.usage.into(),
             gl::BUFFER_ACCESS_OES => gl::WRITE_ONLY_OES.into(),
             gl::BUFFER_MAPPED => buffer.mapping.is_some().into(),
-            _ if !self.is_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::BUFFER_ACCESS_FLAGS => of_mapping(|it| it.access as usize).into(),
             gl::BUFFER_MAP_OFFSET => Value::wide(of_mapping(|it| it.offset) as i64),
             gl::BUFFER_MAP_LENGTH => Value::wide(of_mapping(|it| it.bytes.len()) as i64),

@@ -25,6 +25,10 @@ bitflags::bitflags! {
         const TEXTURES = 1 << 7;
         const PROGRAM = 1 << 8;
         const UNIFORM_BUFFERS = 1 << 9;
+        /// State of OpenGL 2.1 that chooses the shaders that run.
+        const SHADER_KEY = 1 << 10;
+        /// State of OpenGL 2.1 that shaders read as built-in uniforms.
+        const BUILT_INS = 1 << 11;
     }
 }
 

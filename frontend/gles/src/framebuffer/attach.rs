@@ -20,7 +20,7 @@ impl Context {
         name: u32,
         find: impl FnOnce(&Self) -> Result<Attachment>,
     ) -> Result {
-        let (read, points) = (is_for_reading(target)?, attachment_points(point, self.is_es3())?);
+        let (read, points) = (is_for_reading(target)?, attachment_points(point, self.has_es3())?);
         let framebuffer = self.framebuffers.binding(read);
         invalid_operation("framebuffer 0 is bound").unless(framebuffer != 0)?;
         if framebuffer == self.framebuffers.bound {

@@ -68,7 +68,7 @@ impl Context {
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
         invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
         invalid_enum("the filter is not GL_NEAREST")
-            .unless(filter == gl::NEAREST || self.is_es3())?;
+            .unless(filter == gl::NEAREST || self.has_es3())?;
         let filter = Filter::from_gl(filter)?;
         invalid_operation("depth and stencil cannot be filtered")
             .unless(filter == Filter::Nearest || mask & !gl::COLOR_BUFFER_BIT == 0)?;
@@ -107,14 +107,14 @@ impl Context {
     fn blit(&self, corners: Corners, mask: u32, filter: Filter) -> Result {
         let shift = corners.as_shift();
         invalid_operation("a blit can neither scale nor flip")
-            .unless(shift.is_some() || self.is_es3())?;
+            .unless(shift.is_some() || self.has_es3())?;
         let mut driver = self.device.lock()?;
         let (read, draw) = (self.read_target()?, self.draw_target()?);
         let transfers = self.transfers(&read, &draw, mask);
         let scissor = self.state.pipe_scissor();
         let writable =
             |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
-        if self.is_es3() {
+        if self.has_es3() {
             invalid_operation("the destination is multisampled")
                 .unless(draw.sampling != Sampling::Kept)?;
             invalid_operation("the rectangles differ, and the source is multisampled")
@@ -122,7 +122,7 @@ impl Context {
         }
         let is_from_object = self.framebuffers.bound_for_reading != 0;
         transfers.iter().try_for_each(|transfer| match shift {
-            Some(shift) if !self.is_es3() => {
+            Some(shift) if !self.has_es3() => {
                 transfer.check_es2(shift, writable(transfer.to), is_from_object)
             }
             _ => transfer.check_es3(filter),

@@ -14,7 +14,7 @@ use crate::{
 impl Context {
     fn check_buffer_name(&self, name: u32) -> Result {
         let is_known =
-            COLOR_ATTACHMENTS.contains(&name) && (self.is_es3() || name <= gl::COLOR_ATTACHMENT15);
+            COLOR_ATTACHMENTS.contains(&name) && (self.has_es3() || name <= gl::COLOR_ATTACHMENT15);
         invalid_enum("unknown colour buffer")
             .unless(is_known || matches!(name, gl::NONE | gl::BACK))
     }

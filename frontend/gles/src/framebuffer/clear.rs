@@ -20,7 +20,7 @@ fn four<T: Copy + Default>(values: In<T>) -> [T; 4] {
 impl Context {
     pub(crate) fn clear_color(&mut self, red: f32, green: f32, blue: f32, alpha: f32) {
         self.state.clear_color = [red, green, blue, alpha];
-        if !self.offers("GL_EXT_color_buffer_half_float") && !self.is_es3() {
+        if !self.offers("GL_EXT_color_buffer_half_float") && !self.has_es3() {
             self.state.clear_color = self.state.clear_color.map(saturate);
         }
     }

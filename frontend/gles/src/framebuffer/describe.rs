@@ -58,11 +58,11 @@ impl Context {
     ) -> Result<u32> {
         Ok(match name {
             gl::FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE
-                if self.is_es3() || self.offers("GL_EXT_color_buffer_half_float") =>
+                if self.has_es3() || self.offers("GL_EXT_color_buffer_half_float") =>
             {
                 contents.map_or(gl::NONE, |contents| component_type(contents.format, is_stencil))
             }
-            _ if !self.is_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::FRAMEBUFFER_ATTACHMENT_RED_SIZE..=gl::FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE => {
                 let part = (name - gl::FRAMEBUFFER_ATTACHMENT_RED_SIZE) as usize;
                 contents.map_or(0, |contents| contents.bits[part])
@@ -81,7 +81,7 @@ impl Context {
     fn describe_nothing(&self, name: u32) -> Result<u32> {
         match name {
             gl::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE => Ok(gl::NONE),
-            _ if !self.is_es3() => Err(BAD_PARAMETER),
+            _ if !self.has_es3() => Err(BAD_PARAMETER),
             gl::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME => Ok(0),
             _ => Err(invalid_operation("nothing is attached there")),
         }
@@ -106,7 +106,7 @@ impl Context {
 
     fn describe_attachment(&self, read: bool, point: u32, name: u32) -> Result<u32> {
         use Attachment::{Renderbuffer, Texture};
-        let points = attachment_points(point, self.is_es3())?;
+        let points = attachment_points(point, self.has_es3())?;
         invalid_operation("framebuffer 0 is bound").unless(self.framebuffers.binding(read) != 0)?;
         let attachments = &self.framebuffers.object(read).attachments[points.clone()];
         invalid_operation("depth and stencil are different images")
@@ -148,7 +148,7 @@ impl Context {
     ) -> Result {
         let read = is_for_reading(target)?;
         let value = match self.framebuffers.binding(read) {
-            0 if self.is_es3() => self.describe_drawable(read, point, name)?,
+            0 if self.has_es3() => self.describe_drawable(read, point, name)?,
             _ => self.describe_attachment(read, point, name)?,
         };
         out.set(value as i32);

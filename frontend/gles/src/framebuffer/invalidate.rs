@@ -32,7 +32,7 @@ impl Context {
         for point in points.take(unsigned(count)?) {
             let points = match self.framebuffers.binding(read) {
                 0 => drawable_points(point)?,
-                _ => attachment_points(point, self.is_es3())?,
+                _ => attachment_points(point, self.has_es3())?,
             };
             named[points].fill(true);
         }

@@ -205,7 +205,7 @@ impl Context {
         let whole = pipe::Rect { x: 0, y: 0, width: attached.width, height: attached.height };
         let clear =
             clear.filter(|_| scissor.is_none_or(|scissor| scissor.intersect(whole) == whole));
-        if self.is_es3()
+        if self.has_es3()
             && attached.images().next().is_none()
             && !framebuffers.pixel_local.is_enabled
         {

@@ -37,7 +37,7 @@ impl Context {
                 let drawn = *self.framebuffers.draw_buffers().get(index)?;
                 if drawn { self.framebuffers.buffer_name(false, index) } else { gl::NONE }
             }
-            gl::READ_BUFFER if self.is_es3() => {
+            gl::READ_BUFFER if self.has_es3() => {
                 let index = self.framebuffers.object(true).read_buffer;
                 index.map_or(gl::NONE, |index| self.framebuffers.buffer_name(true, index))
             }

@@ -68,8 +68,8 @@ impl Context {
     /// them.
     pub(super) fn chosen_pixels(&self, format: Format) -> [u32; 2] {
         match ClientFormat::exactly(format) {
-            Some(own) if self.is_es3() => [own.base, own.data_type],
-            _ if format.is_float() && !self.is_es3() => [gl::RGBA, gl::HALF_FLOAT_OES],
+            Some(own) if self.has_es3() => [own.base, own.data_type],
+            _ if format.is_float() && !self.has_es3() => [gl::RGBA, gl::HALF_FLOAT_OES],
             _ => general_pixels(format),
         }
     }

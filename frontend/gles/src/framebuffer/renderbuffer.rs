@@ -128,7 +128,7 @@ impl Context {
         height: i32,
     ) -> Result {
         let (samples, why): (u32, _) = (unsigned(samples)?, "the samples are above GL_MAX_SAMPLES");
-        let too_many = if self.is_es3() { invalid_operation(why) } else { invalid_value(why) };
+        let too_many = if self.has_es3() { invalid_operation(why) } else { invalid_value(why) };
         too_many.unless(samples <= SAMPLES.into())?;
         let sampling = if samples > 0 { Sampling::Kept } else { Sampling::Single };
         self.define_renderbuffer(target, sampling, internal_format, [width, height])

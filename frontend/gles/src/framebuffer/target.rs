@@ -184,12 +184,12 @@ impl Context {
             };
             let surface = surface.filter(|_| suits && self.can_draw_to(format));
             *slot = Some(surface.ok_or(Incomplete::ATTACHMENT)?);
-            if self.is_es3() && !attachment.is_level_attachable() {
+            if self.has_es3() && !attachment.is_level_attachable() {
                 return Err(Incomplete::LEVEL);
             }
         }
         let rect = target.surfaces().next().ok_or(Incomplete::MISSING)?.rect();
-        if !self.is_es3() && target.surfaces().any(|surface| surface.rect() != rect) {
+        if !self.has_es3() && target.surfaces().any(|surface| surface.rect() != rect) {
             return Err(Incomplete::DIMENSIONS);
         }
         let mut wishes = object.attachments.iter().flatten().map(Attachment::sampling);
@@ -197,7 +197,7 @@ impl Context {
         if wishes.any(|wish| wish != target.sampling) {
             return Err(Incomplete::SAMPLES);
         }
-        if let (true, Some(depth), Some(stencil)) = (self.is_es3(), &target.depth, &target.stencil)
+        if let (true, Some(depth), Some(stencil)) = (self.has_es3(), &target.depth, &target.stencil)
             && depth.image() != stencil.image()
         {
             return Err(Incomplete::SEPARATE);

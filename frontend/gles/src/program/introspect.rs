@@ -53,7 +53,7 @@ impl Context {
             gl::ACTIVE_UNIFORM_MAX_LENGTH => longest(uniform),
             gl::DELETE_STATUS => objects.object(program)?.deleted.into(),
             gl::INFO_LOG_LENGTH => log_length(&objects.object(program)?.info_log),
-            _ if !self.is_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::ACTIVE_UNIFORM_BLOCKS => blocks.len(),
             gl::ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH => {
                 blocks.iter().map(|block| block.name.len() + 1).max().unwrap_or(0)

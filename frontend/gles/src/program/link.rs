@@ -67,7 +67,7 @@ impl Context {
         let default_version = if es_only { Version::Es100 } else { Version::Desktop110 };
         let mut options = glsl::Options::default();
         options.es_only = es_only;
-        options.es3 = self.is_es3();
+        options.es3 = self.has_es3();
         options.default_version = default_version;
         options.limits = self.limits();
         let unit = glsl::compile(source, stage, &options).map_err(|errors| errors.to_string())?;

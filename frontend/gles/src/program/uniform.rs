@@ -68,7 +68,7 @@ macro_rules! matrix_commands {
             if !transpose {
                 return self.set_uniform::<f32, $columns, $rows>(location, count, value);
             }
-            invalid_value("OpenGL ES 2.0 cannot transpose").unless(self.is_es3())?;
+            invalid_value("OpenGL ES 2.0 cannot transpose").unless(self.has_es3())?;
             let transposed = |i| value(in_row_order(i, $columns, $rows));
             self.set_uniform::<f32, $columns, $rows>(location, count, transposed)
         }

@@ -37,7 +37,7 @@ impl Context {
             gl::SHADER_BINARY_FORMATS => Value::numbers([0; 0]),
             gl::SHADER_COMPILER => true.into(),
             gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT => false.into(),
-            _ => return self.query_es3_limit(name).filter(|_| self.is_es3()),
+            _ => return self.query_es3_limit(name).filter(|_| self.has_es3()),
         })
     }
 

@@ -72,7 +72,7 @@ impl Context {
         Some(Value::from(match name {
             gl::VERTEX_ARRAY_BINDING => self.arrays.objects.bound,
             gl::CURRENT_PROGRAM => self.program.as_ref().map_or(0, |program| program.name),
-            _ if !self.is_es3() => return None,
+            _ if !self.has_es3() => return None,
             gl::TRANSFORM_FEEDBACK_BINDING => self.feedback.bound,
             gl::TRANSFORM_FEEDBACK_ACTIVE => self.feedback.current.active.is_some().into(),
             gl::TRANSFORM_FEEDBACK_PAUSED => self.feedback.current.is_paused().into(),
@@ -80,11 +80,20 @@ impl Context {
         }))
     }
 
+    fn query_desktop(&self, name: u32) -> Option<Value> {
+        (self.query_fixed(name))
+            .or_else(|| self.query_primitive(name))
+            .or_else(|| self.query_pixel(name))
+            .or_else(|| self.query_evaluator(name))
+            .or_else(|| self.query_list(name))
+    }
+
     fn query(&mut self, name: u32) -> Result<Value> {
         if let Some(value) = self.query_timer(name)? {
             return Ok(value);
         }
         (self.is_enabled(name).ok().map(Value::from))
+            .or_else(|| self.is_desktop().then(|| self.query_desktop(name))?)
             .or_else(|| self.query_binding(name))
             .or_else(|| self.query_buffer_binding(name))
             .or_else(|| self.query_state(name))
@@ -115,9 +124,11 @@ impl Context {
     pub(crate) fn get_string(&mut self, name: u32) -> Result<usize> {
         const ES2: &str = concat!("OpenGL ES 2.0 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
         const ES3: &str = concat!("OpenGL ES 3.0 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
+        const GL: &str = concat!("2.1 tilepipe ", env!("CARGO_PKG_VERSION"), "\0");
         let (version, language) = match self.version {
             Version::Es2 => (ES2, c"OpenGL ES GLSL ES 1.00"),
             Version::Es3 => (ES3, c"OpenGL ES GLSL ES 3.00"),
+            Version::Gl21 => (GL, c"1.20"),
         };
         let text = match name {
             gl::VENDOR => c"tilepipe".as_ptr(),

@@ -101,13 +101,13 @@ impl Context {
     }
 
     pub(crate) fn has_queries(&self) -> bool {
-        self.is_es3() || self.has_timers()
+        self.has_es3() || self.has_timers()
     }
 
     fn query_kind(&self, target: u32) -> Result<Kind> {
         match target {
             gl::TIME_ELAPSED_EXT if self.has_timers() => Ok(Kind::Time),
-            _ if !self.is_es3() => Err(BAD_TARGET),
+            _ if !self.has_es3() => Err(BAD_TARGET),
             gl::ANY_SAMPLES_PASSED | gl::ANY_SAMPLES_PASSED_CONSERVATIVE => Ok(Kind::Occlusion),
             gl::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN => Ok(Kind::Primitives),
             _ => Err(BAD_TARGET),

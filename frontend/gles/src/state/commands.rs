@@ -39,14 +39,33 @@ impl Context {
             && self.offers("GL_EXT_shader_pixel_local_storage")
     }
 
+    /// The flag of a capability that only OpenGL 2.1 has, and the bindings that depend on it.
+    fn desktop_switch(&mut self, capability: u32) -> Option<(&mut bool, Dirty)> {
+        type Lookup = fn(&mut Context, u32) -> Option<(&mut bool, Dirty)>;
+        const OWNERS: [Lookup; 5] = [
+            Context::texture_switch,
+            Context::fixed_switch,
+            Context::primitive_switch,
+            Context::pixel_switch,
+            Context::evaluator_switch,
+        ];
+        self.is_desktop().then_some(())?;
+        let owner = OWNERS.into_iter().find(|owner| owner(self, capability).is_some())?;
+        owner(self, capability)
+    }
+
     fn set_enabled(&mut self, capability: u32, on: bool) -> Result {
         if self.is_pixel_local_switch(capability) {
             return self.set_pixel_local(on);
         }
         if let Some(flag) = self.debug.switch(capability) {
             *flag = on;
+        } else if let Some((flag, dirty)) = self.desktop_switch(capability) {
+            if std::mem::replace(flag, on) != on {
+                self.dirty |= dirty;
+            }
         } else {
-            let (switch, dirty) = switch(capability, self.is_es3())?;
+            let (switch, dirty) = switch(capability, self.has_es3())?;
             self.state.enables.set(switch, on);
             self.dirty |= dirty;
         }
@@ -65,9 +84,12 @@ impl Context {
         if self.is_pixel_local_switch(capability) {
             return Ok(self.framebuffers.pixel_local.is_enabled);
         }
+        if let Some((flag, _)) = self.desktop_switch(capability) {
+            return Ok(*flag);
+        }
         match self.debug.switch(capability) {
             Some(flag) => Ok(*flag),
-            None => Ok(self.state.enables.contains(switch(capability, self.is_es3())?.0)),
+            None => Ok(self.state.enables.contains(switch(capability, self.has_es3())?.0)),
         }
     }
 
@@ -215,7 +237,7 @@ impl Context {
         dst_alpha: u32,
     ) -> Result {
         invalid_enum("GL_SRC_ALPHA_SATURATE is not a destination factor")
-            .unless(self.is_es3() || ![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE))?;
+            .unless(self.has_es3() || ![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE))?;
         let factor = BlendFactor::from_gl;
         let [color, alpha] = &mut self.state.blend;
         (color.src, color.dst, alpha.src, alpha.dst) =
@@ -227,7 +249,7 @@ impl Context {
     pub(crate) fn blend_color(&mut self, red: f32, green: f32, blue: f32, alpha: f32) {
         // Float targets take it as it is, and the others clamp it as they blend.
         let color = [red, green, blue, alpha];
-        self.state.blend_color = if self.is_es3() { color } else { color.map(saturate) };
+        self.state.blend_color = if self.has_es3() { color } else { color.map(saturate) };
         self.dirty |= Dirty::BLEND;
     }
 

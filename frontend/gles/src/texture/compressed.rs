@@ -52,7 +52,7 @@ impl Context {
         let found =
             self.compressed_format(name).and_then(|format| Some((format, format.blocks()?)));
         let (format, blocks) = found.ok_or(invalid_enum("unknown compressed format"))?;
-        check_kind(kind, format, self.is_es3()).map(|()| (format, blocks))
+        check_kind(kind, format, self.has_es3()).map(|()| (format, blocks))
     }
 
     fn compressed_tex_image(

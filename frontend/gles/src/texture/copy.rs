@@ -91,7 +91,7 @@ impl Context {
         };
         let of_type = |data_type| self.unsized_format(ClientFormat::new(base, data_type).ok()?);
         let format = match sized {
-            _ if !self.is_es3() => of_type(gl::UNSIGNED_BYTE),
+            _ if !self.has_es3() => of_type(gl::UNSIGNED_BYTE),
             Some(sized) => Some(sized).filter(matches_source),
             None if bits.iter().any(|&bits| bits > 8) => None,
             None => {
@@ -122,7 +122,7 @@ impl Context {
         let base = sized.map_or(internal_format, TexelFormat::base);
         invalid_enum("unknown internal format").unless(self.is_pixel_format(base))?;
         invalid_enum("a copy cannot make a BGRA or a depth image").unless(
-            self.is_es3()
+            self.has_es3()
                 || !matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL),
         )?;
         let mut driver = self.device.lock()?;

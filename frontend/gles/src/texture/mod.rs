@@ -96,7 +96,7 @@ pub(crate) fn target_2d(target: u32) -> Result<(TextureKind, u8)> {
 impl Context {
     /// The kind of texture that a binding's target names.
     fn texture_kind(&self, target: u32) -> Result<TextureKind> {
-        BAD_TARGET.unless(self.is_es3() || target != gl::TEXTURE_2D_ARRAY)?;
+        BAD_TARGET.unless(self.has_es3() || target != gl::TEXTURE_2D_ARRAY)?;
         TextureKind::from_gl(target)
     }
 
@@ -180,10 +180,16 @@ impl Context {
                     )?
             }
             None => {
-                invalid_operation("the base level has not been defined").unless(!self.is_es3())?
+                invalid_operation("the base level has not been defined").unless(!self.has_es3())?
             }
         }
         self.resolve_for_use(&mut driver, texture.surfaces());
         texture.generate_mipmap(&mut driver)
+    }
+}
+
+impl Context {
+    pub(crate) fn texture_switch(&mut self, _capability: u32) -> Option<(&mut bool, Dirty)> {
+        None
     }
 }

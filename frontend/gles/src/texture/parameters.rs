@@ -15,7 +15,7 @@ use crate::{
 
 impl Context {
     fn set_texture_state(&self, texture: &mut Texture, name: u32, value: f64) -> Result {
-        let is_es3 = self.is_es3();
+        let is_es3 = self.has_es3();
         match name {
             gl::TEXTURE_BASE_LEVEL if is_es3 => texture.base_level = unsigned(whole(value))?,
             gl::TEXTURE_MAX_LEVEL if is_es3 => texture.max_level = unsigned(whole(value))?,
@@ -61,7 +61,7 @@ impl Context {
     fn texture_parameter(&self, target: u32, name: u32) -> Result<Value> {
         let texture = self.units.on_active(self.texture_kind(target)?).lock();
         Ok(match name {
-            _ if !self.is_es3() => return self.sampler_state(&texture.sampler, name),
+            _ if !self.has_es3() => return self.sampler_state(&texture.sampler, name),
             gl::TEXTURE_BASE_LEVEL => texture.base_level.into(),
             gl::TEXTURE_MAX_LEVEL => texture.max_level.into(),
             gl::TEXTURE_SWIZZLE_R..=gl::TEXTURE_SWIZZLE_A => {

@@ -126,11 +126,11 @@ impl PixelLayout {
 impl Context {
     pub(crate) fn query_pixel_store(&self, name: u32) -> Option<Value> {
         let mut stores = self.pixels;
-        stores.field(name, self.is_es3()).map(|&mut value| value.into())
+        stores.field(name, self.has_es3()).map(|&mut value| value.into())
     }
 
     pub(crate) fn pixel_storei(&mut self, name: u32, value: i32) -> Result {
-        let field = self.pixels.field(name, self.is_es3()).ok_or(BAD_PARAMETER)?;
+        let field = self.pixels.field(name, self.has_es3()).ok_or(BAD_PARAMETER)?;
         let is_alignment = matches!(name, gl::PACK_ALIGNMENT | gl::UNPACK_ALIGNMENT);
         invalid_value("the alignment is not 1, 2, 4 or 8")
             .unless(!is_alignment || matches!(value, 1 | 2 | 4 | 8))?;

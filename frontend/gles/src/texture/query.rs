@@ -26,7 +26,7 @@ impl Context {
             gl::TEXTURE_BINDING_2D => texture(TextureKind::D2),
             gl::TEXTURE_BINDING_3D => texture(TextureKind::D3),
             gl::TEXTURE_BINDING_CUBE_MAP => texture(TextureKind::Cube),
-            _ if !self.is_es3() => return None,
+            _ if !self.has_es3() => return None,
             gl::TEXTURE_BINDING_2D_ARRAY => texture(TextureKind::D2Array),
             gl::SAMPLER_BINDING => Shared::name_or_zero(&units.samplers[units.active]).into(),
             gl::MAX_ARRAY_TEXTURE_LAYERS => caps.max_texture_3d_size.into(),

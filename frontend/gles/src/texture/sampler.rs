@@ -103,7 +103,7 @@ impl Context {
                 invalid_value("the anisotropy is less than 1").unless(value >= 1.0)?;
                 sampler.max_anisotropy = value.min(Sampler::MAX_ANISOTROPY.into()) as f32;
             }
-            _ if !self.is_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::TEXTURE_MIN_LOD => sampler.lod_range[0] = value as f32,
             gl::TEXTURE_MAX_LOD => sampler.lod_range[1] = value as f32,
             gl::TEXTURE_COMPARE_FUNC => sampler.compare_func = CompareFunc::from_gl(enumerant)?,
@@ -131,7 +131,7 @@ impl Context {
             gl::TEXTURE_MAX_ANISOTROPY_EXT if self.has_anisotropy() => {
                 Value::numbers([sampler.max_anisotropy])
             }
-            _ if !self.is_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::TEXTURE_MIN_LOD => Value::numbers([sampler.lod_range[0]]),
             gl::TEXTURE_MAX_LOD => Value::numbers([sampler.lod_range[1]]),
             gl::TEXTURE_COMPARE_FUNC => sampler.compare_func.to_gl().into(),

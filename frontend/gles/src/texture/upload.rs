@@ -59,7 +59,7 @@ impl Context {
             None if compressed.is_some() => {
                 compressed.filter(|&to| self.compression(to, pixels).is_some())
             }
-            Some(sized) if self.is_es3() => Some(sized).filter(|sized| sized.takes(pixels)),
+            Some(sized) if self.has_es3() => Some(sized).filter(|sized| sized.takes(pixels)),
             // OpenGL ES 2.0 keeps all the bits that it is given.
             Some(sized) => self.unsized_format(pixels).filter(|_| sized.takes(pixels)),
             None => {
@@ -95,7 +95,7 @@ impl Context {
         let (key, region) = self.new_image(target, level, size, border)?;
         let client = self.client_format(format, data_type)?;
         let format = self.image_format(internal_format, client)?;
-        check_kind(kind, format, self.is_es3())?;
+        check_kind(kind, format, self.has_es3())?;
         let layout = self.unpack_layout(kind, region, client)?;
         let mut driver = self.device.lock()?;
         let pixels = self.unpacked(&mut driver, pointer, layout, client.element_bytes)?;

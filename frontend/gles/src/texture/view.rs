@@ -68,7 +68,8 @@ impl Context {
             return Ok(None);
         }
         // `textureSize` sees the levels even if no filter does.
-        let is_mipmap = sampler.mip.is_some() || self.is_es3() && texture.is_complete(base, mipmap);
+        let is_mipmap =
+            sampler.mip.is_some() || self.has_es3() && texture.is_complete(base, mipmap);
         let levels = if is_mipmap { mipmap } else { mipmap.first_alone() };
         if !texture.is_complete(base, levels) {
             return Ok(None);
@@ -84,7 +85,7 @@ impl Context {
                 first_and_storage(&home)
             }
         };
-        let hides_levels = first > 0 || self.is_es3() && levels.count < stored_levels;
+        let hides_levels = first > 0 || self.has_es3() && levels.count < stored_levels;
         let is_shadow = wanted.target.reference_axis().is_some() && format.is_depth();
         Ok(Some(SamplerView {
             texture: id,
@@ -93,7 +94,7 @@ impl Context {
                 false => SamplerView::ALL_LEVELS,
             },
             swizzle: texture.whole_swizzle(format),
-            sampler: sampler.to_pipe(is_shadow, self.is_es3()),
+            sampler: sampler.to_pipe(is_shadow, self.has_es3()),
         }))
     }
 }

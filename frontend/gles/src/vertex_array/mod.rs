@@ -1,6 +1,9 @@
 //! Vertex arrays, and the objects that hold them.
 
+mod slot;
 mod values;
+
+pub(crate) use slot::{Slot, TEXTURE_COORDS};
 
 use tilepipe_pipe::{ComponentType, MAX_ATTRIBUTES, VertexFormat};
 use values::AttributeValue;
@@ -156,7 +159,7 @@ impl Context {
     ) -> Result {
         invalid_value("the size is not 1, 2, 3 or 4").unless((1..=4).contains(&size))?;
         let format = VertexFormat {
-            component: component_type(type_name, self.is_es3())?,
+            component: component_type(type_name, self.has_es3())?,
             count: size as u8,
             normalized: conversion == Conversion::Normalized,
             integer: conversion == Conversion::Integer,
@@ -208,8 +211,8 @@ impl Context {
             gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => array.format.normalized.into(),
             gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&array.buffer).into(),
             gl::CURRENT_VERTEX_ATTRIB => self.arrays.values[index].to_value(),
-            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.is_es3() => array.format.integer.into(),
-            gl::VERTEX_ATTRIB_ARRAY_DIVISOR if self.is_es3() => array.divisor.into(),
+            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.has_es3() => array.format.integer.into(),
+            gl::VERTEX_ATTRIB_ARRAY_DIVISOR if self.has_es3() => array.divisor.into(),
             _ => return Err(BAD_PARAMETER),
         })
     }

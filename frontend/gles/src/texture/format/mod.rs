@@ -140,7 +140,7 @@ impl Context {
     fn has(&self, needs: Needs) -> bool {
         match needs {
             Needs::Nothing => true,
-            Needs::Es3 => self.is_es3(),
+            Needs::Es3 => self.has_es3(),
             Needs::Extension(name) => self.offers(name),
             Needs::Never => false,
         }
@@ -180,7 +180,7 @@ impl Context {
     pub(crate) fn target_format(&self, name: u32) -> Option<TexelFormat> {
         let name = if name == gl::BGRA_EXT { gl::BGRA8_EXT } else { name };
         let row = SIZED.iter().find(|row| row.name == name && self.has(row.as_target))?;
-        Some(self.texel_format(row, self.is_es3()))
+        Some(self.texel_format(row, self.has_es3()))
     }
 
     /// Whether a framebuffer may have an image of this format.

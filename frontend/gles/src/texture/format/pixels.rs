@@ -77,12 +77,12 @@ fn is_new_in_es3(format_or_type: u32) -> bool {
 impl Context {
     /// Whether it is a format of pixels, and so may stand for an internal format too.
     pub(crate) fn is_pixel_format(&self, format: u32) -> bool {
-        components(format).is_some() && (self.is_es3() || !is_new_in_es3(format))
+        components(format).is_some() && (self.has_es3() || !is_new_in_es3(format))
     }
 
     pub(crate) fn client_format(&self, base: u32, data_type: u32) -> Result<ClientFormat> {
         invalid_enum("unknown pixel format").unless(self.is_pixel_format(base))?;
-        invalid_enum("unknown pixel type").unless(self.is_es3() || !is_new_in_es3(data_type))?;
+        invalid_enum("unknown pixel type").unless(self.has_es3() || !is_new_in_es3(data_type))?;
         let data_type = if data_type == gl::HALF_FLOAT_OES { gl::HALF_FLOAT } else { data_type };
         ClientFormat::new(base, data_type)
     }
