@@ -58,6 +58,19 @@ impl Client {
         Self::with_version(screen, DeviceOptions::default(), SurfaceFormat::default(), Version::Es3)
     }
 
+    pub fn desktop() -> Self {
+        Self::desktop_on(&Reference)
+    }
+
+    pub fn desktop_on(screen: &dyn Screen) -> Self {
+        Self::with_version(
+            screen,
+            DeviceOptions::default(),
+            SurfaceFormat::default(),
+            Version::Gl21,
+        )
+    }
+
     pub fn with_version(
         screen: &dyn Screen,
         options: DeviceOptions,

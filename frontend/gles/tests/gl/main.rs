@@ -6,6 +6,7 @@ mod caps;
 mod client;
 mod compressed;
 mod debug;
+mod desktop;
 mod devices;
 mod drawing;
 mod feedback;
