@@ -3,6 +3,7 @@
 mod compressed;
 mod copy;
 mod define;
+mod enables;
 mod encode;
 mod enums;
 mod extensions;
@@ -15,11 +16,13 @@ mod query;
 mod sampler;
 mod shared_image;
 mod storage;
+mod target;
 mod upload;
 mod view;
 
 use std::cell::{Cell, RefCell};
 
+pub(crate) use enables::{BaseFormat, EnabledTexture, TextureEnables};
 pub(crate) use extensions::is_backed;
 pub(crate) use format::{
     ClientFormat, TexelFormat, has_es3_formats, is_integer, is_srgb, return_type, swap_red_and_blue,
@@ -29,6 +32,7 @@ pub(crate) use pixel_store::PixelStores;
 pub(crate) use sampler::SamplerObject;
 pub use shared_image::{ImageError, ImageSource, SharedImage};
 pub(crate) use shared_image::{SharedImages, Siblings};
+pub(crate) use target::TexTarget;
 use tilepipe_pipe::{MAX_SAMPLERS, TextureKind};
 
 use crate::{
@@ -48,9 +52,12 @@ pub(crate) const UNITS: usize = MAX_SAMPLERS;
 /// What each unit has bound, by kind.
 pub(crate) struct TextureUnits {
     pub active: usize,
-    bound: [[Option<Shared<Texture>>; TextureKind::ALL.len()]; UNITS],
+    pub enabled: TextureEnables,
+    /// The texture environments' `GL_TEXTURE_LOD_BIAS`, which goes with [`Dirty::TEXTURES`].
+    pub lod_bias: [f32; UNITS],
+    bound: [[Option<Shared<Texture>>; TexTarget::ALL.len()]; UNITS],
     /// Texture 0 of each kind.
-    defaults: [Shared<Texture>; TextureKind::ALL.len()],
+    defaults: [Shared<Texture>; TexTarget::ALL.len()],
     samplers: [Option<Shared<SamplerObject>>; UNITS],
     /// Whether a bound view has a copy of an image that others share, and so goes out of date.
     pub has_copies: Cell<bool>,
@@ -60,9 +67,11 @@ pub(crate) struct TextureUnits {
 
 impl Default for TextureUnits {
     fn default() -> Self {
-        let defaults = TextureKind::ALL.map(|kind| Shared::new(0, Texture::new(kind)));
+        let defaults = TexTarget::ALL.map(|target| Shared::new(0, Texture::new(target)));
         Self {
             active: 0,
+            enabled: Default::default(),
+            lod_bias: [0.0; UNITS],
             bound: Default::default(),
             defaults,
             samplers: Default::default(),
@@ -73,12 +82,12 @@ impl Default for TextureUnits {
 }
 
 impl TextureUnits {
-    pub fn get(&self, unit: usize, kind: TextureKind) -> &Shared<Texture> {
-        self.bound[unit][kind as usize].as_ref().unwrap_or(&self.defaults[kind as usize])
+    pub fn get(&self, unit: usize, target: TexTarget) -> &Shared<Texture> {
+        self.bound[unit][target as usize].as_ref().unwrap_or(&self.defaults[target as usize])
     }
 
-    pub fn on_active(&self, kind: TextureKind) -> &Shared<Texture> {
-        self.get(self.active, kind)
+    pub fn on_active(&self, target: impl Into<TexTarget>) -> &Shared<Texture> {
+        self.get(self.active, target.into())
     }
 }
 
@@ -119,10 +128,15 @@ impl Context {
 
     pub(crate) fn image_key(
         &self,
-        (kind, face): (TextureKind, u8),
+        (target, face): (impl Into<TexTarget>, u8),
         level: i32,
     ) -> Result<ImageKey> {
-        let last = self.max_texture_size(kind)[0].checked_ilog2().ok_or(BAD_TARGET)? as i32;
+        let last = match target.into() {
+            TexTarget::Rectangle => 0,
+            target => {
+                self.max_texture_size(target.kind())[0].checked_ilog2().ok_or(BAD_TARGET)? as i32
+            }
+        };
         invalid_value("no texture has that level").unless((0..=last).contains(&level))?;
         Ok(ImageKey { level: level as u8, face })
     }
@@ -139,7 +153,8 @@ impl Context {
             }
             self.detach(|attachment| attachment.is_texture(&texture));
         }
-        self.dirty |= Dirty::TEXTURES | Dirty::FRAMEBUFFER;
+        self.dirty |= Dirty::FRAMEBUFFER;
+        self.note_texture_change();
         Ok(())
     }
 
@@ -155,19 +170,20 @@ impl Context {
     }
 
     pub(crate) fn bind_texture(&mut self, target: u32, name: u32) -> Result {
-        let kind = self.texture_kind(target)?;
-        let create = || Shared::new(name, Texture::new(kind));
+        let target = self.bind_point(target)?;
+        let create = || Shared::new(name, Texture::new(target));
         let texture =
             (name != 0).then(|| self.shared.textures.lock().get_or_create(name, create).clone());
         invalid_operation("the texture was first bound to another target")
-            .unless(texture.as_ref().is_none_or(|texture| texture.lock().kind == kind))?;
-        self.units.bound[self.units.active][kind as usize] = texture;
-        self.dirty |= Dirty::TEXTURES;
+            .unless(texture.as_ref().is_none_or(|texture| texture.lock().target == target))?;
+        self.units.bound[self.units.active][target as usize] = texture;
+        self.note_texture_change();
         Ok(())
     }
 
     pub(crate) fn generate_mipmap(&mut self, target: u32) -> Result {
-        let texture = self.units.on_active(self.texture_kind(target)?);
+        self.note_texture_change();
+        let texture = self.units.on_active(self.bind_point(target)?);
         let mut driver = self.device.lock()?;
         let mut texture = texture.lock();
         match texture.base_format() {
@@ -185,11 +201,5 @@ impl Context {
         }
         self.resolve_for_use(&mut driver, texture.surfaces());
         texture.generate_mipmap(&mut driver)
-    }
-}
-
-impl Context {
-    pub(crate) fn texture_switch(&mut self, _capability: u32) -> Option<(&mut bool, Dirty)> {
-        None
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use tilepipe_pipe::{Channel, TextureDesc, TextureId, TextureKind};
 
-use super::{SamplerObject, Siblings, TexelFormat, levels::Levels};
+use super::{SamplerObject, Siblings, TexTarget, TexelFormat, levels::Levels};
 use crate::{device::Driver, error::Result, resource::Surface};
 
 /// Names an image within its texture.
@@ -29,6 +29,8 @@ pub(crate) struct TextureImage {
 }
 
 pub(crate) struct Texture {
+    pub target: TexTarget,
+    /// That of `target`.
     pub kind: TextureKind,
     pub sampler: SamplerObject,
     pub base_level: u32,
@@ -48,9 +50,10 @@ pub(crate) struct Texture {
 }
 
 impl Texture {
-    pub fn new(kind: TextureKind) -> Self {
+    pub fn new(target: TexTarget) -> Self {
         Self {
-            kind,
+            target,
+            kind: target.kind(),
             sampler: SamplerObject::default(),
             base_level: 0,
             max_level: 1000,

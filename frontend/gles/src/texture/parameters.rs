@@ -34,11 +34,14 @@ impl Context {
     }
 
     fn set_texture_parameter(&mut self, target: u32, name: u32, value: f64) -> Result {
-        let texture = self.units.on_active(self.texture_kind(target)?);
+        let texture = self.units.on_active(self.bind_point(target)?);
         self.set_texture_state(&mut texture.lock(), name, value)?;
         // The range of levels decides whether an attached image may be drawn to.
         let is_range = matches!(name, gl::TEXTURE_BASE_LEVEL | gl::TEXTURE_MAX_LEVEL);
-        self.dirty |= if is_range { Dirty::TEXTURES | Dirty::FRAMEBUFFER } else { Dirty::TEXTURES };
+        if is_range {
+            self.dirty |= Dirty::FRAMEBUFFER;
+        }
+        self.note_texture_change();
         Ok(())
     }
 
@@ -59,7 +62,7 @@ impl Context {
     }
 
     fn texture_parameter(&self, target: u32, name: u32) -> Result<Value> {
-        let texture = self.units.on_active(self.texture_kind(target)?).lock();
+        let texture = self.units.on_active(self.bind_point(target)?).lock();
         Ok(match name {
             _ if !self.has_es3() => return self.sampler_state(&texture.sampler, name),
             gl::TEXTURE_BASE_LEVEL => texture.base_level.into(),

@@ -147,6 +147,7 @@ impl Context {
         data_type: u32,
         pixels: In<u8>,
     ) -> Result {
+        self.note_texture_change();
         let (target, size) = (target_2d(target)?, [width, height, 1]);
         self.tex_image(
             target,

@@ -5,13 +5,18 @@ use tilepipe_pipe::{
     ir::{ReturnType, SamplerType},
 };
 
-use super::{SamplerObject, TexelFormat, Texture, return_type};
+use super::{SamplerObject, TexTarget, TexelFormat, Texture, return_type};
 use crate::{Context, device::Driver, error::Result, resource::Surface};
 
 impl Texture {
+    /// From the stored channels to those of the base format.
+    pub(super) fn own_swizzle(&self, format: TexelFormat) -> [Channel; 4] {
+        self.depth_swizzle.filter(|_| format.is_depth()).unwrap_or(format.swizzle())
+    }
+
     /// The format's swizzle, and then the application's.
     fn whole_swizzle(&self, format: TexelFormat) -> [Channel; 4] {
-        let own = self.depth_swizzle.filter(|_| format.is_depth()).unwrap_or(format.swizzle());
+        let own = self.own_swizzle(format);
         self.swizzle.map(|channel| match channel {
             Channel::Red => own[0],
             Channel::Green => own[1],
@@ -29,15 +34,24 @@ fn can_filter(sampler: &SamplerObject, format: TexelFormat) -> bool {
 }
 
 impl Context {
-    /// A texture that is incomplete, or holds other numbers than the shader expects, reads as
-    /// (0, 0, 0, 1).
     pub(crate) fn sampler_view(
         &self,
         driver: &mut Driver,
         unit: usize,
         wanted: SamplerType,
     ) -> Result<Option<SamplerView>> {
-        let view = self.complete_view(driver, unit, wanted)?;
+        self.unit_view(driver, (unit, TextureKind::of(wanted.target).into()), wanted)
+    }
+
+    /// A texture that is incomplete, or holds other numbers than the shader expects, reads as
+    /// (0, 0, 0, 1).
+    pub(crate) fn unit_view(
+        &self,
+        driver: &mut Driver,
+        binding: (usize, TexTarget),
+        wanted: SamplerType,
+    ) -> Result<Option<SamplerView>> {
+        let view = self.complete_view(driver, binding, wanted)?;
         if view.is_some() || wanted.returns == ReturnType::Float {
             return Ok(view);
         }
@@ -56,10 +70,10 @@ impl Context {
     fn complete_view(
         &self,
         driver: &mut Driver,
-        unit: usize,
+        (unit, target): (usize, TexTarget),
         wanted: SamplerType,
     ) -> Result<Option<SamplerView>> {
-        let mut texture = self.units.get(unit, TextureKind::of(wanted.target)).lock();
+        let mut texture = self.units.get(unit, target).lock();
         self.resolve_for_use(driver, texture.surfaces());
         let sampler = self.units.samplers[unit].as_ref().map_or(texture.sampler, |it| *it.lock());
         let Some((base, mipmap)) = texture.base() else { return Ok(None) };
