@@ -1,16 +1,19 @@
 //! What OpenGL 2.1 does to primitives beyond what drivers do.
 
-use crate::{Context, draw::Dirty, query::Value};
+mod raster_position;
+mod render_mode;
+mod state;
 
+pub(crate) use raster_position::RasterPosition;
+use render_mode::Reports;
+use state::{LineState, PolygonState, PolygonStipple};
+
+/// The first four fields are what `glPushAttrib` saves, each for one of its bits.
 #[derive(Default)]
-pub(crate) struct PrimitiveState {}
-
-impl Context {
-    pub(crate) fn primitive_switch(&mut self, _capability: u32) -> Option<(&mut bool, Dirty)> {
-        None
-    }
-
-    pub(crate) fn query_primitive(&self, _name: u32) -> Option<Value> {
-        None
-    }
+pub(crate) struct PrimitiveState {
+    pub raster: RasterPosition,
+    pub line: LineState,
+    pub polygon: PolygonState,
+    pub stipple: PolygonStipple,
+    reports: Reports,
 }
