@@ -59,6 +59,7 @@ pub const PROMOTED: &[&str] = &[
 
 /// Beyond OpenGL 2.1.
 pub const ADDED: &[&str] = &[
+    "GL_ARB_ES2_compatibility",
     "GL_ARB_copy_buffer",
     "GL_ARB_draw_instanced",
     "GL_ARB_framebuffer_object",

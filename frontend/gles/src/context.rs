@@ -143,8 +143,14 @@ impl Context {
             let [width, height] = draw.size().map(|side| side as i32);
             self.state.viewport = [0, 0, width, height];
             self.state.scissor = self.state.viewport;
+            if self.is_desktop() && !draw.is_double_buffered() {
+                self.framebuffers.start_in_front();
+            }
         }
         self.framebuffers.drawables = draw_and_read;
+        if let Err(error) = self.framebuffers.claim_front() {
+            self.record("making the context current", error);
+        }
         self.dirty = Dirty::all();
     }
 

@@ -1,6 +1,9 @@
 //! The one `pipe` context that all GL contexts on a screen share.
 
-use std::{ffi::CString, sync::Arc};
+use std::{
+    ffi::{CStr, CString},
+    sync::Arc,
+};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use tilepipe_pipe::{
@@ -83,6 +86,11 @@ impl Device {
             shared_images: SharedImages::default(),
             next_program: Mutex::new(ProgramId(0)),
         }))
+    }
+
+    /// `GL_RENDERER`.
+    pub fn renderer(&self) -> &CStr {
+        &self.renderer
     }
 
     /// The driver's limits.

@@ -1,15 +1,16 @@
 //! Finding where a program's frames end.
 //!
-//! A swap ends one, and so does `glFinish` until the first swap. A program that does neither is
+//! A swap ends one, and so does `glFinish` until the first swap, or `glFlush` in a window without
+//! a back buffer. A program that does none of these is
 //! watched: whatever it keeps doing after its draws is taken to end its frames.
 
-use crate::{Context, device::Driver, error::warn, resource::Surface};
+use crate::{Context, Drawable, device::Driver, error::warn, resource::Surface};
 
 /// A command that can end a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FrameEnd {
-    /// `eglSwapBuffers`.
+    /// `eglSwapBuffers` or `glXSwapBuffers`.
     Swap,
     /// `glFinish`.
     Finish,
@@ -146,9 +147,13 @@ impl Driver {
 impl Context {
     /// Ends the frame, if `command` is what ends them. It shows what is being drawn into.
     pub(crate) fn offer_frame_end(&self, driver: &mut Driver, command: FrameEnd) {
-        if driver.frames.ends_at(command) {
-            let [color, ..] = self.draw_target().unwrap_or_default().colors;
-            driver.end_frame(color);
+        let is_shown = self.framebuffers.drawable().is_some_and(Drawable::is_never_swapped);
+        let stands_for_finish =
+            is_shown && command == FrameEnd::Flush && driver.frames.chosen.is_none();
+        if driver.frames.ends_at(if stands_for_finish { FrameEnd::Finish } else { command }) {
+            let target = self.draw_target().unwrap_or_default();
+            let [drawn, ..] = target.drawn(self.framebuffers.draw_buffers());
+            driver.end_frame(drawn.or(target.colors[0].as_ref()).cloned());
         }
     }
 }

@@ -58,7 +58,7 @@ mod vertex_array;
 pub use abi::entry::{get_proc_address, is_in_command, replace_current};
 pub use context::{Context, ShareGroup};
 pub use device::{Device, DeviceOptions, OptimizerOptions, ShaderHook};
-pub use drawable::{Drawable, SurfaceFormat};
+pub use drawable::{Drawable, FrontBuffer, SurfaceFormat};
 pub use error::Error;
 pub use fence::Fence;
 pub use frames::FrameEnd;

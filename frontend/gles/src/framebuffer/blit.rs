@@ -36,6 +36,23 @@ impl Transfer<'_> {
         )
     }
 
+    fn check_desktop(&self) -> Result {
+        let (from, to) = (self.from.format(), self.to.format());
+        match self.aspect {
+            Aspect::Color if self.from.is_multisampled() && self.to.is_multisampled() => {
+                self.check_same_format()
+            }
+            Aspect::Color => Ok(()),
+            // Depth with and without stencil beside it has the same bits.
+            Aspect::Depth
+                if from.bytes() == to.bytes() && from.depth_field() == to.depth_field() =>
+            {
+                Ok(())
+            }
+            Aspect::Depth | Aspect::Stencil | Aspect::DepthStencil => self.check_same_format(),
+        }
+    }
+
     fn check_es3(&self, filter: Filter) -> Result {
         let (from, to) = (self.from, self.to);
         if self.aspect != Aspect::Color || from.is_multisampled() {
@@ -78,24 +95,22 @@ impl Context {
 
     /// The pairs of images that a mask names and that both framebuffers have.
     fn transfers<'a>(&self, read: &'a Target, draw: &'a Target, mask: u32) -> Vec<Transfer<'a>> {
-        let drawn = draw.colors.iter().zip(self.framebuffers.draw_buffers());
+        let drawn = draw.drawn(self.framebuffers.draw_buffers());
         let colors = drawn
-            .filter(|&(_, is_drawn)| is_drawn)
-            .map(|(to, _)| (gl::COLOR_BUFFER_BIT, Aspect::Color, self.read_color(read), to));
+            .into_iter()
+            .map(|to| (gl::COLOR_BUFFER_BIT, Aspect::Color, self.read_color(read), to));
         let others = [
-            (gl::DEPTH_BUFFER_BIT, Aspect::Depth, read.depth.as_ref(), &draw.depth),
-            (gl::STENCIL_BUFFER_BIT, Aspect::Stencil, read.stencil.as_ref(), &draw.stencil),
+            (gl::DEPTH_BUFFER_BIT, Aspect::Depth, read.depth.as_ref(), draw.depth.as_ref()),
+            (gl::STENCIL_BUFFER_BIT, Aspect::Stencil, read.stencil.as_ref(), draw.stencil.as_ref()),
         ];
         let wanted = colors.chain(others).filter(|&(bit, ..)| mask & bit != 0);
         let mut transfers: Vec<_> = wanted
-            .filter_map(|(_, aspect, from, to)| {
-                Some(Transfer { from: from?, to: to.as_ref()?, aspect })
-            })
+            .filter_map(|(_, aspect, from, to)| Some(Transfer { from: from?, to: to?, aspect }))
             .collect();
         // Packed depth and stencil go in one copy.
         transfers.dedup_by(|later, earlier| {
             let images = |it: &Transfer<'_>| (it.from.image(), it.to.image());
-            let is_same = images(later) == images(earlier);
+            let is_same = images(later) == images(earlier) && later.aspect != Aspect::Color;
             if is_same {
                 earlier.aspect = Aspect::DepthStencil;
             }
@@ -114,7 +129,12 @@ impl Context {
         let scissor = self.state.pipe_scissor();
         let writable =
             |to: &Surface| scissor.map_or(to.rect(), |scissor| scissor.intersect(to.rect()));
-        if self.has_es3() {
+        if self.is_desktop() {
+            invalid_operation("the rectangles differ in size, and a framebuffer is multisampled")
+                .unless(
+                corners.keeps_size() || [read.sampling, draw.sampling] == [Sampling::Single; 2],
+            )?;
+        } else if self.has_es3() {
             invalid_operation("the destination is multisampled")
                 .unless(draw.sampling != Sampling::Kept)?;
             invalid_operation("the rectangles differ, and the source is multisampled")
@@ -125,6 +145,7 @@ impl Context {
             Some(shift) if !self.has_es3() => {
                 transfer.check_es2(shift, writable(transfer.to), is_from_object)
             }
+            _ if self.is_desktop() => transfer.check_desktop(),
             _ => transfer.check_es3(filter),
         })?;
         // What is written is limited to the pixels that all the destinations have.
@@ -137,7 +158,9 @@ impl Context {
                 filter,
             )? {
                 driver.note_drawing();
-                self.framebuffers.drawable().inspect(|drawable| drawable.begin_drawing());
+                self.framebuffers
+                    .drawable()
+                    .inspect(|drawable| drawable.begin_drawing(self.framebuffers.draw_buffers()));
             }
         }
         Ok(())

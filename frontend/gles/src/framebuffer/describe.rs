@@ -6,6 +6,7 @@ use super::{Attachment, STENCIL, attachment_points, is_for_reading};
 use crate::{
     Context,
     abi::Out,
+    drawable::BACK_IMAGE,
     error::{BAD_PARAMETER, Result, invalid_operation},
     gl,
     texture::{TexelFormat, is_srgb},
@@ -90,7 +91,13 @@ impl Context {
     fn describe_drawable(&self, read: bool, point: u32, name: u32) -> Result<u32> {
         let target = self.target(read).unwrap_or_default();
         let surface = match point {
-            gl::BACK => &target.colors[0],
+            gl::BACK if !self.is_desktop() => &target.colors[BACK_IMAGE],
+            // The front image is like the back one, which is always at hand.
+            gl::FRONT_LEFT if self.is_desktop() => &target.colors[BACK_IMAGE],
+            gl::BACK_LEFT if self.is_desktop() && self.framebuffers.is_double_buffered(read) => {
+                &target.colors[BACK_IMAGE]
+            }
+            gl::FRONT_RIGHT..=gl::BACK_RIGHT | gl::AUX0..=gl::AUX3 if self.is_desktop() => &None,
             gl::DEPTH => &target.depth,
             gl::STENCIL => &target.stencil,
             _ => return Err(invalid_operation("framebuffer 0 has no such attachment")),

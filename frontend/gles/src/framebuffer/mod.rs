@@ -11,6 +11,7 @@ mod pixel_local;
 mod query;
 mod read;
 mod renderbuffer;
+mod sample_blit;
 mod samples;
 mod target;
 mod transfer;
@@ -21,6 +22,7 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use buffers::{BufferNames, DrawBuffers};
 use hidden::HiddenImage;
 use pixel_local::PixelLocal;
 pub(crate) use read::readable_part;
@@ -35,6 +37,7 @@ use crate::{
     abi::{In, Out},
     device::Driver,
     draw::Dirty,
+    drawable::FrontClaim,
     error::{BAD_TARGET, Error, Result, invalid_enum, invalid_operation, unsigned},
     gl,
     names::{Names, Shared},
@@ -83,22 +86,27 @@ impl Attachment {
 
 pub(crate) struct FramebufferObject {
     attachments: [Option<Attachment>; STENCIL + 1],
-    /// Which colour attachments are drawn to.
-    draw_buffers: [bool; MAX_COLOR_TARGETS],
-    /// Which of them is read.
-    read_buffer: Option<usize>,
+    draw_buffers: BufferNames,
+    read_buffer: u32,
     /// The multisampled images that have last stood in for the attached ones.
     samples: RefCell<Vec<Surface>>,
 }
 
-impl Default for FramebufferObject {
-    fn default() -> Self {
+impl FramebufferObject {
+    /// One without images, which draws to and reads `buffer`.
+    fn new(buffer: u32) -> Self {
         Self {
             attachments: Default::default(),
-            draw_buffers: std::array::from_fn(|i| i == 0),
-            read_buffer: Some(0),
+            draw_buffers: buffers::only(buffer),
+            read_buffer: buffer,
             samples: RefCell::default(),
         }
+    }
+}
+
+impl Default for FramebufferObject {
+    fn default() -> Self {
+        Self::new(gl::BACK)
     }
 }
 
@@ -119,6 +127,7 @@ pub(crate) struct Framebuffers {
     pub integer_targets: Cell<u8>,
     /// Framebuffer 0, for its draw and read buffers.
     zero: FramebufferObject,
+    front_claims: Vec<FrontClaim>,
 }
 
 /// Whether a command's target means the framebuffer that is read, not the one that is drawn to.
@@ -148,8 +157,9 @@ impl Framebuffers {
         self.drawables.as_ref().filter(|_| self.bound == 0).map(|[draw, _]| &**draw)
     }
 
-    fn draw_buffers(&self) -> [bool; MAX_COLOR_TARGETS] {
-        self.object(false).draw_buffers
+    /// Has framebuffer 0 start with the front buffer, as it does on a surface with no other.
+    pub fn start_in_front(&mut self) {
+        self.zero = FramebufferObject::new(gl::FRONT);
     }
 
     /// Gives a framebuffer that has no image one that nobody sees.
@@ -163,11 +173,6 @@ impl Framebuffers {
         let shape = TextureDesc { samples: sampling.count().max(1) as u8, ..flat };
         empty.colors[0] = Some(self.stand_in.with_shape(driver, shape)?);
         Ok(empty)
-    }
-
-    /// What draw and read buffers call colour attachment `index`.
-    fn buffer_name(&self, read: bool, index: usize) -> u32 {
-        if self.binding(read) == 0 { gl::BACK } else { gl::COLOR_ATTACHMENT0 + index as u32 }
     }
 }
 
@@ -198,10 +203,11 @@ impl Context {
         let (framebuffers, scissor) = (&self.framebuffers, self.state.pipe_scissor());
         let target = self.draw_target()?;
         target.surfaces().for_each(Surface::note_write);
-        let attached = target.to_pipe(framebuffers.draw_buffers());
-        framebuffers.integer_targets.set(
-            target.integer_colors(framebuffers.draw_buffers()) | framebuffers.pixel_local.targets(),
-        );
+        let buffers = framebuffers.draw_buffers();
+        let attached = target.to_pipe(buffers);
+        framebuffers
+            .integer_targets
+            .set(target.integer_colors(buffers) | framebuffers.pixel_local.targets());
         let whole = pipe::Rect { x: 0, y: 0, width: attached.width, height: attached.height };
         let clear =
             clear.filter(|_| scissor.is_none_or(|scissor| scissor.intersect(whole) == whole));
@@ -222,7 +228,7 @@ impl Context {
         }
         driver.resolve_samples();
         if let Some(drawable) = framebuffers.drawable() {
-            drawable.begin_drawing();
+            drawable.begin_drawing(buffers);
         }
         framebuffers.pixel_local.attach(driver, &target, attached)
     }
@@ -256,7 +262,9 @@ impl Context {
             self.framebuffers.pixel_local.check_disabled()?;
         }
         if name != 0 {
-            self.framebuffers.objects.get_or_create(name, FramebufferObject::default);
+            self.framebuffers
+                .objects
+                .get_or_create(name, || FramebufferObject::new(gl::COLOR_ATTACHMENT0));
         }
         if changes_drawing {
             self.leave_framebuffer();
@@ -265,7 +273,7 @@ impl Context {
         if target != gl::DRAW_FRAMEBUFFER {
             self.framebuffers.bound_for_reading = name;
         }
-        self.dirty |= Dirty::FRAMEBUFFER;
+        self.dirty |= Dirty::FRAMEBUFFER | Dirty::SHADER_KEY;
         Ok(())
     }
 

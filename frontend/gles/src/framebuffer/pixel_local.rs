@@ -10,6 +10,7 @@ use crate::{
     device::Driver,
     draw::Dirty,
     error::{Result, invalid_operation},
+    gl,
 };
 
 pub(super) const FORMAT: Format = Format::Rgba32ui;
@@ -71,7 +72,7 @@ impl Context {
             let object = self.framebuffers.object(false);
             invalid_operation("the framebuffer has more than one colour").unless(
                 (1..DEPTH).all(|index| {
-                    object.attachments[index].is_none() && !object.draw_buffers[index]
+                    object.attachments[index].is_none() && object.draw_buffers[index] == gl::NONE
                 }),
             )?;
         } else {

@@ -4,7 +4,7 @@ use tilepipe_pipe::MAX_COLOR_TARGETS;
 
 use super::{SAMPLES, describe::part_bits, pixel_local};
 use crate::{
-    Context,
+    Context, Drawable,
     error::{BAD_PARAMETER, Result, invalid_operation},
     gl,
     names::Shared,
@@ -34,13 +34,16 @@ impl Context {
             gl::RENDERBUFFER_BINDING => Shared::name_or_zero(&self.framebuffers.renderbuffer),
             gl::DRAW_BUFFER0_EXT..=gl::DRAW_BUFFER15_EXT => {
                 let index = (name - gl::DRAW_BUFFER0_EXT) as usize;
-                let drawn = *self.framebuffers.draw_buffers().get(index)?;
-                if drawn { self.framebuffers.buffer_name(false, index) } else { gl::NONE }
+                *self.framebuffers.saved_draw_buffers().get(index)?
             }
-            gl::READ_BUFFER if self.has_es3() => {
-                let index = self.framebuffers.object(true).read_buffer;
-                index.map_or(gl::NONE, |index| self.framebuffers.buffer_name(true, index))
+            gl::READ_BUFFER if self.has_es3() => self.framebuffers.read_buffer_name(),
+            _ if !self.is_desktop() => return None,
+            gl::DRAW_BUFFER => self.framebuffers.saved_draw_buffers()[0],
+            gl::DOUBLEBUFFER => {
+                self.framebuffers.drawable().is_some_and(Drawable::is_double_buffered).into()
             }
+            gl::RGBA_MODE => 1,
+            gl::INDEX_MODE | gl::INDEX_BITS | gl::STEREO | gl::AUX_BUFFERS => 0,
             _ => return None,
         }))
     }

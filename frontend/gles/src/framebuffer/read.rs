@@ -51,7 +51,7 @@ impl Driver {
 impl Context {
     /// The image that the read buffer names.
     pub(super) fn read_color<'a>(&self, target: &'a Target) -> Option<&'a Surface> {
-        target.colors[self.framebuffers.object(true).read_buffer?].as_ref()
+        target.colors[self.framebuffers.read_buffer()?].as_ref()
     }
 
     /// The colour image that reads and copies take.

@@ -4,7 +4,7 @@ use tilepipe_pipe::TextureDesc;
 
 use super::{SAMPLES, Sampling, describe::part_bits};
 use crate::{
-    Context, ImageError,
+    Context, ImageError, Version,
     abi::{In, Out},
     draw::Dirty,
     error::{
@@ -111,6 +111,15 @@ impl Context {
         width: i32,
         height: i32,
     ) -> Result {
+        if self.is_desktop() {
+            return self.renderbuffer_storage_multisample(
+                target,
+                samples,
+                internal_format,
+                width,
+                height,
+            );
+        }
         self.define_renderbuffer(
             target,
             self.resolved_sampling(samples)?,
@@ -128,7 +137,8 @@ impl Context {
         height: i32,
     ) -> Result {
         let (samples, why): (u32, _) = (unsigned(samples)?, "the samples are above GL_MAX_SAMPLES");
-        let too_many = if self.has_es3() { invalid_operation(why) } else { invalid_value(why) };
+        let too_many =
+            if self.version == Version::Es3 { invalid_operation(why) } else { invalid_value(why) };
         too_many.unless(samples <= SAMPLES.into())?;
         let sampling = if samples > 0 { Sampling::Kept } else { Sampling::Single };
         self.define_renderbuffer(target, sampling, internal_format, [width, height])
@@ -207,6 +217,11 @@ impl Context {
         let value = match name {
             gl::RENDERBUFFER_WIDTH => renderbuffer.size[0],
             gl::RENDERBUFFER_HEIGHT => renderbuffer.size[1],
+            gl::RENDERBUFFER_INTERNAL_FORMAT
+                if self.is_desktop() && renderbuffer.format.is_none() =>
+            {
+                gl::RGBA
+            }
             gl::RENDERBUFFER_INTERNAL_FORMAT => renderbuffer.internal_format,
             gl::RENDERBUFFER_RED_SIZE..=gl::RENDERBUFFER_STENCIL_SIZE => {
                 let part = (name - gl::RENDERBUFFER_RED_SIZE) as usize;

@@ -2,9 +2,9 @@
 
 use tilepipe_pipe::{self as pipe, Image, MAX_COLOR_TARGETS, Rect};
 
-use super::{Attachment, DEPTH, FramebufferObject, SAMPLES, STENCIL};
+use super::{Attachment, DEPTH, DrawBuffers, FramebufferObject, SAMPLES, STENCIL};
 use crate::{
-    Context,
+    Context, Version,
     error::Error,
     gl,
     resource::Surface,
@@ -44,6 +44,10 @@ impl Incomplete {
     };
     const SEPARATE: Self =
         Self { status: gl::FRAMEBUFFER_UNSUPPORTED, why: "depth and stencil are different images" };
+    const FORMAT: Self = Self {
+        status: gl::FRAMEBUFFER_UNSUPPORTED,
+        why: "an attached image has a format that this driver cannot draw to",
+    };
     const ALIASED: Self =
         Self { status: gl::FRAMEBUFFER_UNSUPPORTED, why: "one image is two colour attachments" };
 }
@@ -98,21 +102,25 @@ impl Target {
         self.surfaces().map(Surface::rect).reduce(Rect::intersect).unwrap_or_default()
     }
 
-    /// The colour images that are drawn to and hold integers; bit 0 is the first.
-    pub fn integer_colors(&self, draw_buffers: [bool; MAX_COLOR_TARGETS]) -> u8 {
+    /// The image that takes each of a shader's colours.
+    pub fn drawn(&self, buffers: DrawBuffers) -> [Option<&Surface>; MAX_COLOR_TARGETS] {
+        buffers.map(|index| self.colors[index?].as_ref())
+    }
+
+    /// The colours that go to images of integers; bit 0 is the first.
+    pub fn integer_colors(&self, buffers: DrawBuffers) -> u8 {
         let holds_integers =
-            |index: usize| self.colors[index].as_ref().is_some_and(|it| is_integer(it.format()));
-        (0..MAX_COLOR_TARGETS)
-            .map(|index| u8::from(draw_buffers[index] && holds_integers(index)) << index)
-            .sum()
+            |image: Option<&Surface>| image.is_some_and(|it| is_integer(it.format()));
+        let colors = self.drawn(buffers).into_iter().enumerate();
+        colors.map(|(index, image)| u8::from(holds_integers(image)) << index).sum()
     }
 
     /// The driver's framebuffer, with those colour images that are drawn to.
-    pub fn to_pipe(&self, draw_buffers: [bool; MAX_COLOR_TARGETS]) -> pipe::Framebuffer {
+    pub fn to_pipe(&self, buffers: DrawBuffers) -> pipe::Framebuffer {
         let image = |surface: &Option<Surface>| surface.as_ref().map(Surface::image);
         let rect = self.rect();
         pipe::Framebuffer {
-            colors: std::array::from_fn(|i| image(&self.colors[i]).filter(|_| draw_buffers[i])),
+            colors: self.drawn(buffers).map(|surface| surface.map(Surface::image)),
             depth: image(&self.depth),
             stencil: image(&self.stencil),
             width: rect.width,
@@ -173,7 +181,7 @@ impl Attachment {
 
 impl Context {
     pub(super) fn attached_target(&self, object: &FramebufferObject) -> Result<Target, Incomplete> {
-        let mut target = Target::default();
+        let (mut target, is_es3) = (Target::default(), self.version == Version::Es3);
         for (point, attachment) in object.attachments.iter().enumerate() {
             let Some(attachment) = attachment else { continue };
             let (format, surface) = attachment.image().ok_or(Incomplete::ATTACHMENT)?;
@@ -182,9 +190,16 @@ impl Context {
                 STENCIL => (&mut target.stencil, format.stored.has_stencil()),
                 color => (&mut target.colors[color], format.stored.is_color()),
             };
-            let surface = surface.filter(|_| suits && self.can_draw_to(format));
-            *slot = Some(surface.ok_or(Incomplete::ATTACHMENT)?);
-            if self.has_es3() && !attachment.is_level_attachable() {
+            let suits = suits && !format.stored.is_compressed();
+            *slot = Some(surface.filter(|_| suits).ok_or(Incomplete::ATTACHMENT)?);
+            if !self.can_draw_to(format) {
+                return Err(if self.is_desktop() {
+                    Incomplete::FORMAT
+                } else {
+                    Incomplete::ATTACHMENT
+                });
+            }
+            if is_es3 && !attachment.is_level_attachable() {
                 return Err(Incomplete::LEVEL);
             }
         }
@@ -197,7 +212,7 @@ impl Context {
         if wishes.any(|wish| wish != target.sampling) {
             return Err(Incomplete::SAMPLES);
         }
-        if let (true, Some(depth), Some(stencil)) = (self.has_es3(), &target.depth, &target.stencil)
+        if let (true, Some(depth), Some(stencil)) = (is_es3, &target.depth, &target.stencil)
             && depth.image() != stencil.image()
         {
             return Err(Incomplete::SEPARATE);

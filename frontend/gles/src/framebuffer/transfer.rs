@@ -62,7 +62,7 @@ impl Shift {
 }
 
 /// The bytes of a packed texel that hold stencil, or depth.
-fn named_bytes(format: Format, aspect: Aspect) -> Range<usize> {
+pub(super) fn named_bytes(format: Format, aspect: Aspect) -> Range<usize> {
     let Field { shift, bits } = format.depth_field();
     let depth = shift as usize / 8..(shift + bits) as usize / 8;
     if aspect == Aspect::Stencil { 0..1 } else { depth }
@@ -119,6 +119,7 @@ impl Context {
         to.note_write();
         let is_whole = transfer.takes_whole_texels(driver);
         match copy.flatten() {
+            _ if to.is_multisampled() => transfer.write_samples(driver, corners, bounds)?,
             Some((rect, origin)) if is_whole => driver.copy(to, origin, from, rect)?,
             Some((rect, origin)) if !self.device.caps.features.contains(Features::BLIT) => {
                 transfer.merge(driver, rect, origin);
