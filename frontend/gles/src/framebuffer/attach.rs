@@ -1,7 +1,5 @@
 //! The commands that attach images to a framebuffer object.
 
-use tilepipe_pipe::TextureKind;
-
 use super::{Attachment, Sampling, attachment_points, is_for_reading};
 use crate::{
     Context,
@@ -9,7 +7,7 @@ use crate::{
     error::{BAD_TARGET, Result, invalid_operation, invalid_value, unsigned},
     gl,
     names::Shared,
-    texture::{Texture, target_2d},
+    texture::{TexTarget, Texture},
 };
 
 impl Context {
@@ -75,7 +73,7 @@ impl Context {
 
     fn texture_attachment(
         &self,
-        target: (TextureKind, u8),
+        target: (TexTarget, u8),
         name: u32,
         level: i32,
         slice: u32,
@@ -83,10 +81,32 @@ impl Context {
     ) -> Result<Attachment> {
         let texture = self.texture_named(name)?;
         invalid_operation("the texture is of another kind")
-            .unless(texture.lock().kind == target.0)?;
+            .unless(texture.lock().target == target.0)?;
         invalid_value("no texture has that slice")
-            .unless(slice < self.max_texture_size(target.0)[2])?;
+            .unless(slice < self.max_texture_size(target.0.kind())[2])?;
         Ok(Attachment::Texture { texture, key: self.image_key(target, level)?, slice, sampling })
+    }
+
+    /// The texture and the face that a command of so many dimensions names.
+    fn attached_image(&self, dimensions: usize, name: u32) -> Result<(TexTarget, u8)> {
+        self.image_target(dimensions, name).map_err(|error| match self.is_desktop() {
+            true => invalid_operation("the command cannot attach an image of that target"),
+            false => error,
+        })
+    }
+
+    pub(crate) fn framebuffer_texture_1d(
+        &mut self,
+        target: u32,
+        point: u32,
+        texture_target: u32,
+        name: u32,
+        level: i32,
+    ) -> Result {
+        self.attach([target, point], name, |context| {
+            let target = context.attached_image(1, texture_target)?;
+            context.texture_attachment(target, name, level, 0, Sampling::Single)
+        })
     }
 
     pub(crate) fn framebuffer_texture_2d(
@@ -98,7 +118,13 @@ impl Context {
         level: i32,
     ) -> Result {
         self.attach([target, point], name, |context| {
-            context.texture_attachment(target_2d(texture_target)?, name, level, 0, Sampling::Single)
+            context.texture_attachment(
+                context.attached_image(2, texture_target)?,
+                name,
+                level,
+                0,
+                Sampling::Single,
+            )
         })
     }
 
@@ -113,7 +139,13 @@ impl Context {
     ) -> Result {
         let sampling = self.resolved_sampling(samples)?;
         self.attach([target, point], name, |context| {
-            context.texture_attachment(target_2d(texture_target)?, name, level, 0, sampling)
+            context.texture_attachment(
+                context.attached_image(2, texture_target)?,
+                name,
+                level,
+                0,
+                sampling,
+            )
         })
     }
 
@@ -127,7 +159,7 @@ impl Context {
         slice: i32,
     ) -> Result {
         self.attach([target, point], name, |context| {
-            let target = context.target_3d(texture_target)?;
+            let target = context.attached_image(3, texture_target)?;
             context.texture_attachment(target, name, level, unsigned(slice)?, Sampling::Single)
         })
     }
@@ -141,8 +173,8 @@ impl Context {
         layer: i32,
     ) -> Result {
         self.attach([target, point], name, |context| {
-            let kind = context.texture_named(name)?.lock().kind;
-            invalid_operation("the texture has no layers").unless(kind.fixed_layers().is_none())?;
+            let kind = context.texture_named(name)?.lock().target;
+            invalid_operation("the texture has no layers").unless(kind.dimensions() == 3)?;
             context.texture_attachment((kind, 0), name, level, unsigned(layer)?, Sampling::Single)
         })
     }
