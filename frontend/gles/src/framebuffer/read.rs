@@ -54,13 +54,18 @@ impl Context {
         target.colors[self.framebuffers.read_buffer()?].as_ref()
     }
 
-    /// The colour image that reads and copies take.
-    pub(crate) fn read_surface(&self) -> Result<Surface> {
+    /// The images that reads and copies take.
+    pub(crate) fn readable_target(&self) -> Result<Target> {
         let target = self.read_target()?;
         invalid_operation("a multisampled framebuffer object is read only by a blit").unless(
             target.sampling != Sampling::Kept || self.framebuffers.bound_for_reading == 0,
         )?;
-        let color = self.read_color(&target).cloned();
+        Ok(target)
+    }
+
+    /// The colour image that reads and copies take.
+    pub(crate) fn read_surface(&self) -> Result<Surface> {
+        let color = self.read_color(&self.readable_target()?).cloned();
         color.ok_or(invalid_operation("the framebuffer has no colour to read"))
     }
 
@@ -105,6 +110,9 @@ impl Context {
         out: Out<u8>,
     ) -> Result {
         let size = [unsigned(width)?, unsigned(height)?, 1];
+        if self.is_desktop() {
+            return self.read_any_pixels([x, y, width, height], [format, data_type], out);
+        }
         if self.language.is_desktop() && (format, data_type) == (gl::DEPTH_COMPONENT, gl::FLOAT) {
             return self.read_depth([x, y, width, height], out);
         }
