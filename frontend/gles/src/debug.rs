@@ -188,7 +188,8 @@ impl Context {
                 self.debug.callback.map_or(0, |callback| callback as usize)
             }
             gl::DEBUG_CALLBACK_USER_PARAM => self.debug.user_pointer.address(),
-            _ => return Err(BAD_PARAMETER),
+            _ if !self.is_desktop() => return Err(BAD_PARAMETER),
+            _ => self.array_pointer(name).or(self.report_pointer(name)).ok_or(BAD_PARAMETER)?,
         });
         Ok(())
     }

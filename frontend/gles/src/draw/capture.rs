@@ -1,9 +1,9 @@
 //! The part of a draw that transform feedback captures: a job of its own, before the draw proper.
 
 use smallvec::SmallVec;
-use tilepipe_pipe::{Binding, Draw, MAX_STREAM_TARGETS, StreamTarget, Topology};
+use tilepipe_pipe::{Binding, Draw, MAX_STREAM_TARGETS, StreamTarget};
 
-use super::Vertices;
+use super::{Geometry, Indices};
 use crate::{
     device::Driver,
     error::{Error, Result, invalid_operation},
@@ -21,12 +21,12 @@ fn extent(draw: &Draw<'_>) -> (u64, usize) {
 
 impl Capture {
     /// Fails for a kind of draw that cannot be captured.
-    pub(super) fn admit(&self, topology: Topology, vertices: Vertices) -> Result {
+    pub(super) fn admit(&self, geometry: &Geometry<'_>) -> Result {
         invalid_operation("transform feedback cannot capture a draw with indices")
-            .unless(matches!(vertices, Vertices::From(_)))?;
+            .unless(matches!(geometry.indices, Indices::From(_)))?;
         // Strips, fans and loops are OpenGL ES 3.2's rule, which programs rely on.
         invalid_operation("the primitives are not those that transform feedback began with")
-            .unless(topology.corners() == self.topology.corners())
+            .unless(geometry.mode.corners() == self.topology.corners())
     }
 
     /// Appends a draw's vertices to the buffers, and returns how many primitives they make.

@@ -2,115 +2,113 @@
 
 mod capture;
 mod client_arrays;
+mod commands;
+mod detour;
+mod geometry;
+mod host;
+mod indices;
 mod inputs;
+mod mode;
+mod program;
 mod validate;
 
+pub(crate) use geometry::{Geometry, Indices, Layout, Vertices};
+pub(crate) use host::HostVertices;
 use inputs::Inputs;
-use tilepipe_pipe::{Binding, Draw, IndexType, Indices, Topology};
+pub(crate) use mode::Mode;
+use tilepipe_pipe::{Binding, Draw, Topology};
 pub(crate) use validate::{Dirty, Validated};
 
 use crate::{
     Context, FrameEnd,
-    abi::In,
-    error::{Result, invalid_operation, invalid_value, out_of_memory, unsigned},
-    state::GlEnum,
+    error::{Result, out_of_memory},
+    vertex_array::Slot,
 };
 
 /// The most vertices or indices in one draw, over all its instances.
 pub(crate) const MAX_VERTICES: u32 = 1 << 26;
 
-/// Which vertices a command names.
-#[derive(Clone, Copy)]
-enum Vertices {
-    From(u32),
-    /// An offset into the element buffer, if there is one.
-    Indexed(IndexType, In<u8>),
+/// How many vertices a driver would get, over all instances.
+#[inline]
+fn check_size(&Geometry { mode, count, instances, .. }: &Geometry<'_>) -> Result<u64> {
+    let vertices = match mode.topology() {
+        Some(_) => count.into(),
+        None => 3 * u64::from(mode.pieces(count)),
+    };
+    let total = vertices * u64::from(instances);
+    out_of_memory("the draw has more than 2^26 vertices").unless(total <= MAX_VERTICES.into())?;
+    Ok(total)
 }
 
 impl Context {
-    pub(crate) fn draw_arrays(&mut self, mode: u32, first: i32, count: i32) -> Result {
-        self.draw_arrays_instanced(mode, first, count, 1)
+    /// A draw under all of the context's state.
+    #[inline]
+    pub(crate) fn draw_batch(&mut self, geometry: &Geometry<'_>) -> Result {
+        if self.is_desktop() {
+            if self.lacks_positions(geometry) {
+                return self.draw_target().map(drop);
+            }
+            if self.draws_on_host(geometry.mode) {
+                self.prepare_choice(geometry)?;
+                return self.draw_on_host(geometry);
+            }
+        }
+        self.draw_on_device(geometry)
     }
 
-    pub(crate) fn draw_arrays_instanced(
-        &mut self,
-        mode: u32,
-        first: i32,
-        count: i32,
-        instances: i32,
-    ) -> Result {
-        let (topology, first) = (Topology::from_gl(mode)?, unsigned(first)?);
-        self.draw(topology, unsigned(count)?, unsigned(instances)?, Vertices::From(first))
+    /// Without positions, arrays make no vertices for the fixed function. A program needs none.
+    fn lacks_positions(&self, geometry: &Geometry<'_>) -> bool {
+        matches!(geometry.vertices, Vertices::Arrays)
+            && self.program.is_none()
+            && self.arrays.objects.current.source_of(Slot::POSITION).is_none()
     }
 
-    pub(crate) fn draw_elements(
-        &mut self,
-        mode: u32,
-        count: i32,
-        index_type: u32,
-        indices: In<u8>,
-    ) -> Result {
-        self.draw_elements_instanced(mode, count, index_type, indices, 1)
+    /// Finds out all that the choice of shaders depends on. The choice may link, and so is made
+    /// before the device is locked for the draw.
+    fn prepare_choice(&mut self, geometry: &Geometry<'_>) -> Result {
+        self.dirty |= self.claim(&mut *self.device.lock()?);
+        if self.dirty.contains(Dirty::ATTRIBUTES) || !matches!(geometry.vertices, Vertices::Arrays)
+        {
+            let projective = self.projective_coords(geometry.vertices);
+            if std::mem::replace(&mut self.validated.projective, projective) != projective {
+                self.dirty |= Dirty::SHADER_KEY;
+            }
+            self.dirty |= Dirty::ATTRIBUTES;
+        }
+        Ok(())
     }
 
-    /// The range is only a hint, and is not trusted.
-    pub(crate) fn draw_range_elements(
-        &mut self,
-        mode: u32,
-        start: u32,
-        end: u32,
-        count: i32,
-        index_type: u32,
-        indices: In<u8>,
-    ) -> Result {
-        invalid_value("the range ends before it starts").unless(start <= end)?;
-        self.draw_elements(mode, count, index_type, indices)
-    }
-
-    pub(crate) fn draw_elements_instanced(
-        &mut self,
-        mode: u32,
-        count: i32,
-        index_type: u32,
-        indices: In<u8>,
-        instances: i32,
-    ) -> Result {
-        let (topology, index_type) = (Topology::from_gl(mode)?, IndexType::from_gl(index_type)?);
-        let vertices = Vertices::Indexed(index_type, indices);
-        self.draw(topology, unsigned(count)?, unsigned(instances)?, vertices)
-    }
-
-    fn draw(
-        &mut self,
-        topology: Topology,
-        count: u32,
-        instances: u32,
-        vertices: Vertices,
-    ) -> Result {
-        let total = u64::from(count) * u64::from(instances);
-        out_of_memory("the draw has more than 2^26 vertices")
-            .unless(total <= MAX_VERTICES.into())?;
+    /// A draw that ignores the render mode, polygon modes and the line stipple.
+    pub(crate) fn draw_on_device(&mut self, geometry: &Geometry<'_>) -> Result {
+        let total = check_size(geometry)?;
         if let Some(capture) = self.feedback.current.capture() {
-            capture.admit(topology, vertices)?;
+            capture.admit(geometry)?;
         }
-        let Some(program) = self.program.as_ref().filter(|_| total > 0) else {
-            return self.draw_target().map(drop);
+        let variant;
+        let executable = if total == 0 {
+            None
+        } else if self.is_desktop() {
+            self.prepare_choice(geometry)?;
+            variant = self.executable_for_draw(geometry.mode)?;
+            variant.as_deref()
+        } else {
+            self.program.as_ref().map(|program| &*program.executable)
         };
-        let (executable, mut driver) = (&*program.executable, self.device.lock()?);
-        self.dirty |= self.claim(&mut driver);
-        if self.dirty.intersects(Dirty::TEXTURES | Dirty::PROGRAM) {
-            self.bind_textures(&mut driver, executable)?;
-            // A texture that is attached may have been resolved, or moved as it was gathered.
-            self.dirty |= self.claim(&mut driver);
-        }
-        if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::SCISSOR) {
-            self.validated.has_images = self.bind_target(&mut driver, self.dirty, None)?;
-        }
-        if self.dirty.intersects(Dirty::FRAMEBUFFER | Dirty::TEXTURES | Dirty::PROGRAM) {
-            self.match_outputs(&mut driver, executable)?;
-        }
+        let Some(executable) = executable else { return self.draw_target().map(drop) };
+
+        // The bindings of other vertices than the arrays' hold for one draw.
+        let own_vertices = match geometry.vertices {
+            Vertices::Arrays => Dirty::empty(),
+            Vertices::Host(..) | Vertices::Device(..) => Dirty::ATTRIBUTES,
+        };
+        let mut driver = self.device.lock()?;
+        let mut dirty = self.dirty | own_vertices;
+        let has_images = self.bind_images(&mut driver, executable, &mut dirty);
+        self.dirty = dirty;
+        self.validated.has_images = has_images?;
         if self.dirty.intersects(Dirty::ATTRIBUTES | Dirty::PROGRAM) {
-            self.validated.inputs.client_arrays = self.bind_attributes(&mut driver, executable)?;
+            self.validated.inputs.client_arrays =
+                self.bind_attributes(&mut driver, executable, geometry.vertices)?;
             driver.bind(Binding::Program(executable.id));
         }
         if self.dirty.intersects(Dirty::UNIFORM_BUFFERS | Dirty::PROGRAM) {
@@ -118,30 +116,22 @@ impl Context {
         }
         self.bind_fixed_function(&mut driver, self.dirty);
         self.bind_constants(&mut driver, executable, self.dirty);
-        self.dirty = Dirty::empty();
+        self.dirty = own_vertices;
 
-        let (indices, count) = match (vertices, &self.arrays.objects.current.elements) {
-            (Vertices::From(first), _) => (Indices::From(first), count),
-            (Vertices::Indexed(ty, pointer), None) => {
-                let bytes = pointer.bytes(count as usize * ty as usize);
-                (Indices::User(ty, bytes.ok_or(invalid_operation("there are no indices"))?), count)
-            }
-            (Vertices::Indexed(ty, offset), Some(buffer)) => {
-                let elements = buffer.lock();
-                let Some(id) = elements.source()? else { return Ok(()) };
-                // Indices past the end of the buffer are dropped.
-                let held = elements.size.saturating_sub(offset.address()) >> (ty as u32).ilog2();
-                (Indices::Buffer(ty, id, offset.address() as u32), held.min(count as usize) as u32)
-            }
-        };
-        let restart = self.state.restarts() && matches!(vertices, Vertices::Indexed(..));
+        let (indices, count) = self.find_indices(geometry)?;
+        let restart = self.state.restarts() && matches!(geometry.indices, Indices::Elements(..));
+        let topology = geometry.mode.topology().unwrap_or(Topology::Triangles);
+        let instances = geometry.instances;
         let draw = Draw { indices, instances, restart, ..Draw::new(topology, count) };
         let is_seen = self.validated.has_images && !self.state.discards();
         let capture = self.feedback.current.capture();
         if count == 0 || !is_seen && capture.is_none() {
             return Ok(());
         }
-        let Some(draw) = self.validated.inputs.complete(&mut driver, draw)? else { return Ok(()) };
+        let source = (geometry, &*self.arrays.objects.current);
+        let Some(draw) = self.validated.inputs.complete(&mut driver, source, draw)? else {
+            return Ok(());
+        };
         if let Some(capture) = capture {
             self.queries.add_primitives(capture.append(&mut driver, executable, &draw)?);
         }
@@ -157,6 +147,8 @@ impl Context {
         self.end_samples(&mut driver);
         self.offer_frame_end(&mut driver, FrameEnd::Flush);
         driver.pipe.flush();
+        drop(driver);
+        self.show_front();
         Ok(())
     }
 
@@ -165,6 +157,8 @@ impl Context {
         self.end_samples(&mut driver);
         self.offer_frame_end(&mut driver, FrameEnd::Finish);
         driver.finish();
+        drop(driver);
+        self.show_front();
         Ok(())
     }
 }

@@ -36,6 +36,8 @@ bitflags::bitflags! {
 #[derive(Default)]
 pub(crate) struct Validated {
     pub has_images: bool,
+    /// The sets of texture coordinates whose `q` may not be 1; bit 0 is set 0.
+    pub projective: u8,
     pub(super) inputs: Inputs,
 }
 
@@ -89,23 +91,50 @@ impl Context {
         }
     }
 
-    pub(super) fn bind_textures(&self, driver: &mut Driver, executable: &Executable) -> Result {
-        let values = executable.values.lock();
-        executable.check_units(&values)?;
-        self.units.has_copies.set(false);
-        for (slot, (kind, unit)) in executable.samplers.iter().zip(values.units).enumerate() {
-            // Code that was not optimised may still sample an inactive one, so none is left stale.
-            let view = match kind {
-                Some(kind) => self.sampler_view(driver, unit.into(), kind.declaration())?,
-                None => None,
-            };
-            driver.bind(Binding::Sampler(slot as u8, view));
+    /// Binds the textures and the target, and says whether there is any image to draw to.
+    /// `dirty` gains what turns out to be stale on the way.
+    #[inline]
+    pub(super) fn bind_images(
+        &self,
+        driver: &mut Driver,
+        executable: &Executable,
+        dirty: &mut Dirty,
+    ) -> Result<bool> {
+        *dirty |= self.claim(driver);
+        if dirty.intersects(Dirty::TEXTURES | Dirty::PROGRAM) {
+            self.bind_textures(driver, executable)?;
+            // A texture that is attached may have been resolved, or moved as it was gathered.
+            *dirty |= self.claim(driver);
         }
-        Ok(())
+        let mut has_images = self.validated.has_images;
+        if dirty.intersects(Dirty::FRAMEBUFFER | Dirty::SCISSOR) {
+            has_images = self.bind_target(driver, *dirty, None)?;
+        }
+        if dirty.intersects(Dirty::FRAMEBUFFER | Dirty::TEXTURES | Dirty::PROGRAM) {
+            self.match_outputs(driver, executable)?;
+        }
+        Ok(has_images)
+    }
+
+    /// Binds all that a draw needs but its program and attributes, which stay dirty. Says whether
+    /// there is any image to draw to.
+    pub(crate) fn bind_draw_state(
+        &mut self,
+        driver: &mut Driver,
+        executable: &Executable,
+    ) -> Result<bool> {
+        let mut dirty = self.dirty;
+        let has_images = self.bind_images(driver, executable, &mut dirty);
+        self.dirty = dirty;
+        self.validated.has_images = has_images?;
+        self.bind_fixed_function(driver, dirty);
+        self.bind_constants(driver, executable, dirty);
+        self.dirty = Dirty::ATTRIBUTES;
+        Ok(self.validated.has_images)
     }
 
     /// Holds the program's outputs against the bound framebuffer.
-    pub(super) fn match_outputs(&self, driver: &mut Driver, executable: &Executable) -> Result {
+    fn match_outputs(&self, driver: &mut Driver, executable: &Executable) -> Result {
         invalid_operation("the program uses pixel local storage, which is not enabled")
             .unless(!executable.uses_pixel_local || self.framebuffers.pixel_local.is_enabled)?;
         // What a float leaves in an integer target is undefined, and devices could differ on it.

@@ -82,6 +82,7 @@ impl Context {
 
     fn query_desktop(&self, name: u32) -> Option<Value> {
         (self.query_fixed(name))
+            .or_else(|| self.query_arrays(name))
             .or_else(|| self.query_primitive(name))
             .or_else(|| self.query_pixel(name))
             .or_else(|| self.query_evaluator(name))
@@ -111,6 +112,10 @@ impl Context {
 
     pub(crate) fn get_floatv(&mut self, name: u32, out: Out<f32>) -> Result {
         self.query(name).map(|value| value.write_floats(out))
+    }
+
+    pub(crate) fn get_doublev(&mut self, name: u32, out: Out<f64>) -> Result {
+        self.query(name).map(|value| value.write_doubles(out))
     }
 
     pub(crate) fn get_integerv(&mut self, name: u32, out: Out<i32>) -> Result {

@@ -62,6 +62,10 @@ impl Value {
         out.fill(self.numbers.iter().map(|&number| number as f32));
     }
 
+    pub fn write_doubles(&self, out: Out<f64>) {
+        out.fill(self.numbers.iter().copied());
+    }
+
     pub fn write_integers(&self, out: Out<i32>) {
         out.fill(self.integers().map(|integer| match self.kind {
             Kind::Bits => integer as i32,

@@ -42,12 +42,13 @@ impl Context {
     /// The flag of a capability that only OpenGL 2.1 has, and the bindings that depend on it.
     fn desktop_switch(&mut self, capability: u32) -> Option<(&mut bool, Dirty)> {
         type Lookup = fn(&mut Context, u32) -> Option<(&mut bool, Dirty)>;
-        const OWNERS: [Lookup; 5] = [
+        const OWNERS: [Lookup; 6] = [
             Context::texture_switch,
             Context::fixed_switch,
             Context::primitive_switch,
             Context::pixel_switch,
             Context::evaluator_switch,
+            Context::array_switch,
         ];
         self.is_desktop().then_some(())?;
         let owner = OWNERS.into_iter().find(|owner| owner(self, capability).is_some())?;
@@ -112,6 +113,14 @@ impl Context {
     pub(crate) fn depth_rangef(&mut self, near: f32, far: f32) {
         self.state.depth_range = [near, far].map(saturate);
         self.dirty |= Dirty::VIEWPORT;
+    }
+
+    pub(crate) fn depth_range(&mut self, near: f64, far: f64) {
+        self.depth_rangef(near as f32, far as f32);
+    }
+
+    pub(crate) fn clear_depth(&mut self, depth: f64) {
+        self.clear_depthf(depth as f32);
     }
 
     pub(crate) fn scissor(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result {

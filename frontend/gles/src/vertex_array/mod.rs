@@ -1,15 +1,19 @@
 //! Vertex arrays, and the objects that hold them.
 
+mod conventional;
+mod elements;
+mod interleaved;
 mod slot;
 mod values;
 
+pub(crate) use elements::{Elements, MAX_CLIENT_BYTES, TOO_MANY_BYTES};
 pub(crate) use slot::{Slot, TEXTURE_COORDS};
 
 use tilepipe_pipe::{ComponentType, MAX_ATTRIBUTES, VertexFormat};
 use values::AttributeValue;
 
 use crate::{
-    Context,
+    Context, Version,
     abi::{In, Out},
     buffer::Buffer,
     draw::Dirty,
@@ -20,11 +24,13 @@ use crate::{
 };
 
 /// The array behind one attribute.
+#[derive(Clone)]
 pub(crate) struct AttributeArray {
     pub enabled: bool,
     pub buffer: Option<Shared<Buffer>>,
     /// An offset into the buffer, if there is one.
     pub pointer: In<u8>,
+    /// Floats for an array of doubles, which no driver reads.
     pub format: VertexFormat,
     pub divisor: u32,
     /// As the application named it: half floats have two names.
@@ -33,40 +39,81 @@ pub(crate) struct AttributeArray {
     stride: u32,
 }
 
-impl Default for AttributeArray {
-    fn default() -> Self {
+impl AttributeArray {
+    fn initial(slot: Slot) -> Self {
+        let (size, type_name) = conventional::initial_format(slot);
+        let component = if type_name == gl::FLOAT { ComponentType::F32 } else { ComponentType::U8 };
         Self {
             enabled: false,
             buffer: None,
             pointer: In::NULL,
-            format: VertexFormat::floats(4),
+            format: VertexFormat { component, ..VertexFormat::floats(size) },
             divisor: 0,
-            type_name: gl::FLOAT,
+            type_name,
             stride: 0,
         }
     }
-}
 
-impl AttributeArray {
+    #[inline]
+    pub fn has_doubles(&self) -> bool {
+        self.type_name == gl::DOUBLE
+    }
+
+    #[inline]
+    fn element_bytes(&self) -> usize {
+        self.format.bytes() << u8::from(self.has_doubles())
+    }
+
     /// From one element to the next.
+    #[inline]
     pub fn step(&self) -> u32 {
-        if self.stride == 0 { self.format.bytes() as u32 } else { self.stride }
+        if self.stride == 0 { self.element_bytes() as u32 } else { self.stride }
     }
 }
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(crate) struct VertexArray {
-    pub attributes: [AttributeArray; MAX_ATTRIBUTES],
+    /// By slot.
+    pub attributes: [AttributeArray; Slot::COUNT],
     pub elements: Option<Shared<Buffer>>,
+}
+
+impl Default for VertexArray {
+    fn default() -> Self {
+        let attributes = std::array::from_fn(|index| AttributeArray::initial(Slot(index as u8)));
+        Self { attributes, elements: None }
+    }
+}
+
+impl VertexArray {
+    /// The enabled array that feeds a slot. Generic array 0 takes the place of the positions.
+    #[inline]
+    pub fn source_of(&self, slot: Slot) -> Option<&AttributeArray> {
+        let enabled = |slot: Slot| Some(&self.attributes[slot.index()]).filter(|it| it.enabled);
+        if slot.is_position() {
+            enabled(Slot::GENERIC_POSITION).or_else(|| enabled(Slot::POSITION))
+        } else {
+            enabled(slot)
+        }
+    }
+
+    /// The arrays that make up a vertex. The position comes last.
+    pub fn enabled(&self) -> impl Iterator<Item = (Slot, &AttributeArray)> {
+        Slot::in_vertex_order().filter_map(|slot| Some((slot, self.source_of(slot)?)))
+    }
 }
 
 /// A context's vertex state.
 #[derive(Default)]
 pub(crate) struct VertexArrays {
     pub objects: Bindable<VertexArray>,
+    /// The set of texture coordinates that `glClientActiveTexture` chose.
+    pub client_unit: usize,
+    /// The first element and the count of `glLockArraysEXT`.
+    pub locked: Option<[i32; 2]>,
     pub array_buffer: Option<Shared<Buffer>>,
     /// What each attribute reads while its array is disabled.
-    pub values: [AttributeValue; MAX_ATTRIBUTES],
+    pub values: [AttributeValue; Slot::COUNT],
 }
 
 impl VertexArrays {
@@ -81,7 +128,8 @@ impl VertexArrays {
     }
 }
 
-fn component_type(name: u32, is_es3: bool) -> Result<ComponentType> {
+fn component_type(name: u32, version: Version) -> Result<ComponentType> {
+    let is_desktop = version == Version::Gl21;
     Ok(match name {
         gl::BYTE => ComponentType::I8,
         gl::UNSIGNED_BYTE => ComponentType::U8,
@@ -89,12 +137,14 @@ fn component_type(name: u32, is_es3: bool) -> Result<ComponentType> {
         gl::UNSIGNED_SHORT => ComponentType::U16,
         gl::FIXED => ComponentType::Fixed,
         // Mesa takes both names in OpenGL ES 2.0 too, and GTK relies on that.
-        gl::HALF_FLOAT_OES | gl::HALF_FLOAT => ComponentType::F16,
+        gl::HALF_FLOAT => ComponentType::F16,
+        gl::HALF_FLOAT_OES if !is_desktop => ComponentType::F16,
         gl::FLOAT => ComponentType::F32,
-        gl::INT if is_es3 => ComponentType::I32,
-        gl::UNSIGNED_INT if is_es3 => ComponentType::U32,
-        gl::INT_2_10_10_10_REV if is_es3 => ComponentType::PackedI10,
-        gl::UNSIGNED_INT_2_10_10_10_REV if is_es3 => ComponentType::PackedU10,
+        gl::DOUBLE if is_desktop => ComponentType::F32,
+        gl::INT if version >= Version::Es3 => ComponentType::I32,
+        gl::UNSIGNED_INT if version >= Version::Es3 => ComponentType::U32,
+        gl::INT_2_10_10_10_REV if version == Version::Es3 => ComponentType::PackedI10,
+        gl::UNSIGNED_INT_2_10_10_10_REV if version == Version::Es3 => ComponentType::PackedU10,
         _ => return Err(invalid_enum("unknown attribute type")),
     })
 }
@@ -104,6 +154,10 @@ pub(crate) fn attribute_index(index: u32) -> Result<usize> {
     invalid_value("the index is not below GL_MAX_VERTEX_ATTRIBS")
         .unless((index as usize) < MAX_ATTRIBUTES)?;
     Ok(index as usize)
+}
+
+fn generic_slot(index: u32) -> Result<Slot> {
+    attribute_index(index).map(|index| Slot(index as u8))
 }
 
 /// What a shader gets for the integers in an array.
@@ -152,14 +206,14 @@ impl Context {
 
     fn set_array(
         &mut self,
-        index: u32,
+        slot: Result<Slot>,
         (size, type_name, conversion): (i32, u32, Conversion),
         stride: i32,
         pointer: In<u8>,
     ) -> Result {
         invalid_value("the size is not 1, 2, 3 or 4").unless((1..=4).contains(&size))?;
         let format = VertexFormat {
-            component: component_type(type_name, self.has_es3())?,
+            component: component_type(type_name, self.version)?,
             count: size as u8,
             normalized: conversion == Conversion::Normalized,
             integer: conversion == Conversion::Integer,
@@ -167,11 +221,12 @@ impl Context {
         invalid_enum("the type is not one of plain integers")
             .unless(VertexFormat { count: 4, ..format }.is_valid())?;
         let (stride, buffer) = (unsigned(stride)?, self.arrays.array_buffer.clone());
-        attribute_index(index)?;
+        let slot = slot?;
         invalid_operation("a packed type has four components").unless(format.is_valid())?;
         invalid_operation("a vertex array object cannot point into the application's memory")
             .unless(self.arrays.objects.bound == 0 || buffer.is_some() || pointer.address() == 0)?;
-        let array = self.edit_array(index)?;
+        self.dirty |= Dirty::ATTRIBUTES;
+        let array = &mut self.arrays.objects.current.attributes[slot.index()];
         *array = AttributeArray { buffer, pointer, format, type_name, stride, ..*array };
         Ok(())
     }
@@ -186,7 +241,7 @@ impl Context {
         pointer: In<u8>,
     ) -> Result {
         let conversion = if normalized { Conversion::Normalized } else { Conversion::Float };
-        self.set_array(index, (size, type_name, conversion), stride, pointer)
+        self.set_array(generic_slot(index), (size, type_name, conversion), stride, pointer)
     }
 
     pub(crate) fn vertex_attrib_ipointer(
@@ -197,7 +252,7 @@ impl Context {
         stride: i32,
         pointer: In<u8>,
     ) -> Result {
-        self.set_array(index, (size, type_name, Conversion::Integer), stride, pointer)
+        self.set_array(generic_slot(index), (size, type_name, Conversion::Integer), stride, pointer)
     }
 
     fn attribute_parameter(&self, index: u32, name: u32) -> Result<Value> {
@@ -210,8 +265,13 @@ impl Context {
             gl::VERTEX_ATTRIB_ARRAY_TYPE => array.type_name.into(),
             gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => array.format.normalized.into(),
             gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&array.buffer).into(),
+            gl::CURRENT_VERTEX_ATTRIB if index == 0 && self.is_desktop() => {
+                return Err(invalid_operation("attribute 0 is the position, which has no value"));
+            }
             gl::CURRENT_VERTEX_ATTRIB => self.arrays.values[index].to_value(),
-            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.has_es3() => array.format.integer.into(),
+            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.version == Version::Es3 => {
+                array.format.integer.into()
+            }
             gl::VERTEX_ATTRIB_ARRAY_DIVISOR if self.has_es3() => array.divisor.into(),
             _ => return Err(BAD_PARAMETER),
         })
@@ -219,6 +279,10 @@ impl Context {
 
     pub(crate) fn get_vertex_attribfv(&mut self, index: u32, name: u32, out: Out<f32>) -> Result {
         self.attribute_parameter(index, name).map(|value| value.write_floats(out))
+    }
+
+    pub(crate) fn get_vertex_attribdv(&mut self, index: u32, name: u32, out: Out<f64>) -> Result {
+        self.attribute_parameter(index, name).map(|value| value.write_doubles(out))
     }
 
     pub(crate) fn get_vertex_attribiv(&mut self, index: u32, name: u32, out: Out<i32>) -> Result {

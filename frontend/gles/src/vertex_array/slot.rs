@@ -10,6 +10,7 @@ pub(crate) struct Slot(pub u8);
 impl Slot {
     /// `gl_Vertex`. Generic attribute 0 stands in for it, and it for that.
     pub const POSITION: Self = Self(16);
+    pub const GENERIC_POSITION: Self = Self(0);
     pub const NORMAL: Self = Self(17);
     pub const COLOR: Self = Self(18);
     pub const SECONDARY_COLOR: Self = Self(19);
@@ -20,6 +21,20 @@ impl Slot {
 
     pub const fn texture_coord(unit: usize) -> Self {
         Self(23 + unit as u8)
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    /// Each attribute once, ending with the position, which completes a vertex.
+    pub fn in_vertex_order() -> impl Iterator<Item = Self> {
+        Self::all().filter(|slot| !slot.is_position()).chain([Self::POSITION])
+    }
+
+    /// Whether it is either name of the position.
+    pub const fn is_position(self) -> bool {
+        matches!(self, Self::POSITION | Self::GENERIC_POSITION)
     }
 
     pub const fn index(self) -> usize {
