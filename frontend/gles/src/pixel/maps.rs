@@ -9,8 +9,7 @@ use crate::{
     query::Value,
 };
 
-/// `GL_MAX_PIXEL_MAP_TABLE`.
-const MAX_ENTRIES: usize = 256;
+pub(crate) const MAX_PIXEL_MAP_TABLE: usize = 256;
 
 /// In the order of their enumerants.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -75,7 +74,7 @@ impl PixelMaps {
 
     pub fn query(&self, name: u32) -> Option<Value> {
         if name == gl::MAX_PIXEL_MAP_TABLE {
-            return Some(MAX_ENTRIES.into());
+            return Some(MAX_PIXEL_MAP_TABLE.into());
         }
         let map = Map::counted_from(gl::PIXEL_MAP_I_TO_I_SIZE, name)?;
         Some(self.0[map as usize].len().into())
@@ -86,7 +85,7 @@ impl Context {
     fn set_map(&mut self, name: u32, size: i32, number: Number, values: In<u8>) -> Result {
         let (map, size) = (Map::named(name)?, size as usize);
         invalid_value("the size is not between 1 and GL_MAX_PIXEL_MAP_TABLE")
-            .unless((1..=MAX_ENTRIES).contains(&size))?;
+            .unless((1..=MAX_PIXEL_MAP_TABLE).contains(&size))?;
         invalid_value("the size of a map of indices is not a power of two")
             .unless(!map.takes_indices() || size.is_power_of_two())?;
         let Some(bytes) = self.unpacked_bytes(values, size * number.bytes(), number.bytes())?

@@ -12,6 +12,7 @@ mod transfer;
 mod unpack;
 
 pub(crate) use format::{Contents, PixelFormat};
+pub(crate) use maps::MAX_PIXEL_MAP_TABLE;
 pub(crate) use store::{PixelLayout, PixelStores, Unpacked};
 use tilepipe_pipe::SamplerView;
 pub(crate) use transfer::{PixelModes, PixelTransfer};
