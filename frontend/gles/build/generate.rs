@@ -36,9 +36,15 @@ pub fn enums(registry: &Registry, ty: &str) -> String {
 
 impl Dialect<'_> {
     /// The C functions, `address_of`, and the macro `export_<prefix>_symbols`.
+    #[allow(dead_code, reason = "OpenGL has bodies of its own")]
     pub fn entry_points(&self, registry: &Registry) -> String {
+        self.entry_points_with(registry, &|command| call(command, &method(command)))
+    }
+
+    /// The same, where `body` gives the expression that each function evaluates.
+    pub fn entry_points_with(&self, registry: &Registry, body: &dyn Fn(&Cmd) -> String) -> String {
         let each = |text: &dyn Fn(&Cmd) -> String| registry.cmds.iter().map(text).collect();
-        let functions: String = each(&|command| self.function(command));
+        let functions: String = each(&|command| self.function(command, &body(command)));
         let arms: String = each(&|command| self.lookup_arm(registry, command));
         let exports: String = each(&|command| {
             if (self.is_exported)(command) { self.export(command) } else { String::new() }
@@ -64,7 +70,7 @@ impl Dialect<'_> {
         format!("{}{}", self.prefix, command.proto.ident)
     }
 
-    fn rust_type(&self, c_type: &str) -> String {
+    pub fn rust_type(&self, c_type: &str) -> String {
         match c_type.split_once(' ') {
             Some(("*const", pointee)) if pointee.starts_with("*mut") => "Out<usize>".into(),
             Some(("*const", pointee)) => format!("In<{}>", self.rust_type(pointee)),
@@ -83,18 +89,13 @@ impl Dialect<'_> {
         format!("extern \"C\" fn {}({parameters}) {result}", self.symbol(command))
     }
 
-    fn function(&self, command: &Cmd) -> String {
-        let arguments = list(command, |name, binding| match &*binding.ty {
-            "types::GLboolean" => format!("{name} != 0"),
-            _ => name,
-        });
+    fn function(&self, command: &Cmd, body: &str) -> String {
         let enter = (self.enter)(command);
         format!(
-            "#[inline(never)] pub {} {{ {enter}{:?}, {}, |this| this.{}({arguments})) }}\n",
+            "#[inline(never)] pub {} {{ {enter}{:?}, {}, |this| {body}) }}\n",
             self.signature(command),
             self.symbol(command),
             (self.result)(last_segment(&command.proto.ty)).1,
-            method(command),
         )
     }
 
@@ -128,8 +129,17 @@ impl Dialect<'_> {
     }
 }
 
+/// The call of a method of `this` with a command's parameters.
+pub fn call(command: &Cmd, method: &str) -> String {
+    let arguments = list(command, |name, binding| match &*binding.ty {
+        "types::GLboolean" => format!("{name} != 0"),
+        _ => name,
+    });
+    format!("this.{method}({arguments})")
+}
+
 /// One item for each parameter, with commas between them.
-fn list(command: &Cmd, item: impl Fn(String, &Binding) -> String) -> String {
+pub fn list(command: &Cmd, item: impl Fn(String, &Binding) -> String) -> String {
     let parameters = command.params.iter().enumerate();
     let items: Vec<_> = parameters.map(|(i, binding)| item(format!("p{i}"), binding)).collect();
     items.join(", ")

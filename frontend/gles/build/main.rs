@@ -1,6 +1,8 @@
 //! Generates the enumerants and entry points of OpenGL ES 3.0, OpenGL 2.1 and our extensions.
 
+mod copies;
 mod desktop;
+mod dispatch;
 mod generate;
 mod images;
 
@@ -97,7 +99,6 @@ fn main() {
 
     let methods = |registry: &Registry| registry.cmds.iter().map(method).collect::<BTreeSet<_>>();
     let apis = [("ES2", methods(&es2)), ("ES3", methods(&registry)), ("GL", methods(&desktop))];
-    let exported = names(&registry);
     merge(&mut registry, desktop);
     let lists = format!(
         "pub const EXTENSION_NAMES: &[&str] = &{advertised:?};
@@ -111,14 +112,22 @@ fn main() {
         let having: Vec<_> = having.map(|(api, _)| format!("Apis::{api}")).collect();
         format!("enter({}, ", having.join(" | "))
     };
-    let is_exported = &|command: &Cmd| exported.contains(&command.proto.ident);
+    let is_exported = &|_: &Cmd| true;
     let dialect = Dialect { prefix: "gl", parameter, result, enter, is_exported };
     let by_method: BTreeMap<_, _> = registry.cmds.iter().map(|it| (method(it), it)).collect();
     let unwritten: String = by_method.values().map(|it| dialect.unwritten(it)).collect();
     let unwritten = format!(
         "#[allow(dead_code, clippy::wrong_self_convention)] trait Unwritten {{ {unwritten} }} impl Unwritten for Context {{}}"
     );
-    generate::write("entry_points.rs", &(dialect.entry_points(&registry) + &unwritten));
+    let [.., (_, desktop_methods)] = &apis;
+    let body = &|command: &Cmd| match method(command) {
+        method if desktop_methods.contains(&method) => dispatch::body(command),
+        method => generate::call(command, &method) + ".into_result()",
+    };
+    let in_desktop = registry.cmds.iter().filter(|it| desktop_methods.contains(&method(it)));
+    let commands = dispatch::command_type(&dialect, in_desktop);
+    let functions = dialect.entry_points_with(&registry, body);
+    generate::write("entry_points.rs", &(functions + &commands + &unwritten));
 }
 
 fn names(registry: &Registry) -> BTreeSet<String> {

@@ -1,5 +1,11 @@
 //! The thread's current context, and the C functions that call it.
-#![allow(missing_docs, non_snake_case, clippy::too_many_arguments, reason = "generated")]
+#![allow(
+    missing_docs,
+    non_snake_case,
+    non_camel_case_types,
+    clippy::too_many_arguments,
+    reason = "generated"
+)]
 
 use std::{
     cell::RefCell,
@@ -9,10 +15,11 @@ use std::{
     sync::Once,
 };
 
-use super::{DebugCallback, In, Out};
+use super::{Copied, DebugCallback, In, Out};
 use crate::{
     Context,
     error::{Result, invalid_operation, out_of_memory},
+    list::{NOT_IN_LIST, is_proxy},
     version::Apis,
 };
 
@@ -24,12 +31,27 @@ thread_local! {
 
 /// Makes `context` current on this thread, and returns the one that was.
 pub fn replace_current(context: Option<Box<Context>>) -> Option<Box<Context>> {
+    flush_current_vertices();
     ManuallyDrop::into_inner(CURRENT.replace(ManuallyDrop::new(context)))
 }
 
+/// Draws the vertices that this thread's context has gathered since its last other command.
+///
+/// Whatever looks at a drawable without a GL command calls this first, with no lock held.
+pub fn flush_current_vertices() {
+    if borrow_current(|context| context.immediate.has_vertices()) == Some(true) {
+        enter(Apis::GL, "glEnd", (), |context| context.flush_vertices().into_result());
+    }
+}
+
 /// Calls `action` on this thread's context, unless there is none or it is in mid-command.
-#[inline]
 pub fn with_current<T>(action: impl FnOnce(&mut Context) -> T) -> Option<T> {
+    flush_current_vertices();
+    borrow_current(action)
+}
+
+#[inline]
+fn borrow_current<T>(action: impl FnOnce(&mut Context) -> T) -> Option<T> {
     CURRENT.with(|current| current.try_borrow_mut().ok()?.as_deref_mut().map(action))
 }
 
@@ -73,17 +95,17 @@ impl<T> Outcome<T> for Result<T> {
 
 /// Runs one command. An error or a panic is recorded in the context, and gives `failure`.
 #[inline]
-fn enter<T, O: Outcome<T>>(
+fn enter<T>(
     apis: Apis,
     name: &str,
     failure: T,
-    command: impl FnOnce(&mut Context) -> O,
+    command: impl FnOnce(&mut Context) -> Result<T>,
 ) -> T {
     let command = |context: &mut Context| -> Result<T> {
         context.version.admit(apis)?;
-        command(context).into_result()
+        command(context)
     };
-    let value = with_current(|context| {
+    let value = borrow_current(|context| {
         tilepipe_guest::enter(|| {
             panic::catch_unwind(AssertUnwindSafe(|| command(context)))
                 .unwrap_or(Err(out_of_memory("an internal error, reported on standard error")))

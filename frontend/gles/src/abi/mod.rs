@@ -3,6 +3,8 @@
 pub mod entry;
 mod pointer;
 
+pub use entry::flush_current_vertices;
+pub(crate) use pointer::Copied;
 pub use pointer::{In, Out};
 
 pub use crate::error::warn;

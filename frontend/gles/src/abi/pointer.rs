@@ -1,8 +1,9 @@
 //! Pointers into the application's memory.
 //!
-//! Rust code cannot make one that points anywhere: they arrive as arguments of C entry points,
+//! Other code cannot make one that points anywhere: they arrive as arguments of C entry points,
 //! whose caller promises that each is valid for as many elements as the specification says that
-//! the command touches. Every length given to a method here must be that number, or less.
+//! the command touches. Every length given to a method here must be that number, or less. A
+//! display list makes the same promise of each [`Copied`] that it holds.
 //!
 //! An address in the first pages of memory, which is usually a buffer offset without its buffer,
 //! counts as null: nothing is read from it or written to it.
@@ -40,6 +41,11 @@ impl<T: Copy> In<T> {
         if self.is_null() { self } else { Self(self.0.wrapping_add(elements)) }
     }
 
+    /// The same memory, as elements of another type.
+    pub(crate) fn cast<U: bytemuck::Pod>(self) -> In<U> {
+        In(self.0.cast())
+    }
+
     /// One element.
     pub fn get(self, index: usize) -> Option<T> {
         // SAFETY: the application vouches for the element; see the module's contract.
@@ -53,6 +59,11 @@ impl<T: Copy> In<T> {
 }
 
 impl In<u8> {
+    /// A later offset into a buffer.
+    pub(crate) fn offset_by(self, bytes: usize) -> Self {
+        Self(self.0.wrapping_add(bytes))
+    }
+
     /// The first `len` bytes, which must not be kept past the end of the command.
     pub(crate) fn bytes<'a>(self, len: usize) -> Option<&'a [u8]> {
         // SAFETY: the application vouches for the bytes; see the module's contract.
@@ -77,10 +88,28 @@ impl In<u8> {
     }
 }
 
+/// A display list's copy of all that one command reads through a pointer.
+#[derive(Default)]
+pub(crate) struct Copied(Box<[u8]>);
+
+impl Copied {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self(bytes.into())
+    }
+
+    /// The argument for that command, which does not keep it. It is null if nothing was copied.
+    pub fn input<T: bytemuck::Pod>(&self) -> In<T> {
+        if self.0.is_empty() { In::NULL } else { In(self.0.as_ptr().cast()) }
+    }
+}
+
 /// Memory that a command writes. It need not be aligned.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug)]
 pub struct Out<T>(*mut T);
+
+// SAFETY: a stored pointer is followed only during a command, on the thread that issued it.
+unsafe impl<T> Send for Out<T> {}
 
 impl<T: Copy> Out<T> {
     /// The address.
@@ -101,6 +130,11 @@ impl<T: Copy> Out<T> {
     /// The pointer to a later element.
     pub(crate) fn skip(self, elements: usize) -> Self {
         if self.is_null() { self } else { Self(self.0.wrapping_add(elements)) }
+    }
+
+    /// The same memory, as elements of another type.
+    pub(crate) fn cast<U>(self) -> Out<U> {
+        Out(self.0.cast())
     }
 
     /// Writes one element.

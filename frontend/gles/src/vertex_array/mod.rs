@@ -10,7 +10,7 @@ pub(crate) use elements::{Elements, MAX_CLIENT_BYTES, TOO_MANY_BYTES};
 pub(crate) use slot::{Slot, TEXTURE_COORDS};
 
 use tilepipe_pipe::{ComponentType, MAX_ATTRIBUTES, VertexFormat};
-use values::AttributeValue;
+pub(crate) use values::CurrentValues;
 
 use crate::{
     Context, Version,
@@ -113,7 +113,7 @@ pub(crate) struct VertexArrays {
     pub locked: Option<[i32; 2]>,
     pub array_buffer: Option<Shared<Buffer>>,
     /// What each attribute reads while its array is disabled.
-    pub values: [AttributeValue; Slot::COUNT],
+    pub values: CurrentValues,
 }
 
 impl VertexArrays {
