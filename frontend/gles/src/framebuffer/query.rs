@@ -42,6 +42,9 @@ impl Context {
             gl::DOUBLEBUFFER => {
                 self.framebuffers.drawable().is_some_and(Drawable::is_double_buffered).into()
             }
+            gl::ACCUM_RED_BITS..=gl::ACCUM_ALPHA_BITS => {
+                16 * u32::from(self.framebuffers.drawable().is_some_and(Drawable::has_accumulation))
+            }
             gl::RGBA_MODE => 1,
             gl::INDEX_MODE | gl::INDEX_BITS | gl::STEREO | gl::AUX_BUFFERS => 0,
             _ => return None,
