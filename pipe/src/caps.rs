@@ -23,9 +23,11 @@ bitflags::bitflags! {
         const TIMESTAMPS = 1 << 6;
         /// What OpenGL ES 3.0 adds to draws and clears: instances, divisors, restart, integer and
         /// packed attributes, array textures, ranges of levels, a sampler's fields from
-        /// `lod_range` on, images larger than their framebuffer, skipped targets, and the TGSI
-        /// that GLSL ES 3.00 needs.
+        /// `lod_range` to `switches_at_zero`, images larger than their framebuffer, skipped
+        /// targets, and the TGSI that GLSL ES 3.00 needs.
         const ES3_DRAWS = 1 << 7;
+        /// What OpenGL 2.1 adds to samplers: a bias, a border, and the wrap modes that reach it.
+        const GL2_SAMPLERS = 1 << 8;
     }
 }
 

@@ -179,6 +179,22 @@ pub enum Wrap {
     Repeat,
     ClampToEdge,
     MirroredRepeat,
+    /// Every texel beyond the edges is the sampler's border.
+    ClampToBorder,
+    /// The coordinate is clamped to [0, 1], where a linear filter still takes half of the border.
+    Clamp,
+}
+
+impl Wrap {
+    /// Every mode.
+    pub const ALL: [Self; 5] =
+        [Self::Repeat, Self::ClampToEdge, Self::MirroredRepeat, Self::ClampToBorder, Self::Clamp];
+
+    /// Whether a filter can reach [`Sampler::border`].
+    #[inline(always)]
+    pub const fn has_border(self) -> bool {
+        matches!(self, Self::ClampToBorder | Self::Clamp)
+    }
 }
 
 /// How neighbouring texels or levels are combined.
@@ -214,6 +230,11 @@ pub struct Sampler {
     pub seamless: bool,
     /// Whether every level of detail above 0 minifies; see [`Sampler::last_magnified`].
     pub switches_at_zero: bool,
+    /// Added to every level of detail before `lod_range` clamps it, in 256ths of a level.
+    pub lod_bias: i16,
+    /// The bits of the texel beyond the edges, as a shader would read them with no swizzle; see
+    /// [`Sampler::border_of`].
+    pub border: [u32; 4],
 }
 
 impl Sampler {
@@ -235,6 +256,8 @@ impl Default for Sampler {
             max_anisotropy: 1,
             seamless: false,
             switches_at_zero: false,
+            lod_bias: 0,
+            border: [0; 4],
         }
     }
 }

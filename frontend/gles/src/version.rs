@@ -40,7 +40,10 @@ impl Version {
     pub fn is_backed(self, caps: &Caps) -> bool {
         match self {
             Self::Es2 => true,
-            Self::Es3 | Self::Gl21 => Self::highest(caps) == Self::Es3,
+            Self::Es3 => Self::highest(caps) == Self::Es3,
+            Self::Gl21 => {
+                Self::Es3.is_backed(caps) && caps.features.contains(Features::GL2_SAMPLERS)
+            }
         }
     }
 

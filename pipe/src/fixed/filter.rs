@@ -6,6 +6,8 @@ use crate::{Arithmetic, Filter, Format, TextureDesc, Wrap};
 /// The bits of a filter weight.
 pub const WEIGHT_BITS: u32 = 8;
 const WHOLE: i32 = 1 << WEIGHT_BITS;
+/// The coordinates beyond which even a level of one texel shows nothing but the border.
+pub const BORDER_REACH: [f32; 2] = [-0.5, 1.5];
 
 /// A texel on its way through the filters.
 pub trait Filtered: Copy {
@@ -64,11 +66,16 @@ impl Neighbors {
         Self { texels: [texel; 2], weight: 0 }
     }
 
-    /// At `coordinate`, which has been through [`wrapped`].
+    /// At `coordinate`, which has been through [`wrapped`]. A texel of the border is below 0 as a
+    /// signed number, or at least `size`.
     #[inline(always)]
     pub fn new(coordinate: f32, size: u32, wrap: Wrap, filter: Filter) -> Self {
         let position = round(coordinate * (size << WEIGHT_BITS) as f32);
         match filter {
+            Filter::Nearest if wrap == Wrap::ClampToBorder => {
+                Self::single((position >> WEIGHT_BITS) as u32)
+            }
+            Filter::Linear if wrap.has_border() => Self::unbounded(coordinate, size),
             Filter::Nearest => {
                 let texel = (position >> WEIGHT_BITS) as u32;
                 let after = if wrap == Wrap::Repeat { 0 } else { size - 1 };
@@ -78,7 +85,7 @@ impl Neighbors {
         }
     }
 
-    /// At a coordinate in [0, 1], where the texels beyond the edges are `u32::MAX` and `size`.
+    /// At a coordinate near [0, 1], where the first texels beyond the edges are `u32::MAX` and `size`.
     #[inline(always)]
     pub(super) fn unbounded(coordinate: f32, size: u32) -> Self {
         let from_center = round(coordinate * (size << WEIGHT_BITS) as f32) - WHOLE / 2;
@@ -100,7 +107,7 @@ impl Neighbors {
     }
 }
 
-/// Brings a coordinate into [0, 1]; NaN becomes 0.
+/// Brings a coordinate into [0, 1], or into [`BORDER_REACH`]; NaN becomes the lower end.
 #[inline(always)]
 pub fn wrapped(coordinate: f32, wrap: Wrap) -> f32 {
     if (0.0..1.0).contains(&coordinate) {
@@ -109,7 +116,8 @@ pub fn wrapped(coordinate: f32, wrap: Wrap) -> f32 {
     let fraction = |value: f32| value - value.floor();
     let folded = match wrap {
         Wrap::Repeat => fraction(coordinate),
-        Wrap::ClampToEdge => coordinate,
+        Wrap::ClampToEdge | Wrap::Clamp => coordinate,
+        Wrap::ClampToBorder => return clamp(coordinate, BORDER_REACH[0], BORDER_REACH[1]),
         Wrap::MirroredRepeat => {
             let there_and_back = 2.0 * fraction(coordinate * 0.5);
             min(there_and_back, 2.0 - there_and_back)
@@ -135,6 +143,26 @@ pub fn linear<T: Filtered>([x, y, z]: [Neighbors; 3], mut texel: impl FnMut([u32
 #[inline(always)]
 pub fn nearest([x, y, z]: [Neighbors; 3]) -> [u32; 3] {
     [x.texels[0], y.texels[0], z.texels[0]]
+}
+
+/// Either filter, where the neighbours may lie outside a level of this size.
+#[inline(never)]
+pub fn bordered<T: Filtered>(
+    neighbors: [Neighbors; 3],
+    size: [u32; 3],
+    filter: Filter,
+    border: T,
+    texel: &mut dyn FnMut([u32; 3]) -> T,
+) -> T {
+    let mut or_border = |at: [u32; 3]| {
+        let inside = [0, 1, 2].map(|axis| (at[axis] as i32).clamp(0, size[axis] as i32 - 1) as u32);
+        let nearest = texel(inside);
+        if inside == at { nearest } else { border }
+    };
+    match filter {
+        Filter::Nearest => or_border(nearest(neighbors)),
+        Filter::Linear => linear(neighbors, or_border),
+    }
 }
 
 /// Makes the texel at `[x, y, layer]` of `level` by filtering the level before it at that texel's

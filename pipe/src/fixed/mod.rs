@@ -49,7 +49,7 @@ mod vertex;
 
 pub use blit::blit_pixel;
 pub use clip::MIN_W;
-pub use filter::{WEIGHT_BITS, downsample};
+pub use filter::{BORDER_REACH, WEIGHT_BITS, downsample};
 pub use interpolate::{Fragment, Plane, Planes};
 pub use lod::{LOG2_BOW, MAX_FOOTPRINT, MAX_LOD};
 pub use number::to_unorm8;

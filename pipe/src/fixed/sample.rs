@@ -5,13 +5,16 @@ use tilepipe_ir::{Lod, Sample, Vec4};
 use super::cube::{self, Face};
 use super::filter::{self, Filtered, Neighbors, Unorm15};
 use super::lod::Footprint;
-use super::number::clamp;
-use crate::{Arithmetic, Channel, Filter, Sampler, SamplerView, TextureDesc, TextureKind, Wrap};
+use super::number::{clamp, to_unorm8};
+use crate::{
+    Arithmetic, Channel, Filter, Format, Sampler, SamplerView, TextureDesc, TextureKind, Wrap,
+};
 
 /// Answers one lane of a request.
 ///
 /// `fetch(level, [x, y, layer])` returns bytes that start with the block of that texel, and is
-/// called once for each texel that the filter reads. Its levels are the texture's, not the view's.
+/// called once for each texel that the filter reads, with the nearest for one of the border. Its
+/// levels are the texture's, not the view's.
 #[inline]
 pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     desc: &TextureDesc,
@@ -80,6 +83,23 @@ impl Sampler {
         Self { min: nearest, mag: nearest, mip: self.mip.map(|_| nearest), ..self }
     }
 
+    /// Whether a filter can reach the border along any axis.
+    #[inline]
+    pub fn has_border(&self) -> bool {
+        self.wrap.iter().any(|wrap| wrap.has_border())
+    }
+
+    /// The border as a texel of a format: a channel that the format lacks has its usual value.
+    /// Where bytes are filtered, it is then rounded to bytes.
+    pub fn border_of(&self, format: Format) -> [f32; 4] {
+        let format = format.decoded();
+        let bits = if format.is_color() { format.color_bits() } else { [1, 0, 0, 0] };
+        let missing = [0, 0, 0, format.info().arithmetic.one()];
+        std::array::from_fn(|i| {
+            f32::from_bits(if bits[i] > 0 { self.border[i] } else { missing[i] })
+        })
+    }
+
     /// Whether the level of detail can change a sample of a view with so many levels.
     #[inline]
     pub fn needs_lod(&self, levels: u8) -> bool {
@@ -146,6 +166,7 @@ impl<'a> Lookup<'a> {
         } else {
             Footprint::round(0)
         };
+        let lod = footprint.lod + i32::from(sampler.lod_bias);
         let [least, greatest] = sampler.lod_range.map(i32::from);
         Self {
             desc,
@@ -153,7 +174,7 @@ impl<'a> Lookup<'a> {
             coordinate: face.map_or(coordinate, Face::coordinate),
             offset: request.offset,
             layer: face.map_or(layer, |face| face.index),
-            footprint: Footprint { lod: footprint.lod.max(least).min(greatest), ..footprint },
+            footprint: Footprint { lod: lod.max(least).min(greatest), ..footprint },
         }
     }
 
@@ -167,24 +188,32 @@ impl<'a> Lookup<'a> {
         let reference =
             if format.has_float_depth() { reference } else { clamp(reference, 0.0, 1.0) };
         let compare = self.sampler.compare.filter(|_| format.depth_bits() != 0);
+        let border = self.sampler.has_border().then(|| self.sampler.border_of(format));
+        let compared = |texel: [f32; 4]| {
+            compare.map_or(texel, |compare| {
+                [f32::from(compare.passes(reference, texel[0])), 0.0, 0.0, 1.0]
+            })
+        };
         match format.info().arithmetic {
             Arithmetic::Bytes => self
-                .average(|level, at| {
+                .average(border.map(|color| Unorm15::new(color.map(to_unorm8))), |level, at| {
                     Unorm15::new(format.unpack8_at(fetch(level, at).as_ref(), at[0], at[1]))
                 })
                 .to_floats(),
-            Arithmetic::Floats | Arithmetic::Integers => self.average(|level, at| {
-                let texel = format.unpack_at(fetch(level, at).as_ref(), at[0], at[1]);
-                compare.map_or(texel, |compare| {
-                    [f32::from(compare.passes(reference, texel[0])), 0.0, 0.0, 1.0]
-                })
-            }),
+            Arithmetic::Floats | Arithmetic::Integers => self
+                .average(border.map(compared), |level, at| {
+                    compared(format.unpack_at(fetch(level, at).as_ref(), at[0], at[1]))
+                }),
         }
     }
 
     /// The running mean of the taps.
     #[inline(always)]
-    fn average<T: Filtered>(&self, mut texel: impl FnMut(u8, [u32; 3]) -> T) -> T {
+    fn average<T: Filtered>(
+        &self,
+        border: Option<T>,
+        mut texel: impl FnMut(u8, [u32; 3]) -> T,
+    ) -> T {
         let Footprint { taps, line, .. } = self.footprint;
         let size = self.desc.level_size(0);
         let mut mean: Option<T> = None;
@@ -195,7 +224,7 @@ impl<'a> Lookup<'a> {
                 coordinate =
                     [0, 1, 2].map(|axis| coordinate[axis] + along * line[axis] / size[axis] as f32);
             }
-            let color = self.filter(coordinate, &mut texel);
+            let color = self.filter(coordinate, border, &mut texel);
             mean = Some(mean.map_or(color, |mean| mean.mix(color, (512 / (tap + 1) + 1) / 2)));
         }
         mean.expect("a footprint has a tap")
@@ -205,6 +234,7 @@ impl<'a> Lookup<'a> {
     fn filter<T: Filtered>(
         &self,
         coordinate: [f32; 3],
+        border: Option<T>,
         texel: &mut impl FnMut(u8, [u32; 3]) -> T,
     ) -> T {
         let lod = self.footprint.lod.min((i32::from(self.desc.levels) - 1) << 8);
@@ -214,11 +244,11 @@ impl<'a> Lookup<'a> {
             Some(Filter::Nearest) => (self.sampler.min, (lod + 127) >> 8, 0),
             Some(Filter::Linear) => (self.sampler.min, lod >> 8, lod & 255),
         };
-        let fine = self.level(coordinate, level as u8, filter, texel);
+        let fine = self.level(coordinate, level as u8, filter, border, texel);
         if weight == 0 {
             return fine;
         }
-        fine.mix(self.level(coordinate, level as u8 + 1, filter, texel), weight)
+        fine.mix(self.level(coordinate, level as u8 + 1, filter, border, texel), weight)
     }
 
     #[inline(always)]
@@ -227,6 +257,7 @@ impl<'a> Lookup<'a> {
         coordinate: [f32; 3],
         level: u8,
         filter: Filter,
+        border: Option<T>,
         texel: &mut impl FnMut(u8, [u32; 3]) -> T,
     ) -> T {
         let size = self.desc.level_size(level);
@@ -250,6 +281,9 @@ impl<'a> Lookup<'a> {
             }
         };
         let neighbors = [along(0), along(1), layers];
+        if let Some(border) = border.filter(|_| !is_seamless) {
+            return filter::bordered(neighbors, size, filter, border, &mut |at| texel(level, at));
+        }
         match filter {
             Filter::Nearest => texel(level, filter::nearest(neighbors)),
             Filter::Linear if is_seamless => Self::across_seams(neighbors, size[0], level, texel),

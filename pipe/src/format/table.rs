@@ -148,6 +148,14 @@ formats! {
     Rgb10A2ui = FormatInfo::packed(Unsigned, 4, [(0, 10), (10, 10), (20, 10), (30, 2)]);
     /// [`Format::Rgba16f`] whose fourth half is ignored.
     Rgbx16f = FormatInfo::packed(Float, 8, [(0, 16), (16, 16), (32, 16), (0, 0)]);
+    /// Four channels of 16 bits, for 0 to 1.
+    Rgba16 = FormatInfo::array(Unorm, 16, 4);
+    /// [`Format::Rgba16`] whose fourth channel is ignored.
+    Rgbx16 = FormatInfo::packed(Unorm, 8, [(0, 16), (16, 16), (32, 16), (0, 0)]);
+    /// Four channels of 16 bits, for -1 to 1.
+    Rgba16Snorm = FormatInfo::array(Snorm, 16, 4);
+    /// [`Format::Rgba32f`] whose fourth float is ignored.
+    Rgbx32f = FormatInfo::packed(Float, 16, [(0, 32), (32, 32), (64, 32), (0, 0)]);
     /// A float depth.
     Z32f = FormatInfo::depth(Float, 4, (0, 32));
     /// Three mantissas of nine bits, red in the bottom bits, and the exponent that they share.

@@ -138,3 +138,38 @@ fn a_sampler_may_minify_from_zero_on() {
     };
     assert_eq!([false, true].map(column), [1.5, 2.0]);
 }
+
+#[test]
+fn a_border_lies_beyond_the_edges() {
+    let desc = TextureDesc::flat(Format::Rgba32f, 4, 4);
+    let red = |wrap, filter, s| {
+        let border = [8f32.to_bits(); 4];
+        let sampler =
+            Sampler { wrap: [wrap; 3], min: filter, mag: filter, border, ..Sampler::default() };
+        read(&desc, &view(sampler), [s, 0.5, 0.0], Lod::Zero, |_, _| [0.0; 4])[0]
+    };
+    let along = |wrap, filter| [-9.0, -0.0625, 0.0, 0.125, 1.0, 9.0].map(|s| red(wrap, filter, s));
+    assert_eq!(along(Wrap::ClampToBorder, LINEAR), [8.0, 6.0, 4.0, 0.0, 4.0, 8.0]);
+    assert_eq!(along(Wrap::ClampToBorder, Filter::Nearest), [8.0, 8.0, 0.0, 0.0, 8.0, 8.0]);
+    assert_eq!(along(Wrap::Clamp, LINEAR), [4.0, 4.0, 4.0, 0.0, 4.0, 4.0]);
+    assert_eq!(along(Wrap::Clamp, Filter::Nearest), [0.0; 6]);
+}
+
+#[test]
+fn a_border_has_the_channels_of_its_format() {
+    let sampler = Sampler { border: [0.5f32.to_bits(); 4], ..Sampler::default() };
+    assert_eq!(sampler.border_of(Format::Rg8), [0.5, 0.5, 0.0, 1.0]);
+    assert_eq!(sampler.border_of(Format::Z24S8), [0.5, 0.0, 0.0, 1.0]);
+    assert_eq!(sampler.border_of(Format::Dxt5), [0.5; 4]);
+}
+
+#[test]
+fn a_samplers_bias_comes_before_its_range() {
+    let desc = texture(TextureKind::D2, 64, 1);
+    let level = |lod_bias| {
+        let (mip, lod_range) = (Some(LINEAR), [256, 1024]);
+        let sampler = Sampler { mip, lod_bias, lod_range, ..Sampler::default() };
+        place(&desc, &view(sampler), [0.0; 3], Lod::Explicit(2.0))[3]
+    };
+    assert_eq!([-999, -128, 384, 999].map(level), [1.0, 1.5, 3.5, 4.0]);
+}

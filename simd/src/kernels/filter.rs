@@ -1,6 +1,6 @@
 //! Texels on their way through the filters, for each class of format.
 
-use tilepipe_pipe::fixed::WEIGHT_BITS;
+use tilepipe_pipe::fixed::{WEIGHT_BITS, to_unorm8};
 use tilepipe_pipe::{CompareFunc, Format};
 
 use crate::{Lanes, each};
@@ -9,6 +9,9 @@ use crate::{Lanes, each};
 pub trait Texels<V: Lanes>: Copy {
     /// Zero in every channel.
     fn zero() -> Self;
+
+    /// One colour in every lane.
+    fn splat(color: [f32; 4]) -> Self;
 
     /// `weight` 256ths of the way to `other`.
     fn mix(self, other: Self, weight: V) -> Self;
@@ -51,6 +54,11 @@ impl<V: Lanes> Texels<V> for Bytes<V> {
     #[inline(always)]
     fn zero() -> Self {
         Self([V::zero(); 2])
+    }
+
+    #[inline(always)]
+    fn splat(color: [f32; 4]) -> Self {
+        Self::new(V::splat(u32::from_le_bytes(color.map(to_unorm8))))
     }
 
     #[inline(always)]
@@ -102,6 +110,11 @@ impl<V: Lanes> Texels<V> for Depth<V> {
     }
 
     #[inline(always)]
+    fn splat(color: [f32; 4]) -> Self {
+        Self(V::float(color[0]))
+    }
+
+    #[inline(always)]
     fn mix(self, other: Self, weight: V) -> Self {
         Self(mix_floats(self.0, other.0, weight))
     }
@@ -143,6 +156,11 @@ impl<V: Lanes> Texels<V> for Floats<V> {
     #[inline(always)]
     fn zero() -> Self {
         Self([V::zero(); 4])
+    }
+
+    #[inline(always)]
+    fn splat(color: [f32; 4]) -> Self {
+        Self(each!(i < 4, V::float(color[i])))
     }
 
     #[inline(always)]

@@ -45,11 +45,11 @@ pub fn of_group<V: Lanes, const N: usize>(
     }
 }
 
-/// Within the sampler's range.
+/// With the sampler's bias, and within its range.
 #[inline(always)]
 pub fn clamped<V: Lanes>(sampler: &Sampler, lod: V) -> V {
     let [least, greatest] = sampler.lod_range;
-    lod.max(V::int(least.into())).min(V::int(greatest.into()))
+    (lod + V::int(sampler.lod_bias.into())).max(V::int(least.into())).min(V::int(greatest.into()))
 }
 
 /// The mask of the quads whose lanes are all active.

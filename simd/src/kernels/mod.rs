@@ -6,6 +6,7 @@
 pub mod anisotropy;
 pub mod average;
 pub mod blend;
+pub mod border;
 pub mod coverage;
 pub mod depth;
 pub mod etc1;

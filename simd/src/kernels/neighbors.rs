@@ -26,20 +26,22 @@ impl<V: Lanes> Neighbors<V> {
         Self { low: index, high: index, weight: V::zero() }
     }
 
-    /// The texel that a coordinate within [0, 1] falls in.
+    /// The texel that a wrapped coordinate falls in.
     #[inline(always)]
     pub fn nearest(coordinate: V, size: V, wrap: Wrap) -> Self {
-        let texel = Self::position(coordinate, size).shr(WEIGHT_BITS);
+        let texel = Self::position(coordinate, size).signed_shr(WEIGHT_BITS);
         let texel = match wrap {
             Wrap::Repeat => texel.without(texel.equals(size)),
-            Wrap::ClampToEdge | Wrap::MirroredRepeat => texel.min(size - V::int(1)),
+            Wrap::ClampToEdge | Wrap::MirroredRepeat | Wrap::Clamp => texel.min(size - V::int(1)),
+            Wrap::ClampToBorder => texel,
         };
         Self::only(texel)
     }
 
     #[inline(always)]
     fn linear(coordinate: V, size: V, wrap: Wrap) -> Self {
-        Self::at(Self::position(coordinate, size), size, wrap)
+        let position = Self::position(coordinate, size);
+        if wrap.has_border() { Self::unbounded(position) } else { Self::at(position, size, wrap) }
     }
 
     #[inline(always)]
@@ -115,7 +117,8 @@ impl<V: Lanes> Filters<V> {
         (filters, Neighbors::of_levels(lod & minified, levels, sampler.mip))
     }
 
-    /// The texels around a coordinate within [0, 1], along an axis of this size.
+    /// The texels around a wrapped coordinate, along an axis of this size. Those of a
+    /// [border](super::border) lie outside it.
     #[inline(always)]
     pub fn neighbors(self, coordinate: V, size: V, wrap: Wrap) -> Neighbors<V> {
         match self {

@@ -1,5 +1,6 @@
 //! Where samples fall in a texture, whatever their levels.
 
+use tilepipe_pipe::fixed::BORDER_REACH;
 use tilepipe_pipe::{TextureKind, Wrap};
 
 use crate::{Lanes, each};
@@ -8,7 +9,7 @@ const SIGN: u32 = 1 << 31;
 
 /// The place of each lane's sample.
 pub struct Place<V> {
-    /// Within [0, 1].
+    /// As [`wrapped`] leaves it.
     pub coordinate: [V; 3],
     /// The same before wrapping.
     pub unwrapped: [V; 3],
@@ -39,12 +40,13 @@ pub fn array_layer<V: Lanes>(coordinate: V, layers: u32) -> V {
     coordinate.fadd(V::float(0.5)).fclamp(0.0, (layers - 1) as f32).floor().round()
 }
 
-/// Brings a coordinate into [0, 1]; NaN becomes 0.
+/// Brings a coordinate into [0, 1], or into [`BORDER_REACH`]; NaN becomes the lower end.
 #[inline(always)]
 pub fn wrapped<V: Lanes>(coordinate: V, wrap: Wrap) -> V {
     match wrap {
         Wrap::Repeat => fraction(coordinate).fmax(V::zero()),
-        Wrap::ClampToEdge => coordinate.fclamp(0.0, 1.0),
+        Wrap::ClampToEdge | Wrap::Clamp => coordinate.fclamp(0.0, 1.0),
+        Wrap::ClampToBorder => coordinate.fclamp(BORDER_REACH[0], BORDER_REACH[1]),
         Wrap::MirroredRepeat => mirrored(coordinate).fmax(V::zero()),
     }
 }

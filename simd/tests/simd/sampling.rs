@@ -12,7 +12,7 @@ use tilepipe_simd::kernels::anisotropy::Footprint;
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats, Texels, widen_half};
 use tilepipe_simd::kernels::neighbors::Filters;
 use tilepipe_simd::kernels::place::{self, Place};
-use tilepipe_simd::kernels::{lod, seams};
+use tilepipe_simd::kernels::{border, lod, seams};
 use tilepipe_simd::{BATCH_LANES, Lanes, each};
 
 use crate::kernels::compare_func;
@@ -78,7 +78,7 @@ fn texture(random: &mut StdRng) -> TextureDesc {
 fn view(random: &mut StdRng) -> SamplerView {
     let [min, mag, mip] = from_fn(|_| pick(random, &[Filter::Nearest, Filter::Linear]));
     let sampler = Sampler {
-        wrap: from_fn(|_| pick(random, &[Wrap::Repeat, Wrap::ClampToEdge, Wrap::MirroredRepeat])),
+        wrap: from_fn(|_| pick(random, &Wrap::ALL)),
         min,
         mag,
         mip: random.random_ratio(3, 4).then_some(mip),
@@ -87,6 +87,8 @@ fn view(random: &mut StdRng) -> SamplerView {
         max_anisotropy: pick(random, &[1, 1, 1, 3, 16]),
         seamless: random.random(),
         switches_at_zero: random.random(),
+        lod_bias: pick(random, &[0, 0, -200, 333]),
+        border: from_fn(|_| random.random_range(-0.2..1.2f32).to_bits()),
     };
     SamplerView::new(TextureId(0), sampler)
 }
@@ -108,26 +110,28 @@ struct Lookup<'a> {
 impl Lookup<'_> {
     fn colors<V: Lanes>(&self) -> [V; 4] {
         let format = self.desc.format;
+        let border = self.sampler.border_of(format);
         if format.is_float() {
-            self.filter(|[low, high]: [V; 2]| {
+            self.filter(Floats::splat(border), |[low, high]: [V; 2]| {
                 Floats([low.shl(16), low, high.shl(16), high].map(widen_half))
             })
         } else if format.is_color() {
-            self.filter(|[word, _]| Bytes::new(word))
+            self.filter(Bytes::splat(border), |[word, _]| Bytes::new(word))
         } else {
-            self.filter(|[word, _]| {
-                let depth = Depth::new(word & V::splat(format.depth_field().largest()), format);
-                match self.sampler.compare.zip(self.request.reference) {
-                    Some((func, reference)) => {
-                        depth.compared(func, V::load(reference, self.group), format)
-                    }
-                    None => depth,
+            let compared = |depth: Depth<V>| match self.sampler.compare.zip(self.request.reference)
+            {
+                Some((func, reference)) => {
+                    depth.compared(func, V::load(reference, self.group), format)
                 }
+                None => depth,
+            };
+            self.filter(compared(Depth::splat(border)), |[word, _]| {
+                compared(Depth::new(word & V::splat(format.depth_field().largest()), format))
             })
         }
     }
 
-    fn filter<V: Lanes, T: Texels<V>>(&self, decode: impl Fn([V; 2]) -> T) -> [V; 4] {
+    fn filter<V: Lanes, T: Texels<V>>(&self, beyond: T, decode: impl Fn([V; 2]) -> T) -> [V; 4] {
         let Self { desc, sampler, request, group } = self;
         let active = (request.active >> (group * V::COUNT)) as u32 & V::ALL;
         let coords = each!(axis < 3, V::load(request.coords[axis], *group));
@@ -150,8 +154,11 @@ impl Lookup<'_> {
             let [x, y, z] =
                 from_fn(|axis| filters.neighbors(coordinate[axis], size[axis], wrap[axis]));
             let slice = |layer| {
-                let square = [y.low, y.high].map(|y| [x.low, x.high].map(|x| fetch([x, y, layer])));
-                T::bilinear(square, [x.weight, y.weight])
+                let inside = border::inside(size[2], layer);
+                let texels = border::filter(beyond, [size[0], size[1]], [x, y], |[x, y]| {
+                    fetch([x, y, inside])
+                });
+                beyond.or(border::outside(size[2], layer), texels)
             };
             match (desc.kind, place.faces) {
                 (_, Some(faces)) if is_seamless => {

@@ -2,8 +2,8 @@
 
 use tilepipe_pipe::ir::MAX_UNIFORM_BUFFERS;
 use tilepipe_pipe::{
-    Attribute, Binding, ComponentType, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS, Sampler,
-    SamplerView, VertexFormat, Viewport,
+    Attribute, Binding, ComponentType, Features, Framebuffer, MAX_ATTRIBUTES, MAX_SAMPLERS,
+    Sampler, SamplerView, VertexFormat, Viewport,
 };
 
 use super::{Contract, Verdict};
@@ -21,9 +21,14 @@ fn format_needs_es3(format: VertexFormat) -> bool {
 }
 
 fn view_needs_es3(view: SamplerView) -> bool {
-    let Sampler { wrap, min, mag, mip, compare, .. } = view.sampler;
+    let Sampler { wrap, min, mag, mip, compare, lod_bias, border, .. } = view.sampler;
     view.levels != SamplerView::ALL_LEVELS
-        || view.sampler != Sampler { wrap, min, mag, mip, compare, ..Sampler::default() }
+        || view.sampler
+            != Sampler { wrap, min, mag, mip, compare, lod_bias, border, ..Sampler::default() }
+}
+
+fn view_needs_gl2(SamplerView { sampler, .. }: SamplerView) -> bool {
+    sampler.has_border() || sampler.lod_bias != 0
 }
 
 impl Contract {
@@ -51,6 +56,9 @@ impl Contract {
             }
             Binding::Sampler(slot, view) => {
                 self.check_es3(view.is_some_and(view_needs_es3), "this view of a texture")?;
+                if view.is_some_and(view_needs_gl2) {
+                    self.check_feature(Features::GL2_SAMPLERS)?;
+                }
                 let taps = view.map_or(1, |view| view.sampler.max_anisotropy);
                 usize::from(slot) < MAX_SAMPLERS && (1..=Sampler::MAX_ANISOTROPY).contains(&taps)
             }

@@ -85,7 +85,7 @@ enums! {
         11 OneMinusConstantColor, 12 ConstantAlpha, 13 OneMinusConstantAlpha, 14 SrcAlphaSaturate,
     }
     BlendOp { 0 Add, 1 Subtract, 2 ReverseSubtract, 3 Min, 4 Max }
-    Wrap { 0 Repeat, 1 ClampToEdge, 2 MirroredRepeat }
+    Wrap { 0 Repeat, 1 ClampToEdge, 2 MirroredRepeat, 3 ClampToBorder, 4 Clamp }
     Filter { 0 Nearest, 1 Linear }
     Channel { 0 Red, 1 Green, 2 Blue, 3 Alpha, 4 Zero, 5 One }
     QueryKind { 0 Primitives, 1 SamplesPassed, 2 Timestamp }
@@ -121,7 +121,8 @@ structs! {
     SamplerView { 1 texture, 2 swizzle, 3 sampler, 4 levels = SamplerView::ALL_LEVELS }
     Sampler {
         1 wrap, 2 min, 3 mag, 4 mip, 5 compare, 6 lod_range = Sampler::ANY_LOD,
-        7 max_anisotropy = 1, 8 seamless = false, 9 switches_at_zero = false,
+        7 max_anisotropy = 1, 8 seamless = false, 9 switches_at_zero = false, 10 lod_bias = 0,
+        11 border = [0; 4],
     }
 }
 

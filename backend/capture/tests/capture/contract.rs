@@ -184,6 +184,8 @@ fn only_a_device_for_es_3_is_given_what_that_added() {
         (Call::CreateProgram { id: ProgramId(1), program }, "GLSL ES 3.00"),
         (Call::Blit(script::BLIT), "BLIT"),
         (script::stream(1, 0), "STREAM_OUT"),
+        (view(|view| view.sampler.wrap[1] = Wrap::Clamp), "GL2_SAMPLERS"),
+        (view(|view| view.sampler.lod_bias = -1), "GL2_SAMPLERS"),
         (Call::BeginQuery { id: QueryId(1), kind: QueryKind::Timestamp, start: 0 }, "TIMESTAMPS"),
     ] {
         check(std::slice::from_ref(&call), cause);

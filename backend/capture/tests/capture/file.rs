@@ -222,7 +222,13 @@ fn the_kept_capture_of_each_version_still_opens() {
 #[test]
 fn every_value_and_format_is_read_as_it_was_written() {
     let textures = Format::ALL.iter().copied().map(values::texture_of).collect();
-    let calls =
-        [values::of_version_2(), values::of_version_3(), values::of_es3(), textures].concat();
+    let calls = [
+        values::of_version_2(),
+        values::of_version_3(),
+        values::of_es3(),
+        values::of_gl2(),
+        textures,
+    ]
+    .concat();
     assert_same(&decode(&encode(&calls)).0, &calls);
 }

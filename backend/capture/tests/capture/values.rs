@@ -283,6 +283,17 @@ pub fn of_es3() -> Vec<Call> {
     binds.chain(aspects.map(blit)).chain(others).collect()
 }
 
+/// What OpenGL 2.1 added to version 3.
+pub fn of_gl2() -> Vec<Call> {
+    let sampler = Sampler {
+        wrap: [Wrap::Clamp, Wrap::ClampToBorder, Wrap::Repeat],
+        lod_bias: -300,
+        border: [1, 0, u32::MAX, 0.5f32.to_bits()],
+        ..Sampler::default()
+    };
+    vec![Call::Bind(Binding::Sampler(4, Some(SamplerView::new(TextureId(1), sampler))))]
+}
+
 pub fn texture_of(format: Format) -> Call {
     Call::CreateTexture { id: TextureId(0), desc: TextureDesc::flat(format, 1, 2) }
 }

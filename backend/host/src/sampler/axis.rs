@@ -4,7 +4,7 @@ use tilepipe_clif::LANES;
 use tilepipe_pipe::fixed::WEIGHT_BITS;
 use tilepipe_pipe::{Filter, Wrap};
 use tilepipe_simd::kernels::neighbors::Neighbors;
-use tilepipe_simd::kernels::place;
+use tilepipe_simd::kernels::{border, place};
 use tilepipe_simd::{Lanes, each};
 
 use crate::grid::{block_size, lane_pixels};
@@ -24,20 +24,33 @@ pub struct Axis<V: Lanes> {
 }
 
 impl<V: Lanes> Axis<V> {
-    /// `None` if a sample crosses the seam of a repeating texture.
+    /// `None` if a sample crosses the seam of a repeating texture, or reaches a border.
     #[inline(always)]
     pub fn new(coords: &[f32; LANES], size: u32, wrap: Wrap, filter: Filter) -> Option<Self> {
         let given = each!(group < V::GROUPS, V::load(coords, group));
         let folded = match wrap {
-            Wrap::ClampToEdge => given,
+            Wrap::ClampToEdge | Wrap::Clamp | Wrap::ClampToBorder => given,
             Wrap::Repeat => each!(group < V::GROUPS, place::fraction(given[group])),
             Wrap::MirroredRepeat => each!(group < V::GROUPS, place::mirrored(given[group])),
         };
         let size = V::splat(size);
         match filter {
+            Filter::Nearest if wrap == Wrap::ClampToBorder && Self::is_outside(given, size) => None,
             Filter::Nearest => Some(Self::nearest(folded, size, wrap)),
             Filter::Linear => Self::linear(folded, size.to_float(), wrap),
         }
+    }
+
+    /// Whether a nearest filter takes the border in any lane.
+    #[inline(always)]
+    fn is_outside(coords: V::PerGroup<V>, size: V) -> bool {
+        const WRAP: Wrap = Wrap::ClampToBorder;
+        !all_zero::<V>(each!(i < V::GROUPS, {
+            border::outside(
+                size,
+                Neighbors::nearest(place::wrapped(coords[i], WRAP), size, WRAP).low,
+            )
+        }))
     }
 
     #[inline(always)]
@@ -47,13 +60,14 @@ impl<V: Lanes> Axis<V> {
         Self { texels, weights: each!(_i < V::GROUPS, V::zero()), has_weight: false }
     }
 
-    /// Beyond the outer centres, a sample that does not repeat is the outer texel with no weight.
+    /// Beyond the outer centres, a sample that stops at the edge is the outer texel with no weight.
     #[inline(always)]
     fn linear(coords: V::PerGroup<V>, size: V, wrap: Wrap) -> Option<Self> {
         let (extent, first) = (size.fmul(V::float(TEXEL)), V::float(TEXEL / 2.0));
         let positions = each!(i < V::GROUPS, coords[i].fmul(extent));
         let inside = each!(i < V::GROUPS, positions[i].fmax(first).fmin(extent.fsub(first)));
-        if wrap == Wrap::Repeat && !all_zero::<V>(each!(i < V::GROUPS, positions[i] ^ inside[i])) {
+        let goes_on = wrap == Wrap::Repeat || wrap.has_border();
+        if goes_on && !all_zero::<V>(each!(i < V::GROUPS, positions[i] ^ inside[i])) {
             return None;
         }
         let from_center = each!(i < V::GROUPS, inside[i].fadd(V::float(SHIFTER - TEXEL / 2.0)));

@@ -37,6 +37,12 @@ impl<'a, V: Lanes> Source<'a, V> {
 pub trait Fetch<V: Lanes>: Texels<V> {
     fn fetch(source: &Source<'_, V>, indices: V) -> Self;
 
+    /// What a texel becomes before it is filtered.
+    #[inline(always)]
+    fn tested(self, _source: &Source<'_, V>) -> Self {
+        self
+    }
+
     /// Filters along each of two rows, given where they start.
     #[inline(always)]
     fn along_rows(source: &Source<'_, V>, rows: [V; 2], x: Neighbors<V>) -> [Self; 2] {
@@ -98,11 +104,14 @@ impl<V: Lanes> Fetch<V> for Bytes<V> {
 impl<V: Lanes> Fetch<V> for Depth<V> {
     #[inline(always)]
     fn fetch(source: &Source<'_, V>, indices: V) -> Self {
-        let format = source.unit.desc.format;
-        let depth = Self::new(V::gather(source.words, indices), format);
+        Self::new(V::gather(source.words, indices), source.unit.desc.format).tested(source)
+    }
+
+    #[inline(always)]
+    fn tested(self, source: &Source<'_, V>) -> Self {
         match source.unit.view.sampler.compare.zip(source.reference) {
-            Some((func, reference)) => depth.compared(func, reference, format),
-            None => depth,
+            Some((func, reference)) => self.compared(func, reference, source.unit.desc.format),
+            None => self,
         }
     }
 }

@@ -5,7 +5,7 @@ use tilepipe_pipe::{Filter, TextureDesc, TextureKind};
 use tilepipe_simd::kernels::anisotropy::Footprint;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
 use tilepipe_simd::kernels::place::{self, Faces, Place};
-use tilepipe_simd::kernels::{lod, seams};
+use tilepipe_simd::kernels::{border, lod, seams};
 use tilepipe_simd::{Lanes, each, kernel};
 
 use super::color::{self, Fetch, Source};
@@ -149,6 +149,15 @@ impl<'a, V: Lanes> Lookup<'a, V> {
                 None => V::zero(),
             }),
         };
+        if let Some(color) = &unit.border {
+            let mut crossed = border::crossed(level.size[0], x) | border::crossed(level.size[1], y);
+            if self.kind == TextureKind::D3 {
+                crossed = crossed | border::crossed(level.size[2], layers);
+            }
+            if crossed.bits() & active != 0 {
+                return into_border(source, *level, color, [x, y, layers]);
+            }
+        }
         across!(self, layers, |layer| {
             self.slice(&source, [level.layer_start(unit, layer), level.stride], [x, y])
         })
@@ -170,7 +179,7 @@ impl<'a, V: Lanes> Lookup<'a, V> {
         lower.mix(upper, y.weight)
     }
 
-    /// Within [0, 1].
+    /// Wrapped.
     #[inline(always)]
     fn coordinate(&self, level: &Level<V>, axis: usize) -> V {
         let Some(offset) = self.offset else { return self.place.coordinate[axis] };
@@ -209,5 +218,33 @@ fn across_seams<V: Lanes, C: Fetch<V>>(
             #[inline(always)]
             |at| C::fetch(&source, level.index(source.unit, at)),
         )
+    })
+}
+
+#[inline(never)]
+fn into_border<V: Lanes, C: Fetch<V>>(
+    source: Source<'_, V>,
+    level: Level<V>,
+    color: &[f32; 4],
+    [x, y, z]: [Neighbors<V>; 3],
+) -> C {
+    kernel!(V, {
+        let (unit, beyond) = (source.unit, C::splat(*color).tested(&source));
+        let is_deep = unit.desc.kind == TextureKind::D3;
+        let layers = if is_deep { level.size[2] } else { V::splat(unit.desc.layers) };
+        let mut slices = [C::zero(); 2];
+        for (slice, layer) in slices.iter_mut().zip([z.low, z.high]).take(1 + usize::from(is_deep))
+        {
+            let inside = border::inside(layers, layer);
+            let texels = border::filter(
+                beyond,
+                [level.size[0], level.size[1]],
+                [x, y],
+                #[inline(always)]
+                |[x, y]| C::fetch(&source, level.index(unit, [x, y, inside])),
+            );
+            *slice = beyond.or(border::outside(layers, layer), texels);
+        }
+        slices[0].mix(slices[1], z.weight)
     })
 }

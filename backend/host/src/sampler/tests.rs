@@ -62,8 +62,9 @@ fn view(random: &mut StdRng) -> SamplerView {
     use {Channel::*, CompareFunc::*};
     let [min, mag, mip] = from_fn(|_| pick(random, &[Filter::Nearest, Filter::Linear]));
     let funcs = [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always];
+    let wraps = pick(random, &[&Wrap::ALL[..3], &Wrap::ALL]);
     let sampler = Sampler {
-        wrap: from_fn(|_| pick(random, &[Wrap::Repeat, Wrap::ClampToEdge, Wrap::MirroredRepeat])),
+        wrap: from_fn(|_| pick(random, wraps)),
         min,
         mag,
         mip: random.random_ratio(3, 4).then_some(mip),
@@ -72,6 +73,8 @@ fn view(random: &mut StdRng) -> SamplerView {
         max_anisotropy: pick(random, &[1, 1, 1, 1, 1, 2, 5, 16]),
         seamless: random.random(),
         switches_at_zero: random.random(),
+        lod_bias: pick(random, &[0, 0, -200, 333]),
+        border: from_fn(|_| random.random_range(-0.2..1.2f32).to_bits()),
     };
     let swizzle = from_fn(|_| pick(random, &[Red, Green, Blue, Alpha, Zero, One]));
     let all = SamplerView::ALL_LEVELS;

@@ -64,6 +64,8 @@ pub struct Unit {
     /// The view's, but for a texture of bytes it names only channels that the format has.
     pub(super) swizzle: [Channel; 4],
     pub(super) path: Path,
+    /// If a filter can reach it.
+    pub(super) border: Option<[f32; 4]>,
 }
 
 impl Unit {
@@ -84,7 +86,8 @@ impl Unit {
             Some(bits) => view.swizzle.map(|channel| stored_or_constant(bits, channel)),
             None => view.swizzle,
         };
-        Self { texture, view, first_level, desc, swizzle, path }
+        let border = sampler.has_border().then(|| sampler.border_of(desc.format));
+        Self { texture, view, first_level, desc, swizzle, path, border }
     }
 
     /// Whether the level of detail can change a sample.

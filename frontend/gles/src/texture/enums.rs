@@ -14,6 +14,7 @@ gl_enum! { TextureKind, "texture target":
 
 gl_enum! { Wrap, "wrap mode":
     REPEAT => Repeat, CLAMP_TO_EDGE => ClampToEdge, MIRRORED_REPEAT => MirroredRepeat,
+    CLAMP_TO_BORDER => ClampToBorder, CLAMP => Clamp,
 }
 
 gl_enum! { Filter, "filter":

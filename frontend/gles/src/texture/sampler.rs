@@ -69,6 +69,7 @@ impl SamplerObject {
             max_anisotropy: (self.max_anisotropy as u8).min(Sampler::MAX_ANISOTROPY),
             seamless: is_es3,
             switches_at_zero: is_es3,
+            ..Sampler::default()
         }
     }
 }
@@ -83,6 +84,12 @@ impl Context {
         self.offers("GL_EXT_texture_filter_anisotropic")
     }
 
+    fn wrap_mode(&self, name: u32) -> Result<Wrap> {
+        let wrap = Wrap::from_gl(name)?;
+        invalid_enum("OpenGL ES has no borders").unless(self.is_desktop() || !wrap.has_border())?;
+        Ok(wrap)
+    }
+
     pub(super) fn set_sampler_state(
         &self,
         sampler: &mut SamplerObject,
@@ -91,9 +98,9 @@ impl Context {
     ) -> Result {
         let enumerant = whole(value) as u32;
         match name {
-            gl::TEXTURE_WRAP_S => sampler.wrap[0] = Wrap::from_gl(enumerant)?,
-            gl::TEXTURE_WRAP_T => sampler.wrap[1] = Wrap::from_gl(enumerant)?,
-            gl::TEXTURE_WRAP_R => sampler.wrap[2] = Wrap::from_gl(enumerant)?,
+            gl::TEXTURE_WRAP_S => sampler.wrap[0] = self.wrap_mode(enumerant)?,
+            gl::TEXTURE_WRAP_T => sampler.wrap[1] = self.wrap_mode(enumerant)?,
+            gl::TEXTURE_WRAP_R => sampler.wrap[2] = self.wrap_mode(enumerant)?,
             gl::TEXTURE_MAG_FILTER => sampler.mag = Filter::from_gl(enumerant)?,
             gl::TEXTURE_MIN_FILTER => {
                 let filter = MIN_FILTERS.into_iter().find(|filter| filter.0 == enumerant);

@@ -143,6 +143,8 @@ pub struct BoundTexture {
     pub levels: Vec<Level>,
     first_level: u8,
     pub word: Option<Word>,
+    /// If a filter can reach it.
+    pub border: Option<[f32; 4]>,
 }
 
 impl BoundTexture {
@@ -160,7 +162,8 @@ impl BoundTexture {
         if crate::faults::NEAREST_FILTER.injected() {
             (view.sampler.min, view.sampler.mag) = (Filter::Nearest, Filter::Nearest);
         }
-        Self { texture, view, window, levels, first_level, word: Word::of(desc.format) }
+        let border = view.sampler.has_border().then(|| view.sampler.border_of(desc.format));
+        Self { texture, view, window, levels, first_level, word: Word::of(desc.format), border }
     }
 
     pub fn sample(

@@ -21,6 +21,12 @@ pub trait Decoder<V: Lanes>: Copy {
     }
 
     fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Self::Texels;
+
+    /// What stands for a texel beyond the edges.
+    #[inline(always)]
+    fn border(self, _source: &Source<'_>, color: [f32; 4]) -> Self::Texels {
+        Self::Texels::splat(color)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +93,11 @@ impl<V: Lanes> Decoder<V> for Shadows<V> {
     #[inline(always)]
     fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Depth<V> {
         self.depths.fetch(source, level, at).compared(self.func, self.reference, source.desc.format)
+    }
+
+    #[inline(always)]
+    fn border(self, source: &Source<'_>, color: [f32; 4]) -> Depth<V> {
+        Depth::splat(color).compared(self.func, self.reference, source.desc.format)
     }
 }
 

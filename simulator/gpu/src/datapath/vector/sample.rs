@@ -3,10 +3,10 @@
 use tilepipe_isa::{LANES, Lod, Register, Sample};
 use tilepipe_pipe::{Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
 use tilepipe_simd::kernels::filter::Texels;
-use tilepipe_simd::kernels::lod;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
 use tilepipe_simd::kernels::packing::Packing;
 use tilepipe_simd::kernels::place::{Place, array_layer};
+use tilepipe_simd::kernels::{border, lod};
 use tilepipe_simd::{Lanes, each, kernel};
 
 use super::decode::{Colors, Decoder, Depths, Etc1, Packed, Shadows};
@@ -120,19 +120,54 @@ impl Source<'_> {
             axis < 2,
             filters.neighbors(place.coordinate[axis], level.size[axis], wrap[axis])
         );
-        let corners = [[x.low, y.low], [x.high, y.low], [x.low, y.high], [x.high, y.high]];
+        let mut corners = [[x.low, y.low], [x.high, y.low], [x.low, y.high], [x.high, y.high]];
+        let beyond = match self.texture.border {
+            Some(_)
+                if (border::crossed(level.size[0], x) | border::crossed(level.size[1], y))
+                    .is_zero() =>
+            {
+                None
+            }
+            border => border,
+        };
+        if beyond.is_some() {
+            corners =
+                each!(i < 4, each!(axis < 2, border::inside(level.size[axis], corners[i][axis])));
+        }
         each!(corner < 4, {
             if let Some(lines) = notes.corners.get_mut(corner) {
                 let line = self.line(level, corners[corner]);
                 notes.lanes.select(line, V::splat(NO_LINE)).store(lines, notes.group);
             }
         });
+        if let Some(color) = beyond {
+            return self.filter_into_border(decoder, level, color, [x, y]);
+        }
         let first = decoder.fetch(self, level, corners[0]);
         if (x.weight | y.weight).is_zero() {
             return first;
         }
         let [right, above, diagonal] = each!(i < 3, decoder.fetch(self, level, corners[i + 1]));
         D::Texels::bilinear([[first, right], [above, diagonal]], [x.weight, y.weight])
+    }
+
+    #[inline(never)]
+    fn filter_into_border<V: Lanes, D: Decoder<V>>(
+        &self,
+        decoder: D,
+        level: &Levels<V>,
+        color: [f32; 4],
+        neighbors: [Neighbors<V>; 2],
+    ) -> D::Texels {
+        kernel!(V, {
+            border::filter(
+                decoder.border(self, color),
+                level.size,
+                neighbors,
+                #[inline(always)]
+                |at| decoder.fetch(self, level, at),
+            )
+        })
     }
 
     #[inline(always)]

@@ -47,20 +47,26 @@ fn textures(
 
 fn samplers() -> impl Strategy<Value = Sampler> {
     let filter = || prop::sample::select(&[Filter::Nearest, Filter::Linear]);
-    let wrap = prop::sample::select(&[Wrap::Repeat, Wrap::ClampToEdge, Wrap::MirroredRepeat]);
+    let wrap = prop::sample::select(&Wrap::ALL);
     let lod_range = prop_oneof![Just(Sampler::ANY_LOD), prop::array::uniform2(-300i16..1500)];
     let filters = (filter(), filter(), prop::option::of(filter()), any::<bool>());
     let anisotropy = prop::sample::select(&[1, 1, 1, 4]);
-    (prop::array::uniform3(wrap), filters, lod_range, anisotropy).prop_map(
-        |(wrap, (min, mag, mip, switches_at_zero), lod_range, max_anisotropy)| Sampler {
-            wrap,
-            min,
-            mag,
-            mip,
-            lod_range,
-            max_anisotropy,
-            switches_at_zero,
-            ..Sampler::default()
+    let (bias, border) =
+        (prop::sample::select(&[0, 0, -200, 333]), prop::array::uniform4(-0.2f32..1.2));
+    (prop::array::uniform3(wrap), filters, lod_range, anisotropy, bias, border).prop_map(
+        |(wrap, (min, mag, mip, switches_at_zero), lod_range, max_anisotropy, lod_bias, border)| {
+            Sampler {
+                wrap,
+                min,
+                mag,
+                mip,
+                lod_range,
+                max_anisotropy,
+                switches_at_zero,
+                lod_bias,
+                border: border.map(f32::to_bits),
+                ..Sampler::default()
+            }
         },
     )
 }
