@@ -2,7 +2,7 @@
 
 use crate::debug::{MAX_LABEL_LENGTH, limited_string};
 use crate::{
-    Context,
+    Context, Version,
     abi::{In, Out},
     error::{Result, invalid_enum, invalid_value, unsigned},
     gl,
@@ -20,14 +20,15 @@ fn room(capacity: i32, out: Out<u8>) -> Result<usize> {
 
 impl Context {
     fn with_label(&mut self, kind: u32, name: u32, action: impl FnOnce(&mut Vec<u8>)) -> Result {
+        let is_es3 = self.version == Version::Es3;
         let done = match kind {
             gl::BUFFER => self.shared.buffers.lock().label(name).map(action),
             gl::TEXTURE => self.shared.textures.lock().label(name).map(action),
             gl::RENDERBUFFER => self.shared.renderbuffers.lock().label(name).map(action),
-            gl::SAMPLER if self.has_es3() => self.shared.samplers.lock().label(name).map(action),
+            gl::SAMPLER if is_es3 => self.shared.samplers.lock().label(name).map(action),
             gl::FRAMEBUFFER => self.framebuffers.objects.label(name).map(action),
             gl::VERTEX_ARRAY => self.arrays.objects.label(name).map(action),
-            gl::TRANSFORM_FEEDBACK if self.has_es3() => self.feedback.label(name).map(action),
+            gl::TRANSFORM_FEEDBACK if is_es3 => self.feedback.label(name).map(action),
             gl::QUERY if self.has_queries() => self.queries.objects.label(name).map(action),
             gl::SHADER | gl::PROGRAM => {
                 self.shared.programs.lock().label(name, kind == gl::PROGRAM).map(action)

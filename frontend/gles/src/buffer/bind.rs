@@ -4,7 +4,7 @@ use tilepipe_pipe::BufferRange;
 
 use super::Buffer;
 use crate::{
-    Context,
+    Context, Version,
     abi::{In, Out},
     draw::Dirty,
     error::{BAD_PARAMETER, BAD_TARGET, Error, Result, invalid_operation, invalid_value, unsigned},
@@ -73,6 +73,7 @@ impl Context {
             gl::COPY_WRITE_BUFFER => &mut self.buffers.copy_write,
             gl::PIXEL_PACK_BUFFER => &mut self.buffers.pixel_pack,
             gl::PIXEL_UNPACK_BUFFER => &mut self.buffers.pixel_unpack,
+            _ if self.version != Version::Es3 => return Err(BAD_TARGET),
             gl::TRANSFORM_FEEDBACK_BUFFER => &mut self.buffers.transform_feedback,
             gl::UNIFORM_BUFFER => &mut self.buffers.uniform,
             _ => return Err(BAD_TARGET),

@@ -64,6 +64,15 @@ impl Buffer {
         Ok(self.map_address())
     }
 
+    /// `GL_BUFFER_ACCESS` in OpenGL 2.1.
+    pub(super) fn access_name(&self) -> u32 {
+        match self.mapping.as_ref().map(|mapping| mapping.access & READS_OR_WRITES) {
+            Some(gl::MAP_READ_BIT) => gl::READ_ONLY,
+            Some(gl::MAP_WRITE_BIT) => gl::WRITE_ONLY,
+            _ => gl::READ_WRITE,
+        }
+    }
+
     fn map_address(&mut self) -> usize {
         self.mapping.as_mut().map_or(0, |it| it.bytes.as_mut_ptr().expose_provenance())
     }
@@ -90,13 +99,18 @@ impl Driver {
 
 impl Context {
     pub(crate) fn map_buffer(&mut self, target: u32, access: u32) -> Result<usize> {
-        invalid_enum("access is not GL_WRITE_ONLY_OES").unless(access == gl::WRITE_ONLY_OES)?;
+        let access = match access {
+            gl::WRITE_ONLY => gl::MAP_WRITE_BIT,
+            gl::READ_ONLY if self.is_desktop() => gl::MAP_READ_BIT,
+            gl::READ_WRITE if self.is_desktop() => READS_OR_WRITES,
+            _ => return Err(invalid_enum("unknown access")),
+        };
         self.dirty |= Dirty::ATTRIBUTES | Dirty::UNIFORM_BUFFERS;
         let buffer = self.bound_buffer(target)?;
         let mut driver = self.device.lock()?;
         let mut buffer = buffer.lock();
         let size = buffer.size;
-        buffer.map(&mut driver, 0, size, gl::MAP_WRITE_BIT)
+        buffer.map(&mut driver, 0, size, access)
     }
 
     pub(crate) fn map_buffer_range(

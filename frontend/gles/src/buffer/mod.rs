@@ -165,6 +165,24 @@ impl Context {
         Ok(())
     }
 
+    pub(crate) fn get_buffer_sub_data(
+        &mut self,
+        target: u32,
+        offset: isize,
+        size: isize,
+        out: Out<u8>,
+    ) -> Result {
+        let buffer = self.bound_buffer(target)?;
+        let mut driver = self.device.lock()?;
+        let buffer = buffer.lock();
+        let (offset, size): (usize, usize) = (unsigned(offset)?, unsigned(size)?);
+        PAST_THE_END.unless(offset + size <= buffer.size)?;
+        let bytes = buffer.read_pixels(&mut driver, offset, size)?;
+        out.copy_from(&bytes);
+        driver.recycle(bytes);
+        Ok(())
+    }
+
     pub(crate) fn copy_buffer_sub_data(
         &mut self,
         read_target: u32,
@@ -200,7 +218,8 @@ impl Context {
         Ok(match name {
             gl::BUFFER_SIZE => Value::wide(buffer.size as i64),
             gl::BUFFER_USAGE => buffer.usage.into(),
-            gl::BUFFER_ACCESS_OES => gl::WRITE_ONLY_OES.into(),
+            gl::BUFFER_ACCESS if self.is_desktop() => buffer.access_name().into(),
+            gl::BUFFER_ACCESS => gl::WRITE_ONLY.into(),
             gl::BUFFER_MAPPED => buffer.mapping.is_some().into(),
             _ if !self.has_es3() => return Err(BAD_PARAMETER),
             gl::BUFFER_ACCESS_FLAGS => of_mapping(|it| it.access as usize).into(),

@@ -4,16 +4,13 @@ use tilepipe_pipe::MAX_ATTRIBUTES;
 
 use super::Value;
 use crate::{
-    Context,
+    Context, Version,
     buffer::{UNIFORM_BINDINGS, UNIFORM_OFFSET_ALIGNMENT},
     draw::MAX_VERTICES,
     gl,
     program::BINARY_FORMAT,
     texture::UNITS,
 };
-
-/// Not in OpenGL ES 2.0, but Mesa answers it, so programs that are shared with desktop OpenGL ask.
-const MAX_CLIP_PLANES: u32 = 0x0d32;
 
 impl Context {
     pub(super) fn query_limit(&self, name: u32) -> Option<Value> {
@@ -22,7 +19,8 @@ impl Context {
             gl::MAX_VIEWPORT_DIMS => Value::numbers([caps.max_texture_size; 2]),
             gl::ALIASED_POINT_SIZE_RANGE => Value::numbers([1, caps.max_point_size]),
             gl::ALIASED_LINE_WIDTH_RANGE => Value::numbers([1, caps.max_line_width]),
-            MAX_CLIP_PLANES => 0u32.into(),
+            // Not in OpenGL ES, but Mesa answers it, so programs that also run on the desktop ask.
+            gl::MAX_CLIP_PLANES => 0u32.into(),
             gl::SUBPIXEL_BITS => 8u32.into(),
             gl::MAX_VERTEX_ATTRIBS => MAX_ATTRIBUTES.into(),
             gl::MAX_VERTEX_UNIFORM_VECTORS | gl::MAX_FRAGMENT_UNIFORM_VECTORS => {
@@ -37,7 +35,15 @@ impl Context {
             gl::SHADER_BINARY_FORMATS => Value::numbers([0; 0]),
             gl::SHADER_COMPILER => true.into(),
             gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT => false.into(),
-            _ => return self.query_es3_limit(name).filter(|_| self.has_es3()),
+            _ if !self.has_es3() => return None,
+            gl::MAX_ELEMENTS_INDICES | gl::MAX_ELEMENTS_VERTICES => MAX_VERTICES.into(),
+            // One stream holds all contexts' work, so `glWaitSync` never has to wait.
+            gl::MAX_SERVER_WAIT_TIMEOUT => 0u32.into(),
+            gl::MAX_VERTEX_UNIFORM_COMPONENTS | gl::MAX_FRAGMENT_UNIFORM_COMPONENTS => {
+                (4 * limits.uniform_vectors).into()
+            }
+            gl::MAX_VARYING_COMPONENTS => (4 * limits.varying_vectors).into(),
+            _ => return self.query_es3_limit(name).filter(|_| self.version == Version::Es3),
         })
     }
 
@@ -49,21 +55,15 @@ impl Context {
             gl::MINOR_VERSION => 0u32.into(),
             gl::NUM_EXTENSIONS => self.extensions().names.len().into(),
             gl::MAX_ELEMENT_INDEX => Value::wide(u32::MAX.into()),
-            gl::MAX_ELEMENTS_INDICES | gl::MAX_ELEMENTS_VERTICES => MAX_VERTICES.into(),
-            // One stream holds all contexts' work, so `glWaitSync` never has to wait.
-            gl::MAX_SERVER_WAIT_TIMEOUT => 0u32.into(),
             gl::NUM_PROGRAM_BINARY_FORMATS => 1u32.into(),
             gl::PROGRAM_BINARY_FORMATS => BINARY_FORMAT.into(),
-            gl::MAX_VERTEX_UNIFORM_COMPONENTS | gl::MAX_FRAGMENT_UNIFORM_COMPONENTS => {
-                uniform_words.into()
-            }
             gl::MAX_COMBINED_VERTEX_UNIFORM_COMPONENTS
             | gl::MAX_COMBINED_FRAGMENT_UNIFORM_COMPONENTS => {
                 (uniform_words + limits.uniform_blocks * limits.uniform_block_bytes / 4).into()
             }
-            gl::MAX_VARYING_COMPONENTS
-            | gl::MAX_VERTEX_OUTPUT_COMPONENTS
-            | gl::MAX_FRAGMENT_INPUT_COMPONENTS => (4 * limits.varying_vectors).into(),
+            gl::MAX_VERTEX_OUTPUT_COMPONENTS | gl::MAX_FRAGMENT_INPUT_COMPONENTS => {
+                (4 * limits.varying_vectors).into()
+            }
             gl::MAX_VERTEX_UNIFORM_BLOCKS | gl::MAX_FRAGMENT_UNIFORM_BLOCKS => {
                 limits.uniform_blocks.into()
             }

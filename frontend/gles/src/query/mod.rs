@@ -3,6 +3,7 @@
 mod limits;
 mod value;
 
+use tilepipe_pipe::ir::math::saturate;
 pub(crate) use value::Value;
 
 use crate::{
@@ -47,13 +48,22 @@ impl Context {
             gl::BLEND_SRC_ALPHA => alpha.src.to_gl().into(),
             gl::BLEND_DST_RGB => color.dst.to_gl().into(),
             gl::BLEND_DST_ALPHA => alpha.dst.to_gl().into(),
+            gl::BLEND_COLOR if self.is_desktop() => {
+                Value::fractions(state.blend_color.map(saturate))
+            }
+            gl::COLOR_CLEAR_VALUE if self.is_desktop() => {
+                Value::fractions(state.clear_color.map(saturate))
+            }
             gl::BLEND_COLOR => Value::fractions(state.blend_color),
             gl::COLOR_WRITEMASK => Value::numbers((0..4).map(|bit| state.color_mask >> bit & 1)),
             gl::COLOR_CLEAR_VALUE => Value::fractions(state.clear_color),
             gl::DEPTH_CLEAR_VALUE => Value::fractions([state.clear_depth]),
             gl::STENCIL_CLEAR_VALUE => Value::numbers([state.clear_stencil]),
-            gl::GENERATE_MIPMAP_HINT => state.mipmap_hint.into(),
-            gl::FRAGMENT_SHADER_DERIVATIVE_HINT_OES => state.derivative_hint.into(),
+            _ if !self.is_desktop() => return None,
+            gl::BLEND_SRC => color.src.to_gl().into(),
+            gl::BLEND_DST => color.dst.to_gl().into(),
+            gl::INDEX_WRITEMASK => state.index_mask.into(),
+            gl::INDEX_CLEAR_VALUE => Value::numbers([state.clear_index]),
             _ => return None,
         })
     }
@@ -72,7 +82,7 @@ impl Context {
         Some(Value::from(match name {
             gl::VERTEX_ARRAY_BINDING => self.arrays.objects.bound,
             gl::CURRENT_PROGRAM => self.program.as_ref().map_or(0, |program| program.name),
-            _ if !self.has_es3() => return None,
+            _ if self.version != Version::Es3 => return None,
             gl::TRANSFORM_FEEDBACK_BINDING => self.feedback.bound,
             gl::TRANSFORM_FEEDBACK_ACTIVE => self.feedback.current.active.is_some().into(),
             gl::TRANSFORM_FEEDBACK_PAUSED => self.feedback.current.is_paused().into(),
@@ -99,6 +109,7 @@ impl Context {
             .or_else(|| self.query_buffer_binding(name))
             .or_else(|| self.query_state(name))
             .or_else(|| self.query_stencil(name))
+            .or_else(|| self.query_hint(name))
             .or_else(|| self.query_limit(name))
             .or_else(|| self.debug.query(name))
             .or_else(|| self.query_pixel_store(name))

@@ -49,8 +49,9 @@ impl Driver {
         self.counters.counting.is_some_and(|id| counters.last() == Some(&id))
     }
 
+    /// Makes the next draw count for no query.
     #[inline]
-    fn stop_counting(&mut self) {
+    pub fn stop_counting(&mut self) {
         if let Some(id) = self.counters.counting.take() {
             self.pipe.end_query(id);
         }

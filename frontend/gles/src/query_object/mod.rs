@@ -83,8 +83,6 @@ impl Queries {
 
     /// Creates the query if need be, and forgets what it measured before.
     fn restart(&mut self, driver: &mut Driver, name: u32, target: u32) -> Result {
-        invalid_operation("the name is not from glGenQueries")
-            .unless(self.objects.is_reserved(name))?;
         IS_ACTIVE.unless(!self.is_active(name))?;
         let create = || Query { target, last: Measurement::default() };
         let query = self.objects.get_or_create(name, create);
@@ -97,7 +95,7 @@ impl Queries {
 
 impl Context {
     fn has_timers(&self) -> bool {
-        self.device.caps.features.contains(Features::TIMESTAMPS)
+        !self.is_desktop() && self.device.caps.features.contains(Features::TIMESTAMPS)
     }
 
     pub(crate) fn has_queries(&self) -> bool {
@@ -108,10 +106,19 @@ impl Context {
         match target {
             gl::TIME_ELAPSED_EXT if self.has_timers() => Ok(Kind::Time),
             _ if !self.has_es3() => Err(BAD_TARGET),
-            gl::ANY_SAMPLES_PASSED | gl::ANY_SAMPLES_PASSED_CONSERVATIVE => Ok(Kind::Occlusion),
+            gl::ANY_SAMPLES_PASSED => Ok(Kind::Occlusion),
+            gl::SAMPLES_PASSED if self.is_desktop() => Ok(Kind::Occlusion),
+            _ if self.is_desktop() => Err(BAD_TARGET),
+            gl::ANY_SAMPLES_PASSED_CONSERVATIVE => Ok(Kind::Occlusion),
             gl::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN => Ok(Kind::Primitives),
             _ => Err(BAD_TARGET),
         }
+    }
+
+    /// OpenGL 2.1 lets the application choose names.
+    fn check_query_name(&self, name: u32) -> Result {
+        invalid_operation("the name is not from glGenQueries")
+            .unless(self.queries.objects.is_reserved(name) || self.is_desktop() && name != 0)
     }
 
     pub(crate) fn gen_queries(&mut self, count: i32, names: Out<u32>) -> Result {
@@ -125,6 +132,13 @@ impl Context {
             driver.free_counters(&query.last.counters);
             let active = self.queries.active.iter_mut().flatten();
             active.filter(|active| active.name == name).for_each(|active| active.name = 0);
+        }
+        // In OpenGL 2.1 a deleted query ends at once, as it does on Mesa.
+        if self.is_desktop() {
+            let occlusion = &mut self.queries.active[Kind::Occlusion as usize];
+            if let Some(deleted) = occlusion.take_if(|active| active.name == 0) {
+                driver.free_counters(&deleted.measurement.counters);
+            }
         }
         Ok(())
     }
@@ -152,6 +166,7 @@ impl Context {
         let kind = self.query_kind(target)?;
         invalid_operation("a query of that kind is active")
             .unless(self.queries.active[kind as usize].is_none())?;
+        self.check_query_name(name)?;
         let mut driver = self.device.lock()?;
         self.queries.restart(&mut driver, name, target)?;
         let mut measurement = Measurement::default();
@@ -183,6 +198,7 @@ impl Context {
 
     pub(crate) fn query_counter(&mut self, name: u32, target: u32) -> Result {
         BAD_TARGET.unless(target == gl::TIMESTAMP_EXT && self.has_timers())?;
+        self.check_query_name(name)?;
         let mut driver = self.device.lock()?;
         self.queries.restart(&mut driver, name, target)?;
         let counters = vec![driver.take_timestamp()?];
@@ -205,7 +221,8 @@ impl Context {
         let active = self.queries.active[kind as usize].as_ref().filter(|it| it.target == target);
         out.set(match name {
             gl::CURRENT_QUERY => active.map_or(0, |active| active.name as i32),
-            gl::QUERY_COUNTER_BITS_EXT if kind == Kind::Time => 64,
+            gl::QUERY_COUNTER_BITS if kind == Kind::Time || target == gl::SAMPLES_PASSED => 64,
+            gl::QUERY_COUNTER_BITS if self.is_desktop() => 1,
             _ => return Err(BAD_PARAMETER),
         });
         Ok(())

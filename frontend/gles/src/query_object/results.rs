@@ -21,6 +21,7 @@ impl Query {
             (gl::TRANSFORM_FEEDBACK_PRIMITIVES_WRITTEN, _) => Some(last.result),
             (gl::TIMESTAMP_EXT, &[time]) => Some(time),
             (gl::TIME_ELAPSED_EXT, &[start, end]) => end.checked_sub(start),
+            (gl::SAMPLES_PASSED, samples) => Some(samples.iter().sum()),
             (_, samples) => Some(samples.iter().any(|&count| count > 0).into()),
         };
         driver.free_counters(&std::mem::take(&mut last.counters));

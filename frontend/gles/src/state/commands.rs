@@ -3,97 +3,19 @@
 use tilepipe_pipe::ir::math::saturate;
 use tilepipe_pipe::{BlendFactor, BlendOp, CompareFunc, StencilOp};
 
-use super::{Enables, GlEnum, Stencil};
+use super::{GlEnum, Stencil};
 
 use crate::{
-    Context,
+    Context, Version,
     draw::Dirty,
-    error::{BAD_TARGET, Error, Result, invalid_enum, invalid_value},
+    error::{Error, Result, invalid_enum, invalid_value},
     gl,
 };
 
 const BAD_FACE: Error = invalid_enum("unknown face");
 const NEGATIVE_SIZE: Error = invalid_value("the width or height is negative");
 
-/// The switch for a capability, and the binding that depends on it.
-fn switch(capability: u32, is_es3: bool) -> Result<(Enables, Dirty)> {
-    Ok(match capability {
-        gl::BLEND => (Enables::BLEND, Dirty::BLEND),
-        gl::CULL_FACE => (Enables::CULL_FACE, Dirty::RASTERIZER),
-        gl::DEPTH_TEST => (Enables::DEPTH_TEST, Dirty::DEPTH_STENCIL),
-        gl::DITHER => (Enables::DITHER, Dirty::empty()),
-        gl::POLYGON_OFFSET_FILL => (Enables::POLYGON_OFFSET_FILL, Dirty::RASTERIZER),
-        gl::SAMPLE_ALPHA_TO_COVERAGE => (Enables::SAMPLE_ALPHA_TO_COVERAGE, Dirty::RASTERIZER),
-        gl::SAMPLE_COVERAGE => (Enables::SAMPLE_COVERAGE, Dirty::RASTERIZER),
-        gl::SCISSOR_TEST => (Enables::SCISSOR_TEST, Dirty::SCISSOR),
-        gl::STENCIL_TEST => (Enables::STENCIL_TEST, Dirty::DEPTH_STENCIL),
-        gl::PRIMITIVE_RESTART_FIXED_INDEX if is_es3 => (Enables::PRIMITIVE_RESTART, Dirty::empty()),
-        gl::RASTERIZER_DISCARD if is_es3 => (Enables::RASTERIZER_DISCARD, Dirty::empty()),
-        _ => return Err(invalid_enum("unknown capability")),
-    })
-}
-
 impl Context {
-    fn is_pixel_local_switch(&self, capability: u32) -> bool {
-        capability == gl::SHADER_PIXEL_LOCAL_STORAGE_EXT
-            && self.offers("GL_EXT_shader_pixel_local_storage")
-    }
-
-    /// The flag of a capability that only OpenGL 2.1 has, and the bindings that depend on it.
-    fn desktop_switch(&mut self, capability: u32) -> Option<(&mut bool, Dirty)> {
-        type Lookup = fn(&mut Context, u32) -> Option<(&mut bool, Dirty)>;
-        const OWNERS: [Lookup; 6] = [
-            Context::texture_switch,
-            Context::fixed_switch,
-            Context::primitive_switch,
-            Context::pixel_switch,
-            Context::evaluator_switch,
-            Context::array_switch,
-        ];
-        self.is_desktop().then_some(())?;
-        let owner = OWNERS.into_iter().find(|owner| owner(self, capability).is_some())?;
-        owner(self, capability)
-    }
-
-    fn set_enabled(&mut self, capability: u32, on: bool) -> Result {
-        if self.is_pixel_local_switch(capability) {
-            return self.set_pixel_local(on);
-        }
-        if let Some(flag) = self.debug.switch(capability) {
-            *flag = on;
-        } else if let Some((flag, dirty)) = self.desktop_switch(capability) {
-            if std::mem::replace(flag, on) != on {
-                self.dirty |= dirty;
-            }
-        } else {
-            let (switch, dirty) = switch(capability, self.has_es3())?;
-            self.state.enables.set(switch, on);
-            self.dirty |= dirty;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn enable(&mut self, capability: u32) -> Result {
-        self.set_enabled(capability, true)
-    }
-
-    pub(crate) fn disable(&mut self, capability: u32) -> Result {
-        self.set_enabled(capability, false)
-    }
-
-    pub(crate) fn is_enabled(&mut self, capability: u32) -> Result<bool> {
-        if self.is_pixel_local_switch(capability) {
-            return Ok(self.framebuffers.pixel_local.is_enabled);
-        }
-        if let Some((flag, _)) = self.desktop_switch(capability) {
-            return Ok(*flag);
-        }
-        match self.debug.switch(capability) {
-            Some(flag) => Ok(*flag),
-            None => Ok(self.state.enables.contains(switch(capability, self.has_es3())?.0)),
-        }
-    }
-
     pub(crate) fn viewport(&mut self, x: i32, y: i32, width: i32, height: i32) -> Result {
         NEGATIVE_SIZE.unless(width >= 0 && height >= 0)?;
         let limit = self.device.caps.max_texture_size as i32;
@@ -245,8 +167,10 @@ impl Context {
         src_alpha: u32,
         dst_alpha: u32,
     ) -> Result {
-        invalid_enum("GL_SRC_ALPHA_SATURATE is not a destination factor")
-            .unless(self.has_es3() || ![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE))?;
+        invalid_enum("GL_SRC_ALPHA_SATURATE is not a destination factor").unless(
+            self.version == Version::Es3
+                || ![dst_color, dst_alpha].contains(&gl::SRC_ALPHA_SATURATE),
+        )?;
         let factor = BlendFactor::from_gl;
         let [color, alpha] = &mut self.state.blend;
         (color.src, color.dst, alpha.src, alpha.dst) =
@@ -268,14 +192,11 @@ impl Context {
         self.dirty |= Dirty::BLEND;
     }
 
-    pub(crate) fn hint(&mut self, target: u32, mode: u32) -> Result {
-        invalid_enum("unknown hint")
-            .unless(matches!(mode, gl::FASTEST | gl::NICEST | gl::DONT_CARE))?;
-        match target {
-            gl::GENERATE_MIPMAP_HINT => self.state.mipmap_hint = mode,
-            gl::FRAGMENT_SHADER_DERIVATIVE_HINT_OES => self.state.derivative_hint = mode,
-            _ => return Err(BAD_TARGET),
-        }
-        Ok(())
+    pub(crate) fn index_mask(&mut self, mask: u32) {
+        self.state.index_mask = mask;
+    }
+
+    pub(crate) fn clear_index(&mut self, index: f32) {
+        self.state.clear_index = index;
     }
 }

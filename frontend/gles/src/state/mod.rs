@@ -2,8 +2,12 @@
 
 mod commands;
 mod enums;
+mod groups;
+mod hints;
+mod switches;
 
 pub(crate) use enums::{GlEnum, gl_enum};
+use hints::Hints;
 use tilepipe_pipe::{
     Blend, BlendEquation, BlendFactor, BlendOp, Caps, CompareFunc, DepthStencil, Rasterizer, Rect,
     StencilFace, StencilOp, Viewport,
@@ -27,6 +31,9 @@ bitflags::bitflags! {
         const STENCIL_TEST = 1 << 8;
         const PRIMITIVE_RESTART = 1 << 9;
         const RASTERIZER_DISCARD = 1 << 10;
+        /// Without it, the sample operations are off. Coverage is still found at each sample.
+        const MULTISAMPLE = 1 << 11;
+        const SAMPLE_ALPHA_TO_ONE = 1 << 12;
     }
 }
 
@@ -41,6 +48,7 @@ pub(crate) struct Stencil {
     pub ops: [StencilOp; 3],
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct State {
     pub enables: Enables,
     pub viewport: [i32; 4],
@@ -65,8 +73,10 @@ pub(crate) struct State {
     pub clear_color: [f32; 4],
     pub clear_depth: f32,
     pub clear_stencil: i32,
-    pub mipmap_hint: u32,
-    pub derivative_hint: u32,
+    /// These two are kept only to be queried: no framebuffer holds colour indices.
+    pub index_mask: u32,
+    pub clear_index: f32,
+    hints: Hints,
 }
 
 impl Default for State {
@@ -79,7 +89,7 @@ impl Default for State {
             ops: [StencilOp::Keep; 3],
         };
         Self {
-            enables: Enables::DITHER,
+            enables: Enables::DITHER | Enables::MULTISAMPLE,
             viewport: [0; 4],
             depth_range: [0.0, 1.0],
             scissor: [0; 4],
@@ -98,8 +108,9 @@ impl Default for State {
             clear_color: [0.0; 4],
             clear_depth: 1.0,
             clear_stencil: 0,
-            mipmap_hint: gl::DONT_CARE,
-            derivative_hint: gl::DONT_CARE,
+            index_mask: !0,
+            clear_index: 0.0,
+            hints: Hints::default(),
         }
     }
 }
@@ -130,6 +141,11 @@ impl State {
         self.enables.contains(Enables::PRIMITIVE_RESTART)
     }
 
+    /// Whether fragments on a multisampled target get an alpha of 1.
+    pub fn alpha_to_one(&self) -> bool {
+        self.enables.contains(Enables::MULTISAMPLE | Enables::SAMPLE_ALPHA_TO_ONE)
+    }
+
     pub fn pipe_viewport(&self) -> Viewport {
         let ([x, y, width, height], [near, far]) = (self.viewport, self.depth_range);
         Viewport { x, y, width: width as u32, height: height as u32, near, far }
@@ -152,8 +168,12 @@ impl State {
             offset_factor,
             offset_units,
             line_width: self.line_width.clamp(1.0, caps.max_line_width as f32),
-            sample_mask: if on(Enables::SAMPLE_COVERAGE) { covered } else { 0xf },
-            alpha_to_coverage: on(Enables::SAMPLE_ALPHA_TO_COVERAGE),
+            sample_mask: if on(Enables::MULTISAMPLE | Enables::SAMPLE_COVERAGE) {
+                covered
+            } else {
+                0xf
+            },
+            alpha_to_coverage: on(Enables::MULTISAMPLE | Enables::SAMPLE_ALPHA_TO_COVERAGE),
         }
     }
 
