@@ -39,6 +39,7 @@ impl Offscreen {
 
     /// Ends the frame as a window's swap does: colour stays, and depth and stencil are lost.
     pub fn swap(&self) {
+        crate::abi::flush_current_vertices();
         self.drawable.swap(false);
     }
 }

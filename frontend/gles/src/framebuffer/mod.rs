@@ -140,7 +140,7 @@ fn is_for_reading(target: u32) -> Result<bool> {
 }
 
 impl Framebuffers {
-    fn binding(&self, read: bool) -> u32 {
+    pub fn binding(&self, read: bool) -> u32 {
         if read { self.bound_for_reading } else { self.bound }
     }
 
