@@ -6,7 +6,7 @@ mod state;
 
 pub(crate) use raster_position::RasterPosition;
 use render_mode::Reports;
-use state::{LineState, PolygonState, PolygonStipple};
+pub(crate) use state::{LineState, PolygonState, PolygonStipple};
 
 /// The first four fields are what `glPushAttrib` saves, each for one of its bits.
 #[derive(Default)]

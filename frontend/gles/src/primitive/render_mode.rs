@@ -24,10 +24,6 @@ struct Array<T> {
     len: usize,
 }
 
-// SAFETY: the pointer is followed only during a command, on the thread that issued it.
-#[allow(unsafe_code, reason = "the context keeps a pointer of the application's")]
-unsafe impl<T> Send for Array<T> {}
-
 impl<T: Copy> Array<T> {
     fn new(start: Out<T>, capacity: i32) -> Result<Self> {
         Ok(Self { start, capacity: unsigned(capacity)?, len: 0 })

@@ -3,6 +3,7 @@
 use super::PrimitiveState;
 use crate::{
     Context,
+    abi::{In, Out},
     draw::Dirty,
     error::{Result, invalid_enum},
     gl,
@@ -15,7 +16,7 @@ const WIDTH_GRANULARITY: f32 = 1.0 / 16.0;
 #[derive(Clone, Copy)]
 pub(crate) struct LineState {
     pub(super) is_smooth: bool,
-    pub(super) is_stippled: bool,
+    is_stippled: bool,
     pub(super) pattern: u16,
     /// The fragments that each bit of the pattern stands for.
     pub(super) repeat: u32,
@@ -24,6 +25,13 @@ pub(crate) struct LineState {
 impl Default for LineState {
     fn default() -> Self {
         Self { is_smooth: false, is_stippled: false, pattern: u16::MAX, repeat: 1 }
+    }
+}
+
+impl LineState {
+    /// Whether the stipple takes any fragment away.
+    pub(super) fn has_gaps(&self) -> bool {
+        self.is_stippled && self.pattern != u16::MAX
     }
 }
 
@@ -79,6 +87,22 @@ impl Context {
             _ => return Err(invalid_enum("unknown polygon mode")),
         });
         Ok(())
+    }
+
+    pub(crate) fn polygon_stipple(&mut self, pattern: In<u8>) -> Result {
+        let bitmap = [gl::COLOR_INDEX, gl::BITMAP];
+        if let Some(bytes) = self.tight_image(bitmap, [32, 32, 1], false, pattern)? {
+            for (row, &bytes) in self.primitives.stipple.0.iter_mut().zip(bytes.as_chunks().0) {
+                *row = u32::from_be_bytes(bytes);
+            }
+            self.dirty |= Dirty::BUILT_INS;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn get_polygon_stipple(&mut self, out: Out<u8>) -> Result {
+        let rows = self.primitives.stipple.0.map(u32::to_be_bytes);
+        self.pack_bitmap([32, 32], rows.as_flattened(), out)
     }
 
     pub(crate) fn line_stipple(&mut self, repeat: i32, pattern: u16) {
