@@ -1,4 +1,4 @@
-//! An OpenGL ES driver stack with a cycle-level GPU simulator underneath.
+//! An OpenGL and OpenGL ES driver stack with a cycle-level GPU simulator underneath.
 
 #[doc(hidden)]
 pub mod driver;

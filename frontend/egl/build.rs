@@ -45,6 +45,7 @@ fn parameter(name: &str) -> &'static str {
         "EGLint" | "EGLenum" | "EGLBoolean" => "i32",
         "EGLAttrib" => "isize",
         "EGLTime" | "EGLTimeKHR" => "u64",
+        "EGLNativeDisplayType" => "Out<u8>",
         "c_char" | "c_void" => "u8",
         _handle => "usize",
     }

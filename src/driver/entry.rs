@@ -17,6 +17,7 @@ use super::pace::Advance;
 use super::{Client, DIRECTORY_VARIABLE, Options, RunFolder, Session, Verdict, say};
 
 tilepipe_egl::export_entry_points!(prepare);
+tilepipe_glx::export_entry_points!(prepare);
 
 /// The session, with the process that owns it: a forked child must leave its parent's alone.
 static SESSION: Mutex<Option<(u32, Session)>> = Mutex::new(None);

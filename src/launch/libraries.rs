@@ -23,10 +23,30 @@ static CLOCK: Embedded = LazyLock::new(|| shared_library!(tilepipe_clock));
 const DRIVER_FILE: &str = "libEGL_tilepipe.so.0";
 const CLOCK_FILE: &str = "libtilepipe_clock.so";
 const VENDOR_FILE: &str = "tilepipe.json";
-/// Holds the driver under the names of the system's libraries.
-const STAND_INS: &str = "lib";
+/// What libglvnd's `libGLX` makes the name of our file from.
+const GLX_VENDOR: &str = "tilepipe";
+
+/// A folder that holds the driver under other names, for `LD_LIBRARY_PATH`.
+struct Links {
+    folder: &'static str,
+    names: &'static [&'static str],
+}
+
+const AS_GLX_VENDOR: Links = Links { folder: "vendor", names: &["libGLX_tilepipe.so.0"] };
 /// Programs try the names without a version too, and would silently get another driver.
-const SYSTEM_NAMES: [&str; 4] = ["libEGL.so", "libEGL.so.1", "libGLESv2.so", "libGLESv2.so.2"];
+const AS_EGL: Links =
+    Links { folder: "egl", names: &["libEGL.so", "libEGL.so.1", "libGLESv2.so", "libGLESv2.so.2"] };
+const AS_GL: Links = Links {
+    folder: "gl",
+    names: &[
+        "libGL.so",
+        "libGL.so.1",
+        "libGLX.so",
+        "libGLX.so.0",
+        "libOpenGL.so",
+        "libOpenGL.so.0",
+    ],
+};
 /// Another build's libraries are removed when they have not been used for this long.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
@@ -81,32 +101,28 @@ impl Libraries {
 
     /// The variables that load the driver, and perhaps the clock.
     pub fn variables(&self, clock: bool) -> Vec<(&'static str, OsString)> {
-        let prepend = |name, file: &str| {
-            let ours = self.folder.join(file).into_os_string();
+        let prepend = |name, files: &[&str]| {
+            let ours = files.iter().map(|file| self.folder.join(file).into_os_string());
             let theirs = env::var_os(name).filter(|list| !list.is_empty());
-            (name, [ours].into_iter().chain(theirs).collect::<Vec<_>>().join(OsStr::new(":")))
+            (name, ours.chain(theirs).collect::<Vec<_>>().join(OsStr::new(":")))
         };
-        let mut variables =
-            vec![("__EGL_VENDOR_LIBRARY_FILENAMES", self.folder.join(VENDOR_FILE).into())];
-        variables.extend((!has_glvnd()).then(|| prepend("LD_LIBRARY_PATH", STAND_INS)));
-        variables.extend(clock.then(|| prepend("LD_PRELOAD", CLOCK_FILE)));
-        let unset = ASK_FOR_EGL.into_iter().filter(|(name, _)| env::var_os(name).is_none());
-        variables.extend(unset.map(|(name, value)| (name, value.into())));
+        let mut folders = vec![AS_GLX_VENDOR.folder];
+        folders.extend((!are_glvnd(&["libEGL.so.1", "libGLESv2.so.2"])).then_some(AS_EGL.folder));
+        folders.extend((!are_glvnd(&["libGL.so.1"])).then_some(AS_GL.folder));
+        let mut variables = vec![
+            ("__EGL_VENDOR_LIBRARY_FILENAMES", self.folder.join(VENDOR_FILE).into()),
+            ("__GLX_VENDOR_LIBRARY_NAME", GLX_VENDOR.into()),
+            prepend("LD_LIBRARY_PATH", &folders),
+        ];
+        variables.extend(clock.then(|| prepend("LD_PRELOAD", &[CLOCK_FILE])));
         variables
     }
 }
 
-/// On X11 these toolkits would reach even OpenGL ES through GLX, and so through another driver.
-const ASK_FOR_EGL: [(&str, &str); 4] = [
-    ("SDL_VIDEO_X11_FORCE_EGL", "1"),
-    ("SDL_VIDEO_FORCE_EGL", "1"),
-    ("QT_XCB_GL_INTEGRATION", "xcb_egl"),
-    ("WAFFLE_PLATFORM", "x11_egl"),
-];
-
-/// As a vendor under libglvnd we also serve programs that take their GL functions from `libGL.so`.
+/// Whether the system has these libraries from libglvnd. We would rather be its vendor than stand in
+/// for it, since it has every function that a program may link to.
 #[allow(unsafe_code, reason = "loading libraries")]
-fn has_glvnd() -> bool {
+fn are_glvnd(names: &[&str]) -> bool {
     let is_glvnd = |name| {
         // SAFETY: system libraries are fit to be loaded, and the symbol is never used.
         unsafe {
@@ -114,9 +130,7 @@ fn has_glvnd() -> bool {
                 .is_ok_and(|library| library.get::<*const ()>(b"__glDispatchInit").is_ok())
         }
     };
-    !tilepipe_guest::debug::enabled("noglvnd")
-        && is_glvnd("libEGL.so.1")
-        && is_glvnd("libGLESv2.so.2")
+    !tilepipe_guest::debug::enabled("noglvnd") && names.iter().all(is_glvnd)
 }
 
 fn unpack(cache: &Path) -> anyhow::Result<PathBuf> {
@@ -154,9 +168,12 @@ fn write(cache: &Path, folder: &Path, is_whole: impl Fn() -> bool) -> io::Result
     let vendor =
         serde_json::json!({"file_format_version": "1.0.0", "ICD": {"library_path": library}});
     fs::write(draft.path().join(VENDOR_FILE), vendor.to_string())?;
-    fs::create_dir(draft.path().join(STAND_INS))?;
-    for name in SYSTEM_NAMES {
-        symlink(Path::new("..").join(DRIVER_FILE), draft.path().join(STAND_INS).join(name))?;
+    for Links { folder, names } in [AS_GLX_VENDOR, AS_EGL, AS_GL] {
+        let folder = draft.path().join(folder);
+        fs::create_dir(&folder)?;
+        for name in names {
+            symlink(Path::new("..").join(DRIVER_FILE), folder.join(name))?;
+        }
     }
     if folder.exists() && !is_whole() {
         fs::remove_dir_all(folder)?;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use tilepipe_winsys::{Lack, Request, Rule};
+
 use crate::{
     abi::{In, Out},
     attributes::pairs,
@@ -11,16 +13,6 @@ use crate::{
     process::Process,
     thread::Thread,
 };
-
-/// How a config's value must relate to the one that is asked for.
-enum Rule {
-    AtLeast,
-    Mask,
-    Exact,
-    /// Exact, and only these may be asked for.
-    OneOf(&'static [i32]),
-    Ignored,
-}
 
 const COLOR_SIZES: [i32; 4] = [egl::RED_SIZE, egl::GREEN_SIZE, egl::BLUE_SIZE, egl::ALPHA_SIZE];
 
@@ -32,6 +24,15 @@ const ASCENDING: [i32; 6] = [
     egl::DEPTH_SIZE,
     egl::STENCIL_SIZE,
     egl::CONFIG_ID,
+];
+
+/// What programs ask for too much of.
+const COUNTED: [(i32, &str); 5] = [
+    (egl::RED_SIZE, "bits of red"),
+    (egl::ALPHA_SIZE, "bits of alpha"),
+    (egl::DEPTH_SIZE, "bits of depth"),
+    (egl::STENCIL_SIZE, "bits of stencil"),
+    (egl::SAMPLES, "samples a pixel"),
 ];
 
 fn rule(name: i32) -> Result<Rule> {
@@ -62,6 +63,10 @@ fn rule(name: i32) -> Result<Rule> {
         | egl::NATIVE_VISUAL_ID => Rule::Ignored,
         _ => return Err(Error::BadAttribute),
     })
+}
+
+fn admits(config: Config, traits: Traits, name: i32, wanted: i32) -> bool {
+    rule(name).is_ok_and(|rule| rule.admits(wanted, config.attribute(traits, name)))
 }
 
 /// The attributes that matter, by name.
@@ -97,12 +102,33 @@ impl Wish {
     }
 
     fn matches(&self, config: Config, traits: Traits) -> bool {
-        self.0.iter().all(|(&name, &wanted)| match (rule(name), config.attribute(traits, name)) {
-            (Ok(Rule::Ignored), _) => true,
-            (Ok(Rule::AtLeast), Some(value)) => value >= wanted,
-            (Ok(Rule::Mask), Some(value)) => value & wanted == wanted,
-            (_, value) => value == Some(wanted),
-        })
+        self.0.iter().all(|(&name, &wanted)| admits(config, traits, name, wanted))
+    }
+
+    /// Tells the user of a wish that no config meets, whatever the other wishes are.
+    fn explain_lack(&self, traits: Traits) {
+        let unmet = |name| {
+            let is_met = |wanted| Config::all(traits).any(|it| admits(it, traits, name, wanted));
+            self.0.get(&name).copied().filter(|&wanted| !is_met(wanted))
+        };
+        if let Some(apis) = unmet(egl::RENDERABLE_TYPE).or_else(|| unmet(egl::CONFORMANT)) {
+            let lacking = [
+                (egl::OPENVG_BIT, Lack::Api, "OpenVG"),
+                (egl::OPENGL_ES_BIT, Lack::OpenGlEs, "OpenGL ES 1"),
+                (egl::OPENGL_BIT, Lack::OpenGl, "OpenGL"),
+                (egl::OPENGL_ES3_BIT, Lack::OpenGlEs, "OpenGL ES 3.0"),
+            ];
+            if let Some((_, kind, api)) = lacking.into_iter().find(|(bit, ..)| apis & bit != 0) {
+                kind.report(api, Request::offered(&traits.caps));
+            }
+        }
+        for (name, words) in COUNTED {
+            let most = Config::all(traits).filter_map(|it| it.attribute(traits, name)).max();
+            unmet(name).zip(most).inspect(|&(wanted, most)| Lack::too_many(wanted, words, most));
+        }
+        if unmet(egl::SURFACE_TYPE).is_some_and(|kinds| kinds & egl::PIXMAP_BIT != 0) {
+            Lack::Platform.report("a pixmap surface", "windows and pbuffers through EGL");
+        }
     }
 
     fn rank(&self, config: Config, traits: Traits) -> impl Ord + use<> {
@@ -125,6 +151,9 @@ impl Thread {
         let wish = Wish::new(pairs(attributes))?;
         let mut chosen: Vec<_> =
             Config::all(traits).filter(|&config| wish.matches(config, traits)).collect();
+        if chosen.is_empty() {
+            wish.explain_lack(traits);
+        }
         chosen.sort_by_key(|&config| wish.rank(config, traits));
         write_list(&chosen, out, room, count)
     }

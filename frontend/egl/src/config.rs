@@ -1,7 +1,7 @@
 //! The configs that every display offers.
 
 use tilepipe_gles::{SurfaceFormat, Version};
-use tilepipe_pipe::{Format, FormatSet};
+use tilepipe_pipe::{Caps, Format};
 
 use crate::{
     abi::Out,
@@ -25,15 +25,20 @@ const TRUE_COLOR: i32 = 4;
 pub(crate) struct Traits {
     /// The visual of its windows, if it has a window system.
     pub visual: Option<u32>,
-    pub max_size: u32,
-    pub formats: FormatSet,
-    /// The highest that its contexts can have.
-    pub version: Version,
+    pub caps: Caps,
 }
 
 impl Traits {
     pub fn has_es3(self) -> bool {
-        self.version >= Version::Es3
+        Version::Es3.is_backed(&self.caps)
+    }
+
+    pub fn has_desktop(self) -> bool {
+        Version::Gl21.is_backed(&self.caps)
+    }
+
+    pub fn max_size(self) -> u32 {
+        self.caps.max_texture_size
     }
 }
 
@@ -50,7 +55,10 @@ impl Config {
     pub fn all(traits: Traits) -> impl Iterator<Item = Self> {
         (1..=COUNT).map(Self).filter(move |config| {
             let SurfaceFormat { color, depth_stencil, .. } = config.format();
-            depth_stencil.into_iter().chain([color]).all(|format| traits.formats.contains(format))
+            depth_stencil
+                .into_iter()
+                .chain([color])
+                .all(|format| traits.caps.formats.contains(format))
         })
     }
 
@@ -84,7 +92,8 @@ impl Config {
             egl::COLOR_BUFFER_TYPE => egl::RGB_BUFFER,
             egl::CONFORMANT | egl::RENDERABLE_TYPE => {
                 egl::OPENGL_ES2_BIT
-                    | if traits.has_es3() { egl::OPENGL_ES3_BIT | egl::OPENGL_BIT } else { 0 }
+                    | if traits.has_es3() { egl::OPENGL_ES3_BIT } else { 0 }
+                    | if traits.has_desktop() { egl::OPENGL_BIT } else { 0 }
             }
             egl::SURFACE_TYPE => {
                 let window = traits.visual.map_or(0, |_| egl::WINDOW_BIT);
@@ -92,9 +101,9 @@ impl Config {
             }
             egl::NATIVE_VISUAL_ID => traits.visual.unwrap_or(0) as i32,
             egl::NATIVE_VISUAL_TYPE => traits.visual.map_or(egl::NONE, |_| TRUE_COLOR),
-            egl::MAX_PBUFFER_WIDTH | egl::MAX_PBUFFER_HEIGHT => traits.max_size as i32,
+            egl::MAX_PBUFFER_WIDTH | egl::MAX_PBUFFER_HEIGHT => traits.max_size() as i32,
             egl::MAX_PBUFFER_PIXELS => {
-                traits.max_size.saturating_pow(2).min(i32::MAX as u32) as i32
+                traits.max_size().saturating_pow(2).min(i32::MAX as u32) as i32
             }
             egl::MAX_SWAP_INTERVAL => 1,
             egl::CONFIG_CAVEAT | egl::TRANSPARENT_TYPE => egl::NONE,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tilepipe_gles::{ShareGroup, Version};
+use tilepipe_winsys::{Api, Refusal, Request};
 
 use crate::{
     abi::{In, Out},
@@ -11,7 +11,7 @@ use crate::{
     config::Config,
     egl,
     error::{Error, Result},
-    process::Process,
+    process::{self, Process},
     thread::Thread,
 };
 
@@ -20,25 +20,64 @@ pub(crate) struct Context {
     /// Without one, it suits every surface.
     pub config: Option<Config>,
     major_version: i32,
-    pub shared: Arc<ShareGroup>,
-    /// `None` while a thread has it.
-    pub idle_state: Mutex<Option<Box<tilepipe_gles::Context>>>,
+    pub gl: Arc<tilepipe_winsys::Context>,
     pub render_buffer: Mutex<i32>,
 }
 
-/// The version that a context's attributes ask for, and whether they ask for debug output.
-fn read_attributes(attributes: In<i32>) -> Result<([i32; 2], bool)> {
-    let (mut version, mut debug) = ([1, 0], false);
+fn boolean(value: i32) -> Result<bool> {
+    Error::BadAttribute.unless(matches!(value, egl::FALSE | egl::TRUE)).map(|()| value == egl::TRUE)
+}
+
+fn es_request(attributes: In<i32>) -> Result<Request> {
+    let mut request = Request::new(Api::Es);
     for attribute in pairs(attributes) {
         match attribute {
-            (egl::CONTEXT_MAJOR_VERSION, major) => version[0] = major,
-            (egl::CONTEXT_MINOR_VERSION, minor) => version[1] = minor,
+            (egl::CONTEXT_MAJOR_VERSION, major) => request.version[0] = major,
+            (egl::CONTEXT_MINOR_VERSION, minor) => request.version[1] = minor,
             (egl::CONTEXT_FLAGS_KHR, on @ (0 | egl::CONTEXT_OPENGL_DEBUG_BIT_KHR))
-            | (egl::CONTEXT_OPENGL_DEBUG, on) => debug = on != 0,
+            | (egl::CONTEXT_OPENGL_DEBUG, on) => request.debug = on != 0,
             _ => return Err(Error::BadAttribute),
         }
     }
-    Ok((version, debug))
+    Ok(request)
+}
+
+fn desktop_request(attributes: In<i32>) -> Result<Request> {
+    const DEBUG: i32 = egl::CONTEXT_OPENGL_DEBUG_BIT_KHR;
+    const FORWARD: i32 = egl::CONTEXT_OPENGL_FORWARD_COMPATIBLE_BIT_KHR;
+    const ROBUST: i32 = egl::CONTEXT_OPENGL_ROBUST_ACCESS_BIT_KHR;
+    let mut request = Request::new(Api::Core);
+    let (mut profiles, mut notices_resets) = (egl::CONTEXT_OPENGL_CORE_PROFILE_BIT, false);
+    for attribute in pairs(attributes) {
+        match attribute {
+            (egl::CONTEXT_MAJOR_VERSION, major) => request.version[0] = major,
+            (egl::CONTEXT_MINOR_VERSION, minor) => request.version[1] = minor,
+            (egl::CONTEXT_OPENGL_PROFILE_MASK, mask) => profiles = mask,
+            (egl::CONTEXT_FLAGS_KHR, flags) if flags & !(DEBUG | FORWARD | ROBUST) == 0 => {
+                [request.debug, request.forward_compatible, request.robust] =
+                    [DEBUG, FORWARD, ROBUST].map(|flag| flags & flag != 0);
+            }
+            (egl::CONTEXT_OPENGL_DEBUG, on) => request.debug = boolean(on)?,
+            (egl::CONTEXT_OPENGL_FORWARD_COMPATIBLE, on) => {
+                request.forward_compatible = boolean(on)?;
+            }
+            (egl::CONTEXT_OPENGL_ROBUST_ACCESS, on) => request.robust = boolean(on)?,
+            (
+                egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                strategy @ (egl::NO_RESET_NOTIFICATION | egl::LOSE_CONTEXT_ON_RESET),
+            ) => notices_resets = strategy == egl::LOSE_CONTEXT_ON_RESET,
+            _ => return Err(Error::BadAttribute),
+        }
+    }
+    request.robust |= notices_resets;
+    request.api = match profiles {
+        egl::CONTEXT_OPENGL_CORE_PROFILE_BIT => Api::Core,
+        egl::CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT => Api::Compatibility,
+        // Earlier versions have no profiles, and ignore the mask.
+        _ if request.version < [3, 2] => Api::Compatibility,
+        _ => return Err(Error::BadMatch),
+    };
+    Ok(request)
 }
 
 impl Thread {
@@ -53,31 +92,18 @@ impl Thread {
         let objects = process.objects(display)?;
         let has_config = config != 0 || !objects.traits.has_es3();
         let config = has_config.then(|| Config::new(config)).transpose()?;
-        let shared = match share_with {
-            0 => Arc::default(),
-            other => objects.context(other)?.shared.clone(),
-        };
-        let (version, major_version, debug) = match read_attributes(attributes)? {
-            ([major @ 1, 0..=5] | [major @ 2, 0..=1], debug) if self.api == egl::OPENGL_API => {
-                (Version::Gl21, major, debug)
-            }
-            _ if self.api == egl::OPENGL_API => return Err(Error::BadMatch),
-            ([major @ 2, 0], debug) => (Version::Es2, major, debug),
-            ([major @ 3, 0], debug) => (Version::Es3, major, debug),
-            _ => return Err(Error::BadMatch),
-        };
-        let state =
-            tilepipe_gles::Context::with_version(&process.device()?, &shared, debug, version);
-        let state = state.map_err(|_| Error::BadMatch)?;
-        let (handle, idle_state) = (process.new_handle(), Some(state).into());
-        let context = Context {
-            handle,
-            config,
-            major_version,
-            shared,
-            idle_state,
-            render_buffer: egl::NONE.into(),
-        };
+        let other = (share_with != 0).then(|| objects.context(share_with)).transpose()?;
+        let read = if self.api == egl::OPENGL_API { desktop_request } else { es_request };
+        let request = read(attributes)?;
+        let other = other.as_ref().map(|other| &*other.gl);
+        let gl = tilepipe_winsys::Context::new(&process::device()?, request, other);
+        let gl = gl.map_err(|refusal| match refusal {
+            Refusal::Undefined | Refusal::Lacking => Error::BadMatch,
+            Refusal::Unshareable => Error::BadContext,
+        })?;
+        let (handle, major_version) = (process.new_handle(), request.version[0]);
+        let context =
+            Context { handle, config, major_version, gl, render_buffer: egl::NONE.into() };
         process.objects(display)?.contexts.insert(handle, Arc::new(context));
         Ok(handle)
     }
@@ -97,6 +123,7 @@ impl Thread {
         let context = Process::lock().objects(display)?.context(context)?;
         out.set(match name {
             egl::CONFIG_ID => context.config.map_or(0, Config::id),
+            egl::CONTEXT_CLIENT_TYPE if context.gl.is_desktop() => egl::OPENGL_API,
             egl::CONTEXT_CLIENT_TYPE => egl::OPENGL_ES_API,
             egl::CONTEXT_CLIENT_VERSION => context.major_version,
             egl::RENDER_BUFFER => *context.render_buffer.lock(),

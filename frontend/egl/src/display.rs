@@ -3,18 +3,21 @@
 use std::{collections::HashMap, mem, sync::Arc};
 
 use tilepipe_gles::{Fence, SharedImage, abi::warn};
+use tilepipe_winsys::{
+    Lack,
+    x11::{Server, XlibDisplay},
+};
 
 use crate::{
-    abi::{In, Out},
+    abi::{In, Out, platform::foreign_window_system},
     attributes::{Word, pairs},
     config::Traits,
     context::Context,
     device, egl,
     error::{Error, Result},
-    process::Process,
+    process::{self, Process},
     surface::Surface,
     thread::Thread,
-    x11::{Server, XlibDisplay},
 };
 
 /// What the application asked for; asking again gives the same display.
@@ -29,6 +32,16 @@ enum Platform {
     Surfaceless,
     /// Our one device, with no window system.
     Device,
+}
+
+/// The platforms of other drivers.
+const FOREIGN_PLATFORMS: [(i32, &str); 4] =
+    [(0x3141, "Android"), (0x31d7, "GBM"), (0x31d8, "Wayland"), (0x31dc, "XCB")];
+
+fn refuse_platform(name: &str) -> Error {
+    let offered = "X11 through Xlib, and the surfaceless and device platforms";
+    Lack::Platform.report(format_args!("EGL on {name}"), offered);
+    Error::BadParameter
 }
 
 pub(crate) struct Display {
@@ -103,8 +116,11 @@ impl Process {
 }
 
 impl Thread {
-    pub fn get_display(&mut self, native: usize) -> Result<usize> {
-        let platform = match XlibDisplay::new(native) {
+    pub fn get_display(&mut self, native: Out<u8>) -> Result<usize> {
+        if let Some(name) = foreign_window_system(native) {
+            return Err(refuse_platform(name));
+        }
+        let platform = match XlibDisplay::new(native.address()) {
             None => Platform::Default,
             xlib => Platform::X11 { xlib, screen: None },
         };
@@ -123,7 +139,10 @@ impl Thread {
             }
             (egl::PLATFORM_SURFACELESS_MESA, 0) => Platform::Surfaceless,
             (egl::PLATFORM_DEVICE_EXT, at) => device::check(at).map(|()| Platform::Device)?,
-            _ => return Err(Error::BadParameter),
+            (other, _) => {
+                let known = FOREIGN_PLATFORMS.iter().find(|(code, _)| *code == other);
+                return Err(known.map_or(Error::BadParameter, |(_, name)| refuse_platform(name)));
+            }
         };
         for (name, value) in pairs(attributes) {
             let (egl::PLATFORM_X11_SCREEN_KHR, Platform::X11 { screen, .. }) =
@@ -140,11 +159,8 @@ impl Thread {
         let mut process = Process::lock();
         if process.display(display)?.objects.is_none() {
             let server = process.display(display)?.connect()?;
-            let visual = server.as_ref().map(Server::visual);
-            let device = process.device()?;
-            let (caps, version) = (device.caps(), device.highest_version());
-            let traits =
-                Traits { visual, max_size: caps.max_texture_size, formats: caps.formats, version };
+            let visual = server.as_ref().map(|server| server.visuals()[0].id);
+            let traits = Traits { visual, caps: process::device()?.caps() };
             let (contexts, surfaces, fences, images) = Default::default();
             process.display(display)?.objects =
                 Some(Objects { traits, server, contexts, surfaces, fences, images });
@@ -168,7 +184,8 @@ impl Thread {
         let text = match name {
             egl::VENDOR => c"tilepipe".as_ptr(),
             egl::VERSION => VERSION.as_ptr().cast(),
-            egl::CLIENT_APIS => c"OpenGL OpenGL_ES".as_ptr(),
+            egl::CLIENT_APIS if traits.has_desktop() => c"OpenGL OpenGL_ES".as_ptr(),
+            egl::CLIENT_APIS => c"OpenGL_ES".as_ptr(),
             egl::EXTENSIONS if traits.has_es3() => egl::ES3_EXTENSIONS.as_ptr(),
             egl::EXTENSIONS => egl::ES2_EXTENSIONS.as_ptr(),
             _ => return Err(Error::BadParameter),

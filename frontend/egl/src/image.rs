@@ -1,13 +1,14 @@
 //! Images, by which contexts that share nothing else share a texture's level or a renderbuffer.
 
 use tilepipe_gles::{ImageError, ImageSource, SharedImage};
+use tilepipe_winsys::flush_current;
 
 use crate::{
     abi::In,
     attributes::{Word, pairs},
     egl,
     error::{Error, Result},
-    process::Process,
+    process::{self, Process},
     thread::Thread,
 };
 
@@ -46,7 +47,8 @@ impl Thread {
         let mut process = Process::lock();
         let context = process.objects(display)?.context(context);
         let source = source(target, buffer, level(attributes)?)?;
-        let image = SharedImage::new(&process.device()?, &context?.shared, source);
+        flush_current();
+        let image = SharedImage::new(&process::device()?, &context?.gl.shared, source);
         let image = image.map_err(|error| match error {
             ImageError::NoSuchLevel => Error::BadMatch,
             ImageError::AlreadyShared => Error::BadAccess,

@@ -34,10 +34,9 @@ mod refused;
 mod surface;
 mod sync;
 mod thread;
-mod x11;
 
 pub use abi::entry::get_proc_address;
-pub use process::{OpenedScreen, Setup, install, shutdown};
+pub use tilepipe_winsys::{OpenedScreen, Setup, install, shutdown};
 
 /// Exports every `egl*` and `gl*` function, and libglvnd's `__egl_Main`. Each first calls
 /// `$prepare`, which must [`install`] a driver if none is installed yet.

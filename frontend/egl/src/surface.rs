@@ -8,7 +8,10 @@ use std::{
     },
 };
 
-use tilepipe_gles::Drawable;
+use tilepipe_winsys::{
+    Surface as Images,
+    x11::{Native, Server},
+};
 
 use crate::{
     abi::{In, Out},
@@ -16,20 +19,19 @@ use crate::{
     config::Config,
     egl,
     error::{Error, Result},
-    process::Process,
+    process::{self, Process},
     thread::Thread,
-    x11::Window,
 };
 
 enum Kind {
-    Window { window: Arc<Window>, render_buffer: i32 },
+    Window { render_buffer: i32 },
     Pbuffer { largest: bool },
 }
 
 pub(crate) struct Surface {
     pub handle: usize,
     pub config: Config,
-    pub drawable: Arc<Drawable>,
+    pub images: Images,
     kind: Kind,
     /// Whether it is current to some thread.
     pub is_bound: AtomicBool,
@@ -48,23 +50,28 @@ fn check_common(attribute: (i32, i32)) -> Result {
     }
 }
 
+fn open_window(server: &mut Server, id: u32) -> Result<Native> {
+    let native = server.connection().and_then(|connection| connection.open(id));
+    let native = native.map_err(|_| Error::BadNativeWindow)?;
+    let visual = native.visual.ok_or(Error::BadNativeWindow)?;
+    Error::BadMatch.unless(server.visuals().iter().any(|ours| ours.id == visual))?;
+    Ok(native)
+}
+
 impl Surface {
     fn window_id(&self) -> Option<u32> {
-        match &self.kind {
-            Kind::Window { window, .. } => Some(window.id()),
-            Kind::Pbuffer { .. } => None,
-        }
+        self.images.native().map(|window| window.id)
     }
 
     /// `None` for what only a pbuffer has, if this is a window.
     fn attribute(&self, name: i32) -> Result<Option<i32>> {
         Ok(Some(match (name, &self.kind) {
             (egl::WIDTH | egl::HEIGHT, _) => {
-                self.drawable.fit_window();
-                self.drawable.size()[usize::from(name == egl::HEIGHT)] as i32
+                self.images.drawable.fit_window();
+                self.images.drawable.size()[usize::from(name == egl::HEIGHT)] as i32
             }
             (egl::CONFIG_ID, _) => self.config.id(),
-            (egl::RENDER_BUFFER, Kind::Window { render_buffer, .. }) => *render_buffer,
+            (egl::RENDER_BUFFER, Kind::Window { render_buffer }) => *render_buffer,
             (egl::RENDER_BUFFER, _) => egl::BACK_BUFFER,
             (egl::SWAP_BEHAVIOR, _) if self.preserves.load(Relaxed) => egl::BUFFER_PRESERVED,
             (egl::SWAP_BEHAVIOR, _) => egl::BUFFER_DESTROYED,
@@ -87,17 +94,11 @@ impl Process {
         display: usize,
         config: Config,
         kind: Kind,
-        size: [u32; 2],
+        images: Option<Images>,
     ) -> Result<usize> {
-        let drawable = Drawable::new(&self.device()?, config.format(), size);
-        let mut drawable = drawable.map_err(|_| Error::BadAlloc)?;
-        if let Kind::Window { window, .. } = &kind {
-            let window = window.clone();
-            drawable = drawable.following(move || window.size());
-        }
-        let (handle, drawable) = (self.new_handle(), Arc::new(drawable));
+        let (handle, images) = (self.new_handle(), images.ok_or(Error::BadAlloc)?);
         let (is_bound, preserves) = Default::default();
-        let surface = Surface { handle, config, drawable, kind, is_bound, preserves };
+        let surface = Surface { handle, config, images, kind, is_bound, preserves };
         self.objects(display)?.surfaces.insert(handle, Arc::new(surface));
         Ok(handle)
     }
@@ -126,10 +127,9 @@ impl Thread {
         let id = u32::try_from(native).map_err(|_| Error::BadNativeWindow)?;
         Error::BadAlloc
             .unless(objects.surfaces.values().all(|other| other.window_id() != Some(id)))?;
-        let (window, size) = objects.server.as_mut().ok_or(Error::BadNativeWindow)?.window(id)?;
-        let size = size.map(|side| side.min(objects.traits.max_size));
-        let kind = Kind::Window { window: Arc::new(window), render_buffer };
-        process.add_surface(display, config, kind, size)
+        let window = open_window(objects.server.as_mut().ok_or(Error::BadNativeWindow)?, id)?;
+        let images = Images::window(&process::device()?, config.format(), window);
+        process.add_surface(display, config, Kind::Window { render_buffer }, images)
     }
 
     pub fn create_platform_window_surface<T: Word>(
@@ -151,7 +151,7 @@ impl Thread {
         attributes: In<i32>,
     ) -> Result<usize> {
         let mut process = Process::lock();
-        let max_size = process.objects(display)?.traits.max_size;
+        let max_size = process.objects(display)?.traits.max_size();
         let config = Config::new(config)?;
         let (mut size, mut largest, mut is_texture) = ([0; 2], false, [false; 2]);
         for attribute in pairs(attributes) {
@@ -175,7 +175,8 @@ impl Thread {
         // No config can be bound to a texture.
         Error::BadAttribute.unless(!is_texture[0])?;
         let size = if largest { size.map(|side| side.min(max_size)) } else { size };
-        process.add_surface(display, config, Kind::Pbuffer { largest }, size)
+        let images = Images::pbuffer(&process::device()?, config.format(), size);
+        process.add_surface(display, config, Kind::Pbuffer { largest }, images)
     }
 
     pub fn destroy_surface(&mut self, display: usize, surface: usize) -> Result {
@@ -220,15 +221,8 @@ impl Thread {
         let surface = Process::lock().objects(display)?.surface(surface)?;
         Error::BadSurface
             .unless(self.draw_surface().is_some_and(|bound| Arc::ptr_eq(bound, &surface)))?;
-        let drawable = &surface.drawable;
-        let Kind::Window { window, .. } = &surface.kind else {
-            drawable.swap(true);
-            return Ok(());
-        };
-        drawable.swap(surface.preserves.load(Relaxed));
-        let size = window.present(drawable.size(), |pixels| drawable.scan_out(pixels));
-        drawable.resize(size.ok_or(Error::BadNativeWindow)?);
-        Ok(())
+        let keeps = matches!(surface.kind, Kind::Pbuffer { .. }) || surface.preserves.load(Relaxed);
+        Error::BadNativeWindow.unless(surface.images.swap(keeps))
     }
 
     /// Any interval is accepted; X11's image requests have no vertical blank to wait for.

@@ -5,13 +5,14 @@
 use std::sync::Arc;
 
 use tilepipe_gles::Fence;
+use tilepipe_winsys::flush_current;
 
 use crate::{
     abi::{In, Out},
     attributes::{Word, pairs},
     egl,
     error::{Error, Result},
-    process::Process,
+    process::{self, Process},
     thread::Thread,
 };
 
@@ -42,7 +43,8 @@ impl Thread {
         Error::BadAttribute
             .unless(kind == egl::SYNC_FENCE && pairs(attributes).next().is_none())?;
         self.check_current_on(display)?;
-        let fence = Fence::new(process.device()?);
+        flush_current();
+        let fence = Fence::new(process::device()?);
         let handle = process.new_handle();
         process.objects(display)?.fences.insert(handle, Arc::new(fence));
         Ok(handle)
@@ -94,8 +96,8 @@ impl Thread {
 
     pub fn wait_client(&mut self) -> Result {
         if self.current.is_some() {
-            let device = Process::lock().device()?;
-            device.finish();
+            flush_current();
+            process::device()?.finish();
         }
         Ok(())
     }

@@ -6,10 +6,10 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use tilepipe_gles::replace_current;
+use tilepipe_gles::Version;
+use tilepipe_winsys::{Busy, Lack, Request, ThreadExit};
 
 use crate::{
-    abi::hooks,
     context::Context,
     egl,
     error::{Error, Result},
@@ -47,33 +47,24 @@ thread_local! {
 
 /// Calls `action` on this thread's state, unless the thread is in the middle of a command.
 pub(crate) fn with<T>(action: impl FnOnce(&mut Thread) -> T) -> Option<T> {
-    THREAD.with(|thread| {
-        let mut thread = thread.try_borrow_mut().ok()?;
-        Some(tilepipe_guest::enter(|| action(&mut thread)))
-    })
-}
-
-pub(crate) fn is_in_command() -> bool {
-    with(|_| ()).is_none()
+    tilepipe_winsys::enter(|| THREAD.with_borrow_mut(|thread| action(thread)))
 }
 
 /// Leaves this thread without a context, and the context as it is.
 pub(crate) fn forget_current() {
-    if !tilepipe_gles::is_in_command() {
-        mem::forget(replace_current(None));
-    }
     with(|thread| mem::forget(thread.current.take()));
 }
+
+static RELEASE: ThreadExit = ThreadExit::new(|| _ = with(Thread::release_thread));
 
 impl Thread {
     /// Hands the context and surfaces back, for any thread to take.
     fn unbind(&mut self, _exclusive: &mut Process) {
-        let Some(current) = self.current.take() else { return };
-        let mut state = replace_current(None);
-        state.iter_mut().for_each(|state| state.set_drawables(None));
-        *current.context.idle_state.lock() = state;
-        *current.context.render_buffer.lock() = egl::NONE;
-        current.surfaces().for_each(|surface| surface.is_bound.store(false, Relaxed));
+        if let Some(current) = self.current.take() {
+            tilepipe_winsys::unbind();
+            *current.context.render_buffer.lock() = egl::NONE;
+            current.surfaces().for_each(|surface| surface.is_bound.store(false, Relaxed));
+        }
     }
 
     /// Fails if another thread has any part of `next`.
@@ -83,7 +74,7 @@ impl Thread {
         let has_surface = |surface| {
             ours.into_iter().flat_map(Current::surfaces).any(|bound| Arc::ptr_eq(bound, surface))
         };
-        Error::BadAccess.unless(has_context || next.context.idle_state.lock().is_some())?;
+        Error::BadAccess.unless(has_context || next.context.gl.is_idle())?;
         Error::BadAccess.unless(
             next.surfaces().all(|surface| has_surface(surface) || !surface.is_bound.load(Relaxed)),
         )
@@ -121,21 +112,20 @@ impl Thread {
 
         self.unbind(&mut process);
         next.surfaces().for_each(|surface| surface.is_bound.store(true, Relaxed));
-        let mut state = next.context.idle_state.lock().take();
-        if let (Some(state), Some(surfaces)) = (&mut state, &next.surfaces) {
+        let images = next.surfaces.as_ref().map(|both| both.each_ref().map(|it| &it.images));
+        next.context.gl.bind(images).map_err(|Busy| Error::BadAccess)?;
+        if next.surfaces.is_some() {
             *next.context.render_buffer.lock() = egl::BACK_BUFFER;
-            surfaces[0].drawable.fit_window();
-            state.set_drawables(Some(surfaces.each_ref().map(|surface| surface.drawable.clone())));
         }
-        replace_current(state);
         self.current = Some(next);
-        hooks::at_thread_exit(|| _ = with(Thread::release_thread));
+        RELEASE.request();
         Ok(())
     }
 
     pub fn release_thread(&mut self) -> Result {
         Error::BadAccess.unless(!tilepipe_gles::is_in_command())?;
         self.unbind(&mut Process::lock());
+        self.api = egl::OPENGL_ES_API;
         Ok(())
     }
 
@@ -144,9 +134,21 @@ impl Thread {
     }
 
     pub fn bind_api(&mut self, api: i32) -> Result {
-        Error::BadParameter.unless(matches!(api, egl::OPENGL_ES_API | egl::OPENGL_API))?;
-        self.api = api;
-        Ok(())
+        // Before a display is initialised there is no driver to ask; creating a context finds out.
+        let caps = tilepipe_winsys::device_if_open().map(|device| device.caps());
+        let (kind, name) = match api {
+            egl::OPENGL_API if caps.is_some_and(|caps| !Version::Gl21.is_backed(&caps)) => {
+                (Lack::OpenGl, "OpenGL")
+            }
+            egl::OPENVG_API => (Lack::Api, "OpenVG"),
+            egl::OPENGL_API | egl::OPENGL_ES_API => {
+                self.api = api;
+                return Ok(());
+            }
+            _ => return Err(Error::BadParameter),
+        };
+        kind.report(name, caps.as_ref().map_or("OpenGL and OpenGL ES", Request::offered));
+        Err(Error::BadParameter)
     }
 
     pub fn query_api(&mut self) -> Result<i32> {

@@ -9,6 +9,8 @@ use std::{
     },
 };
 
+use tilepipe_winsys::vendor_gl_address;
+
 use super::{In, Out, entry::enter};
 use crate::{egl, get_proc_address};
 
@@ -84,7 +86,7 @@ pub fn glvnd_main(
 
 extern "C" fn get_platform_display(platform: i32, native: Out<u8>, attributes: In<isize>) -> usize {
     enter("eglGetPlatformDisplay", 0, |thread| match platform {
-        egl::NONE => thread.get_display(native.address()),
+        egl::NONE => thread.get_display(native),
         _ => thread.get_platform_display(platform, native, attributes),
     })
 }
@@ -98,15 +100,9 @@ extern "C" fn vendor_string(name: i32) -> *const c_char {
     if name == PLATFORM_EXTENSIONS { egl::PLATFORM_EXTENSIONS.as_ptr() } else { ptr::null() }
 }
 
-/// libglvnd would make a missing GL function do nothing, in silence.
 extern "C" fn proc_address(name: In<u8>) -> *const c_void {
     let name = String::from_utf8_lossy(name.terminated());
-    match get_proc_address(&name) {
-        missing if missing.is_null() && name.starts_with("gl") => {
-            tilepipe_gles::abi::entry::unsupported as *const c_void
-        }
-        address => address,
-    }
+    if name.starts_with("egl") { get_proc_address(&name) } else { vendor_gl_address(&name) }
 }
 
 fn dispatched(name: In<u8>) -> Option<usize> {

@@ -2,7 +2,7 @@
 
 pub mod entry;
 pub mod glvnd;
-pub(crate) mod hooks;
+pub(crate) mod platform;
 
 pub use tilepipe_gles::{
     abi::{In, Out},

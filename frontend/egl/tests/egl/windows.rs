@@ -85,7 +85,7 @@ fn check_window(server_options: &[&str], route: fn(&str) -> String) {
     x11.map_window(window).unwrap().check().unwrap();
 
     let (xlib, resize) = open_with_xlib(&route(&name));
-    let client = Client::on(|| eglGetDisplay(xlib));
+    let client = Client::on(|| eglGetDisplay(output_at(xlib)));
     let create =
         || eglCreateWindowSurface(client.display, client.rgba(), window as usize, offset(0));
     let surface = create();

@@ -14,7 +14,7 @@ use x11rb::{
     },
 };
 
-use super::{Fallible, Link, Window};
+use super::{Fallible, Native, socket::Link};
 
 enum Memory {
     Shared(MmapMut, SegWrapper<Arc<Link>>),
@@ -55,10 +55,11 @@ impl Canvas {
     }
 
     /// Asks the server to copy the pixels, which must not change until it has answered a request.
-    pub fn show(&self, window: &Window) -> Fallible<()> {
+    pub fn show(&self, window: &Native) -> Fallible<()> {
         const FORMAT: ImageFormat = ImageFormat::Z_PIXMAP;
         const REQUEST_HEADER_BYTES: usize = 32;
-        let Window { connection, id, depth, pen, .. } = window;
+        let Native { id, depth, pen, .. } = window;
+        let connection = &window.connection.link;
         let ([width, height], pen) = (self.size, pen.gcontext());
         match &self.memory {
             Memory::Shared(_, segment) => {
