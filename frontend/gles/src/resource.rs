@@ -9,6 +9,7 @@ use std::sync::{
     mpsc::{self, Receiver, Sender},
 };
 
+use rustc_hash::FxHashMap;
 use tilepipe_guest::Headroom;
 use tilepipe_pipe::{self as pipe, BufferId, Image, ProgramId, Rect, TextureDesc, TextureId};
 
@@ -46,6 +47,7 @@ pub(crate) struct Ledger {
     next_id: u32,
     free_bytes: u64,
     headroom: Headroom,
+    shapes: FxHashMap<TextureId, TextureDesc>,
     bin: Sender<(Garbage, u64)>,
     garbage: Receiver<(Garbage, u64)>,
 }
@@ -53,7 +55,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     pub fn new(free_bytes: u64) -> Self {
         let (bin, garbage) = mpsc::channel();
-        Self { next_id: 0, free_bytes, headroom: Headroom::default(), bin, garbage }
+        Self {
+            next_id: 0,
+            free_bytes,
+            headroom: Headroom::default(),
+            shapes: FxHashMap::default(),
+            bin,
+            garbage,
+        }
     }
 
     /// The id for a resource of this size, if there is room for it.
@@ -149,6 +158,7 @@ impl Driver {
         let bytes = desc.bytes();
         let id = TextureId(self.admit(bytes)?);
         self.pipe.create_texture(id, &desc).map_err(|_| NO_ROOM)?;
+        self.ledger.shapes.insert(id, desc);
         let storage = Storage {
             id,
             desc,
@@ -156,6 +166,11 @@ impl Driver {
             _lease: self.ledger.lease(Garbage::Texture(id), bytes),
         };
         Ok(Surface { storage: Arc::new(storage), level: 0, layer: 0 })
+    }
+
+    /// The shape of a live texture.
+    pub fn texture_desc(&self, id: TextureId) -> Option<TextureDesc> {
+        self.ledger.shapes.get(&id).copied()
     }
 
     /// Creates an image that only clears, draws and blits can write.
@@ -196,6 +211,7 @@ impl Driver {
                 Garbage::Buffer(id) => self.pipe.destroy_buffer(id),
                 Garbage::Texture(id) => {
                     self.blank_stencils.forget(id);
+                    self.ledger.shapes.remove(&id);
                     self.pipe.destroy_texture(id);
                 }
                 Garbage::Program(id) => self.pipe.destroy_program(id),

@@ -4,7 +4,7 @@ use tilepipe_pipe::{Caps, Features};
 
 use crate::{
     error::{Result, invalid_operation},
-    texture::has_es3_formats,
+    texture::{has_desktop_formats, has_es3_formats},
 };
 
 /// `GL_MAX_COMBINED_UNIFORM_BLOCKS`.
@@ -42,7 +42,9 @@ impl Version {
             Self::Es2 => true,
             Self::Es3 => Self::highest(caps) == Self::Es3,
             Self::Gl21 => {
-                Self::Es3.is_backed(caps) && caps.features.contains(Features::GL2_SAMPLERS)
+                Self::Es3.is_backed(caps)
+                    && caps.features.contains(Features::GL2_SAMPLERS)
+                    && has_desktop_formats(caps.formats)
             }
         }
     }

@@ -3,20 +3,15 @@
 
 use std::borrow::Cow;
 
-use tilepipe_pipe::{Format, TextureKind};
+use tilepipe_pipe::Format;
 
-use super::{
-    TexelFormat,
-    define::{Region, check_kind},
-    object::TextureImage,
-    pixel_store::{PixelLayout, Unpacked},
-    target_2d,
-};
+use super::{TexTarget, TexelFormat, define::Region, object::TextureImage};
 use crate::{
     Context,
     abi::In,
     device::Driver,
     error::{Result, invalid_enum, invalid_operation, invalid_value, unsigned},
+    pixel::{PixelLayout, Unpacked},
 };
 
 /// Where the data of a region lies, which the application says is `bytes` long.
@@ -48,52 +43,71 @@ fn upload(driver: &mut Driver, image: &TextureImage, region: Region, given: Opti
 }
 
 impl Context {
-    fn format_and_blocks(&self, kind: TextureKind, name: u32) -> Result<(TexelFormat, Format)> {
+    fn format_and_blocks(&self, target: TexTarget, name: u32) -> Result<(TexelFormat, Format)> {
         let found =
             self.compressed_format(name).and_then(|format| Some((format, format.blocks()?)));
         let (format, blocks) = found.ok_or(invalid_enum("unknown compressed format"))?;
-        check_kind(kind, format, self.has_es3()).map(|()| (format, blocks))
+        self.check_target(target, format, 0).map(|()| (format, blocks))
     }
 
     fn compressed_tex_image(
-        &self,
-        target @ (kind, _): (TextureKind, u8),
-        level: i32,
+        &mut self,
+        (dimensions, name): (usize, u32),
+        shape @ (level, size, border): (i32, [i32; 3], i32),
         format: u32,
-        size: [i32; 3],
-        border: i32,
         (bytes, pointer): (i32, In<u8>),
     ) -> Result {
-        let (format, blocks) = self.format_and_blocks(kind, format)?;
-        let (key, region) = self.new_image(target, level, size, border)?;
+        if let Some(target) = self.proxied(name) {
+            let format = |context: &Self| Ok(context.format_and_blocks(target, format)?.0);
+            return self.define_proxy((target, dimensions), shape, format);
+        }
+        let (target, face) = self.image_target(dimensions, name)?;
+        let (format, blocks) = self.format_and_blocks(target, format)?;
+        let (key, region) = self.new_image((target, face), level, size, border)?;
+        self.check_target(target, format, border)?;
         let layout = layout(blocks, region, bytes)?;
         let mut driver = self.device.lock()?;
         let data = self.unpacked(&mut driver, pointer, layout, 1)?;
-        let image = self.define_image(&mut driver, (kind, key), format, region.size)?;
+        let image = self.define_image(&mut driver, (target, key), format, region.size)?;
         upload(&mut driver, &image, region, data);
-        Ok(())
+        self.renew_mipmap(&mut driver, target, key)
     }
 
     fn compressed_tex_sub_image(
         &self,
-        target @ (kind, _): (TextureKind, u8),
+        (dimensions, name): (usize, u32),
         level: i32,
         [origin, size]: [[i32; 3]; 2],
         format: u32,
         (bytes, pointer): (i32, In<u8>),
     ) -> Result {
-        let key = self.image_key(target, level)?;
-        let (format, blocks) = self.format_and_blocks(kind, format)?;
+        let (target, face) = self.image_target(dimensions, name)?;
+        let key = self.image_key((target, face), level)?;
+        let (format, blocks) = self.format_and_blocks(target, format)?;
         invalid_operation("an ETC1 image is replaced whole").unless(blocks != Format::Etc1)?;
         let region = Region::new(origin, size)?;
         let mut driver = self.device.lock()?;
-        let image = self.existing_image(kind, key, region)?;
+        let image = self.existing_image(target, key, region)?;
         invalid_operation("the data is not in the image's format")
             .unless(image.format == format)?;
         region.check_blocks(&image)?;
         let data = self.unpacked(&mut driver, pointer, layout(blocks, region, bytes)?, 1)?;
         upload(&mut driver, &image, region, data);
-        Ok(())
+        self.renew_mipmap(&mut driver, target, key)
+    }
+
+    pub(crate) fn compressed_tex_image_1d(
+        &mut self,
+        target: u32,
+        level: i32,
+        format: u32,
+        width: i32,
+        border: i32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
+        let shape = (level, [width, 1, 1], border);
+        self.compressed_tex_image((1, target), shape, format, (bytes, data))
     }
 
     pub(crate) fn compressed_tex_image_2d(
@@ -107,8 +121,8 @@ impl Context {
         bytes: i32,
         data: In<u8>,
     ) -> Result {
-        let (target, size) = (target_2d(target)?, [width, height, 1]);
-        self.compressed_tex_image(target, level, format, size, border, (bytes, data))
+        let shape = (level, [width, height, 1], border);
+        self.compressed_tex_image((2, target), shape, format, (bytes, data))
     }
 
     pub(crate) fn compressed_tex_image_3d(
@@ -123,8 +137,22 @@ impl Context {
         bytes: i32,
         data: In<u8>,
     ) -> Result {
-        let (target, size) = (self.target_3d(target)?, [width, height, depth]);
-        self.compressed_tex_image(target, level, format, size, border, (bytes, data))
+        let shape = (level, [width, height, depth], border);
+        self.compressed_tex_image((3, target), shape, format, (bytes, data))
+    }
+
+    pub(crate) fn compressed_tex_sub_image_1d(
+        &mut self,
+        target: u32,
+        level: i32,
+        x: i32,
+        width: i32,
+        format: u32,
+        bytes: i32,
+        data: In<u8>,
+    ) -> Result {
+        let region = [[x, 0, 0], [width, 1, 1]];
+        self.compressed_tex_sub_image((1, target), level, region, format, (bytes, data))
     }
 
     pub(crate) fn compressed_tex_sub_image_2d(
@@ -139,8 +167,8 @@ impl Context {
         bytes: i32,
         data: In<u8>,
     ) -> Result {
-        let (target, region) = (target_2d(target)?, [[x, y, 0], [width, height, 1]]);
-        self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
+        let region = [[x, y, 0], [width, height, 1]];
+        self.compressed_tex_sub_image((2, target), level, region, format, (bytes, data))
     }
 
     pub(crate) fn compressed_tex_sub_image_3d(
@@ -157,7 +185,7 @@ impl Context {
         bytes: i32,
         data: In<u8>,
     ) -> Result {
-        let (target, region) = (self.target_3d(target)?, [[x, y, z], [width, height, depth]]);
-        self.compressed_tex_sub_image(target, level, region, format, (bytes, data))
+        let region = [[x, y, z], [width, height, depth]];
+        self.compressed_tex_sub_image((3, target), level, region, format, (bytes, data))
     }
 }

@@ -1,18 +1,18 @@
 //! The commands that fill texture images from the framebuffer.
-#![expect(clippy::too_many_arguments, reason = "GL's signatures")]
 
-use tilepipe_pipe::{ChannelType, Format, Rect, TextureKind};
+use tilepipe_pipe::{ChannelType, Format, Rect};
 
 use super::{
-    ClientFormat, TexelFormat, define::Region, is_srgb, object::TextureImage, return_type,
-    target_2d,
+    ClientFormat, TexTarget, TexelFormat, define::Region, is_srgb, object::TextureImage,
+    return_type,
 };
 use crate::{
     Context,
     device::Driver,
-    error::{Result, invalid_enum, invalid_operation},
+    error::{Error, Result, invalid_enum, invalid_operation},
     framebuffer::readable_part,
     gl,
+    pixel::Contents,
     resource::Surface,
 };
 
@@ -33,34 +33,6 @@ fn check_copy(source: &Surface, format: TexelFormat) -> Result {
         .unless(is_srgb(from) == is_srgb(to))?;
     invalid_operation("the framebuffer lacks a channel that the texture has")
         .unless(format.channels().iter().all(|&channel| from.color_bits()[channel] > 0))
-}
-
-/// Fills `region` of `image` from the pixels of `source` that start at `[x, y]`.
-fn copy(
-    driver: &mut Driver,
-    image: &TextureImage,
-    region: Region,
-    source: &Surface,
-    [x, y]: [i32; 2],
-) -> Result {
-    let wanted = [x, y, region.size[0] as i32, region.size[1] as i32];
-    let (Some(surface), Some((rect, skipped))) = (&image.surface, readable_part(source, wanted))
-    else {
-        return Ok(());
-    };
-    let to = surface.slice(region.origin[2]);
-    to.note_write();
-    let origin @ [x, y] = [0, 1].map(|axis| region.origin[axis] + skipped[axis]);
-    if matches!(image.format.base(), gl::ALPHA | gl::LUMINANCE_ALPHA) {
-        // A driver's copy cannot move alpha to another channel.
-        let channels = image.format.channels();
-        let pixels = driver.read_as(source, rect, Format::Rgba8)?;
-        let stored =
-            pixels.chunks_exact(4).flat_map(|pixel| channels.iter().map(|&channel| pixel[channel]));
-        driver.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &stored.collect::<Vec<_>>());
-        return Ok(());
-    }
-    driver.copy(&to, origin, source, rect)
 }
 
 impl Driver {
@@ -105,81 +77,127 @@ impl Context {
         format.ok_or(invalid_operation("the internal format does not have the framebuffer's bits"))
     }
 
-    pub(crate) fn copy_tex_image_2d(
-        &mut self,
-        target: u32,
-        level: i32,
-        internal_format: u32,
-        x: i32,
-        y: i32,
-        width: i32,
-        height: i32,
-        border: i32,
+    /// The image that a copy to such a format reads.
+    fn copy_source(&self, format: TexelFormat) -> Result<Surface> {
+        if !self.is_desktop() {
+            let source = self.read_surface()?;
+            return check_copy(&source, format).map(|()| source);
+        }
+        self.source_of(match format.base() {
+            gl::DEPTH_COMPONENT => Contents::Depth,
+            gl::DEPTH_STENCIL => Contents::DepthStencil,
+            _ => Contents::Color,
+        })
+    }
+
+    /// Whether a driver's copy gives the texels. It neither moves channels nor transfers pixels,
+    /// and it applies the sRGB curve, which OpenGL 2.1 does not.
+    fn is_driver_copy(&self, source: &Surface, format: TexelFormat) -> bool {
+        let (from, to) = (source.format(), format.stored);
+        [0, 1, 2, 3].starts_with(format.channels())
+            && from.converts_to(to)
+            && is_srgb(from) == is_srgb(to)
+            && self.pixel_path.transfer.keeps(to)
+    }
+
+    /// Fills `region` of `image` from the pixels of `source` that start at `[x, y]`.
+    fn copy_region(
+        &self,
+        driver: &mut Driver,
+        (image, region): (&TextureImage, Region),
+        source: &Surface,
+        [x, y]: [i32; 2],
     ) -> Result {
-        let target = target_2d(target)?;
-        let (key, region) = self.new_image(target, level, [width, height, 1], border)?;
-        let sized = self.sized_format(internal_format);
-        let base = sized.map_or(internal_format, TexelFormat::base);
-        invalid_enum("unknown internal format").unless(self.is_pixel_format(base))?;
+        let wanted = [x, y, region.size[0] as i32, region.size[1] as i32];
+        let (Some(surface), Some((rect, skipped))) =
+            (&image.surface, readable_part(source, wanted))
+        else {
+            return Ok(());
+        };
+        let (to, format) = (surface.slice(region.origin[2]), image.format);
+        to.note_write();
+        let origin @ [x, y] = [0, 1].map(|axis| region.origin[axis] + skipped[axis]);
+        if self.is_driver_copy(source, format) {
+            return driver.copy(&to, origin, source, rect);
+        }
+        let from = if self.is_desktop() { source.format() } else { Format::Rgba8 };
+        let (pixels, plain) = (driver.read_as(source, rect, from)?, format.stored.decoded());
+        let texels =
+            self.pixel_path.transfer.convert_texels(from, &pixels, plain, format.channels());
+        if !format.stored.is_compressed() {
+            driver.pipe.write_texture(to.image(), Rect { x, y, ..rect }, &texels);
+            return Ok(());
+        }
+        // Only the whole region is made of whole blocks.
+        let ([width, height, _], bytes) = (region.size.map(|side| side as usize), plain.bytes());
+        let mut whole = vec![0; width * height * bytes];
+        let rows = whole.chunks_exact_mut(width * bytes).skip(skipped[1] as usize);
+        for (row, read) in rows.zip(texels.chunks_exact(rect.width as usize * bytes)) {
+            row[skipped[0] as usize * bytes..][..read.len()].copy_from_slice(read);
+        }
+        driver.pipe.write_texture(
+            to.image(),
+            region.rect(),
+            &format.encoded(whole.into(), [width, height]),
+        );
+        Ok(())
+    }
+
+    /// What an image holds that `glCopyTexImage*` defines.
+    fn format_to_copy(&self, target: TexTarget, name: u32) -> Result<TexelFormat> {
+        const UNKNOWN: Error = invalid_enum("unknown internal format");
+        if self.is_desktop() {
+            // A count of components is no name here.
+            return self.desktop_format(target, name).filter(|_| name > 4).ok_or(UNKNOWN);
+        }
+        let sized = self.sized_format(name);
+        let base = sized.map_or(name, TexelFormat::base);
+        UNKNOWN.unless(self.is_pixel_format(base))?;
         invalid_enum("a copy cannot make a BGRA or a depth image").unless(
             self.has_es3()
                 || !matches!(base, gl::BGRA_EXT | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL),
         )?;
-        let mut driver = self.device.lock()?;
-        let source = self.read_surface()?;
-        let format = self.copied_format(base, sized, source.format())?;
-        check_copy(&source, format)?;
-        self.resolve_for_use(&mut driver, [&source]);
-        let image = self.define_image(&mut driver, (target.0, key), format, region.size)?;
-        copy(&mut driver, &image, region, &source, [x, y])
+        self.copied_format(base, sized, self.read_surface()?.format())
     }
 
-    fn copy_tex_sub_image(
+    pub(super) fn copy_tex_image(
         &self,
-        target: (TextureKind, u8),
-        level: i32,
-        region: Region,
+        (dimensions, name): (usize, u32),
+        (level, size, border): (i32, [i32; 3], i32),
+        internal_format: u32,
         from: [i32; 2],
     ) -> Result {
-        let key = self.image_key(target, level)?;
+        let (target, face) = self.image_target(dimensions, name)?;
+        let (key, region) = self.new_image((target, face), level, size, border)?;
         let mut driver = self.device.lock()?;
-        let source = self.read_surface()?;
-        let image = self.existing_image(target.0, key, region)?;
-        check_copy(&source, image.format)?;
+        let format = self.format_to_copy(target, internal_format)?;
+        let source = self.copy_source(format)?;
+        self.check_target(target, format, border)?;
+        self.resolve_for_use(&mut driver, [&source]);
+        let image = self.define_image(&mut driver, (target, key), format, region.size)?;
+        let inside =
+            [0, 1].map(|axis| from[axis].saturating_add_unsigned(target.border(border)[axis]));
+        self.copy_region(&mut driver, (&image, region), &source, inside)?;
+        self.renew_mipmap(&mut driver, target, key)
+    }
+
+    pub(super) fn copy_tex_sub_image(
+        &self,
+        (dimensions, name): (usize, u32),
+        level: i32,
+        [origin, size]: [[i32; 3]; 2],
+        from: [i32; 2],
+    ) -> Result {
+        let (target, face) = self.image_target(dimensions, name)?;
+        let region = Region::new(origin, size)?;
+        let key = self.image_key((target, face), level)?;
+        let mut driver = self.device.lock()?;
+        self.readable_target()?;
+        let image = self.existing_image(target, key, region)?;
+        let source = self.copy_source(image.format)?;
+        region.check_blocks(&image)?;
         self.resolve_for_use(&mut driver, image.surface.iter().chain([&source]));
-        copy(&mut driver, &image, region, &source, from)
-    }
-
-    pub(crate) fn copy_tex_sub_image_2d(
-        &mut self,
-        target: u32,
-        level: i32,
-        to_x: i32,
-        to_y: i32,
-        x: i32,
-        y: i32,
-        width: i32,
-        height: i32,
-    ) -> Result {
-        let target = target_2d(target)?;
-        let region = Region::new([to_x, to_y, 0], [width, height, 1])?;
-        self.copy_tex_sub_image(target, level, region, [x, y])
-    }
-
-    pub(crate) fn copy_tex_sub_image_3d(
-        &mut self,
-        target: u32,
-        level: i32,
-        to_x: i32,
-        to_y: i32,
-        to_z: i32,
-        x: i32,
-        y: i32,
-        width: i32,
-        height: i32,
-    ) -> Result {
-        let target = self.target_3d(target)?;
-        let region = Region::new([to_x, to_y, to_z], [width, height, 1])?;
-        self.copy_tex_sub_image(target, level, region, [x, y])
+        self.copy_region(&mut driver, (&image, region), &source, from)?;
+        self.renew_mipmap(&mut driver, target, key)
     }
 }

@@ -1,14 +1,16 @@
 //! What the commands that define and fill texture images all check.
 
 use parking_lot::MutexGuard;
-use tilepipe_pipe::{Format, Rect, TextureKind};
+use tilepipe_pipe::{Format, Rect};
 
-use super::{ImageKey, TexelFormat, Texture, object::TextureImage};
+use super::{ImageKey, TexTarget, TexelFormat, Texture, object::TextureImage};
 use crate::{
     Context,
     device::Driver,
-    error::{Result, invalid_operation, invalid_value, unsigned},
+    error::{Error, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
 };
+
+pub(super) const TOO_LARGE: Error = invalid_value("the image is larger than its level may be");
 
 /// A box of texels within an image.
 #[derive(Clone, Copy)]
@@ -41,45 +43,55 @@ impl Region {
     }
 }
 
-/// Fails unless a texture of this kind can hold the format.
-pub(super) fn check_kind(kind: TextureKind, format: TexelFormat, is_es3: bool) -> Result {
-    let (takes_depth, takes_blocks) = match kind {
-        TextureKind::D2 => (true, true),
-        TextureKind::Cube => (is_es3, true),
-        TextureKind::D2Array => (true, format.blocks() != Some(Format::Etc1)),
-        TextureKind::D3 => (false, false),
-    };
-    invalid_operation("this kind of texture cannot hold depth")
-        .unless(takes_depth || !format.is_depth())?;
-    invalid_operation("this kind of texture cannot hold that compressed format")
-        .unless(takes_blocks || format.blocks().is_none())
-}
-
 impl Context {
-    /// Checks the shape of a new image.
+    /// Fails unless an image of this target, with such a border, can hold the format.
+    pub(super) fn check_target(
+        &self,
+        target: TexTarget,
+        format: TexelFormat,
+        border: i32,
+    ) -> Result {
+        let (takes_depth, takes_blocks) = match target {
+            TexTarget::D1 | TexTarget::Rectangle => (true, false),
+            TexTarget::D2 => (true, true),
+            TexTarget::Cube => (self.has_es3(), true),
+            TexTarget::D2Array => (true, format.blocks() != Some(Format::Etc1)),
+            TexTarget::D3 => (false, false),
+        };
+        invalid_operation("this kind of texture cannot hold depth")
+            .unless(takes_depth || !format.is_depth())?;
+        let refusal = if self.is_desktop() { invalid_enum } else { invalid_operation };
+        refusal("this kind of texture cannot hold that compressed format")
+            .unless(takes_blocks || format.blocks().is_none())?;
+        invalid_operation("a compressed image has no border")
+            .unless(border == 0 || format.blocks().is_none())
+    }
+
+    /// Checks the shape of a new image, and returns it without its border, which is not kept.
     pub(super) fn new_image(
         &self,
-        target @ (kind, _): (TextureKind, u8),
+        (target, face): (TexTarget, u8),
         level: i32,
         size: [i32; 3],
         border: i32,
     ) -> Result<(ImageKey, Region)> {
-        let (key, region) = (self.image_key(target, level)?, Region::new([0; 3], size)?);
+        let (key, kind) = (self.image_key((target, face), level)?, target.kind());
+        let may_have_border = self.is_desktop() && target != TexTarget::Rectangle;
+        invalid_value("the image cannot have such a border")
+            .unless((0..=i32::from(may_have_border)).contains(&border))?;
+        let inner = [0, 1, 2]
+            .map(|axis| size[axis].saturating_sub_unsigned(2 * target.border(border)[axis]));
+        let region = Region::new([0; 3], inner)?;
+        invalid_value("a cube face must be square")
+            .unless(target != TexTarget::Cube || size[0] == size[1])?;
         let limit = kind.level_size(self.max_texture_size(kind), key.level);
-        invalid_value("the image is larger than its level may be")
-            .unless((0..3).all(|axis| region.size[axis] <= limit[axis]))?;
-        let is_shaped = match kind {
-            TextureKind::Cube => size[0] == size[1],
-            TextureKind::D2 | TextureKind::D3 | TextureKind::D2Array => true,
-        };
-        invalid_value("a cube face must be square").unless(is_shaped)?;
-        invalid_value("the border is not 0").unless(border == 0)?;
+        TOO_LARGE.unless((0..3).all(|axis| region.size[axis] <= limit[axis]))?;
         Ok((key, region))
     }
 
     /// A bound texture, if its images may be replaced.
-    pub(super) fn texture_to_define(&self, kind: TextureKind) -> Result<MutexGuard<'_, Texture>> {
-        let texture = self.units.on_active(kind);
+    pub(super) fn texture_to_define(&self, target: TexTarget) -> Result<MutexGuard<'_, Texture>> {
+        let texture = self.units.on_active(target);
         self.framebuffers.check_storage_change(|attached| attached.is_texture(texture))?;
         let texture = texture.lock();
         invalid_operation("the texture is immutable").unless(texture.immutable_levels.is_none())?;
@@ -90,11 +102,11 @@ impl Context {
     pub(super) fn define_image(
         &self,
         driver: &mut Driver,
-        (kind, key): (TextureKind, ImageKey),
+        (target, key): (TexTarget, ImageKey),
         format: TexelFormat,
         size: [u32; 3],
     ) -> Result<TextureImage> {
-        let mut texture = self.texture_to_define(kind)?;
+        let mut texture = self.texture_to_define(target)?;
         self.resolve_for_use(driver, texture.surface(key));
         texture.define(driver, key, format, size)
     }
@@ -102,11 +114,11 @@ impl Context {
     /// An image of a bound texture, which must contain `region`.
     pub(super) fn existing_image(
         &self,
-        kind: TextureKind,
+        target: TexTarget,
         key: ImageKey,
         region: Region,
     ) -> Result<TextureImage> {
-        let image = self.units.on_active(kind).lock().image(key).cloned();
+        let image = self.units.on_active(target).lock().image(key).cloned();
         let image = image.ok_or(invalid_operation("the image has not been defined"))?;
         invalid_value("the region reaches outside the image")
             .unless((0..3).all(|i| region.origin[i] + region.size[i] <= image.size[i]))?;

@@ -1,9 +1,7 @@
 //! Which texture each unit applies when no fragment shader runs.
 
-use tilepipe_pipe::Channel;
-
 use super::{TexTarget, UNITS};
-use crate::{Context, draw::Dirty, state::GlEnum};
+use crate::{Context, draw::Dirty, gl, state::GlEnum};
 
 /// By unit and target.
 pub(crate) type TextureEnables = [[bool; TexTarget::ALL.len()]; UNITS];
@@ -22,14 +20,13 @@ pub(crate) enum BaseFormat {
 }
 
 impl BaseFormat {
-    fn of(swizzle: [Channel; 4], has_alpha: bool) -> Self {
-        use Channel::{One, Red, Zero};
-        match swizzle {
-            [Zero, ..] => Self::Alpha,
-            [_, Red, _, One] => Self::Luminance,
-            [_, Red, _, Red] => Self::Intensity,
-            [_, Red, _, _] => Self::LuminanceAlpha,
-            [.., alpha] if has_alpha && alpha != One => Self::Rgba,
+    fn of(name: u32) -> Self {
+        match name {
+            gl::ALPHA => Self::Alpha,
+            gl::LUMINANCE => Self::Luminance,
+            gl::LUMINANCE_ALPHA => Self::LuminanceAlpha,
+            gl::INTENSITY => Self::Intensity,
+            gl::RGBA => Self::Rgba,
             _ => Self::Rgb,
         }
     }
@@ -62,10 +59,11 @@ impl Context {
         let format = base.format;
         texture.is_complete(base, levels).then(|| EnabledTexture {
             target,
-            base: BaseFormat::of(
-                texture.own_swizzle(format),
-                format.stored.decoded().color_bits()[3] > 0,
-            ),
+            base: BaseFormat::of(if format.is_depth() {
+                texture.depth_mode
+            } else {
+                format.base_format()
+            }),
             is_shadow: format.is_depth() && texture.sampler.compares,
         })
     }

@@ -1,5 +1,7 @@
 //! Compressing an application's pixels, which of all the compressed formats only S3TC allows.
 
+use std::borrow::Cow;
+
 use tilepipe_pipe::{Codec, Format, Layout, fixed::convert_pixels};
 
 use super::TexelFormat;
@@ -29,8 +31,11 @@ impl Encoder {
     }
 
     /// What the driver stores for a rectangle of texels of the format `from`.
-    pub fn encode(self, from: Format, texels: &[u8], [width, height]: [usize; 2]) -> Vec<u8> {
-        let mut rgba = convert_pixels(from, texels, Format::Rgba8);
+    pub fn encode(self, from: Format, texels: &[u8], size: [usize; 2]) -> Vec<u8> {
+        self.encode_bytes(convert_pixels(from, texels, Format::Rgba8), size)
+    }
+
+    fn encode_bytes(self, mut rgba: Vec<u8>, [width, height]: [usize; 2]) -> Vec<u8> {
         if self.is_opaque {
             rgba.chunks_exact_mut(4).for_each(|texel| texel[3] = 255);
         }
@@ -42,5 +47,16 @@ impl Encoder {
             return blocks;
         }
         self.blocks.decode_image(&blocks, width as u32, height as u32)
+    }
+}
+
+impl TexelFormat {
+    /// What the driver stores for a rectangle of texels of the decoded format. Those of S3TC are
+    /// four bytes, which stay on the sRGB curve if they are.
+    pub(super) fn encoded(self, texels: Cow<'_, [u8]>, size: [usize; 2]) -> Cow<'_, [u8]> {
+        match Encoder::of(self) {
+            Some(encoder) => encoder.encode_bytes(texels.into_owned(), size).into(),
+            None => texels,
+        }
     }
 }

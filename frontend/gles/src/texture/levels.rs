@@ -3,11 +3,7 @@
 use std::sync::Arc;
 
 use super::{ImageKey, TexelFormat, Texture, object::TextureImage};
-use crate::{
-    device::Driver,
-    error::{Result, invalid_operation},
-    resource::Surface,
-};
+use crate::{device::Driver, error::Result, resource::Surface};
 
 /// Consecutive levels.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,34 +108,5 @@ impl Texture {
         }
         self.gathered = Some((levels, home.clone()));
         Ok((home, has_copies))
-    }
-
-    pub fn generate_mipmap(&mut self, driver: &mut Driver) -> Result {
-        let is_whole = |&(base, levels): &(_, Levels)| self.is_complete(base, levels.first_alone());
-        if self.base().filter(is_whole).is_none() {
-            return invalid_operation("the cube map's faces differ, or are empty")
-                .unless(self.faces() == 1);
-        }
-        self.leave_siblings(driver)?;
-        let Some((base, levels @ Levels { count: 2.., .. })) = self.base() else { return Ok(()) };
-        let base = base.clone();
-        let (home, _) = self.gather(driver, &base, levels.first_alone(), levels.count)?;
-        self.settle(levels, base.format, base.size, &home);
-        self.gathered = Some((levels, home.clone()));
-        driver.distrust_bindings();
-        if (home.level, home.storage.desc.levels) == (0, levels.count) {
-            driver.pipe.generate_mipmap(home.storage.id);
-            return Ok(());
-        }
-        // A driver fills every level of a texture, and the others must keep their contents.
-        let shape = self.shape(base.format, base.size, levels.count);
-        let apart = driver.create_texture(shape)?;
-        driver.copy_slices(&apart, &home, shape.layers);
-        driver.pipe.generate_mipmap(apart.storage.id);
-        for step in 1..levels.count {
-            let layers = shape.level_size(step)[2];
-            driver.copy_slices(&home.further(step, 0), &apart.further(step, 0), layers);
-        }
-        Ok(())
     }
 }

@@ -2,34 +2,45 @@
 
 mod compressed;
 mod copy;
+mod copy_commands;
 mod define;
+mod describe;
 mod enables;
 mod encode;
 mod enums;
 mod extensions;
 mod format;
 mod levels;
+mod mipmap;
 mod object;
 mod parameters;
-mod pixel_store;
+mod proxy;
 mod query;
+mod read;
 mod sampler;
+mod saved;
 mod shared_image;
+mod source;
 mod storage;
 mod target;
 mod upload;
 mod view;
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
 
 pub(crate) use enables::{BaseFormat, EnabledTexture, TextureEnables};
 pub(crate) use extensions::is_backed;
 pub(crate) use format::{
-    ClientFormat, TexelFormat, has_es3_formats, is_integer, is_srgb, return_type, swap_red_and_blue,
+    ClientFormat, TexelFormat, has_desktop_formats, has_es3_formats, is_integer, is_srgb,
+    return_type, swap_red_and_blue,
 };
+use object::TextureImage;
 pub(crate) use object::{ImageKey, Texture};
-pub(crate) use pixel_store::PixelStores;
 pub(crate) use sampler::SamplerObject;
+pub(crate) use saved::SavedTextures;
 pub use shared_image::{ImageError, ImageSource, SharedImage};
 pub(crate) use shared_image::{SharedImages, Siblings};
 pub(crate) use target::TexTarget;
@@ -43,22 +54,23 @@ use crate::{
     gl,
     names::Shared,
     resource::Surface,
-    state::GlEnum,
 };
 
 /// `GL_MAX_COMBINED_TEXTURE_IMAGE_UNITS`.
 pub(crate) const UNITS: usize = MAX_SAMPLERS;
 
-/// What each unit has bound, by kind.
+/// What each unit has bound, by target.
 pub(crate) struct TextureUnits {
     pub active: usize,
     pub enabled: TextureEnables,
     /// The texture environments' `GL_TEXTURE_LOD_BIAS`, which goes with [`Dirty::TEXTURES`].
     pub lod_bias: [f32; UNITS],
     bound: [[Option<Shared<Texture>>; TexTarget::ALL.len()]; UNITS],
-    /// Texture 0 of each kind.
+    /// Texture 0 of each target.
     defaults: [Shared<Texture>; TexTarget::ALL.len()],
     samplers: [Option<Shared<SamplerObject>>; UNITS],
+    /// By target and level.
+    proxies: BTreeMap<(TexTarget, u8), TextureImage>,
     /// Whether a bound view has a copy of an image that others share, and so goes out of date.
     pub has_copies: Cell<bool>,
     /// By kind, what an integer sampler reads in place of an incomplete texture.
@@ -75,6 +87,7 @@ impl Default for TextureUnits {
             bound: Default::default(),
             defaults,
             samplers: Default::default(),
+            proxies: BTreeMap::new(),
             has_copies: Cell::default(),
             blank_integers: RefCell::default(),
         }
@@ -86,35 +99,12 @@ impl TextureUnits {
         self.bound[unit][target as usize].as_ref().unwrap_or(&self.defaults[target as usize])
     }
 
-    pub fn on_active(&self, target: impl Into<TexTarget>) -> &Shared<Texture> {
-        self.get(self.active, target.into())
-    }
-}
-
-/// The kind of texture and the face that the target of a 2D command names.
-pub(crate) fn target_2d(target: u32) -> Result<(TextureKind, u8)> {
-    match target {
-        gl::TEXTURE_2D => Ok((TextureKind::D2, 0)),
-        gl::TEXTURE_CUBE_MAP_POSITIVE_X..=gl::TEXTURE_CUBE_MAP_NEGATIVE_Z => {
-            Ok((TextureKind::Cube, (target - gl::TEXTURE_CUBE_MAP_POSITIVE_X) as u8))
-        }
-        _ => Err(BAD_TARGET),
+    pub fn on_active(&self, target: TexTarget) -> &Shared<Texture> {
+        self.get(self.active, target)
     }
 }
 
 impl Context {
-    /// The kind of texture that a binding's target names.
-    fn texture_kind(&self, target: u32) -> Result<TextureKind> {
-        BAD_TARGET.unless(self.has_es3() || target != gl::TEXTURE_2D_ARRAY)?;
-        TextureKind::from_gl(target)
-    }
-
-    /// [`target_2d`] for a 3D command.
-    pub(crate) fn target_3d(&self, target: u32) -> Result<(TextureKind, u8)> {
-        let kind = self.texture_kind(target)?;
-        BAD_TARGET.unless(kind.fixed_layers().is_none()).map(|()| (kind, 0))
-    }
-
     /// The greatest width, height and depth of level 0, as the application gives them.
     pub(crate) fn max_texture_size(&self, kind: TextureKind) -> [u32; 3] {
         let (flat, deep) =
@@ -128,10 +118,10 @@ impl Context {
 
     pub(crate) fn image_key(
         &self,
-        (target, face): (impl Into<TexTarget>, u8),
+        (target, face): (TexTarget, u8),
         level: i32,
     ) -> Result<ImageKey> {
-        let last = match target.into() {
+        let last = match target {
             TexTarget::Rectangle => 0,
             target => {
                 self.max_texture_size(target.kind())[0].checked_ilog2().ok_or(BAD_TARGET)? as i32
@@ -179,27 +169,5 @@ impl Context {
         self.units.bound[self.units.active][target as usize] = texture;
         self.note_texture_change();
         Ok(())
-    }
-
-    pub(crate) fn generate_mipmap(&mut self, target: u32) -> Result {
-        self.note_texture_change();
-        let texture = self.units.on_active(self.bind_point(target)?);
-        let mut driver = self.device.lock()?;
-        let mut texture = texture.lock();
-        match texture.base_format() {
-            Some(format) => {
-                invalid_operation("the base level's format cannot be filtered and drawn to")
-                    .unless(
-                        format.is_written_color()
-                            && format.stored.info().is_filterable
-                            && (!format.is_sized || self.can_draw_to(format)),
-                    )?
-            }
-            None => {
-                invalid_operation("the base level has not been defined").unless(!self.has_es3())?
-            }
-        }
-        self.resolve_for_use(&mut driver, texture.surfaces());
-        texture.generate_mipmap(&mut driver)
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use tilepipe_pipe::{Channel, TextureDesc, TextureId, TextureKind};
 
 use super::{SamplerObject, Siblings, TexTarget, TexelFormat, levels::Levels};
-use crate::{device::Driver, error::Result, resource::Surface};
+use crate::{device::Driver, error::Result, gl, resource::Surface};
 
 /// Names an image within its texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +36,11 @@ pub(crate) struct Texture {
     pub base_level: u32,
     pub max_level: u32,
     pub swizzle: [Channel; 4],
-    /// How depth is sampled, if not as its format says.
+    /// The base format that depth is sampled as, where its format has no say.
+    pub depth_mode: u32,
+    /// `GL_GENERATE_MIPMAP`.
+    pub generates_mipmap: bool,
+    pub priority: f32,
     pub depth_swizzle: Option<[Channel; 4]>,
     /// How many levels `glTexStorage*` has given it.
     pub immutable_levels: Option<u8>,
@@ -54,10 +58,13 @@ impl Texture {
         Self {
             target,
             kind: target.kind(),
-            sampler: SamplerObject::default(),
+            sampler: SamplerObject::initial(target),
             base_level: 0,
             max_level: 1000,
             swizzle: Channel::RGBA,
+            depth_mode: gl::LUMINANCE,
+            generates_mipmap: false,
+            priority: 1.0,
             depth_swizzle: None,
             immutable_levels: None,
             images: BTreeMap::new(),
@@ -167,7 +174,8 @@ impl Texture {
             return Ok(surface);
         }
         if key.level == 0 || u32::from(key.level) == self.base_level {
-            let levels = if self.sampler.mip.is_some() { self.kind.full_chain(size) } else { 1 };
+            let has_mipmap = self.sampler.mip.is_some() || self.generates_mipmap;
+            let levels = if has_mipmap { self.kind.full_chain(size) } else { 1 };
             return Ok(driver
                 .create_texture(TextureDesc { levels, ..wanted })?
                 .slice(key.face.into()));

@@ -2,9 +2,9 @@
 
 use tilepipe_pipe::{CompareFunc, Filter, Sampler, Wrap};
 
-use super::UNITS;
+use super::{TexTarget, TexelFormat, UNITS};
 use crate::{
-    Context,
+    Context, Version,
     abi::{In, Out},
     draw::Dirty,
     error::{BAD_PARAMETER, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
@@ -23,6 +23,9 @@ const MIN_FILTERS: [(u32, Filter, Option<Filter>); 6] = [
     (gl::LINEAR_MIPMAP_LINEAR, Filter::Linear, Some(Filter::Linear)),
 ];
 
+/// `GL_MAX_TEXTURE_LOD_BIAS`. A shader's bias may be greater, and then passes every level.
+pub(super) const MAX_LOD_BIAS: f32 = 16.0;
+
 /// The state of a sampler object, which each texture has too.
 #[derive(Clone, Copy)]
 pub(crate) struct SamplerObject {
@@ -34,6 +37,8 @@ pub(crate) struct SamplerObject {
     max_anisotropy: f32,
     pub(super) compares: bool,
     pub compare_func: CompareFunc,
+    pub(super) lod_bias: f32,
+    pub(super) border: [f32; 4],
 }
 
 impl Default for SamplerObject {
@@ -47,29 +52,59 @@ impl Default for SamplerObject {
             max_anisotropy: 1.0,
             compares: false,
             compare_func: CompareFunc::LessEqual,
+            lod_bias: 0.0,
+            border: [0.0; 4],
         }
     }
 }
 
 impl SamplerObject {
+    /// That of a new texture.
+    pub(super) fn initial(target: TexTarget) -> Self {
+        if target != TexTarget::Rectangle {
+            return Self::default();
+        }
+        Self { wrap: [Wrap::ClampToEdge; 3], min: Filter::Linear, mip: None, ..Self::default() }
+    }
+
     /// Whether any filter mixes texels.
     pub(super) fn mixes(&self) -> bool {
         [Some(self.min), Some(self.mag), self.mip].contains(&Some(Filter::Linear))
     }
 
+    /// The wrap modes, with a border only where a filter can reach it.
+    fn effective_wrap(&self, target: TexTarget) -> [Wrap; 3] {
+        let is_nearest = [self.min, self.mag] == [Filter::Nearest; 2];
+        std::array::from_fn(|axis| match self.wrap[axis] {
+            Wrap::Clamp if is_nearest => Wrap::ClampToEdge,
+            wrap if wrap.has_border() && axis >= target.dimensions() => Wrap::ClampToEdge,
+            wrap => wrap,
+        })
+    }
+
     /// A shadow sampler always compares, as it is undefined in the other mode.
-    pub(super) fn to_pipe(self, is_shadow: bool, is_es3: bool) -> Sampler {
+    pub(super) fn to_pipe(
+        self,
+        (target, format): (TexTarget, TexelFormat),
+        is_shadow: bool,
+        unit_bias: f32,
+        version: Version,
+    ) -> Sampler {
+        let fixed = |levels: f32| (levels * 256.0).round() as i16;
+        let wrap = self.effective_wrap(target);
+        let has_border = wrap.into_iter().any(Wrap::has_border);
         Sampler {
-            wrap: self.wrap,
+            wrap,
             min: self.min,
             mag: self.mag,
             mip: self.mip,
             compare: is_shadow.then_some(self.compare_func),
-            lod_range: self.lod_range.map(|lod| (lod * 256.0).round() as i16),
+            lod_range: self.lod_range.map(fixed),
             max_anisotropy: (self.max_anisotropy as u8).min(Sampler::MAX_ANISOTROPY),
-            seamless: is_es3,
-            switches_at_zero: is_es3,
-            ..Sampler::default()
+            seamless: version == Version::Es3,
+            switches_at_zero: version != Version::Es2,
+            lod_bias: fixed((self.lod_bias + unit_bias).clamp(-MAX_LOD_BIAS, MAX_LOD_BIAS)),
+            border: if has_border { format.border(self.border).map(f32::to_bits) } else { [0; 4] },
         }
     }
 }

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tilepipe_pipe::TextureKind;
 
-use super::{ImageKey, TexelFormat, Texture, object::TextureImage};
+use super::{ImageKey, TexTarget, TexelFormat, Texture, object::TextureImage};
 use crate::{
     Context, Device, ShareGroup,
     device::Driver,
@@ -106,17 +106,15 @@ impl SharedImage {
         static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(1);
         let mut driver = device.lock()?;
         driver.resolve_samples();
-        let mut share_texture = |name, kind, face, level| {
+        let mut share_texture = |name, target, face, level| {
             let texture = group.textures.lock().get(name).cloned();
-            let texture = texture.filter(|texture| texture.lock().kind == kind);
+            let texture = texture.filter(|texture| texture.lock().target == target);
             texture.ok_or(ImageError::NoSuchObject)?.lock().share(&mut driver, face, level)
         };
         let siblings = match source {
-            ImageSource::Texture2D { name, level } => {
-                share_texture(name, TextureKind::D2, 0, level)?
-            }
+            ImageSource::Texture2D { name, level } => share_texture(name, TexTarget::D2, 0, level)?,
             ImageSource::CubeFace { name, face, level } => {
-                share_texture(name, TextureKind::Cube, face, level)?
+                share_texture(name, TexTarget::Cube, face, level)?
             }
             ImageSource::Renderbuffer { name } => {
                 let renderbuffer = group.renderbuffers.lock().get(name).cloned();
@@ -204,7 +202,7 @@ impl Context {
         invalid_operation("a texture cannot hold stencil alone")
             .unless(format.is_depth() || format.stored.is_color())?;
         let mut driver = self.device.lock()?;
-        let mut texture = self.texture_to_define(TextureKind::D2)?;
+        let mut texture = self.texture_to_define(TexTarget::D2)?;
         self.resolve_for_use(&mut driver, texture.surfaces());
         texture.empty(&mut driver);
         let size = surface.storage.desc.level_size(0);

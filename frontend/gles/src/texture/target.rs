@@ -39,6 +39,11 @@ impl TexTarget {
         }
     }
 
+    /// The texels that a border of this width takes on each side of each axis.
+    pub fn border(self, width: i32) -> [u32; 3] {
+        [0, 1, 2].map(|axis| if axis < self.dimensions() { width as u32 } else { 0 })
+    }
+
     /// The digit in the names of the commands that fill it.
     pub fn dimensions(self) -> usize {
         match self {

@@ -5,18 +5,16 @@ use tilepipe_pipe::{
     ir::{ReturnType, SamplerType},
 };
 
-use super::{SamplerObject, TexTarget, TexelFormat, Texture, return_type};
-use crate::{Context, device::Driver, error::Result, resource::Surface};
+use super::{SamplerObject, TexTarget, TexelFormat, Texture, format::base_swizzle, return_type};
+use crate::{Context, Version, device::Driver, error::Result, resource::Surface};
 
 impl Texture {
-    /// From the stored channels to those of the base format.
-    pub(super) fn own_swizzle(&self, format: TexelFormat) -> [Channel; 4] {
-        self.depth_swizzle.filter(|_| format.is_depth()).unwrap_or(format.swizzle())
-    }
-
     /// The format's swizzle, and then the application's.
     fn whole_swizzle(&self, format: TexelFormat) -> [Channel; 4] {
-        let own = self.own_swizzle(format);
+        let own = match format.is_depth() && !format.is_sized {
+            true => base_swizzle(self.depth_mode),
+            false => format.swizzle(),
+        };
         self.swizzle.map(|channel| match channel {
             Channel::Red => own[0],
             Channel::Green => own[1],
@@ -82,8 +80,8 @@ impl Context {
             return Ok(None);
         }
         // `textureSize` sees the levels even if no filter does.
-        let is_mipmap =
-            sampler.mip.is_some() || self.has_es3() && texture.is_complete(base, mipmap);
+        let is_mipmap = sampler.mip.is_some()
+            || self.version == Version::Es3 && texture.is_complete(base, mipmap);
         let levels = if is_mipmap { mipmap } else { mipmap.first_alone() };
         if !texture.is_complete(base, levels) {
             return Ok(None);
@@ -108,7 +106,12 @@ impl Context {
                 false => SamplerView::ALL_LEVELS,
             },
             swizzle: texture.whole_swizzle(format),
-            sampler: sampler.to_pipe(is_shadow, self.has_es3()),
+            sampler: sampler.to_pipe(
+                (target, format),
+                is_shadow,
+                self.units.lod_bias[unit],
+                self.version,
+            ),
         }))
     }
 }

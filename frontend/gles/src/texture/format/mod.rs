@@ -1,12 +1,15 @@
 //! Internal formats, and which of them a context knows.
 
+mod desktop;
 mod pixels;
 mod table;
 
+use desktop::{DESKTOP, GENERIC};
 pub(crate) use pixels::{ClientFormat, swap_red_and_blue};
-use table::{COMPRESSED, Needs, Row, SIZED, UNSIZED_FLOATS};
-use tilepipe_pipe::{Channel, ChannelType, Format, FormatSet, ir::ReturnType};
+use table::{COMPRESSED, Needs, Row, S3TC, S3TC_SRGB, SIZED, UNSIZED_FLOATS};
+use tilepipe_pipe::{Channel, ChannelType, Codec, Format, FormatSet, Layout, ir::ReturnType};
 
+use super::TexTarget;
 use crate::{Context, gl};
 
 /// What a texture image or renderbuffer holds.
@@ -15,7 +18,8 @@ pub(crate) struct TexelFormat {
     row: &'static Row,
     /// The row's, unless the driver lacks that compression.
     pub stored: Format,
-    /// Whether the application named the size, rather than giving pixels that imply it.
+    /// Whether the application named the size, rather than giving pixels that imply it. Only
+    /// OpenGL ES has rules for such formats.
     pub is_sized: bool,
 }
 
@@ -66,6 +70,23 @@ pub(crate) fn has_es3_formats(formats: FormatSet) -> bool {
     rows.all(|row| formats.contains(row.stored) || formats.contains(row.stored.decoded()))
 }
 
+/// Whether a driver can store every format of OpenGL 2.1.
+pub(crate) fn has_desktop_formats(formats: FormatSet) -> bool {
+    DESKTOP.iter().all(|row| formats.contains(row.stored))
+}
+
+/// From the stored channels of a base format to the ones that a shader sees.
+pub(super) fn base_swizzle(base: u32) -> [Channel; 4] {
+    use Channel::{Green, One, Red, Zero};
+    match base {
+        gl::LUMINANCE | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL => [Red, Red, Red, One],
+        gl::LUMINANCE_ALPHA => [Red, Red, Red, Green],
+        gl::ALPHA => [Zero, Zero, Zero, Red],
+        gl::INTENSITY => [Red; 4],
+        _ => Channel::RGBA,
+    }
+}
+
 impl TexelFormat {
     fn new(row: &'static Row, is_sized: bool, formats: FormatSet) -> Self {
         let stored = if formats.contains(row.stored) { row.stored } else { row.stored.decoded() };
@@ -80,6 +101,15 @@ impl TexelFormat {
     /// The format of the pixels that fill it.
     pub fn base(self) -> u32 {
         self.row.base
+    }
+
+    /// The same for a plain format, and for one of S3TC the channels that its blocks have.
+    pub fn base_format(self) -> u32 {
+        match self.row.stored.info().layout {
+            Layout::Compressed(Codec::Dxt1) => gl::RGB,
+            _ if self.row.base == gl::NONE => gl::RGBA,
+            _ => self.row.base,
+        }
     }
 
     /// The blocks that fill it, if the application sees it as compressed.
@@ -103,8 +133,11 @@ impl TexelFormat {
 
     /// The channels of a framebuffer that it takes, in the order that it stores them.
     pub fn channels(self) -> &'static [usize] {
-        match self.row.base {
+        match self.base_format() {
             gl::ALPHA => &[3],
+            gl::INTENSITY => &[0],
+            // Only the fourth channel is off the sRGB curve.
+            gl::LUMINANCE_ALPHA if is_srgb(self.stored) => &[0, 0, 0, 3],
             gl::LUMINANCE_ALPHA => &[0, 3],
             base => &[0, 1, 2, 3][..pixels::components(base).unwrap_or(0)],
         }
@@ -113,7 +146,8 @@ impl TexelFormat {
     /// The bits of red, green, blue and alpha, without what only pads a texel.
     pub fn color_bits(self) -> [u32; 4] {
         let mut bits = [0; 4];
-        for (&channel, stored) in self.channels().iter().zip(self.row.stored.color_bits()) {
+        for (&channel, stored) in self.channels().iter().zip(self.row.stored.decoded().color_bits())
+        {
             bits[channel] = stored;
         }
         bits
@@ -121,18 +155,29 @@ impl TexelFormat {
 
     /// From the stored channels to the ones that a shader sees.
     pub fn swizzle(self) -> [Channel; 4] {
-        use Channel::{Blue, Green, One, Red, Zero};
+        use Channel::{Alpha, Blue, Green, One, Red, Zero};
         match self.row.base {
             gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL if self.is_sized => [Red, Zero, Zero, One],
-            gl::LUMINANCE | gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL => [Red, Red, Red, One],
-            gl::LUMINANCE_ALPHA => [Red, Red, Red, Green],
-            gl::ALPHA => [Zero, Zero, Zero, Red],
+            gl::LUMINANCE_ALPHA if is_srgb(self.stored) => [Red, Red, Red, Alpha],
             // A copy from the framebuffer fills the fourth channel too.
             gl::RGB | gl::RGB_INTEGER if self.is_sized && self.stored.color_bits()[3] > 0 => {
                 [Red, Green, Blue, One]
             }
-            _ => Channel::RGBA,
+            base => base_swizzle(base),
         }
+    }
+
+    /// A border colour as a texel: in the stored channels, and within their range.
+    pub fn border(self, color: [f32; 4]) -> [f32; 4] {
+        let mut texel = [0.0, 0.0, 0.0, 1.0];
+        for (stored, &channel) in texel.iter_mut().zip(self.channels()) {
+            *stored = if self.stored.is_float() {
+                color[channel]
+            } else {
+                color[channel].clamp(0.0, 1.0)
+            };
+        }
+        texel
     }
 }
 
@@ -165,19 +210,48 @@ impl Context {
         Some(self.texel_format(row.filter(is_allowed)?, false))
     }
 
-    /// `GL_COMPRESSED_TEXTURE_FORMATS`.
+    /// What OpenGL 2.1 stores for an internal format.
+    pub(super) fn desktop_format(&self, target: TexTarget, name: u32) -> Option<TexelFormat> {
+        let generic = GENERIC.into_iter().find(|generic| generic.0 == name);
+        let (plain, blocks) = generic.map_or((name, Some(name)), |(_, plain, blocks)| {
+            (plain, blocks.filter(|_| matches!(target, TexTarget::D2 | TexTarget::Cube)))
+        });
+        blocks.and_then(|name| self.compressed_format(name)).or_else(|| {
+            let row = DESKTOP.iter().find(|row| row.name == plain && self.has(row.as_texture))?;
+            Some(self.texel_format(row, false))
+        })
+    }
+
+    fn has_blocks(&self, row: &Row) -> bool {
+        match row.as_texture {
+            needs if !self.is_desktop() => self.has(needs),
+            S3TC => self.has(S3TC),
+            S3TC_SRGB => self.has(S3TC) && self.device.caps.formats.contains(row.stored),
+            _ => false,
+        }
+    }
+
+    /// `GL_COMPRESSED_TEXTURE_FORMATS`. OpenGL lists only those that suit any picture.
     pub(super) fn compressed_formats(&self) -> impl Iterator<Item = TexelFormat> {
-        let known = COMPRESSED.iter().filter(|row| self.has(row.as_texture));
-        known.map(|row| self.texel_format(row, true))
+        let is_general = |row: &Row| !is_srgb(row.stored) && row.stored != Format::Dxt1Rgba;
+        let listed = COMPRESSED
+            .iter()
+            .filter(move |row| self.has_blocks(row) && (!self.is_desktop() || is_general(row)));
+        listed.map(|row| self.texel_format(row, true))
     }
 
     pub(super) fn compressed_format(&self, name: u32) -> Option<TexelFormat> {
-        let row = COMPRESSED.iter().find(|row| row.name == name && self.has(row.as_texture))?;
+        let row = COMPRESSED.iter().find(|row| row.name == name && self.has_blocks(row))?;
         Some(self.texel_format(row, true))
     }
 
     /// The format of renderbuffers that has this name.
     pub(crate) fn target_format(&self, name: u32) -> Option<TexelFormat> {
+        if self.is_desktop() {
+            // A count of components is a name for textures alone.
+            let row = DESKTOP.iter().find(|row| row.name == name && name > 4)?;
+            return Some(self.texel_format(row, false));
+        }
         let name = if name == gl::BGRA_EXT { gl::BGRA8_EXT } else { name };
         let row = SIZED.iter().find(|row| row.name == name && self.has(row.as_target))?;
         Some(self.texel_format(row, self.has_es3()))

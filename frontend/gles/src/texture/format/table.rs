@@ -18,8 +18,8 @@ use Needs::{Es3, Never, Nothing};
 
 const HALF_TARGETS: Needs = Needs::Extension("GL_EXT_color_buffer_half_float");
 const FLOAT_TARGETS: Needs = Needs::Extension("GL_EXT_color_buffer_float");
-const S3TC: Needs = Needs::Extension("GL_EXT_texture_compression_s3tc");
-const S3TC_SRGB: Needs = Needs::Extension("GL_EXT_texture_compression_s3tc_srgb");
+pub(super) const S3TC: Needs = Needs::Extension("GL_EXT_texture_compression_s3tc");
+pub(super) const S3TC_SRGB: Needs = Needs::Extension("GL_EXT_texture_compression_s3tc_srgb");
 const ASTC: Needs = Needs::Extension("GL_KHR_texture_compression_astc_ldr");
 
 /// An internal format.
