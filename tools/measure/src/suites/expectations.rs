@@ -31,6 +31,7 @@ impl Expectations {
         let text = match suite {
             Suite::PiglitFiles => include_str!("../../expected/piglit-files.txt"),
             Suite::PiglitPrograms => include_str!("../../expected/piglit-programs.txt"),
+            Suite::PiglitGl => include_str!("../../expected/piglit-gl.txt"),
             Suite::DeqpFiles => include_str!("../../expected/deqp-files.txt"),
             Suite::DeqpFiles3 => include_str!("../../expected/deqp-files3.txt"),
             Suite::DeqpGles3 => include_str!("../../expected/deqp-gles3.txt"),

@@ -11,7 +11,7 @@ use crate::Options;
 /// The launcher's exit status when the devices of `check` disagree.
 const DISAGREE: i32 = 3;
 
-fn tilepipe(options: &Options) -> PathBuf {
+pub fn tilepipe(options: &Options) -> PathBuf {
     tilepipe_measure::tilepipe(options.tilepipe.as_deref())
 }
 

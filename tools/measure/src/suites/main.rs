@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod deqp;
+mod desktop;
 mod expectations;
 mod files;
 mod launch;
@@ -39,6 +40,7 @@ fn run(options: &Options) -> Result<bool> {
                 files::run(suite, options)?
             }
             Suite::PiglitPrograms => programs::run(options)?,
+            Suite::PiglitGl => desktop::run(options)?,
             Suite::DeqpGles2 | Suite::DeqpGles3 | Suite::DeqpEgl => deqp::run(suite, options)?,
         };
         summaries += &tally.finish(options.junit.as_deref())?;

@@ -92,6 +92,8 @@ pub enum Suite {
     PiglitFiles,
     /// piglit's *_gles2 and *_gles3 programs
     PiglitPrograms,
+    /// piglit's programs for OpenGL 1.0 to 2.1, our extensions of it, and GLX
+    PiglitGl,
     /// dEQP's .test files for OpenGL ES 2.0
     DeqpFiles,
     /// dEQP's .test files for OpenGL ES 3.0
@@ -111,7 +113,7 @@ impl Suite {
         let is_files = matches!(self, Self::PiglitFiles | Self::DeqpFiles | Self::DeqpFiles3);
         ensure!(!(is_files && options.system_driver), "test files run on tilepipe alone");
         let folder = match self {
-            Self::PiglitFiles | Self::PiglitPrograms => options.piglit.clone(),
+            Self::PiglitFiles | Self::PiglitPrograms | Self::PiglitGl => options.piglit.clone(),
             Self::DeqpFiles => deqp()?.join("modules/gles2/gles2/shaders"),
             Self::DeqpFiles3 => deqp()?.join("modules/gles3/gles3/shaders"),
             Self::DeqpGles3 => self.list(options).and(deqp())?.join("modules/gles3"),

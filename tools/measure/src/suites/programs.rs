@@ -1,6 +1,7 @@
-//! piglit's `*_gles2` and `*_gles3` programs.
+//! Running piglit's programs, and the list of those for OpenGL ES.
 
 use std::fs;
+use std::num::NonZero;
 use std::path::Path;
 use std::time::Instant;
 
@@ -66,25 +67,48 @@ pub fn run(options: &Options) -> Result<Tally> {
     let root = Suite::PiglitPrograms.folder(options)?;
     let lines = options.select(command_lines(&root)?, |line| line)?;
     let mut tally = Tally::new(Suite::PiglitPrograms, lines.len())?;
-    let run = |(): &mut (), line: &String| {
-        let start = Instant::now();
-        let outcome = run_one(line, &root, options)?;
-        anyhow::Ok(Record { name: line.clone(), outcome, time: start.elapsed() })
+    let as_run = |name: String| {
+        let flags = if name.starts_with("glslparsertest") { "" } else { "-auto -fbo" };
+        let words = name.split_whitespace().chain(flags.split_whitespace()).map(Into::into);
+        Run { words: words.collect(), name, platform: "surfaceless_egl" }
     };
-    in_parallel(&lines, options.jobs, run, |record| tally.add(record?))?;
+    let runs: Vec<_> = lines.into_iter().map(as_run).collect();
+    run_all(&runs, options.jobs, &root, options, &mut tally)?;
     Ok(tally)
 }
 
-fn run_one(line: &str, root: &Path, options: &Options) -> Result<Outcome> {
+/// One run of one of piglit's programs.
+pub struct Run {
+    pub name: String,
+    /// The program, then its arguments, with paths from piglit's own folder.
+    pub words: Vec<String>,
+    /// The window system, as piglit names it.
+    pub platform: &'static str,
+}
+
+pub fn run_all(
+    runs: &[Run],
+    jobs: NonZero<usize>,
+    root: &Path,
+    options: &Options,
+    tally: &mut Tally,
+) -> Result<()> {
+    let time = |(): &mut (), run: &Run| {
+        let start = Instant::now();
+        let outcome = run_one(run, root, options)?;
+        anyhow::Ok(Record { name: run.name.clone(), outcome, time: start.elapsed() })
+    };
+    in_parallel(runs, jobs, time, |record| tally.add(record?))
+}
+
+fn run_one(run: &Run, root: &Path, options: &Options) -> Result<Outcome> {
     let scratch = tempfile::tempdir()?;
-    let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
+    let (program, arguments) = run.words.split_first().context("a run has no program")?;
     let mut command = launch::on_driver(options, &root.join("bin").join(program), scratch.path());
-    let absolute = |word: &str| if word.contains('/') { root.join(word) } else { word.into() };
-    command.args(arguments.split_whitespace().map(absolute));
-    if !program.starts_with("glslparsertest") {
-        command.args(["-auto", "-fbo"]);
-    }
-    command.env("PIGLIT_PLATFORM", "surfaceless_egl").env("PIGLIT_SOURCE_DIR", root);
+    let absolute =
+        |word: &String| if word.starts_with("tests/") { root.join(word) } else { word.into() };
+    command.args(arguments.iter().map(absolute));
+    command.env("PIGLIT_PLATFORM", run.platform).env("PIGLIT_SOURCE_DIR", root);
     let (mut child, deadline) = (Child::spawn(command)?, Instant::now() + options.timeout());
     let (mut printed, mut result, mut unused) = (Vec::new(), String::new(), false);
     let ended = loop {

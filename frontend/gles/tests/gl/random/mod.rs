@@ -97,8 +97,8 @@ fn they_cover_every_entry_point_that_only_es3_has() {
     let words: Vec<_> =
         sources.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
     let generated = include_str!(concat!(env!("OUT_DIR"), "/entry_points.rs"));
-    let calls = generated.split("enter_restricted(\"").skip(1);
-    let mut names: Vec<_> = calls.filter_map(|call| call.split('"').next()).collect();
+    let calls = generated.split("(Apis::ES3").skip(1);
+    let mut names: Vec<_> = calls.filter_map(|call| call.split('"').nth(1)).collect();
     assert!(names.len() > 70);
     names.retain(|name| !words.contains(name));
     assert_eq!(names, [""; 0]);
