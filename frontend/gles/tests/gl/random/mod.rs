@@ -99,6 +99,8 @@ fn they_cover_every_entry_point_that_only_es3_has() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/entry_points.rs"));
     let calls = generated.split("(Apis::ES3").skip(1);
     let mut names: Vec<_> = calls.filter_map(|call| call.split('"').nth(1)).collect();
+    // The spellings of desktop extensions call the same methods.
+    names.retain(|name| !name.ends_with("ARB") && !name.ends_with("EXT"));
     assert!(names.len() > 70);
     names.retain(|name| !words.contains(name));
     assert_eq!(names, [""; 0]);
