@@ -24,6 +24,7 @@
 mod builtin;
 mod check;
 mod cycle;
+mod desktop_state;
 mod diagnostic;
 mod dump;
 mod emit;
@@ -39,14 +40,15 @@ mod types;
 mod unit;
 
 pub use builtin::SamplerKind;
+pub use desktop_state::{AlphaTest, DesktopState, LogicOp, PointShape, Points, Rectangle};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
-pub use link::{link, lower_alone};
+pub use link::{link, link_for_host, lower_alone};
 use options::Extensions;
-pub use options::{DesktopState, Extension, FeedbackMode, Limits, LinkOptions, Options, Version};
+pub use options::{Extension, FeedbackMode, Limits, LinkOptions, Options, Version};
 pub use preprocess::join_continued_lines;
 pub use reflect::{
-    Attribute, BlockMember, Feedback, FeedbackVarying, FragmentOutput, Linked, Uniform,
-    UniformBlock, UniformType,
+    Attribute, BlockMember, Feedback, FeedbackVarying, FragmentOutput, HostShader, Linked, Uniform,
+    UniformBlock, UniformType, Varying,
 };
 pub use tilepipe_ir::Stage;
 pub use tilepipe_opt::Options as OptimizerOptions;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::DesktopState;
+
 /// A version of the language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -86,11 +88,17 @@ pub enum Extension {
     PixelLocalStorage,
     /// Desktop GLSL's name for what it has anyway: `gl_FragData`.
     ArbDrawBuffers,
+    /// `sampler2DRect`, `sampler2DRectShadow` and their functions. It starts enabled.
+    ArbTextureRectangle,
+    /// Explicit levels of detail in desktop fragment shaders, and gradients in both stages.
+    ArbShaderTextureLod,
+    /// `gl_InstanceIDARB`.
+    ArbDrawInstanced,
 }
 
 impl Extension {
     /// Every extension.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 12] = [
         Self::StandardDerivatives,
         Self::Texture3D,
         Self::ShaderTextureLod,
@@ -100,6 +108,9 @@ impl Extension {
         Self::FramebufferFetch,
         Self::PixelLocalStorage,
         Self::ArbDrawBuffers,
+        Self::ArbTextureRectangle,
+        Self::ArbShaderTextureLod,
+        Self::ArbDrawInstanced,
     ];
 
     /// The name in `#extension` and in `GL_EXTENSIONS`.
@@ -114,6 +125,9 @@ impl Extension {
             Self::FramebufferFetch => "GL_EXT_shader_framebuffer_fetch",
             Self::PixelLocalStorage => "GL_EXT_shader_pixel_local_storage",
             Self::ArbDrawBuffers => "GL_ARB_draw_buffers",
+            Self::ArbTextureRectangle => "GL_ARB_texture_rectangle",
+            Self::ArbShaderTextureLod => "GL_ARB_shader_texture_lod",
+            Self::ArbDrawInstanced => "GL_ARB_draw_instanced",
         }
     }
 
@@ -127,7 +141,10 @@ impl Extension {
             | Self::DrawBuffers => matches!(version, Version::Es100),
             Self::NonConstantGlobalInitializers | Self::FramebufferFetch => version.is_es(),
             Self::PixelLocalStorage => matches!(version, Version::Es300),
-            Self::ArbDrawBuffers => !version.is_es(),
+            Self::ArbDrawBuffers
+            | Self::ArbTextureRectangle
+            | Self::ArbShaderTextureLod
+            | Self::ArbDrawInstanced => !version.is_es(),
         }
     }
 }
@@ -139,6 +156,9 @@ pub(crate) struct Extensions(u32);
 impl Extensions {
     /// No extension.
     pub const NONE: Self = Self(0);
+
+    /// What is enabled before any `#extension`, in the versions that it extends.
+    pub const INITIAL: Self = Self(1 << Extension::ArbTextureRectangle as u32);
 
     /// Whether `extension` is in the set.
     pub const fn contains(self, extension: Extension) -> bool {
@@ -244,21 +264,6 @@ impl Default for Options {
     }
 }
 
-/// The state of desktop OpenGL that is compiled into desktop shaders.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DesktopState {
-    /// Back faces take `gl_BackColor` and `gl_BackSecondaryColor`.
-    pub two_sided: bool,
-    /// `gl_Color` and `gl_SecondaryColor` are not interpolated.
-    pub flat_colors: bool,
-    /// Bit `i` clips `gl_ClipVertex` against the uniform `gl_ClipPlane[i]`.
-    pub clip_planes: u8,
-    /// A missing stage passes colours and texture coordinates on, as with lighting and texturing
-    /// off. Otherwise it is an error.
-    pub default_stages: bool,
-}
-
 /// How transform feedback spreads varyings over buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FeedbackMode {
@@ -279,7 +284,7 @@ pub struct LinkOptions {
     pub feedback_varyings: Vec<String>,
     /// Where they go.
     pub feedback_mode: FeedbackMode,
-    /// Ignored by GLSL ES programs.
+    /// The fixed functions that become code.
     pub desktop: DesktopState,
     /// The passes to run.
     pub optimizer: tilepipe_opt::Options,

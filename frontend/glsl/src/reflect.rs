@@ -37,6 +37,18 @@ pub struct Attribute {
     pub location: u32,
 }
 
+/// A varying that a shader's code names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Varying {
+    /// Its name, which may be a built-in one.
+    pub name: String,
+    /// The type of one element.
+    pub ty: Numeric,
+    /// How many elements, if it is an array.
+    pub array_len: Option<u32>,
+}
+
 /// An active uniform, with structs taken apart. Built-in ones are among them, under their own
 /// names: whoever draws sets `gl_DepthRange.near`, `.far` and `.diff`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,6 +147,20 @@ pub struct Feedback {
     pub varyings: Vec<FeedbackVarying>,
     /// For each buffer, the words that one vertex adds to it.
     pub words: Vec<u32>,
+}
+
+/// A vertex stage alone, for a caller that runs it and goes on from its outputs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HostShader {
+    /// The optimised code.
+    pub shader: ValidShader,
+    /// As in [`Linked`].
+    pub attributes: Vec<Attribute>,
+    /// As in [`Linked`].
+    pub uniforms: Vec<Uniform>,
+    /// As in [`Linked`].
+    pub constants: Vec<Vec4>,
 }
 
 /// A linked program.

@@ -7,8 +7,9 @@ use tilepipe_ir::Stage;
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
 use crate::preprocess::Joined;
 use crate::syntax::Spelled;
-use crate::tree::Module;
-use crate::{Options, Version, check, dump, limits, preprocess};
+use crate::tree::{Module, Storage};
+use crate::types::Type;
+use crate::{Options, Varying, Version, check, dump, limits, preprocess};
 
 /// A source that has passed every check short of a link. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -48,6 +49,23 @@ impl Unit {
     /// The typed syntax tree, one node to a line.
     pub fn dump_ast(&self) -> String {
         dump::dump(&self.0.module)
+    }
+
+    /// Whether its code names the global variable `name`, even where that never runs.
+    pub fn uses(&self, name: &str) -> bool {
+        self.0.module.variables.iter().any(|it| it.global && it.used && it.name == name)
+    }
+
+    /// The varyings of numbers that its code names.
+    pub fn varyings(&self) -> impl Iterator<Item = Varying> {
+        let variables = self.0.module.variables.iter();
+        variables.filter(|it| it.storage == Storage::Varying && it.used).filter_map(|it| {
+            let array_len = match it.ty {
+                Type::Array(_, len) => len.or(Some(it.reach.max(1))),
+                _ => None,
+            };
+            Some(Varying { name: it.name.clone(), ty: it.ty.element().numeric()?, array_len })
+        })
     }
 
     pub(crate) fn module(&self) -> &Module {

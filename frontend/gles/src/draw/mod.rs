@@ -9,7 +9,6 @@ mod host;
 mod indices;
 mod inputs;
 mod mode;
-mod program;
 mod validate;
 
 pub(crate) use geometry::{Geometry, Indices, Layout, Vertices};

@@ -31,7 +31,7 @@ pub(crate) const BINARY_FORMAT: u32 = 0x54_5001;
 const RELEASE: &str = concat!("tilepipe ", env!("CARGO_PKG_VERSION"));
 
 /// What a link was made from.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Recipe {
     /// Whether each is a vertex shader, and its source.
     shaders: Vec<(bool, Arc<str>)>,

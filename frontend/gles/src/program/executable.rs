@@ -1,28 +1,28 @@
 //! What a link produces: the driver's program, its interface and its uniforms' values.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tilepipe_glsl::{
     Attribute, BlockMember, FeedbackVarying, FragmentOutput, Linked, SamplerKind, Uniform,
-    UniformBlock, UniformType,
+    UniformBlock, UniformType, Unit,
 };
-use tilepipe_pipe::{
-    self as pipe, MAX_SAMPLERS, Origin, Place, ProgramId, Symbol,
-    ir::{Semantic, Vec4},
-};
+use tilepipe_pipe::{self as pipe, Origin, Place, ProgramId, Symbol, ir::Semantic};
 
-use super::binary::Recipe;
+use super::{
+    binary::Recipe,
+    inputs::input_slots,
+    values::{DepthRange, Values},
+    variant::{Feeds, Stages},
+};
 use crate::{
     Device,
     error::{Result, invalid_operation},
     resource::Lease,
     texture::UNITS,
+    vertex_array,
 };
-
-/// The members of `gl_DepthRange`, in the order of [`Executable::depth_range`].
-const DEPTH_RANGE: [&str; 3] = ["gl_DepthRange.near", "gl_DepthRange.far", "gl_DepthRange.diff"];
 
 /// What a uniform location means: one element of a uniform.
 #[derive(Clone, Copy)]
@@ -32,16 +32,6 @@ pub(super) struct Slot {
     /// How many elements there are from this one on.
     pub remaining: u32,
     pub in_array: bool,
-}
-
-pub(crate) struct Values {
-    pub constants: Vec<Vec4>,
-    /// Whether `constants` has changed since a driver last saw it.
-    pub changed: bool,
-    /// The texture unit of each `SAMP` register.
-    pub units: [u8; MAX_SAMPLERS],
-    /// The binding point of each uniform block.
-    pub block_bindings: Vec<u8>,
 }
 
 /// The second program of a link that captures varyings.
@@ -56,6 +46,10 @@ pub(crate) struct FeedbackProgram {
 pub(crate) struct Executable {
     pub id: ProgramId,
     _lease: Lease,
+    /// What the driver has been given.
+    pub code: pipe::Program,
+    pub(super) stages: Stages,
+    pub(super) feeds: Feeds,
     pub(super) attributes: Vec<Attribute>,
     /// `gl_VertexID` and `gl_InstanceID`, if they are used. Their indices follow the others'.
     pub(super) built_in_attributes: Vec<String>,
@@ -73,11 +67,11 @@ pub(crate) struct Executable {
     pub(super) slots: Vec<Slot>,
     /// Each uniform's first location.
     locations: FxHashMap<String, usize>,
-    /// The attribute locations that either vertex shader reads.
-    pub inputs: Vec<u8>,
+    /// The attribute locations that either vertex shader reads, and what feeds each.
+    pub inputs: Vec<(u8, vertex_array::Slot)>,
     /// By `SAMP` register; `None` for a sampler that is not active.
     pub samplers: Vec<Option<SamplerKind>>,
-    depth_range: [Option<u32>; 3],
+    pub(super) depth_range: DepthRange,
     pub values: Mutex<Values>,
 }
 
@@ -130,12 +124,16 @@ fn symbols(linked: &Linked) -> Vec<Symbol> {
     attributes.chain(uniforms).chain(blocks).collect()
 }
 
-fn slots_of(uniform: &Uniform) -> impl Iterator<Item = Slot> {
-    let len = uniform.array_len.unwrap_or(1);
-    let step = match uniform.ty {
-        UniformType::Numeric(numeric) => u32::from(numeric.columns),
+/// The registers that one element takes.
+pub(super) fn registers_in(ty: UniformType) -> u32 {
+    match ty {
+        UniformType::Numeric(numeric) => numeric.columns.into(),
         UniformType::Sampler(_) => 1,
-    };
+    }
+}
+
+fn slots_of(uniform: &Uniform) -> impl Iterator<Item = Slot> {
+    let (len, step) = (uniform.array_len.unwrap_or(1), registers_in(uniform.ty));
     (0..len).map(move |element| Slot {
         ty: uniform.ty,
         register: uniform.register + element * step,
@@ -144,17 +142,15 @@ fn slots_of(uniform: &Uniform) -> impl Iterator<Item = Slot> {
     })
 }
 
-/// The attribute locations that any of the programs reads.
-fn inputs<'a>(programs: impl Iterator<Item = &'a pipe::Program>) -> Vec<u8> {
-    let mut locations = Vec::new();
-    for port in programs.flat_map(|program| &program.vertex.inputs) {
-        if let Semantic::Generic(location) = port.semantic
-            && !locations.contains(&(location as u8))
-        {
-            locations.push(location as u8);
+/// By register, of which there are `count`.
+pub(super) fn sampler_kinds(uniforms: &[Uniform], count: usize) -> Vec<Option<SamplerKind>> {
+    let mut kinds = vec![None; count];
+    for slot in uniforms.iter().flat_map(slots_of) {
+        if let UniformType::Sampler(kind) = slot.ty {
+            kinds[slot.register as usize] = Some(kind);
         }
     }
-    locations
+    kinds
 }
 
 fn float_targets(program: &pipe::Program) -> u8 {
@@ -177,7 +173,7 @@ impl Executable {
         device: &Device,
         id: ProgramId,
         linked: Linked,
-        recipe: Recipe,
+        units: Vec<Unit>,
     ) -> std::result::Result<Self, Box<dyn std::error::Error>> {
         let program = pipe_program(&linked);
         let lease = device.lock()?.create_program(id, &program)?;
@@ -198,20 +194,16 @@ impl Executable {
             slots.extend(slots_of(uniform));
         }
         let declared = programs().flat_map(|it| [&it.vertex, &it.fragment]);
-        let mut samplers = vec![None; declared.map(|it| it.samplers.len()).max().unwrap_or(0)];
-        for slot in &slots {
-            if let UniformType::Sampler(kind) = slot.ty {
-                samplers[slot.register as usize] = Some(kind);
-            }
-        }
-        let (units, block_bindings) = ([0; MAX_SAMPLERS], vec![0; blocks.len()]);
+        let samplers = declared.map(|it| it.samplers.len()).max().unwrap_or(0);
         Ok(Self {
             id,
             _lease: lease,
-            depth_range: DEPTH_RANGE.map(|name| Some(slots[*locations.get(name)?].register)),
-            inputs: inputs(programs()),
-            samplers,
-            values: Mutex::new(Values { constants, changed: true, units, block_bindings }),
+            stages: Stages::new(units),
+            feeds: Feeds::new(&uniforms, &[&program.vertex, &program.fragment], constants.len()),
+            depth_range: DepthRange::new(&uniforms),
+            inputs: input_slots(programs().map(|program| &program.vertex), &attributes),
+            samplers: sampler_kinds(&uniforms, samplers),
+            values: Mutex::new(Values::new(constants, blocks.len())),
             float_targets: float_targets(&program),
             uses_pixel_local: linked.pixel_local_storage,
             attributes,
@@ -221,7 +213,8 @@ impl Executable {
             block_members,
             outputs,
             feedback,
-            recipe,
+            code: program,
+            recipe: Recipe::default(),
             slots,
             locations,
         })
@@ -238,22 +231,23 @@ impl Executable {
         (in_array && index < remaining).then_some(first + index as usize)
     }
 
-    /// Brings `gl_DepthRange` up to date.
-    pub fn set_depth_range(&self, values: &mut Values, [near, far]: [f32; 2]) {
-        for (register, value) in self.depth_range.into_iter().zip([near, far, far - near]) {
-            if let Some(register) = register {
-                values.constants[register as usize][0] = value.to_bits();
-                values.changed = true;
-            }
-        }
+    /// The `CONST` or `SAMP` registers of a uniform, if it has this type.
+    pub(super) fn registers_of(&self, name: &str, ty: UniformType) -> Option<Range<usize>> {
+        let first = self.slots[*self.locations.get(name)?];
+        let (start, len) = (first.register as usize, first.remaining * registers_in(ty));
+        (first.ty == ty).then_some(start..start + len as usize)
+    }
+
+    /// The first `CONST` or `SAMP` register of a uniform.
+    pub fn register(&self, name: &str) -> Option<usize> {
+        Some(self.slots[self.location(name)?].register as usize)
     }
 
     /// Fails if active samplers of different types read one texture unit.
     pub fn check_units(&self, values: &Values) -> Result {
         let mut types = [None; UNITS];
         let mut agrees = |(kind, unit): (&Option<SamplerKind>, u8)| {
-            let ty = kind.map(|kind| (kind.target(), kind.texel()));
-            ty.is_none_or(|ty| *types[usize::from(unit)].get_or_insert(ty) == ty)
+            kind.is_none_or(|kind| *types[usize::from(unit)].get_or_insert(kind) == kind)
         };
         invalid_operation("samplers of different types read one texture unit")
             .unless(self.samplers.iter().zip(values.units).all(&mut agrees))

@@ -20,9 +20,13 @@ fn log_length(log: &str) -> usize {
 
 impl Context {
     pub(crate) fn get_shaderiv(&mut self, shader: u32, name: u32, out: Out<i32>) -> Result {
+        self.shader_parameter(shader, name).map(|value| out.set(value))
+    }
+
+    pub(super) fn shader_parameter(&self, shader: u32, name: u32) -> Result<i32> {
         let mut objects = self.shared.programs.lock();
         let it = objects.shader(shader)?;
-        out.set(match name {
+        Ok(match name {
             gl::SHADER_TYPE if it.stage == Stage::Vertex => gl::VERTEX_SHADER as i32,
             gl::SHADER_TYPE => gl::FRAGMENT_SHADER as i32,
             gl::COMPILE_STATUS => it.compiled.is_some().into(),
@@ -30,18 +34,21 @@ impl Context {
             gl::DELETE_STATUS => objects.object(shader)?.deleted.into(),
             gl::INFO_LOG_LENGTH => log_length(&objects.object(shader)?.info_log) as i32,
             _ => return Err(BAD_PARAMETER),
-        });
-        Ok(())
+        })
     }
 
     pub(crate) fn get_programiv(&mut self, program: u32, name: u32, out: Out<i32>) -> Result {
+        self.program_parameter(program, name).map(|value| out.set(value))
+    }
+
+    pub(super) fn program_parameter(&self, program: u32, name: u32) -> Result<i32> {
         let mut objects = self.shared.programs.lock();
         let it = objects.program(program)?;
         let executable = it.executable.as_deref();
         let all = |lookup: Lookup| (0..).map_while(move |index| lookup(executable?, index));
         let longest = |lookup| all(lookup).map(|it| it.name.len() + 1).max().unwrap_or(0);
         let blocks = executable.map_or(&[][..], |linked| &linked.blocks);
-        out.set(match name {
+        Ok(match name {
             gl::LINK_STATUS => executable.is_some().into(),
             gl::VALIDATE_STATUS => it.validated.into(),
             gl::ATTACHED_SHADERS => it.shaders.len(),
@@ -53,7 +60,7 @@ impl Context {
             gl::ACTIVE_UNIFORM_MAX_LENGTH => longest(uniform),
             gl::DELETE_STATUS => objects.object(program)?.deleted.into(),
             gl::INFO_LOG_LENGTH => log_length(&objects.object(program)?.info_log),
-            _ if !self.has_es3() => return Err(BAD_PARAMETER),
+            _ if !self.has_es3() || self.is_desktop() => return Err(BAD_PARAMETER),
             gl::ACTIVE_UNIFORM_BLOCKS => blocks.len(),
             gl::ACTIVE_UNIFORM_BLOCK_MAX_NAME_LENGTH => {
                 blocks.iter().map(|block| block.name.len() + 1).max().unwrap_or(0)
@@ -68,8 +75,7 @@ impl Context {
             gl::PROGRAM_BINARY_RETRIEVABLE_HINT => it.binary_hint.into(),
             gl::PROGRAM_BINARY_LENGTH => executable.map_or(0, |it| it.recipe.to_binary().len()),
             _ => return Err(BAD_PARAMETER),
-        } as i32);
-        Ok(())
+        } as i32)
     }
 
     pub(crate) fn get_shader_source(
@@ -84,7 +90,13 @@ impl Context {
         Ok(())
     }
 
-    fn get_info_log(&self, name: u32, capacity: i32, length: Out<i32>, out: Out<u8>) -> Result {
+    pub(crate) fn get_info_log(
+        &self,
+        name: u32,
+        capacity: i32,
+        length: Out<i32>,
+        out: Out<u8>,
+    ) -> Result {
         let mut objects = self.shared.programs.lock();
         out.set_string(objects.object(name)?.info_log.as_bytes(), unsigned(capacity)?, length);
         Ok(())

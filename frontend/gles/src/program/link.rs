@@ -63,11 +63,11 @@ impl Context {
     }
 
     pub(super) fn compile(&self, source: &str, stage: Stage) -> Logged<Compiled> {
-        let es_only = !self.language.is_desktop();
+        let es_only = !self.is_desktop() && !self.language.is_desktop();
         let default_version = if es_only { Version::Es100 } else { Version::Desktop110 };
         let mut options = glsl::Options::default();
         options.es_only = es_only;
-        options.es3 = self.has_es3();
+        options.es3 = self.has_es3() && !self.is_desktop();
         options.default_version = default_version;
         options.limits = self.limits();
         let unit = glsl::compile(source, stage, &options).map_err(|errors| errors.to_string())?;
@@ -112,24 +112,45 @@ impl Context {
         Ok(())
     }
 
-    pub(super) fn link(&self, shaders: Vec<Compiled>, wishes: Wishes) -> Logged<Executable> {
-        let mut units = shaders.iter().map(|shader| shader.unit.clone()).collect();
-        let mut next_id = self.device.next_program.lock();
-        let id = *next_id;
-        self.replace_units(id, &mut units)?;
+    pub(super) fn link_options(&self, wishes: &Wishes, state: DesktopState) -> LinkOptions {
         let mut options = LinkOptions::default();
         options.attribute_bindings = wishes.attribute_bindings.clone();
         options.feedback_varyings = wishes.feedback_varyings.clone();
         if wishes.is_feedback_separate {
             options.feedback_mode = FeedbackMode::Separate;
         }
-        options.desktop = self.language.0.unwrap_or_default();
+        options.desktop = state;
         options.optimizer = self.device.options.compiler.clone();
-        let units: Vec<_> = units.iter().collect();
-        let linked = glsl::link(&units, &options).map_err(|errors| errors.to_string())?;
+        options
+    }
+
+    /// Makes the driver's next program.
+    pub(super) fn link_units(
+        &self,
+        mut units: Vec<Unit>,
+        wishes: &Wishes,
+        state: DesktopState,
+    ) -> Logged<Executable> {
+        let mut next_id = self.device.next_program.lock();
+        let id = *next_id;
+        self.replace_units(id, &mut units)?;
+        let linked =
+            glsl::link(&units.iter().collect::<Vec<_>>(), &self.link_options(wishes, state));
+        let linked = linked.map_err(|errors| errors.to_string())?;
         next_id.0 += 1 + u32::from(linked.feedback.is_some());
-        Executable::new(&self.device, id, linked, Recipe::new(shaders, wishes))
+        Executable::new(&self.device, id, linked, units)
             .map_err(|error| format!("error: {error}\n"))
+    }
+
+    pub(super) fn link(&self, shaders: Vec<Compiled>, wishes: Wishes) -> Logged<Executable> {
+        let units: Vec<_> = shaders.iter().map(|shader| shader.unit.clone()).collect();
+        let lacks = |stage| units.iter().all(|unit| unit.stage() != stage);
+        let mut state = self.language.0.unwrap_or_default();
+        state.separate_stages =
+            self.is_desktop() && (lacks(Stage::Vertex) || lacks(Stage::Fragment));
+        let mut executable = self.link_units(units, &wishes, state)?;
+        executable.recipe = Recipe::new(shaders, wishes);
+        Ok(executable)
     }
 
     pub(crate) fn link_program(&mut self, name: u32) -> Result {

@@ -1,22 +1,29 @@
 //! Shader and program objects: their names and lifetimes.
 
 mod binary;
+mod bind;
 mod blocks;
 mod executable;
+mod handles;
+mod inputs;
 mod introspect;
 mod link;
 mod uniform;
+mod values;
 mod variables;
+mod variant;
 
 use std::sync::Arc;
 
 pub(crate) use binary::BINARY_FORMAT;
+pub(crate) use bind::sampled_target;
 pub(crate) use executable::Executable;
 pub use executable::pipe_program;
 pub(crate) use link::Language;
 use link::{Compiled, Wishes};
 use tilepipe_glsl::Stage;
 pub(crate) use uniform::Component;
+pub(crate) use variant::{HostStage, Shaders};
 
 use crate::{
     Context,
@@ -211,7 +218,8 @@ impl Context {
         let attached = objects.program(program)?.shaders.clone();
         let stage = objects.shader(shader)?.stage;
         for other in attached {
-            let may_share_stage = self.language.is_desktop() && other != shader;
+            let may_share_stage =
+                (self.is_desktop() || self.language.is_desktop()) && other != shader;
             invalid_operation("a shader of that stage is already attached")
                 .unless(may_share_stage || objects.shader(other)?.stage != stage)?;
         }

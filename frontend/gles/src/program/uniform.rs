@@ -112,6 +112,7 @@ impl Context {
                     register[..ROWS].copy_from_slice(&column);
                 }
                 values.changed |= changed;
+                values.revision += u64::from(changed);
             }
             UniformType::Sampler(_) => {
                 WRONG_TYPE.unless(T::SCALAR == Scalar::Int && ROWS == 1)?;
@@ -119,6 +120,7 @@ impl Context {
                 invalid_value("there is no such texture unit")
                     .unless(units.clone().all(|unit| (unit as usize) < UNITS))?;
                 values.units[first..].iter_mut().zip(units).for_each(|(to, unit)| *to = unit as u8);
+                values.revision += 1;
                 self.dirty |= Dirty::TEXTURES;
             }
         }

@@ -68,11 +68,15 @@ fn numeric_name(Numeric { scalar, columns, rows }: Numeric) -> u32 {
 
 fn sampler_name(kind: SamplerKind) -> u32 {
     match kind {
-        SamplerKind::D1 | SamplerKind::D2 => gl::SAMPLER_2D,
+        SamplerKind::D1 => gl::SAMPLER_1D,
+        SamplerKind::D2 => gl::SAMPLER_2D,
+        SamplerKind::Rect => gl::SAMPLER_2D_RECT_ARB,
         SamplerKind::D3 => gl::SAMPLER_3D,
         SamplerKind::Cube => gl::SAMPLER_CUBE,
         SamplerKind::D2Array => gl::SAMPLER_2D_ARRAY,
-        SamplerKind::Shadow1D | SamplerKind::Shadow2D => gl::SAMPLER_2D_SHADOW,
+        SamplerKind::Shadow1D => gl::SAMPLER_1D_SHADOW,
+        SamplerKind::Shadow2D => gl::SAMPLER_2D_SHADOW,
+        SamplerKind::ShadowRect => gl::SAMPLER_2D_RECT_SHADOW_ARB,
         SamplerKind::ShadowCube => gl::SAMPLER_CUBE_SHADOW,
         SamplerKind::Shadow2DArray => gl::SAMPLER_2D_ARRAY_SHADOW,
         SamplerKind::IntD2 => gl::INT_SAMPLER_2D,

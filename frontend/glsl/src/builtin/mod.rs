@@ -46,7 +46,9 @@ impl Offered {
             Self::Older => dialect.version != Version::Es300,
             Self::Desktop => !dialect.version.is_es(),
             Self::Desktop120 => dialect.version == Version::Desktop120,
-            Self::With(extension) => dialect.extensions.contains(extension),
+            Self::With(extension) => {
+                dialect.extensions.contains(extension) && extension.extends(dialect.version)
+            }
             Self::In(only, condition) => stage == only && condition.to(stage, dialect),
             Self::Either(a, b) => a.to(stage, dialect) || b.to(stage, dialect),
             Self::Both(a, b) => a.to(stage, dialect) && b.to(stage, dialect),

@@ -12,15 +12,18 @@ use crate::types::Scalar::{self, Float, Int, Uint};
 use crate::{Extension, Version};
 
 pub(super) const VOLUMES: Offered = Either(&Desktop, &With(Extension::Texture3D));
+pub(super) const RECTANGLES: Offered = With(Extension::ArbTextureRectangle);
 
 /// How a coordinate in the source becomes one of the target's.
 #[derive(Clone, Copy)]
 pub enum Addressing {
     Direct,
-    /// The texture has one row, so a zero goes after the first component.
+    /// The texture has one row, whose middle goes after the first component.
     FirstRow,
+    /// It counts texels, so it is divided by the texture's size.
+    Texels,
 }
-use Addressing::{Direct, FirstRow};
+use Addressing::{Direct, FirstRow, Texels};
 
 /// One row of the table.
 pub struct Row {
@@ -81,10 +84,12 @@ sampler_types! {
     UintD3:        "usampler3D",           D3,            3, Direct,   Uint,  None,      Es300;
     UintCube:      "usamplerCube",         Cube,          3, Direct,   Uint,  None,      Es300;
     UintD2Array:   "usampler2DArray",      D2Array,       3, Direct,   Uint,  None,      Es300;
+    Rect:          "sampler2DRect",        D2,            2, Texels,   Float, None,      RECTANGLES;
+    ShadowRect:    "sampler2DRectShadow",  Shadow2D,      3, Texels,   Float, None,      RECTANGLES;
 }
 
 impl SamplerKind {
-    /// The kind of texture that it reads. That of a 1D sampler is 2D, with one row.
+    /// The kind of texture that it reads. That of a 1D or rectangle sampler is 2D.
     pub const fn target(self) -> TextureTarget {
         self.row().target
     }

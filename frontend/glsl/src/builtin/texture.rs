@@ -1,10 +1,10 @@
 //! The table of functions that read a texture.
 
 use smallvec::{SmallVec, smallvec};
-use tilepipe_ir::{Dst, File, Opcode, Src, Stage};
+use tilepipe_ir::{Dst, File, Opcode, Src, Stage, WriteMask};
 
-use super::Offered::{self, Desktop, Es300, In, Older, With};
-use super::samplers::{Addressing, VOLUMES};
+use super::Offered::{self, Desktop, Either, Es300, In, Older, With};
+use super::samplers::{Addressing, RECTANGLES, VOLUMES};
 use crate::Extension;
 use crate::SamplerKind::{self, *};
 use crate::emit::{Emitter, Operand, Value};
@@ -37,6 +37,11 @@ pub struct TextureFunction {
 }
 
 const EXPLICIT: Offered = With(Extension::ShaderTextureLod);
+const GRADIENTS: Offered = With(Extension::ArbShaderTextureLod);
+const RECTANGLE_GRADIENTS: Offered = Offered::Both(&GRADIENTS, &RECTANGLES);
+const OLDER_LOD: Offered = Either(&In(Stage::Vertex, &Older), &GRADIENTS);
+const VOLUME_LOD: Offered = Either(&In(Stage::Vertex, &VOLUMES), &GRADIENTS);
+const DESKTOP_LOD: Offered = Either(&In(Stage::Vertex, &Desktop), &GRADIENTS);
 const EVERY: &[SamplerKind] = &[D2, D3, Cube, D2Array, Shadow2D, ShadowCube, Shadow2DArray];
 const PROJECTED: &[SamplerKind] = &[D2, D3, Shadow2D];
 
@@ -67,14 +72,14 @@ static TABLE: &[TextureFunction] = &[
     row("textureSize", EVERY, Size, Es300),
     row("texture2D", &[D2], Implicit, Older),
     row("texture2DProj", &[D2], Implicit, Older),
-    row("texture2DLod", &[D2], Lod, In(Stage::Vertex, &Older)),
-    row("texture2DProjLod", &[D2], Lod, In(Stage::Vertex, &Older)),
+    row("texture2DLod", &[D2], Lod, OLDER_LOD),
+    row("texture2DProjLod", &[D2], Lod, OLDER_LOD),
     row("textureCube", &[Cube], Implicit, Older),
-    row("textureCubeLod", &[Cube], Lod, In(Stage::Vertex, &Older)),
+    row("textureCubeLod", &[Cube], Lod, OLDER_LOD),
     row("texture3D", &[D3], Implicit, VOLUMES),
     row("texture3DProj", &[D3], Implicit, VOLUMES),
-    row("texture3DLod", &[D3], Lod, In(Stage::Vertex, &VOLUMES)),
-    row("texture3DProjLod", &[D3], Lod, In(Stage::Vertex, &VOLUMES)),
+    row("texture3DLod", &[D3], Lod, VOLUME_LOD),
+    row("texture3DProjLod", &[D3], Lod, VOLUME_LOD),
     row("texture2DLodEXT", &[D2], Lod, In(Stage::Fragment, &EXPLICIT)),
     row("texture2DProjLodEXT", &[D2], Lod, In(Stage::Fragment, &EXPLICIT)),
     row("textureCubeLodEXT", &[Cube], Lod, In(Stage::Fragment, &EXPLICIT)),
@@ -83,16 +88,35 @@ static TABLE: &[TextureFunction] = &[
     row("textureCubeGradEXT", &[Cube], Gradients, EXPLICIT),
     row("texture1D", &[D1], Implicit, Desktop),
     row("texture1DProj", &[D1], Implicit, Desktop),
-    row("texture1DLod", &[D1], Lod, In(Stage::Vertex, &Desktop)),
-    row("texture1DProjLod", &[D1], Lod, In(Stage::Vertex, &Desktop)),
+    row("texture1DLod", &[D1], Lod, DESKTOP_LOD),
+    row("texture1DProjLod", &[D1], Lod, DESKTOP_LOD),
     row("shadow1D", &[Shadow1D], Implicit, Desktop),
     row("shadow1DProj", &[Shadow1D], Implicit, Desktop),
-    row("shadow1DLod", &[Shadow1D], Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow1DProjLod", &[Shadow1D], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow1DLod", &[Shadow1D], Lod, DESKTOP_LOD),
+    row("shadow1DProjLod", &[Shadow1D], Lod, DESKTOP_LOD),
     row("shadow2D", &[Shadow2D], Implicit, Desktop),
     row("shadow2DProj", &[Shadow2D], Implicit, Desktop),
-    row("shadow2DLod", &[Shadow2D], Lod, In(Stage::Vertex, &Desktop)),
-    row("shadow2DProjLod", &[Shadow2D], Lod, In(Stage::Vertex, &Desktop)),
+    row("shadow2DLod", &[Shadow2D], Lod, DESKTOP_LOD),
+    row("shadow2DProjLod", &[Shadow2D], Lod, DESKTOP_LOD),
+    row("texture2DRect", &[Rect], Implicit, RECTANGLES),
+    row("texture2DRectProj", &[Rect], Implicit, RECTANGLES),
+    row("shadow2DRect", &[ShadowRect], Implicit, RECTANGLES),
+    row("shadow2DRectProj", &[ShadowRect], Implicit, RECTANGLES),
+    row("texture1DGradARB", &[D1], Gradients, GRADIENTS),
+    row("texture1DProjGradARB", &[D1], Gradients, GRADIENTS),
+    row("texture2DGradARB", &[D2], Gradients, GRADIENTS),
+    row("texture2DProjGradARB", &[D2], Gradients, GRADIENTS),
+    row("texture3DGradARB", &[D3], Gradients, GRADIENTS),
+    row("texture3DProjGradARB", &[D3], Gradients, GRADIENTS),
+    row("textureCubeGradARB", &[Cube], Gradients, GRADIENTS),
+    row("shadow1DGradARB", &[Shadow1D], Gradients, GRADIENTS),
+    row("shadow1DProjGradARB", &[Shadow1D], Gradients, GRADIENTS),
+    row("shadow2DGradARB", &[Shadow2D], Gradients, GRADIENTS),
+    row("shadow2DProjGradARB", &[Shadow2D], Gradients, GRADIENTS),
+    row("texture2DRectGradARB", &[Rect], Gradients, RECTANGLE_GRADIENTS),
+    row("texture2DRectProjGradARB", &[Rect], Gradients, RECTANGLE_GRADIENTS),
+    row("shadow2DRectGradARB", &[ShadowRect], Gradients, RECTANGLE_GRADIENTS),
+    row("shadow2DRectProjGradARB", &[ShadowRect], Gradients, RECTANGLE_GRADIENTS),
 ];
 
 /// A texture instruction that lacks only its sampler.
@@ -100,16 +124,35 @@ pub struct Sampling {
     opcode: Opcode,
     sources: Value,
     offset: [i8; 3],
+    addressing: Addressing,
 }
 
 impl Sampling {
     /// Samples `SAMP[sampler]` into `TEMP[result]`.
     pub fn emit(&self, emitter: &mut Emitter, sampler: u32, result: u32) {
-        let mut sources: SmallVec<[Src; 4]> =
-            self.sources.iter().map(|&s| emitter.src(s)).collect();
-        sources.push(Src::new(File::Sampler, sampler));
+        let (mut operands, sampler) = (self.sources.clone(), Src::new(File::Sampler, sampler));
+        if let Addressing::Texels = self.addressing {
+            normalize(emitter, sampler, &mut operands);
+        }
+        let mut sources: SmallVec<[Src; 4]> = operands.iter().map(|&s| emitter.src(s)).collect();
+        sources.push(sampler);
         let result = Dst::new(File::Temp, result);
         emitter.builder.emit(self.opcode, result, &sources).offset = self.offset;
+    }
+}
+
+/// Divides a coordinate in texels, and its gradients, by the size of what `sampler` reads.
+fn normalize(emitter: &mut Emitter, sampler: Src, operands: &mut [Operand]) {
+    let (size, level) = (emitter.builder.temp(), emitter.src(Operand::int(0)));
+    emitter.builder.emit(Opcode::Txq, size.masked(WriteMask::first(2)), &[level, sampler]);
+    let size = emitter.op(Opcode::I2f, &[Operand::register(size.as_src(), Scalar::Int, 2)]);
+    let texel = emitter.op(Opcode::Rcp, &[size]);
+    for operand in operands {
+        let scaled = emitter.mul(operand.first(2), texel);
+        *operand = match operand.width {
+            2 => scaled,
+            width => emitter.gather(&[scaled, operand.slice(2, width - 2)]),
+        };
     }
 }
 
@@ -163,12 +206,15 @@ impl TextureFunction {
         let mut rest = match self.detail {
             Implicit => vec![],
             Lod => vec![Type::FLOAT],
+            Gradients if matches!(sampler.row().addressing, Addressing::FirstRow) => {
+                vec![Type::FLOAT; 2]
+            }
             Gradients => vec![floats(axes); 2],
             Texel | Size => vec![Type::INT],
         };
         rest.extend(self.offset_position().map(|_| integers(axes)));
-        let takes_bias =
-            (self.detail, stage) == (Implicit, Stage::Fragment) && sampler != Shadow2DArray;
+        let takes_bias = (self.detail, stage) == (Implicit, Stage::Fragment)
+            && !matches!(sampler, Shadow2DArray | Rect | ShadowRect);
         let mut overloads = Vec::new();
         for coordinate in coordinates {
             let head = [result.clone(), Type::Sampler(sampler), coordinate];
@@ -187,7 +233,7 @@ impl TextureFunction {
             offset.iter_mut().zip(steps).for_each(|(offset, step)| *offset = step as i8);
         }
         let (opcode, sources) = self.instruction(e, sampler, arguments[0], &arguments[1..]);
-        Sampling { opcode, sources, offset }
+        Sampling { opcode, sources, offset, addressing: sampler.row().addressing }
     }
 
     fn instruction(
@@ -204,13 +250,16 @@ impl TextureFunction {
             let reciprocal = e.op(Opcode::Rcp, &[divisor]);
             position = e.mul(position, reciprocal);
         }
-        let position = match sampler.row().addressing {
-            Addressing::Direct => position,
-            Addressing::FirstRow => {
-                e.gather(&[position.first(1), Operand::float(0.0), position.component(2)])
+        let mut extra = Value::from_slice(extra);
+        if let Addressing::FirstRow = sampler.row().addressing {
+            let half = Operand::float(0.5);
+            let middle = divisor.map_or(half, |divisor| e.mul(divisor, half));
+            position = e.gather(&[position.first(1), middle, position.component(2)]);
+            for gradient in extra.iter_mut().filter(|_| self.detail == Gradients) {
+                *gradient = e.gather(&[*gradient, Operand::float(0.0)]);
             }
-        };
-        let (opcode, w) = match (self.detail, divisor, extra) {
+        }
+        let (opcode, w) = match (self.detail, divisor, &extra[..]) {
             (Size, ..) => return (Opcode::Txq, smallvec![coordinate]),
             (Gradients, ..) => return (Opcode::Txd, smallvec![position, extra[0], extra[1]]),
             (_, None, []) => return (Opcode::Tex, smallvec![position]),

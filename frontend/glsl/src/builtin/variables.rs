@@ -17,6 +17,7 @@ pub const CLIP_PLANES: u32 = 8;
 pub const TEXTURE_COORDS: u32 = 8;
 const LIGHTS: u32 = 8;
 
+const INSTANCES: Offered = With(Extension::ArbDrawInstanced);
 const VEC3: Type = Type::vector(Scalar::Float, 3);
 const MAT4: Type = Type::matrix(4, 4);
 
@@ -102,7 +103,8 @@ fn special(name: &str, draw_buffers: u32) -> Option<(Offered, Special, Type)> {
         "PointSize" => (In(Vertex, &Always), Special::PointSize, Type::FLOAT),
         "ClipVertex" => (In(Vertex, &Desktop), Special::ClipVertex, Type::VEC4),
         "VertexID" => (In(Vertex, &Es300), Special::VertexId, Type::INT),
-        "InstanceID" => (In(Vertex, &Es300), Special::InstanceId, Type::INT),
+        "InstanceID" => (In(Vertex, &Either(&Es300, &INSTANCES)), Special::InstanceId, Type::INT),
+        "InstanceIDARB" => (In(Vertex, &INSTANCES), Special::InstanceId, Type::INT),
         "FragCoord" => (In(Fragment, &Always), Special::FragCoord, Type::VEC4),
         "FrontFacing" => (In(Fragment, &Always), Special::FrontFacing, Type::BOOL),
         "PointCoord" => {

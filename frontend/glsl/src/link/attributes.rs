@@ -24,7 +24,10 @@ pub fn place(vertex: &mut Lowered<'_>, bindings: &[(String, u32)]) -> Result<Vec
         }
     }
     let mut order: Vec<_> = active.iter_mut().collect();
-    order.sort_by_key(|(attribute, bound, _)| (bound.is_none(), Reverse(attribute.ty.columns)));
+    order.sort_by_key(|(Attribute { name, ty, .. }, bound, _)| {
+        // Desktop OpenGL reads `gl_Vertex` from the array of location 0, so no other should get it.
+        (bound.is_none(), name != "gl_Vertex", name.starts_with("gl_"), Reverse(ty.columns))
+    });
     let mut free = vec![true; limit as usize];
     for (Attribute { name, ty, location }, bound, _) in order {
         let columns = usize::from(ty.columns);

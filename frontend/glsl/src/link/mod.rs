@@ -5,6 +5,7 @@ mod blocks;
 mod desktop;
 mod feedback;
 mod globals;
+mod host;
 mod outputs;
 mod packing;
 mod ports;
@@ -15,23 +16,25 @@ mod varyings;
 
 use tilepipe_ir::{Stage, ValidShader};
 
+pub use host::link_for_host;
 pub use sources::{Definition, Sources};
 pub use uniforms::Uniforms;
 
-use crate::diagnostic::{Diagnostics, Result, bail};
+use crate::diagnostic::{Diagnostics, Result, bail, link_error};
 use crate::{LinkOptions, Linked, Unit, limits};
 use ports::Lowered;
 
 /// Links the units of a program: one for each stage, or in desktop GLSL any number.
 pub fn link(units: &[&Unit], options: &LinkOptions) -> Result<Linked, Diagnostics> {
-    let Some(first) = units.first() else {
-        return Err(crate::diagnostic::link_error("the program has no shader").into());
-    };
-    let stand_in = desktop::default_stage(units, options.desktop, first.module().limits)?;
-    let units: Vec<_> = units.iter().copied().chain(&stand_in).collect();
-    check_languages(&units)?;
-    let vertex_is_default = stand_in.as_ref().is_some_and(|unit| unit.stage() == Stage::Vertex);
-    Ok(limits::with_deep_stack(|| link_units(&units, vertex_is_default, options))?)
+    let stand_ins = desktop::missing_stages(units, &options.desktop)?;
+    let missing: Vec<_> = stand_ins.iter().map(Unit::stage).collect();
+    let units: Vec<_> = units.iter().copied().chain(&stand_ins).collect();
+    if units.is_empty() {
+        return Err(link_error("the program has no shader").into());
+    } else if !options.desktop.separate_stages {
+        check_languages(&units)?;
+    }
+    Ok(limits::with_deep_stack(|| link_units(&units, &missing, options))?)
 }
 
 fn check_languages(units: &[&Unit]) -> Result<()> {
@@ -47,10 +50,13 @@ fn check_languages(units: &[&Unit]) -> Result<()> {
     Ok(())
 }
 
-fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -> Result<Linked> {
+fn link_units(units: &[&Unit], missing: &[Stage], options: &LinkOptions) -> Result<Linked> {
     let (vertex, fragment) =
         (Sources::new(units, Stage::Vertex)?, Sources::new(units, Stage::Fragment)?);
-    if !vertex_is_default {
+    if !missing.contains(&Stage::Vertex) && !vertex.is_es() && !vertex.writes("gl_Position") {
+        bail!(link, "the vertex shader does not write `gl_Position`");
+    }
+    if !missing.contains(&Stage::Vertex) && !options.desktop.separate_stages {
         varyings::check(&vertex, &fragment)?;
     }
     let mut uniforms = Uniforms::new(units)?;
@@ -58,7 +64,8 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
     let mut fragment = Lowered::new(&fragment, &mut uniforms)?;
     let attributes = attributes::place(&mut vertex, &options.attribute_bindings)?;
     let built_in_attributes = attributes::built_in(&vertex);
-    varyings::connect(&mut vertex, &mut fragment, &mut uniforms, options.desktop)?;
+    varyings::connect(&mut vertex, &mut fragment, &mut uniforms, &options.desktop)?;
+    desktop::finish(&mut vertex, &mut fragment, &mut uniforms, &options.desktop)?;
     let outputs = outputs::connect(&mut fragment)?;
     let pixel_local_storage = outputs::has_pixel_local_storage(&fragment);
     uniforms.activate_initialized(vertex.sources.limits())?;
@@ -70,6 +77,7 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
     let source = |stage| {
         let units = units.iter().filter(|unit| unit.stage() == stage);
         units.map(|unit| unit.source()).collect::<Vec<_>>().join("\n")
+            + &desktop::remark(stage, &options.desktop)
     };
     let mut linked = Linked {
         vertex,
@@ -88,7 +96,10 @@ fn link_units(units: &[&Unit], vertex_is_default: bool, options: &LinkOptions) -
         feedback,
         pixel_local_storage,
     };
-    samplers::drop_unread(&mut linked, &options.optimizer);
+    // Whatever stage takes the place of a missing one may need more of the other.
+    if missing.is_empty() {
+        samplers::drop_unread(&mut linked, &options.optimizer);
+    }
     Ok(linked)
 }
 

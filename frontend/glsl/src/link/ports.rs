@@ -97,9 +97,7 @@ impl<'a> Lowered<'a> {
     fn connect_special(&mut self, special: Special, variable: &Variable, first: u32) {
         let invariant = self.sources.is_invariant(variable);
         let port = |semantic| Port { invariant, ..Port::new(semantic) };
-        // The elements that the code can reach; it reaches them all by naming the array alone.
-        let targets =
-            if variable.reach > 0 { variable.reach } else { variable.ty.extent().registers };
+        let targets = variable.reached_registers();
         match special {
             _ if special.is_input() => {
                 self.before_main(|e| read_special(e, special, first, targets))
@@ -131,10 +129,8 @@ impl<'a> Lowered<'a> {
 
     /// How many targets take `gl_FragColor`.
     fn broadcast_targets(&self) -> u32 {
-        let enables = |extension| {
-            self.sources.modules.iter().any(|m| m.dialect.extensions.contains(extension))
-        };
-        let several = enables(Extension::DrawBuffers) || enables(Extension::ArbDrawBuffers);
+        let mut enabled = self.sources.modules.iter().map(|module| module.dialect.extensions);
+        let several = enabled.any(|extensions| extensions.contains(Extension::DrawBuffers));
         if several { self.sources.limits().draw_buffers } else { 1 }
     }
 

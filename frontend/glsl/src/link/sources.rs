@@ -86,7 +86,10 @@ impl<'a> Sources<'a> {
     }
 
     pub fn is_invariant(&self, output: &Variable) -> bool {
-        output.invariant || self.has_invariant_pragma()
+        // Passes that mix `ftransform`, its formula and the fixed function must give equal depths.
+        let is_conventional = output.name == "gl_Position"
+            && self.globals.get("gl_ModelViewProjectionMatrix").is_some();
+        output.invariant || is_conventional || self.has_invariant_pragma()
     }
 
     pub fn has_invariant_pragma(&self) -> bool {

@@ -8,11 +8,13 @@ use tilepipe_ir::{SamplerType, Shader, Vec4};
 use super::Sources;
 use super::blocks::Blocks;
 use super::globals::Globals;
-use crate::builtin::CLIP_PLANES;
 use crate::diagnostic::{Result, bail};
 use crate::tree::{Initializer, Storage, Variable};
 use crate::types::{Extent, Type};
 use crate::{Limits, Uniform, UniformType, Unit};
+
+/// The registers that the code of [`desktop`](super::desktop) may add.
+const HIDDEN_REGISTERS: u32 = 48;
 
 #[derive(Clone, Copy, Default)]
 struct Usage {
@@ -47,8 +49,7 @@ impl Uniforms {
         let uniforms = variables.filter(|variable| variable.storage == Storage::Uniform);
         let declared = Globals::merge(uniforms, units[0].version())?;
         let sizes = declared.variables.iter().map(|uniform| uniform.ty.extent().registers);
-        // The link may yet add the clip planes.
-        let reserved = sizes.fold(CLIP_PLANES, u32::saturating_add);
+        let reserved = sizes.fold(HIDDEN_REGISTERS, u32::saturating_add);
         Ok(Self {
             tables: FxHashMap::default(),
             spare: units[0].module().limits.constants.saturating_sub(reserved),
@@ -67,11 +68,13 @@ impl Uniforms {
         shader.samplers.clone_from(&self.samplers);
     }
 
-    /// Adds a built-in uniform that no source may have named.
-    pub fn declare(&mut self, variable: &Variable) -> Result<()> {
-        self.declared.add(variable)?;
+    /// Adds a uniform for the link's own code, and says where it starts. It does not count against
+    /// the stage's limits.
+    pub fn hidden(&mut self, name: &str, ty: Type, user: &Sources<'_>) -> Result<Extent> {
+        self.declared.add(&Variable::new(name, ty, Storage::Uniform))?;
         self.usage.resize(self.declared.variables.len(), Usage::default());
-        Ok(())
+        let position = self.declared.position(name).expect("it has just been added");
+        self.usage[position].first.map_or_else(|| self.allocate(position, user.limits()), Ok)
     }
 
     /// Where the uniform `name` starts, and its size.

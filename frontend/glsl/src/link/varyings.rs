@@ -11,9 +11,6 @@ use crate::{DesktopState, Version};
 
 /// The errors that depend on declarations alone.
 pub fn check(vertex: &Sources<'_>, fragment: &Sources<'_>) -> Result<()> {
-    if !vertex.is_es() && !vertex.writes("gl_Position") {
-        bail!(link, "the vertex shader does not write `gl_Position`");
-    }
     let varyings =
         fragment.globals.variables.iter().filter(|global| global.storage == Storage::Varying);
     for input in varyings.filter(|input| !input.is_built_in()) {
@@ -72,7 +69,7 @@ pub fn connect(
     vertex: &mut Lowered<'_>,
     fragment: &mut Lowered<'_>,
     uniforms: &mut Uniforms,
-    state: DesktopState,
+    state: &DesktopState,
 ) -> Result<()> {
     let mut channels = Vec::new();
     for (input, target) in fragment.reached() {
@@ -85,14 +82,12 @@ pub fn connect(
             channels.extend(shared);
         }
     }
-    let state = if vertex.sources.is_es() { DesktopState::default() } else { state };
-    let colors = desktop::colors(vertex, fragment, state, &mut channels);
-    let distances = desktop::clip_distances(vertex, fragment, uniforms, state, &mut channels)?;
+    let added = desktop::Added::new(vertex, fragment, uniforms, state, &mut channels)?;
     let slots = vertex.sources.limits().varying_vectors;
     let packed = packing::tight(&channels, slots).ok_or_else(|| too_many(slots))?;
     write(vertex, &packed);
     read(fragment, &packed);
-    fragment.before_main(|emitter| desktop::begin_fragment(emitter, &colors, &distances));
+    fragment.before_main(|emitter| added.begin_fragment(emitter));
     Ok(())
 }
 

@@ -45,7 +45,7 @@ pub fn preprocess<'s>(
         stage,
         macros: Macros::new(options.default_version),
         conditionals: Vec::new(),
-        enabled: Extensions::NONE,
+        enabled: Extensions::INITIAL,
         invariant_outputs: false,
         tokens_read: 0,
         output: Vec::new(),

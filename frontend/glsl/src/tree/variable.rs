@@ -111,6 +111,11 @@ impl Variable {
         self.name.starts_with("gl_")
     }
 
+    /// The registers that the code can reach; it reaches them all by naming an array alone.
+    pub fn reached_registers(&self) -> u32 {
+        if self.reach > 0 { self.reach } else { self.ty.extent().registers }
+    }
+
     /// Makes an array that still has no length just long enough.
     pub fn settle_length(&mut self) {
         if let Type::Array(_, len @ None) = &mut self.ty {
