@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tilepipe_ir::Stage;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Location};
-use crate::preprocess::Joined;
+use crate::preprocess::{Joined, Pasted};
 use crate::syntax::Spelled;
 use crate::tree::{Module, Storage};
 use crate::types::Type;
@@ -100,8 +100,8 @@ fn analyze(
         let message = format!("the source is longer than {} bytes", limits::SOURCE_BYTES);
         return Err(start.error(message).into());
     }
-    let joined = Joined::new(source);
-    let preprocessed = preprocess::preprocess(&joined, stage, options, warnings)?;
+    let (joined, pasted) = (Joined::new(source), Pasted::default());
+    let preprocessed = preprocess::preprocess(&joined, &pasted, stage, options, warnings)?;
     let spelled = Spelled::new(&preprocessed)?;
     let declarations = spelled.parse()?;
     check::check(&spelled, declarations, stage, preprocessed.dialect, options).map_err(Diagnostics)

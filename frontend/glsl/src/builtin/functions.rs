@@ -92,6 +92,8 @@ const REDUCTION: Signatures = &[&[Slot::Fixed(Scalar::Bool, 1), BVEC]];
 
 const DERIVATIVES: Offered =
     In(Stage::Fragment, &Either(&Either(&Desktop, &Es300), &With(Extension::StandardDerivatives)));
+/// GLSL 1.10 and 1.20 have these for floats alone, but programs rely on Mesa offering more.
+const WITH_INTEGERS: Offered = Either(&Desktop, &Es300);
 const ANY_MATRIX: Offered = Either(&Desktop120, &Es300);
 
 #[derive(Clone, Copy, Debug)]
@@ -132,15 +134,15 @@ static TABLE: &[BuiltIn] = &[
     es300("asinh", UNARY, Vectors(formulas::asinh)),
     es300("acosh", UNARY, Vectors(formulas::acosh)),
     es300("atanh", UNARY, Vectors(formulas::atanh)),
-    es300("abs", SIGNED, Vectors(formulas::abs)),
-    es300("sign", SIGNED, Vectors(formulas::sign)),
+    row("abs", SIGNED, Vectors(formulas::abs)).only(WITH_INTEGERS),
+    row("sign", SIGNED, Vectors(formulas::sign)).only(WITH_INTEGERS),
     es300("trunc", UNARY, Op(Opcode::Trunc)),
     es300("round", UNARY, Op(Opcode::Round)),
     es300("roundEven", UNARY, Op(Opcode::Round)),
     es300("modf", BINARY, Vectors(formulas::fraction)),
-    es300("min", EXTREME, Vectors(formulas::min)),
-    es300("max", EXTREME, Vectors(formulas::max)),
-    es300("clamp", CLAMP, Vectors(formulas::clamp)),
+    row("min", EXTREME, Vectors(formulas::min)).only(WITH_INTEGERS),
+    row("max", EXTREME, Vectors(formulas::max)).only(WITH_INTEGERS),
+    row("clamp", CLAMP, Vectors(formulas::clamp)).only(WITH_INTEGERS),
     es300("mix", MIX, Vectors(formulas::mix)),
     es300("isnan", &[&[BGEN, GEN]], Vectors(|e, x| e.op(Opcode::Fsne, &[x[0], x[0]]))),
     es300("isinf", &[&[BGEN, GEN]], Vectors(formulas::is_infinite)),

@@ -48,8 +48,6 @@ fn check_pair(vertex: &Sources<'_>, output: &Variable, input: &Variable) -> Resu
         bail!(link, "the varying `{name}` is `flat` in only one stage");
     } else if vertex.version() == Version::Es300 {
         // Its inputs are never `invariant`, and the fragment shader alone decides on `centroid`.
-    } else if input.used && output.writes == 0 && !vertex.is_es() {
-        bail!(link, "the varying `{name}` is read but never written");
     } else if output.invariant && !input.invariant && vertex.has_invariant_pragma() {
         bail!(
             link,
@@ -73,6 +71,16 @@ pub fn connect(
 ) -> Result<()> {
     let mut channels = Vec::new();
     for (input, target) in fragment.reached() {
+        // As in Mesa, a function that is never called may read it.
+        if input.storage == Storage::Varying
+            && !(input.is_built_in()
+                || vertex.sources.is_es()
+                || state.separate_stages
+                || state.default_stages)
+            && !vertex.sources.writes(&input.name)
+        {
+            bail!(link, "the varying `{}` is read but never written", input.name);
+        }
         if let Some((output, source)) = vertex.find(&input.name)
             && (output.storage, input.storage) == (Storage::Varying, Storage::Varying)
         {

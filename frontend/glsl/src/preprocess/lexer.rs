@@ -28,6 +28,14 @@ impl Token<'_> {
     pub fn is_word(&self) -> bool {
         matches!(self.kind, Kind::Word | Kind::InertWord)
     }
+
+    /// Its text, or the value that stands in place of that.
+    pub fn spelling(&self) -> String {
+        match self.kind {
+            Kind::Computed(value) => value.to_string(),
+            _ => self.text.to_owned(),
+        }
+    }
 }
 
 /// Reads the joined text, but gives the lines, columns and offsets of the original.
@@ -133,7 +141,7 @@ impl<'s> Lexer<'s> {
 }
 
 /// The kind and length of the token that `text` starts with.
-fn measure(text: &str) -> (Kind, usize) {
+pub fn measure(text: &str) -> (Kind, usize) {
     let in_word = |c: u8| c.is_ascii_alphanumeric() || c == b'_';
     let bytes = text.as_bytes();
     let punctuation = match bytes {

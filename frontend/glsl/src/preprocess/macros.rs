@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Kind, Token};
+use super::paste::{self, Pasted};
 use crate::diagnostic::{Location, Result, bail};
 use crate::limits::{self, recurse};
 use crate::{Extension, Version};
@@ -49,13 +50,14 @@ pub enum Context {
 pub struct Macros<'s> {
     pub version: Version,
     definitions: FxHashMap<&'s str, Definition<'s>>,
+    pasted: &'s Pasted,
     tokens_produced: usize,
     depth: usize,
 }
 
 impl<'s> Macros<'s> {
-    pub fn new(version: Version) -> Self {
-        Self { version, definitions: FxHashMap::default(), tokens_produced: 0, depth: 0 }
+    pub fn new(version: Version, pasted: &'s Pasted) -> Self {
+        Self { version, definitions: FxHashMap::default(), pasted, tokens_produced: 0, depth: 0 }
     }
 
     /// The extensions that this source may enable.
@@ -92,7 +94,7 @@ impl<'s> Macros<'s> {
     /// Handles `#define name rest`.
     pub fn define(&mut self, name: &Token<'s>, rest: &[Token<'s>]) -> Result<()> {
         self.check_not_reserved(name)?;
-        if let Some(hash) = rest.iter().find(|token| token.text == "#") {
+        if let Some(hash) = rest.iter().find(|token| token.text == "#" && self.version.is_es()) {
             bail!(hash.location, "{} has no `#` or `##` operator", self.version);
         }
         let replacement = match rest {
@@ -101,9 +103,9 @@ impl<'s> Macros<'s> {
                     bail!(open.location, "the macro's parameters lack a `)`");
                 };
                 let parameters = Some(parameters(&rest[..close])?);
-                Macro { parameters, body: rest[close + 1..].to_vec() }
+                Macro { parameters, body: paste::find_operators(&rest[close + 1..])? }
             }
-            _ => Macro { parameters: None, body: rest.to_vec() },
+            _ => Macro { parameters: None, body: paste::find_operators(rest)? },
         };
         if self.definitions.get(name.text).is_some_and(|old| !old.replacement.same_as(&replacement))
         {
@@ -190,7 +192,8 @@ impl<'s> Macros<'s> {
     ) -> Result<bool> {
         let Some(definition) = self.definitions.get(name.text) else { return Ok(false) };
         let replacement = Rc::clone(&definition.replacement);
-        let (mut arguments, mut location) = (Vec::new(), name.location);
+        let pastes = replacement.body.iter().any(|token| token.text == paste::OPERATOR);
+        let (mut arguments, mut as_written, mut location) = (Vec::new(), Vec::new(), name.location);
         if let Some(parameters) = &replacement.parameters {
             let next = self.next(pending);
             if next.is_none_or(|token| token.text != "(") {
@@ -198,6 +201,9 @@ impl<'s> Macros<'s> {
                 return Ok(false);
             }
             let end = self.read_arguments(name, parameters.len(), pending, &mut arguments)?;
+            if pastes {
+                as_written.clone_from(&arguments);
+            }
             self.expand_arguments(name, context, &mut arguments)?;
             // `__LINE__` in the replacement is the line on which the call ends.
             if end.line != location.line {
@@ -206,11 +212,26 @@ impl<'s> Macros<'s> {
         }
         self.set_expanding(name.text, true);
         pending.push(Pending::EndOfMacro(name.text));
-        for token in replacement.body.iter().rev() {
+        // From the right, so that `pending` holds the right operand of each `##`.
+        let (body, mut right_operand) = (&replacement.body, pending.len());
+        let is_operator = |at: usize| body.get(at).is_some_and(|it| it.text == paste::OPERATOR);
+        for (at, token) in body.iter().enumerate().rev().filter(|&(at, _)| !is_operator(at)) {
             let own = [Token { location, ..*token }];
+            let is_operand = is_operator(at + 1) || is_operator(at.wrapping_sub(1));
+            let arguments = if is_operand { &as_written } else { &arguments };
             let parameter = replacement.parameters.as_ref().and_then(|all| all.get(token.text));
-            let tokens = parameter.map_or(&own[..], |&position| &arguments[position]);
+            let mut tokens = parameter.map_or(&own[..], |&position| &arguments[position]);
             self.produce(name, tokens.len().max(1))?;
+            if !is_operator(at + 1) {
+                right_operand = pending.len();
+            }
+            if let ([rest @ .., left], [.., Pending::Token(right)]) =
+                (tokens, &mut pending[right_operand..])
+            {
+                *right = paste::paste(&mut self.pasted, *left, *right)?;
+                self.produce(name, right.text.len())?;
+                tokens = rest;
+            }
             pending.extend(tokens.iter().rev().copied().map(Pending::Token));
         }
         Ok(true)

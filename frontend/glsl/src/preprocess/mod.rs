@@ -5,10 +5,12 @@ mod continuation;
 mod lexer;
 mod macros;
 mod number;
+mod paste;
 
 pub use continuation::{Joined, join_continued_lines};
 pub use lexer::{Kind, Token};
 pub use number::{Number, read_number};
+pub use paste::Pasted;
 
 use tilepipe_ir::Stage;
 
@@ -35,6 +37,7 @@ pub struct Preprocessed<'s> {
 
 pub fn preprocess<'s>(
     source: &'s Joined<'s>,
+    pasted: &'s Pasted,
     stage: Stage,
     options: &Options,
     warnings: &mut Vec<Diagnostic>,
@@ -43,7 +46,7 @@ pub fn preprocess<'s>(
         lexer: Lexer::new(source),
         options: *options,
         stage,
-        macros: Macros::new(options.default_version),
+        macros: Macros::new(options.default_version, pasted),
         conditionals: Vec::new(),
         enabled: Extensions::INITIAL,
         invariant_outputs: false,
