@@ -111,4 +111,11 @@ impl Context {
         };
         self.arrays.objects.current.enabled().map(read).collect()
     }
+
+    pub(crate) fn array_element(&mut self, index: i32) -> Result {
+        for (slot, value) in self.read_element(index)? {
+            self.set_attribute(slot, value);
+        }
+        Ok(())
+    }
 }

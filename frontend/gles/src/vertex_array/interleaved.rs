@@ -41,7 +41,8 @@ impl Context {
         let normal_at = color_at + color_bytes;
         let position_at = normal_at + 4 * normal;
         let stride = if stride == 0 { position_at + 4 * position } else { stride };
-        let at = |offset: i32| start.skip(offset as usize);
+        let advance = if self.arrays.array_buffer.is_some() { In::offset_by } else { In::skip };
+        let at = |offset: i32| advance(start, offset as usize);
 
         if texture > 0 {
             self.tex_coord_pointer(texture, gl::FLOAT, stride, start)?;
