@@ -84,6 +84,10 @@ impl Context {
             // The colour mask is for colours, and such a program writes none.
             let blend = match executable.filter(|it| it.uses_pixel_local && it.outputs.is_empty()) {
                 Some(_) => Blend { equations: None, color_mask: 0xf },
+                // A logic operation takes the place of blending, and is the shader's work.
+                None if self.fixed.logic_op().is_some() => {
+                    Blend { equations: None, ..state.pipe_blend() }
+                }
                 None => state.pipe_blend(),
             };
             driver.bind(Binding::Blend(blend));

@@ -97,6 +97,7 @@ impl Context {
             .or_else(|| self.query_pixel(name))
             .or_else(|| self.query_evaluator(name))
             .or_else(|| self.query_list(name))
+            .or_else(|| self.stacks.query(name))
     }
 
     fn query(&mut self, name: u32) -> Result<Value> {

@@ -81,7 +81,8 @@ fn several_draws_are_all_checked_before_the_first() {
     let _client = Client::desktop();
     let positions = [CORNERS[..6].to_vec(), CORNERS[4..].to_vec(), CORNERS[..2].to_vec()].concat();
     use_positions(&positions);
-    let draw = |counts: [i32; 2]| glMultiDrawArrays(gl::TRIANGLES, input(&[0, 3]), input(&counts), 2);
+    let draw =
+        |counts: [i32; 2]| glMultiDrawArrays(gl::TRIANGLES, input(&[0, 3]), input(&counts), 2);
     fails(|| draw([3, -1]), gl::INVALID_VALUE);
     assert_eq!(take_color(), Some(CLEAR));
     draw([3, 3]);

@@ -69,7 +69,8 @@ fn generic_array_0_takes_the_place_of_the_positions() {
 fn interleaved_arrays_point_into_memory_or_a_buffer() {
     let _client = Client::desktop();
     let blue = f32::from_ne_bytes(BLUE);
-    let vertices: Vec<_> = CORNERS.chunks(2).map(|it| [0.0, 0.0, blue, it[0], it[1], 0.0]).collect();
+    let vertices: Vec<_> =
+        CORNERS.chunks(2).map(|it| [0.0, 0.0, blue, it[0], it[1], 0.0]).collect();
     glEnableClientState(gl::NORMAL_ARRAY);
     glInterleavedArrays(gl::T2F_C4UB_V3F, 0, input(&vertices));
     glDrawArrays(gl::QUADS, 0, 4);

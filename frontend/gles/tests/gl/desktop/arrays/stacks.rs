@@ -70,7 +70,8 @@ fn each_bit_restores_its_own_state_and_no_other() {
         glPushAttrib(bit);
         PIECES.iter().for_each(|(.., change)| change());
         glPopAttrib();
-        for ((group, name, _), (before, after)) in PIECES.iter().zip(before.into_iter().zip(read())) {
+        for ((group, name, _), (before, after)) in PIECES.iter().zip(before.into_iter().zip(read()))
+        {
             assert_eq!(before == after, *group == bit, "{name:#x} with bit {bit:#x}");
         }
     }
@@ -84,7 +85,11 @@ fn a_capability_belongs_to_its_group_and_to_the_enables() {
             for &capability in capabilities {
                 let was = glIsEnabled(capability);
                 glPushAttrib(bit);
-                if was { glDisable(capability) } else { glEnable(capability) }
+                if was {
+                    glDisable(capability)
+                } else {
+                    glEnable(capability)
+                }
                 glPopAttrib();
                 let is_saved = bit == group || bit == gl::ENABLE_BIT;
                 assert_eq!(glIsEnabled(capability) == was, is_saved, "{capability:#x} {bit:#x}");
