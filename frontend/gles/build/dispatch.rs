@@ -115,7 +115,7 @@ fn run(command: &Cmd) -> String {
     if in_list(command) == InList::Itself || starts_with(&method, &["eval_coord", "eval_point"]) {
         call
     } else if method.starts_with("material") {
-        format!("this.flush_vertices(); {call}")
+        format!("this.settle_material()?; {call}")
     } else {
         format!("this.settle_vertices()?; {call}")
     }

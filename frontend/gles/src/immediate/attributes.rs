@@ -41,7 +41,7 @@ numbers! {
 
 /// The components that are not given are those of `(0, 0, 0, 1)`.
 #[inline]
-fn completed(given: impl Iterator<Item = f32>) -> [f32; 4] {
+pub(super) fn completed(given: impl Iterator<Item = f32>) -> [f32; 4] {
     let mut value = [0.0, 0.0, 0.0, 1.0];
     value.iter_mut().zip(given).for_each(|(component, given)| *component = given);
     value

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use tilepipe_pipe::IndexType;
 
+use super::attributes::completed;
 use crate::{
     draw::{Layout, Mode},
     error::{Result, out_of_memory},
@@ -89,6 +90,14 @@ impl Batch {
     pub fn clear(&mut self) {
         self.runs.clear();
         self.truncate(0);
+    }
+
+    /// Keeps only the vertices that follow the last run.
+    pub fn drop_runs(&mut self) {
+        let end = self.runs.last().map_or(0, |run| run.vertices.end);
+        self.floats.drain(..end as usize * self.layout.floats());
+        self.count -= end;
+        self.runs.clear();
     }
 
     /// Whether primitives of this mode can be in the same draw as those that it has.
@@ -178,6 +187,16 @@ impl Batch {
             _ => self.runs.push(Run { mode, vertices: start..end }),
         }
     }
+}
+
+/// What one of some interleaved vertices holds.
+pub(crate) fn attributes_of<'a>(
+    layout: &'a Layout,
+    floats: &'a [f32],
+    vertex: u32,
+) -> impl Iterator<Item = (Slot, [f32; 4])> + 'a {
+    let vertex = &floats[vertex as usize * layout.floats()..];
+    layout.iter().map(|(slot, place)| (slot, completed(vertex[place].iter().copied())))
 }
 
 /// The vertices of separate points, lines or triangles that draw the same as `runs`.

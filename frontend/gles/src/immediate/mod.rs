@@ -5,8 +5,10 @@
 
 mod attributes;
 mod batch;
+mod materials;
 
-pub(crate) use batch::{Batch, Run, Slots, decompose, pack_indices};
+pub(crate) use batch::{Batch, Run, Slots, attributes_of, decompose, pack_indices};
+use materials::VaryingMaterials;
 use smallvec::SmallVec;
 
 use crate::{
@@ -32,7 +34,7 @@ pub(crate) struct Immediate {
     indices: Vec<u8>,
     /// Whether there is an open primitive or a vertex: all that other commands need look at.
     is_busy: bool,
-    varying_materials: u16,
+    materials: VaryingMaterials,
 }
 
 impl Immediate {
@@ -42,7 +44,7 @@ impl Immediate {
 
     /// Bit `i` says that the vertices being drawn carry material value `i` in slot `1 + i`.
     pub fn varying_materials(&self) -> u16 {
-        self.varying_materials
+        self.materials.in_draw
     }
 
     #[inline]
@@ -123,6 +125,7 @@ impl Context {
     fn close_primitive(&mut self) -> Result {
         let mode = self.immediate.open.take().ok_or(invalid_operation("there is no glBegin"))?;
         self.immediate.batch.close_run(mode);
+        self.close_materials();
         Ok(())
     }
 
@@ -142,20 +145,38 @@ impl Context {
 
     /// Draws what has been gathered, unless a primitive is open.
     pub(crate) fn flush_vertices(&mut self) {
-        if self.is_inside_begin() || !std::mem::take(&mut self.immediate.is_busy) {
+        if !self.is_inside_begin() && std::mem::take(&mut self.immediate.is_busy) {
+            self.draw_closed_runs();
+        }
+    }
+
+    /// Leaves only the vertices of the open primitive.
+    fn draw_closed_runs(&mut self) {
+        if self.immediate.batch.runs.is_empty() && self.immediate.materials.is_empty() {
             return;
         }
-        let Immediate { mut batch, mut indices, .. } = std::mem::take(&mut self.immediate);
+        let mut batch = std::mem::take(&mut self.immediate.batch);
+        let drawn = if self.immediate.materials.is_empty() {
+            self.draw_gathered(&batch)
+        } else {
+            self.draw_with_materials(&batch)
+        };
+        batch.drop_runs();
+        self.immediate.batch = batch;
+        drawn.unwrap_or_else(|error| self.record("glEnd", error));
+    }
+
+    fn draw_gathered(&mut self, batch: &Batch) -> Result {
         // A value that was set after the last vertex is for later draws.
         let outdated = Slot::all().filter(|&slot| {
             batch.first[slot.index()] != self.arrays.values[slot.index()]
                 && batch.layout.get(slot).is_none()
         });
         let constants: Constants = outdated.map(|slot| (slot, batch.first.floats(slot))).collect();
-        let drawn = self.with_attributes(&constants, |it| it.draw_gathered(&batch, &mut indices));
-        batch.clear();
-        self.immediate = Immediate { batch, indices, ..self.immediate };
-        drawn.unwrap_or_else(|error| self.record("glEnd", error));
+        let mut bytes = std::mem::take(&mut self.immediate.indices);
+        let drawn = self.with_attributes(&constants, |it| it.draw_runs(batch, &mut bytes));
+        self.immediate.indices = bytes;
+        drawn
     }
 
     /// Draws with other current values.
@@ -178,7 +199,7 @@ impl Context {
         runs.iter().any(|run| self.draws_on_host(run.mode))
     }
 
-    fn draw_gathered(&mut self, batch: &Batch, bytes: &mut Vec<u8>) -> Result {
+    fn draw_runs(&mut self, batch: &Batch, bytes: &mut Vec<u8>) -> Result {
         let geometry = |mode, count: usize, indices| Geometry {
             indices,
             ..Geometry::new(mode, count as u32, Vertices::Host(&batch.layout, &batch.floats))

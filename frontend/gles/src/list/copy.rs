@@ -10,26 +10,9 @@ use crate::{
     Context,
     abi::{Copied, In},
     error::Result,
-    gl,
+    evaluator, fixed, gl,
+    pixel::MAX_PIXEL_MAP_TABLE,
 };
-
-const MAX_PIXEL_MAP_TABLE: usize = 256;
-const MAX_ORDER: usize = 30;
-
-fn components(target: u32) -> Option<usize> {
-    let index = target.wrapping_sub(gl::MAP1_COLOR_4) & !0x20;
-    [4, 1, 3, 1, 2, 3, 4, 3, 4].get(index as usize).copied()
-}
-
-fn value_count(name: u32) -> usize {
-    match name {
-        gl::AMBIENT..=gl::POSITION | gl::EMISSION | gl::AMBIENT_AND_DIFFUSE => 4,
-        gl::LIGHT_MODEL_AMBIENT | gl::FOG_COLOR | gl::TEXTURE_ENV_COLOR => 4,
-        gl::OBJECT_PLANE | gl::EYE_PLANE => 4,
-        gl::SPOT_DIRECTION | gl::COLOR_INDEXES | gl::POINT_DISTANCE_ATTENUATION => 3,
-        _ => 1,
-    }
-}
 
 /// Whether a command with this target only asks a question, and so runs at once.
 pub(crate) fn is_proxy(target: u32) -> bool {
@@ -83,7 +66,7 @@ impl Context {
 
     /// The value of the parameter `name`, which has four components at most.
     pub(crate) fn copy_parameter<T: Pod>(&mut self, pointer: In<T>, name: u32) -> Result<Copied> {
-        let count = if name == gl::TEXTURE_BORDER_COLOR { 4 } else { value_count(name) };
+        let count = if name == gl::TEXTURE_BORDER_COLOR { 4 } else { fixed::value_count(name) };
         self.copy_places(pointer, 4, 0..count)
     }
 
@@ -94,11 +77,11 @@ impl Context {
         target: u32,
         directions: &[[i32; 2]],
     ) -> Result<Copied> {
-        let Some(components) = components(target) else { return Ok(Copied::default()) };
+        let Some(components) = evaluator::components(target) else { return Ok(Copied::default()) };
         let mut places: Vec<usize> = (0..components).collect();
         for direction in directions {
             let [stride, order] = direction.map(|it| usize::try_from(it).unwrap_or(0));
-            if stride < components || !(1..=MAX_ORDER).contains(&order) {
+            if stride < components || !(1..=evaluator::MAX_ORDER).contains(&order) {
                 return Ok(Copied::default());
             }
             let point = |index| places.iter().map(move |place| place + index * stride);

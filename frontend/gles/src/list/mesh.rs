@@ -7,7 +7,7 @@ use crate::{
     Context,
     draw::{Geometry, Indices, Layout, Mode, Vertices},
     error::Result,
-    immediate::{Batch, INSIDE_BEGIN, Run, Slots, decompose, pack_indices},
+    immediate::{Batch, INSIDE_BEGIN, Run, Slots, attributes_of, decompose, pack_indices},
     vertex_array::Slot,
 };
 
@@ -149,17 +149,11 @@ impl Mesh {
                 context.open_primitive(run.mode)?;
             }
             for &place in self.order_of(run) {
-                let vertex = &self.floats[place as usize * self.layout.floats()..];
-                let mut position = [0.0; 4];
-                for (slot, floats) in self.layout.iter() {
-                    let mut value = [0.0, 0.0, 0.0, 1.0];
-                    value[..floats.len()].copy_from_slice(&vertex[floats]);
-                    match slot {
-                        Slot::POSITION => position = value,
-                        _ => context.set_attribute(slot, value),
-                    }
+                let attributes = || attributes_of(&self.layout, &self.floats, place);
+                let others = attributes().filter(|(slot, _)| !slot.is_position());
+                for (slot, value) in others.chain(attributes().filter(|it| it.0.is_position())) {
+                    context.set_attribute(slot, value);
                 }
-                context.set_attribute(Slot::POSITION, position);
             }
             context.end()?;
         }

@@ -97,6 +97,10 @@ impl Context {
         if self.arrays.values.set(slot, value) {
             self.dirty |= Dirty::ATTRIBUTES;
             self.immediate.note_change(slot);
+            // The fixed function reads a tracked colour as an attribute, and a program as a uniform.
+            if slot == Slot::COLOR && self.program.is_some() && self.fixed.tracks_color() {
+                self.dirty |= Dirty::BUILT_INS;
+            }
         }
     }
 
