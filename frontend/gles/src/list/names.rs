@@ -11,6 +11,7 @@ pub(crate) struct DisplayLists {
     /// billions of names at once, and each then names an empty list.
     used: BTreeMap<u64, u64>,
     compiled: BTreeMap<u64, Arc<List>>,
+    labels: BTreeMap<u64, Vec<u8>>,
 }
 
 const END_OF_NAMES: u64 = 1 << 32;
@@ -22,6 +23,11 @@ impl DisplayLists {
 
     pub(super) fn exists(&self, name: u32) -> bool {
         self.used.range(..=u64::from(name)).next_back().is_some_and(|(_, &end)| end > name.into())
+    }
+
+    /// A list's `KHR_debug` label.
+    pub fn label(&mut self, name: u32) -> Option<&mut Vec<u8>> {
+        self.exists(name).then(|| self.labels.entry(name.into()).or_default())
     }
 
     /// The first of `count` consecutive names that were unused. They follow all names in use if
@@ -53,9 +59,8 @@ impl DisplayLists {
 
     pub(super) fn delete(&mut self, first: u32, count: u32) {
         let names = u64::from(first)..u64::from(first) + u64::from(count);
-        while let Some((&name, _)) = self.compiled.range(names.clone()).next() {
-            self.compiled.remove(&name);
-        }
+        self.compiled.extract_if(names.clone(), |_, _| true).for_each(drop);
+        self.labels.extract_if(names.clone(), |_, _| true).for_each(drop);
         while let Some((&start, &end)) = self.used.range(..names.end).next_back()
             && end > names.start
             && count > 0
