@@ -113,4 +113,28 @@ impl Context {
         }
         self.pack_bytes(&bytes, number.bytes(), out)
     }
+
+    pub(crate) fn pixel_mapfv(&mut self, map: u32, size: i32, values: In<f32>) -> Result {
+        self.set_map(map, size, Number::F32, values.cast())
+    }
+
+    pub(crate) fn pixel_mapuiv(&mut self, map: u32, size: i32, values: In<u32>) -> Result {
+        self.set_map(map, size, Number::U32, values.cast())
+    }
+
+    pub(crate) fn pixel_mapusv(&mut self, map: u32, size: i32, values: In<u16>) -> Result {
+        self.set_map(map, size, Number::U16, values.cast())
+    }
+
+    pub(crate) fn get_pixel_mapfv(&mut self, map: u32, out: Out<f32>) -> Result {
+        self.get_map(map, Number::F32, out.cast())
+    }
+
+    pub(crate) fn get_pixel_mapuiv(&mut self, map: u32, out: Out<u32>) -> Result {
+        self.get_map(map, Number::U32, out.cast())
+    }
+
+    pub(crate) fn get_pixel_mapusv(&mut self, map: u32, out: Out<u16>) -> Result {
+        self.get_map(map, Number::U16, out.cast())
+    }
 }

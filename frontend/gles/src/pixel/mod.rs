@@ -1,10 +1,17 @@
 //! Pixel rectangles and bitmaps.
 
+mod accumulation;
+mod bitmap;
+mod depth_stencil;
+mod fill;
 mod format;
 mod maps;
 mod number;
 mod pack;
+mod placement;
+mod quad;
 mod read;
+mod rectangle;
 mod row;
 mod shuffle;
 mod store;
@@ -18,7 +25,7 @@ use tilepipe_pipe::SamplerView;
 pub(crate) use transfer::{PixelModes, PixelTransfer};
 pub(crate) use unpack::ClientImage;
 
-use crate::{Context, draw::Dirty, query::Value};
+use crate::{Context, draw::Dirty, gl, query::Value};
 
 /// What a rectangle's texture means to the fragment shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +51,8 @@ pub(crate) struct PixelPath {
     pub transfer: PixelTransfer,
     pub clear_accumulation: [f32; 4],
     source: Option<PixelSource>,
+    glyphs: bitmap::Glyphs,
+    programs: fill::FillPrograms,
 }
 
 impl Context {
@@ -68,6 +77,9 @@ impl Context {
 
     pub(crate) fn query_pixel(&self, name: u32) -> Option<Value> {
         let PixelTransfer { modes, maps } = &self.pixel_path.transfer;
-        modes.query(name).or_else(|| maps.query(name))
+        match name {
+            gl::ACCUM_CLEAR_VALUE => Some(Value::fractions(self.pixel_path.clear_accumulation)),
+            _ => modes.query(name).or_else(|| maps.query(name)),
+        }
     }
 }

@@ -9,21 +9,21 @@ use super::{
 use crate::{
     Context, FrameEnd,
     abi::Out,
-    error::{Error, Result, invalid_operation},
+    error::{Result, invalid_operation},
     framebuffer::{Target, readable_part},
     resource::Surface,
 };
 
 /// The image of a framebuffer that holds depth, stencil or both.
-pub(super) fn depth_or_stencil(target: Target, contents: Contents) -> Result<Surface> {
-    const NO_DEPTH: Error = invalid_operation("the framebuffer has no depth");
-    const NO_STENCIL: Error = invalid_operation("the framebuffer has no stencil");
-    NO_STENCIL.unless(!contents.has_stencil() || target.stencil.is_some())?;
-    // A complete framebuffer that has both has them in one image.
-    if contents.has_depth() {
-        target.depth.ok_or(NO_DEPTH)
-    } else {
-        target.stencil.ok_or(NO_STENCIL)
+pub(super) fn depth_or_stencil(target: &Target, contents: Contents) -> Result<&Surface> {
+    let depth = target.depth.as_ref().ok_or(invalid_operation("the framebuffer has no depth"));
+    let stencil =
+        target.stencil.as_ref().ok_or(invalid_operation("the framebuffer has no stencil"));
+    match contents {
+        Contents::Depth => depth,
+        // A complete framebuffer that has both has them in one image.
+        Contents::DepthStencil => depth.and(stencil),
+        _ => stencil,
     }
 }
 
@@ -33,7 +33,7 @@ impl Context {
         match contents {
             Contents::Color => self.read_surface(),
             Contents::ColorIndex => Err(invalid_operation("the framebuffer has no colour indices")),
-            _ => depth_or_stencil(self.readable_target()?, contents),
+            _ => depth_or_stencil(&self.readable_target()?, contents).cloned(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tilepipe_pipe::Format;
+use tilepipe_pipe::{Format, Rect};
 
 use super::{
     format::{Contents, Encoding, LUMINANCE, PixelFormat},
@@ -34,21 +34,36 @@ impl ClientImage<'_> {
         self.data.recycle(driver);
     }
 
-    /// The pixels of a row from `x` on, as [`Row::load_pixels`] takes them.
-    pub(super) fn row_bytes(&self, [x, y, z]: [usize; 3], width: usize) -> Cow<'_, [u8]> {
+    /// Its first slice.
+    pub(super) fn rect(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.size[0], height: self.size[1] }
+    }
+
+    fn whole_row(&self, y: usize, z: usize) -> &[u8] {
         let PixelLayout { row_stride, image_stride, counts, .. } = self.data.layout;
-        let row = &self.data.bytes[z * image_stride + y * row_stride..][..counts[0]];
+        &self.data.bytes[z * image_stride + y * row_stride..][..counts[0]]
+    }
+
+    /// The bits of a bitmap's row from `x` on, in bytes whose top bits come first.
+    pub(super) fn row_bits(&self, [x, y, z]: [usize; 3], width: usize) -> impl Iterator<Item = u8> {
+        let (row, first) = (self.whole_row(y, z), self.store.first_bit() + x);
+        let byte = move |at: usize| match row.get(first / 8 + at) {
+            Some(byte) if self.store.is_lsb_first => byte.reverse_bits(),
+            byte => byte.copied().unwrap_or(0),
+        };
+        (0..width.div_ceil(8)).map(move |at| {
+            let aligned = u16::from_be_bytes([byte(at), byte(at + 1)]) << (first % 8) >> 8;
+            aligned as u8 & u8::MAX << (8 * at + 8).saturating_sub(width)
+        })
+    }
+
+    /// The pixels of a row from `x` on, as [`Row::load_pixels`] takes them.
+    fn row_bytes(&self, start @ [x, y, z]: [usize; 3], width: usize) -> Cow<'_, [u8]> {
         if self.format.encoding == Encoding::Bit {
-            let first = self.store.first_bit() + x;
-            let byte = |at: usize| match row.get(first / 8 + at) {
-                Some(byte) if self.store.is_lsb_first => byte.reverse_bits(),
-                byte => byte.copied().unwrap_or(0),
-            };
-            let aligned = |at| (u16::from_be_bytes([byte(at), byte(at + 1)]) << (first % 8)) >> 8;
-            return (0..width.div_ceil(8)).map(|at| aligned(at) as u8).collect();
+            return self.row_bits(start, width).collect();
         }
         let (pixel, element) = (self.format.pixel_bits() / 8, self.format.element_bytes());
-        let mut bytes = Cow::Borrowed(&row[x * pixel..][..width * pixel]);
+        let mut bytes = Cow::Borrowed(&self.whole_row(y, z)[x * pixel..][..width * pixel]);
         if self.store.swaps_bytes && element > 1 {
             bytes.to_mut().chunks_exact_mut(element).for_each(<[u8]>::reverse);
         }
