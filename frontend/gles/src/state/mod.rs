@@ -141,6 +141,10 @@ impl State {
         self.enables.contains(Enables::PRIMITIVE_RESTART)
     }
 
+    pub fn multisamples(&self) -> bool {
+        self.enables.contains(Enables::MULTISAMPLE)
+    }
+
     /// Whether fragments on a multisampled target get an alpha of 1.
     pub fn alpha_to_one(&self) -> bool {
         self.enables.contains(Enables::MULTISAMPLE | Enables::SAMPLE_ALPHA_TO_ONE)
