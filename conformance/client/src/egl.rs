@@ -48,8 +48,12 @@ pub fn make_current(
     };
     library.initialize(display)?;
     let list = |pairs: &[[egl::Int; 2]]| [pairs.as_flattened(), &[egl::NONE]].concat();
-    let (major, renderable) =
-        if version >= Version::Es3 { (3, egl::OPENGL_ES3_BIT) } else { (2, egl::OPENGL_ES2_BIT) };
+    let (api, major, renderable) = match version {
+        Version::Es2 => (egl::OPENGL_ES_API, 2, egl::OPENGL_ES2_BIT),
+        Version::Gl21 => (egl::OPENGL_API, 2, egl::OPENGL_BIT),
+        _ => (egl::OPENGL_ES_API, 3, egl::OPENGL_ES3_BIT),
+    };
+    library.bind_api(api)?;
     let wishes = list(&[
         [egl::SURFACE_TYPE, egl::PBUFFER_BIT],
         [egl::RENDERABLE_TYPE, renderable],

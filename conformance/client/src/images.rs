@@ -58,6 +58,8 @@ impl<'a> Image<'a> {
 /// The kind of texture that has an image of this target, and the query for the one that is bound.
 fn kind(target: u32) -> (u32, u32) {
     match target {
+        glow::TEXTURE_1D => (target, glow::TEXTURE_BINDING_1D),
+        glow::TEXTURE_RECTANGLE => (target, glow::TEXTURE_BINDING_RECTANGLE),
         glow::TEXTURE_2D => (target, glow::TEXTURE_BINDING_2D),
         glow::TEXTURE_3D => (target, glow::TEXTURE_BINDING_3D),
         glow::TEXTURE_2D_ARRAY => (target, glow::TEXTURE_BINDING_2D_ARRAY),
@@ -77,6 +79,8 @@ impl Gl {
         unsafe {
             if image.has_layers() {
                 gl.tex_image_3d(target, level, stored, width, height, depth, 0, format, ty, pixels);
+            } else if target == glow::TEXTURE_1D && height == 1 {
+                gl.tex_image_1d(target, level, stored, width, 0, format, ty, pixels);
             } else {
                 gl.tex_image_2d(target, level, stored, width, height, 0, format, ty, pixels);
             }
@@ -180,7 +184,7 @@ impl Gl {
         }
     }
 
-    /// The surface's depths, in a context that takes desktop GLSL.
+    /// The surface's depths, in a context of OpenGL.
     pub fn read_depths(&self) -> Vec<f32> {
         self.read(self.size, glow::DEPTH_COMPONENT, glow::FLOAT)
     }

@@ -1,4 +1,4 @@
-//! OpenGL ES behind a safe interface, on one of our devices or on the system's driver. Enumerants
+//! OpenGL ES and OpenGL behind a safe interface, on one of our devices or on the system's driver. Enumerants
 //! are `glow`'s.
 //!
 //! ```
@@ -20,6 +20,7 @@
 
 mod blocks;
 mod buffers;
+mod conventional;
 mod egl;
 mod framebuffers;
 mod images;
@@ -37,6 +38,7 @@ use tilepipe_gles::{Device, Offscreen};
 
 pub use blocks::{Block, Member};
 pub use buffers::Buffer;
+pub use conventional::Conventional;
 pub use egl::Platform;
 pub use images::Image;
 pub use state::Limit;
@@ -51,6 +53,8 @@ pub struct Gl {
     // Dropped before the surface, since that calls into the context.
     context: glow::Context,
     commands: framebuffers::Commands,
+    /// None in OpenGL ES.
+    conventional: Option<conventional::Commands>,
     /// None on the system's driver, whose context is never released.
     surface: Option<Offscreen>,
     size: [i32; 2],
@@ -86,8 +90,9 @@ impl Gl {
         size: [i32; 2],
         format: SurfaceFormat,
     ) -> Result<Self> {
-        if version > device.highest_version() {
-            return Err("the device cannot back OpenGL ES 3.0".into());
+        if !version.is_backed(&device.caps()) {
+            let name = if version == Version::Gl21 { "OpenGL 2.1" } else { "OpenGL ES 3.0" };
+            return Err(format!("the device cannot back {name}"));
         }
         let [width, height] = size.map(i32::cast_unsigned);
         let surface = Offscreen::with_version(device, width, height, format, version)
@@ -119,18 +124,20 @@ impl Gl {
         size: [i32; 2],
     ) -> Self {
         // SAFETY: the caller's promise.
-        let (context, commands) = unsafe {
+        let (context, commands, conventional) = unsafe {
             let context = glow::Context::from_loader_function(&mut address);
             context.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
-            (context, framebuffers::Commands::load(address))
+            let is_desktop = !context.version().is_embedded;
+            let conventional = is_desktop.then(|| conventional::Commands::load(&mut address));
+            (context, framebuffers::Commands::load(address), conventional.flatten())
         };
         let (has_buffer, stays_on_its_thread) = Default::default();
-        Self { context, commands, surface, size, has_buffer, stays_on_its_thread }
+        Self { context, commands, conventional, surface, size, has_buffer, stays_on_its_thread }
     }
 
     /// Whether it is a context of OpenGL ES 3.0 or later.
     pub fn is_es3(&self) -> bool {
-        self.context.version().major >= 3
+        !self.is_desktop() && self.context.version().major >= 3
     }
 
     /// The surface's width and height.

@@ -108,6 +108,11 @@ impl Gl {
         self.context.supported_extensions().contains(name)
     }
 
+    /// The extensions that the driver offers, in no order.
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.context.supported_extensions().iter().map(String::as_str)
+    }
+
     /// The value of an implementation limit.
     pub fn limit(&self, limit: Limit) -> i32 {
         // SAFETY: see the crate's documentation; each `Limit` has one value.
@@ -138,6 +143,6 @@ impl Gl {
             glow::INVALID_FRAMEBUFFER_OPERATION => "GL_INVALID_FRAMEBUFFER_OPERATION",
             _ => "an error",
         };
-        Err(format!("OpenGL ES gives {name}"))
+        Err(format!("{} gives {name}", if self.is_desktop() { "OpenGL" } else { "OpenGL ES" }))
     }
 }

@@ -3,36 +3,23 @@
 use std::sync::Arc;
 
 use tilepipe_client::{Gl, SurfaceFormat};
-use tilepipe_gles::{Device, Version as Api, desktop};
-use tilepipe_glsl::{DesktopState, Version};
+use tilepipe_gles::{Device, Version as Api};
+use tilepipe_glsl::Version;
 
 use crate::outcome::Result;
 
-/// The state that a desktop context starts with.
-pub fn initial_state() -> DesktopState {
-    let mut desktop = DesktopState::default();
-    desktop.default_stages = true;
-    desktop
-}
-
-/// A context of `api` that takes `language`; or `None`, if the device cannot back that.
-pub fn new(
-    device: &Arc<Device>,
-    size: [i32; 2],
-    api: Api,
-    language: Version,
-) -> Result<Option<Gl>> {
-    if api > device.highest_version() {
-        return Ok(None);
-    }
-    let gl = Gl::offscreen_of(api, device, size, SurfaceFormat::default())?;
-    if !language.is_es() {
-        desktop::enable(initial_state());
-    }
-    Ok(Some(gl))
+/// A context of `api`; or `None`, if the device cannot back that.
+pub fn new(device: &Arc<Device>, size: [i32; 2], api: Api) -> Result<Option<Gl>> {
+    let create = || Gl::offscreen_of(api, device, size, SurfaceFormat::default());
+    api.is_backed(&device.caps()).then(create).transpose()
 }
 
 /// The same, of the earliest version that takes `language`.
 pub fn for_language(device: &Arc<Device>, size: [i32; 2], language: Version) -> Result<Option<Gl>> {
-    new(device, size, if language == Version::Es300 { Api::Es3 } else { Api::Es2 }, language)
+    let api = match language {
+        Version::Es100 => Api::Es2,
+        Version::Es300 => Api::Es3,
+        _ => Api::Gl21,
+    };
+    new(device, size, api)
 }

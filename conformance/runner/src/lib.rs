@@ -1,5 +1,5 @@
 //! Runs piglit's `.shader_test`, `.vert` and `.frag` files and dEQP's `.test` files through the
-//! OpenGL ES entry points. `docs/testing.md` describes the formats.
+//! entry points of OpenGL ES and OpenGL. `docs/testing.md` describes the formats.
 //!
 //! ```
 //! use tilepipe_gles::{Device, DeviceOptions};

@@ -29,10 +29,14 @@ pub struct DesktopState {
     pub rectangle: Option<Rectangle>,
     /// Compares the alpha of the first colour with `tp_AlphaReference`.
     pub alpha_test: Option<AlphaTest>,
+    /// After that test, makes every alpha 1.
+    pub alpha_to_one: bool,
     /// Combines colours with those in their targets.
     pub logic_op: Option<LogicOp>,
     /// How many targets after the first take `gl_FragColor` too.
     pub further_targets: u8,
+    /// Whether they take `gl_FragData[0]` as well, as when one draw buffer names two images.
+    pub repeats_first_data: bool,
 }
 
 /// How points differ from those of OpenGL ES.

@@ -43,7 +43,10 @@ impl Scene {
     fn random_view(&mut self, dice: &mut Dice, ty: SamplerType) -> SamplerView {
         let is_es3 = self.plan.is_es3();
         let format = random_format(dice, ty, is_es3);
-        let (desc, sampler) = (random_desc(dice, ty, format), random_sampler(dice, ty, is_es3));
+        let (desc, mut sampler) = (random_desc(dice, ty, format), random_sampler(dice, ty, is_es3));
+        if is_es3 && ty.returns == ReturnType::Float && dice.one_in(4) {
+            add_desktop_state(dice, &mut sampler);
+        }
         let mut view = self.filled(desc, sampler, |bytes| random_texels(dice, format, bytes));
         if dice.one_in(6) {
             view.swizzle = [Channel::Red, Channel::Red, Channel::Red, Channel::One];
@@ -113,6 +116,13 @@ fn random_desc(dice: &mut Dice, ty: SamplerType, format: Format) -> TextureDesc 
     };
     let levels = if dice.one_in(3) { 1 } else { kind.full_chain(size) };
     TextureDesc { kind, format, width, height, layers, levels, samples: 1 }
+}
+
+/// What only desktop OpenGL asks of a sampler.
+fn add_desktop_state(dice: &mut Dice, sampler: &mut Sampler) {
+    sampler.wrap = [0; 3].map(|_| dice.pick(&Wrap::ALL));
+    sampler.lod_bias = dice.pick(&[0, 0, -300, 77, 512]);
+    sampler.border = [0; 4].map(|_| (f32::from(dice.byte()) / 255.0).to_bits());
 }
 
 fn random_sampler(dice: &mut Dice, ty: SamplerType, is_es3: bool) -> Sampler {

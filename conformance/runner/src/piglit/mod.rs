@@ -33,7 +33,7 @@ fn run(text: &str, device: &Arc<Device>) -> Result<Outcome> {
     let sections = Sections::split(text)?;
     let requirements = Requirements::parse(&sections.require)?;
     let Some(gl) = requirements.context(device)? else {
-        return Ok(Outcome::Skip("requires OpenGL ES 3.0".into()));
+        return Ok(Outcome::Skip(format!("requires {}", requirements.api_name())));
     };
     if let Some(reason) = requirements.unmet(&gl) {
         return Ok(Outcome::Skip(reason));

@@ -60,7 +60,7 @@ pub fn run(text: &str, stage: Stage, device: &Arc<Device>) -> Result<Outcome> {
     };
     for word in config.require_extensions.split_whitespace() {
         let name = word.trim_start_matches('!');
-        if has_extension(&gl, language, name) != (name == word) {
+        if has_extension(&gl, name) != (name == word) {
             return Ok(Outcome::Skip(format!("requires {word}")));
         }
     }

@@ -5,25 +5,12 @@ use std::sync::Arc;
 
 use tilepipe_client::{Gl, Limit};
 use tilepipe_gles::{Device, Version as Api};
-use tilepipe_glsl::{Extension, Version};
+use tilepipe_glsl::Version;
 
 use super::sections::Line;
 use crate::context;
 use crate::outcome::{Result, at_line};
 use crate::value::{float, integers};
-
-/// The desktop extensions whose shaders, textures and commands are all here.
-const DESKTOP_EXTENSIONS: [&str; 9] = [
-    Extension::ArbDrawBuffers.name(),
-    "GL_ARB_depth_texture",
-    "GL_ARB_fragment_shader",
-    "GL_ARB_shader_objects",
-    "GL_ARB_shading_language_100",
-    "GL_ARB_shadow",
-    "GL_ARB_texture_non_power_of_two",
-    "GL_ARB_vertex_shader",
-    "GL_EXT_shadow_funcs",
-];
 
 enum Need<'a> {
     /// A version or a limit, and the results of a comparison with `bound` that will do.
@@ -52,7 +39,7 @@ impl<'a> Requirements<'a> {
     pub fn parse(lines: &[Line<'a>]) -> Result<Self> {
         let mut all = Self {
             language: Version::Desktop110,
-            api: Api::Es2,
+            api: Api::Gl21,
             size: [250; 2],
             needs: Vec::new(),
         };
@@ -106,6 +93,8 @@ impl<'a> Requirements<'a> {
             let needs_es3 = !accepted.contains(&earliest.total_cmp(&bound));
             if needs_es3 {
                 self.api = Api::Es3;
+            } else if self.api == Api::Gl21 {
+                self.api = Api::Es2;
             }
             if needs_es3 && subject == "GLSL ES" {
                 self.language = Version::Es300;
@@ -120,7 +109,12 @@ impl<'a> Requirements<'a> {
 
     /// `None` if the device cannot back the version.
     pub fn context(&self, device: &Arc<Device>) -> Result<Option<Gl>> {
-        context::new(device, self.size, self.api, self.language)
+        context::new(device, self.size, self.api)
+    }
+
+    /// The name of the API that the file gets.
+    pub fn api_name(&self) -> &'static str {
+        if self.api == Api::Gl21 { "OpenGL 2.1" } else { "OpenGL ES 3.0" }
     }
 
     /// Why the file is skipped, if it is.
@@ -128,7 +122,7 @@ impl<'a> Requirements<'a> {
         let is_met = |need: &Need<'_>| match *need {
             Need::Number { ref subject, accepted, bound } => offered(gl, subject)
                 .is_some_and(|value| accepted.contains(&value.total_cmp(&bound))),
-            Need::Extension { name, present } => has_extension(gl, self.language, name) == present,
+            Need::Extension { name, present } => has_extension(gl, name) == present,
             Need::Impossible => false,
         };
         self.needs
@@ -138,12 +132,9 @@ impl<'a> Requirements<'a> {
     }
 }
 
-pub fn has_extension(gl: &Gl, language: Version, name: &str) -> bool {
-    if language.is_es() {
-        gl.has_extension(name)
-    } else {
-        DESKTOP_EXTENSIONS.iter().any(|offered| offered.eq_ignore_ascii_case(name))
-    }
+/// Some of piglit's files spell a name in lower case.
+pub fn has_extension(gl: &Gl, name: &str) -> bool {
+    gl.extensions().any(|offered| offered.eq_ignore_ascii_case(name))
 }
 
 fn offered(gl: &Gl, subject: &str) -> Option<f32> {
@@ -160,8 +151,8 @@ fn offered(gl: &Gl, subject: &str) -> Option<f32> {
         "GL_MAX_VERTEX_TEXTURE_IMAGE_UNITS" => (Limit::VertexTextures, 1),
         "GL_MAX_TEXTURE_IMAGE_UNITS" => (Limit::FragmentTextures, 1),
         "GL_MAX_DRAW_BUFFERS" => (Limit::DrawBuffers, 1),
+        "GL_MAX_SAMPLES" if gl.is_es3() || gl.is_desktop() => (Limit::Samples, 1),
         _ if !gl.is_es3() => return None,
-        "GL_MAX_SAMPLES" => (Limit::Samples, 1),
         "GL_MAX_ARRAY_TEXTURE_LAYERS" => (Limit::ArrayLayers, 1),
         "GL_MAX_VERTEX_UNIFORM_BLOCKS" => (Limit::VertexBlocks, 1),
         "GL_MAX_FRAGMENT_UNIFORM_BLOCKS" => (Limit::FragmentBlocks, 1),

@@ -1,8 +1,10 @@
-//! The `texture` and `texparameter` commands. A 1D texture is a 2D texture of one row.
+//! The `texture` and `texparameter` commands.
 
 use std::collections::HashMap;
 
-use glow::{TEXTURE_2D, TEXTURE_2D_ARRAY, TEXTURE_3D, TEXTURE_CUBE_MAP};
+use glow::{
+    TEXTURE_1D, TEXTURE_2D, TEXTURE_2D_ARRAY, TEXTURE_3D, TEXTURE_CUBE_MAP, TEXTURE_RECTANGLE,
+};
 use tilepipe_client::{Gl, Image};
 
 use super::framebuffers::read_type;
@@ -59,7 +61,7 @@ impl Textures {
         match (kind, shape) {
             ("data", _) => self.upload_data(gl, rest),
             ("storage", _) => self.storage(gl, rest),
-            ("rgbw", "1D") => self.upload_colors(gl, TEXTURE_2D, 0, [4, 1, 1], &COLORS[..4]),
+            ("rgbw", "1D") => self.upload_colors(gl, TEXTURE_1D, 0, [4, 1, 1], &COLORS[..4]),
             ("rgbw", "3D") => self.upload_colors(gl, TEXTURE_3D, 0, [2, 2, 2], &COLORS),
             ("rgbw" | "junk", "2DArray") => {
                 let size = integers(rest)?;
@@ -87,10 +89,10 @@ impl Textures {
                 }
                 set_parameter(gl, "2D", "min", "nearest_mipmap_nearest")
             }
-            ("shadow1D", _) => self.depth_ramp(gl, "2D", [integers::<1>(rest)?[0], 1, 1]),
-            ("shadow2D", _) => {
+            ("shadow1D", _) => self.depth_ramp(gl, "1D", [integers::<1>(rest)?[0], 1, 1]),
+            ("shadow2D" | "shadowRect", _) => {
                 let [width, height] = integers(rest)?;
-                self.depth_ramp(gl, "2D", [width, height, 1])
+                self.depth_ramp(gl, &kind["shadow".len()..], [width, height, 1])
             }
             ("shadow2DArray", _) => self.depth_ramp(gl, "2DArray", integers(rest)?),
             _ => Err(format!("`texture {kind}` is not a supported command")),
@@ -153,7 +155,7 @@ impl Textures {
             bytes: Some(bytemuck::cast_slice(&depths)),
         };
         self.upload_clamped(gl, &image)?;
-        if gl.is_es3() {
+        if gl.is_es3() || gl.is_desktop() {
             set_parameter(gl, kind, "compare_mode", "compare_ref_to_texture")?;
         }
         set_parameter(gl, kind, "compare_func", "greater")
@@ -205,7 +207,7 @@ impl Textures {
             format: enumerant(format)?,
             ty: match enumerant(ty)? {
                 // The extension's name stands for another number.
-                glow::HALF_FLOAT_OES if sized.is_some() => glow::HALF_FLOAT,
+                glow::HALF_FLOAT_OES if sized.is_some() || gl.is_desktop() => glow::HALF_FLOAT,
                 ty => ty,
             },
             bytes: Some(&bytes),
@@ -239,7 +241,9 @@ fn texels<T>(
 /// The kind of texture that piglit calls so.
 pub fn target(name: &str) -> Result<u32> {
     match name {
-        "1D" | "2D" => Ok(TEXTURE_2D),
+        "1D" => Ok(TEXTURE_1D),
+        "2D" => Ok(TEXTURE_2D),
+        "Rect" => Ok(TEXTURE_RECTANGLE),
         "3D" => Ok(TEXTURE_3D),
         "Cube" => Ok(TEXTURE_CUBE_MAP),
         "2DArray" => Ok(TEXTURE_2D_ARRAY),

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glow::Program;
-use tilepipe_client::{self as client, Gl};
+use tilepipe_client::{self as client, Conventional, Gl};
 use tilepipe_glsl::Scalar;
 
 use super::sections::Line;
@@ -77,13 +77,13 @@ impl<'a> VertexData<'a> {
     }
 
     /// The columns, for so many instances of a draw that ends before the vertex `end`.
-    pub fn columns(
+    pub fn arrays(
         &self,
         gl: &Gl,
         program: Program,
         end: i32,
         instances: i32,
-    ) -> Result<Vec<client::Column>> {
+    ) -> Result<Vec<(Option<Conventional>, client::Column)>> {
         let [end, instances] = [end, instances].map(|count| usize::try_from(count).unwrap_or(0));
         let rows = |column: &Column<'_>| match column.divisor {
             0 => end,
@@ -100,7 +100,11 @@ impl<'a> VertexData<'a> {
         let column = |column: &Column<'_>| {
             let (location, &Column { components, ty, divisor, .. }) =
                 (column.location(gl, program)?, column);
-            Some(client::Column { location, components, ty, divisor, words: column.words.clone() })
+            let words = column.words.clone();
+            Some((
+                column.conventional(gl),
+                client::Column { location, components, ty, divisor, words },
+            ))
         };
         Ok(self.columns.iter().filter_map(column).collect())
     }
@@ -156,9 +160,14 @@ impl<'a> Column<'a> {
         fitting.ok_or_else(|| format!("{word} does not fit the type of `{}`", self.name))
     }
 
-    /// A number in place of the name is a location.
+    fn conventional(&self, gl: &Gl) -> Option<Conventional> {
+        Conventional::named(self.name).filter(|_| gl.is_desktop())
+    }
+
+    /// A number in place of the name is a location. That of a conventional attribute means nothing.
     fn location(&self, gl: &Gl, program: Program) -> Option<u32> {
-        let given = self.name.parse::<u8>().ok().map(u32::from);
+        let given =
+            self.name.parse::<u8>().ok().map(u32::from).or(self.conventional(gl).and(Some(0)));
         Some(given.or_else(|| gl.attribute(program, self.name))? + self.offset)
     }
 }

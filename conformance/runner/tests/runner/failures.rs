@@ -45,7 +45,7 @@ fn commands() {
         ("gl DepthFunc GL_BLEND", "GL_INVALID_ENUM"),
         ("texture data 0 GL_TEXTURE_2D 0 2 2 1 GL_RGBA GL_FLOAT 00", "image is not 1 bytes"),
         ("texture rgbw 0 (100000, 100000)", "between 1 and 4096"),
-        ("draw arrays GL_POINTS 0 2\n[vertex data]\ngl_Vertex/float/1\n0", "needs 2 vertices"),
+        ("draw arrays GL_POINTS 0 2\n[vertex data]\ngl_Vertex/float/2\n0 0", "needs 2 vertices"),
         ("[vertex data]\na/float/2\n0", "line 9: `a` lacks a value"),
         ("[geometry shader]", "line 7: the section `[geometry shader]` is not supported"),
         ("[vertex shader]\nvoid main() { a; }", "line 7: this shader does not compile:\n0:1(15)"),

@@ -1,6 +1,6 @@
 //! The `draw` commands.
 
-use tilepipe_client::{Array, Column, Gl};
+use tilepipe_client::{Array, Column, Conventional, Gl};
 
 use super::{Script, flag};
 use crate::outcome::Result;
@@ -12,13 +12,13 @@ impl Script<'_> {
         let (is_instanced, [mode, numbers @ ..]) = flag(words, "instanced") else {
             return Err("expected `draw arrays [instanced] MODE FIRST COUNT [INSTANCES]`".into());
         };
-        let ([first, count], program) = (integers(numbers)?, self.prepare_draw()?);
+        let ([first, count], program) = (integers(numbers)?, self.program()?);
         let [instances] = if is_instanced { integers(&numbers[2..])? } else { [1] };
         if count < 1 {
             return Err("a draw needs at least one vertex".into());
         }
         let (gl, mode, end) = (self.gl, raw::enumerant(mode)?, first.saturating_add(count));
-        gl.with_columns(&self.vertex_data.columns(gl, program, end, instances)?, || {
+        with_arrays(gl, &self.vertex_data.arrays(gl, program, end, instances)?, &|| {
             if captures {
                 gl.begin_transform_feedback(mode);
             }
@@ -41,13 +41,36 @@ impl Script<'_> {
             rect =
                 [2.0 * x / width - 1.0, 2.0 * y / height - 1.0, 2.0 * w / width, 2.0 * h / height];
         }
-        let mut arrays = vec![corners(0, rect)];
+        let (gl, program) = (self.gl, self.program()?);
+        // As in piglit, `piglit_vertex` decides for both.
+        let is_generic = !gl.is_desktop() || gl.attribute(program, "piglit_vertex").is_some();
+        let mut arrays = vec![(Some(Conventional::Vertex), corners(0, rect))];
         if textured {
-            arrays.push(corners(1, floats(&words[4..])?));
+            arrays.push((Some(Conventional::MultiTexCoord(0)), corners(1, floats(&words[4..])?)));
         }
-        self.prepare_draw()?;
-        self.gl.with_columns(&arrays, || draw(self.gl, glow::TRIANGLE_STRIP, [0, 4], instances))
+        for (conventional, _) in arrays.iter_mut().filter(|_| is_generic) {
+            *conventional = None;
+        }
+        with_arrays(gl, &arrays, &|| draw(gl, glow::TRIANGLE_STRIP, [0, 4], instances))
     }
+}
+
+/// Each column feeds its conventional attribute, or else its location.
+fn with_arrays(gl: &Gl, arrays: &[(Option<Conventional>, Column)], draw: &dyn Fn()) -> Result {
+    let [(conventional, column), rest @ ..] = arrays else {
+        draw();
+        return Ok(());
+    };
+    let mut drawn = Ok(());
+    let mut go_on = || drawn = with_arrays(gl, rest, draw);
+    match *conventional {
+        Some(attribute) => {
+            let values = bytemuck::cast_slice(&column.words);
+            gl.with_conventional(attribute, column.components, values, go_on)?
+        }
+        None => gl.with_columns(std::slice::from_ref(column), &mut go_on)?,
+    }
+    drawn
 }
 
 fn draw(gl: &Gl, mode: u32, [first, count]: [i32; 2], instances: Option<i32>) {

@@ -4,37 +4,30 @@ mod draws;
 
 use glow::{Program, Shader};
 use tilepipe_client::Gl;
-use tilepipe_gles::desktop;
-use tilepipe_glsl::{DesktopState, Version};
+use tilepipe_glsl::Version;
 use tilepipe_text::hint::suggest;
 
 use super::blocks::Blocks;
 use super::feedback::Feedback;
-use super::fixed_state::FixedState;
+use super::fixed_state;
 use super::framebuffers::Framebuffers;
 use super::probe::Prober;
 use super::raw;
 use super::sections::{Sections, ShaderSource};
 use super::texture::{self, Textures};
 use super::vertex_data::VertexData;
-use crate::context;
 use crate::outcome::{Result, at_line};
 use crate::value::{Value, numeric_type, unsigned};
 
 /// Where `draw rect` puts its corners and its texture coordinates.
-const RECT_LOCATIONS: [(&str, u32); 4] =
-    [("piglit_vertex", 0), ("piglit_texcoord", 1), ("gl_Vertex", 0), ("gl_MultiTexCoord0", 1)];
+const RECT_LOCATIONS: [(&str, u32); 2] = [("piglit_vertex", 0), ("piglit_texcoord", 1)];
 
 const NOT_ACTIVE: &str = "it is not declared, or no code uses it";
 
 pub struct Script<'a> {
     gl: &'a Gl,
-    language: Version,
-    shaders: Vec<Shader>,
     /// The program, or its info log.
     program: Result<Program>,
-    /// The state that is compiled into `program`.
-    linked_with: DesktopState,
     link_error_expected: bool,
     /// Every uniform set so far, to be set again after a new link.
     uniforms: Vec<(&'a str, Value)>,
@@ -43,7 +36,6 @@ pub struct Script<'a> {
     textures: Textures,
     framebuffers: Framebuffers,
     feedback: Feedback,
-    fixed: FixedState,
     prober: Prober,
     /// What `clear` clears.
     clear_mask: u32,
@@ -53,7 +45,7 @@ impl<'a> Script<'a> {
     pub fn new(gl: &'a Gl, sections: &Sections<'a>, language: Version) -> Result<Self> {
         let shaders = sections.shaders.iter().map(|source| compile(gl, source, language));
         let shaders = shaders.collect::<Result<Vec<_>>>()?;
-        let program = link(gl, &shaders, language);
+        let program = gl.link(&shaders, &RECT_LOCATIONS);
         let vertex_data = VertexData::parse(&sections.vertex_data)?;
         let mut blocks = Blocks::default();
         if let Ok(program) = program {
@@ -62,10 +54,7 @@ impl<'a> Script<'a> {
         }
         Ok(Self {
             gl,
-            language,
             program,
-            shaders,
-            linked_with: context::initial_state(),
             link_error_expected: false,
             uniforms: Vec::new(),
             blocks,
@@ -73,7 +62,6 @@ impl<'a> Script<'a> {
             textures: Textures::default(),
             framebuffers: Framebuffers::new(gl),
             feedback: Feedback::default(),
-            fixed: FixedState::default(),
             prober: Prober::default(),
             clear_mask: 0,
         })
@@ -92,7 +80,7 @@ impl<'a> Script<'a> {
         if matches!(words, ["draw" | "clear" | "gl" | "fb" | "blit" | "xfb" | "texture", ..]) {
             self.prober.forget_pixels();
         }
-        if needs_es3(words) && !gl.is_es3() {
+        if !gl.is_es3() && needs_es3(words, gl.is_desktop()) {
             return Err(format!("`{}` needs `GL ES >= 3.0`", words.join(" ")));
         }
         match *words {
@@ -128,11 +116,7 @@ impl<'a> Script<'a> {
                 texture::set_parameter(gl, target, name, value)?
             }
             ["gl", function, ref arguments @ ..] => raw::call(gl, function, arguments)?,
-            _ if self.fixed.execute(words, gl.size())? => {
-                if self.language.is_es() {
-                    return Err(format!("OpenGL ES has no `{}`", words.join(" ")));
-                }
-            }
+            _ if fixed_state::is_command(words) => fixed_state::execute(gl, words)?,
             ["enable", capability] => gl.enable(raw::enumerant(capability)?),
             ["disable", capability] => gl.disable(raw::enumerant(capability)?),
             _ => return Err(format!("`{}` is not a supported command", words.join(" "))),
@@ -185,36 +169,18 @@ impl<'a> Script<'a> {
         }
         Ok(())
     }
-
-    /// Brings the program up to date with desktop OpenGL's state.
-    fn prepare_draw(&mut self) -> Result<Program> {
-        if self.language.is_es() {
-            return self.program();
-        }
-        if self.linked_with != self.fixed.compiled {
-            self.linked_with = self.fixed.compiled;
-            desktop::enable(self.linked_with);
-            self.program = link(self.gl, &self.shaders, self.language);
-            for (name, value) in &self.uniforms {
-                value.set(self.gl, self.program()?, name);
-            }
-        }
-        let program = self.program()?;
-        self.fixed.apply(self.gl, program);
-        Ok(program)
-    }
 }
 
-fn needs_es3(words: &[&str]) -> bool {
-    matches!(
-        words,
-        ["xfb" | "blit" | "divisor", ..]
-            | ["probe", "xfb", ..]
-            | ["draw", "instanced", ..]
-            | ["draw", "arrays", "instanced", ..]
-            | ["fb", "draw" | "read" | "ms" | "depth", ..]
-            | ["fb", "tex", "slice", ..]
-    )
+fn needs_es3(words: &[&str], is_desktop: bool) -> bool {
+    match words {
+        ["xfb", ..] | ["probe", "xfb", ..] => true,
+        ["blit" | "divisor", ..]
+        | ["draw", "instanced", ..]
+        | ["draw", "arrays", "instanced", ..]
+        | ["fb", "draw" | "read" | "ms" | "depth", ..]
+        | ["fb", "tex", "slice", ..] => !is_desktop,
+        _ => false,
+    }
 }
 
 /// No hint changes a pixel, so only its spelling matters.
@@ -254,8 +220,4 @@ fn compile(gl: &Gl, source: &ShaderSource, language: Version) -> Result<Shader> 
     };
     let shader = gl.compile(source.stage, text);
     at_line(source.line, shader.map_err(|log| format!("this shader does not compile:\n{log}")))
-}
-
-fn link(gl: &Gl, shaders: &[Shader], language: Version) -> Result<Program> {
-    gl.link(shaders, if language.is_es() { &RECT_LOCATIONS[..2] } else { &RECT_LOCATIONS })
 }

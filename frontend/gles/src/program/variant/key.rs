@@ -7,6 +7,8 @@ use tilepipe_pipe::{ChannelType, CompareFunc, Format, ProgramId};
 use crate::{
     Context,
     fixed::{DrawTraits, FragmentKey, Varyings, VertexKey},
+    framebuffer::Sampling,
+    gl,
     pixel::PixelRole,
     vertex_array::TEXTURE_COORDS,
 };
@@ -139,8 +141,14 @@ impl Context {
         let (fixed, mut state) = (&self.fixed, DesktopState::default());
         state.alpha_test = fixed.alpha_test().and_then(alpha_test);
         state.logic_op = self.logic_op_key();
+        state.alpha_to_one = self.state.alpha_to_one() && self.draws_samples();
+        let further_targets = self.draw_buffer_count().saturating_sub(1) as u8;
         if own_fragment.is_none_or(|stages| stages.names_frag_color) {
-            state.further_targets = self.draw_buffer_count().saturating_sub(1) as u8;
+            state.further_targets = further_targets;
+        } else if further_targets > 0
+            && self.framebuffers.saved_draw_buffers()[1..].iter().all(|&it| it == gl::NONE)
+        {
+            (state.further_targets, state.repeats_first_data) = (further_targets, true);
         }
         state.rectangle = role.map(|role| match role {
             PixelRole::Color => Rectangle::Color,
@@ -196,6 +204,10 @@ impl Context {
             replaced_coords,
             has_lower_left_origin: has_coords && points.has_lower_left_origin,
         }
+    }
+
+    fn draws_samples(&self) -> bool {
+        self.draw_target().is_ok_and(|target| target.sampling != Sampling::Single)
     }
 
     fn logic_op_key(&self) -> Option<LogicOp> {

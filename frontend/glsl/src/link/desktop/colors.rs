@@ -13,8 +13,10 @@ use crate::{AlphaTest, DesktopState, PointShape};
 /// The temporary that holds each target's colour.
 fn by_target(fragment: &Lowered<'_>, state: &DesktopState) -> Vec<u32> {
     let written = |name| fragment.find(name).filter(|(variable, _)| variable.writes > 0);
+    let copies = 1 + usize::from(state.further_targets);
     match (written("gl_FragColor"), written("gl_FragData")) {
-        (Some((_, color)), _) => vec![color; 1 + usize::from(state.further_targets)],
+        (Some((_, color)), _) => vec![color; copies],
+        (None, Some((_, first))) if state.repeats_first_data => vec![first; copies],
         (None, Some((array, first))) => (first..first + array.reached_registers()).collect(),
         (None, None) => Vec::new(),
     }
@@ -46,6 +48,9 @@ pub fn finish(
         test_alpha(&mut fragment.emitter, test, first.unwrap_or(Operand::float(1.0)), reference);
     }
     for (target, color) in colors.into_iter().enumerate() {
+        if state.alpha_to_one {
+            fragment.emitter.store(Dst::new(File::Temp, color), 3, Operand::float(1.0));
+        }
         let (port, color) = (Port::new(Semantic::Color(target as u16)), temporary(color, 4));
         let logic = state.logic_op.and_then(|op| Some((op, (*op.channel_bits.get(target)?)?)));
         if let Some((op, bits)) = logic {
@@ -54,7 +59,7 @@ pub fn finish(
             let colors = [color, temporary(stored, 4)];
             let result = combine(&mut fragment.emitter, op.truth_table, bits, colors);
             fragment.write_output(port, 0, result);
-        } else if is_smooth || target > 0 && state.further_targets > 0 {
+        } else if is_smooth || state.alpha_to_one || target > 0 && state.further_targets > 0 {
             fragment.write_output(port, 0, color);
         }
     }

@@ -89,8 +89,9 @@ pub fn remark(stage: Stage, state: &DesktopState) -> String {
                 Rectangle::Depth => "depths from a pixel rectangle".into(),
             }),
             state.alpha_test.map(|test| format!("the alpha test ({test:?})")),
+            named(state.alpha_to_one, "an alpha of 1"),
             state.logic_op.map(|op| format!("the logic operation 0x150{:X}", op.truth_table)),
-            named(state.further_targets > 0, "a copy of gl_FragColor for each draw buffer"),
+            named(state.further_targets > 0, "a copy of the colour for each draw buffer"),
         ]),
     }
     added.iter().flatten().map(|what| format!("\n// The link added {what}.")).collect()
