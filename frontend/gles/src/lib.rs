@@ -24,8 +24,6 @@ mod attribute_stack;
 mod buffer;
 mod context;
 mod debug;
-#[doc(hidden)]
-pub mod desktop;
 mod device;
 mod draw;
 mod drawable;

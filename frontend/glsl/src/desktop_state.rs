@@ -17,9 +17,6 @@ pub struct DesktopState {
     /// Bit `i` clips `gl_ClipVertex` against `tp_ClipPlanei`, or if that is not written,
     /// `gl_Position` against `tp_ClipSpacePlanei`.
     pub clip_planes: u8,
-    /// A missing stage passes colours and texture coordinates on, as with lighting and texturing
-    /// off. Otherwise it is an error.
-    pub default_stages: bool,
     /// For a draw of points.
     pub points: Points,
     /// Keeps the fragments whose bits are set in `int tp_Stipple[32]`. Element 0 is the bottom row,

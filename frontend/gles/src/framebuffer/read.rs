@@ -113,9 +113,6 @@ impl Context {
         if self.is_desktop() {
             return self.read_any_pixels([x, y, width, height], [format, data_type], out);
         }
-        if self.language.is_desktop() && (format, data_type) == (gl::DEPTH_COMPONENT, gl::FLOAT) {
-            return self.read_depth([x, y, width, height], out);
-        }
         let mut driver = self.device.lock()?;
         let source = self.read_surface()?;
         let client = self.pixels_to_read(source.format(), [format, data_type])?;

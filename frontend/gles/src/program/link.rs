@@ -17,21 +17,6 @@ use crate::{
     gl,
 };
 
-/// Which GLSL a context takes: ES alone, unless it has desktop state.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Language(pub Option<DesktopState>);
-
-impl Language {
-    pub fn is_desktop(self) -> bool {
-        self.0.is_some()
-    }
-
-    /// Whether the application may bind or locate this variable.
-    pub fn may_name(self, name: &[u8]) -> bool {
-        self.is_desktop() || !name.starts_with(b"gl_")
-    }
-}
-
 /// A shader that has compiled.
 #[derive(Clone)]
 pub(super) struct Compiled {
@@ -63,7 +48,7 @@ impl Context {
     }
 
     pub(super) fn compile(&self, source: &str, stage: Stage) -> Logged<Compiled> {
-        let es_only = !self.is_desktop() && !self.language.is_desktop();
+        let es_only = !self.is_desktop();
         let default_version = if es_only { Version::Es100 } else { Version::Desktop110 };
         let mut options = glsl::Options::default();
         options.es_only = es_only;
@@ -145,7 +130,7 @@ impl Context {
     pub(super) fn link(&self, shaders: Vec<Compiled>, wishes: Wishes) -> Logged<Executable> {
         let units: Vec<_> = shaders.iter().map(|shader| shader.unit.clone()).collect();
         let lacks = |stage| units.iter().all(|unit| unit.stage() != stage);
-        let mut state = self.language.0.unwrap_or_default();
+        let mut state = DesktopState::default();
         state.separate_stages =
             self.is_desktop() && (lacks(Stage::Vertex) || lacks(Stage::Fragment));
         let mut executable = self.link_units(units, &wishes, state)?;

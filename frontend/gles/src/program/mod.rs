@@ -19,7 +19,6 @@ pub(crate) use binary::BINARY_FORMAT;
 pub(crate) use bind::sampled_target;
 pub(crate) use executable::Executable;
 pub use executable::pipe_program;
-pub(crate) use link::Language;
 use link::{Compiled, Wishes};
 use tilepipe_glsl::Stage;
 pub(crate) use uniform::Component;
@@ -218,8 +217,7 @@ impl Context {
         let attached = objects.program(program)?.shaders.clone();
         let stage = objects.shader(shader)?.stage;
         for other in attached {
-            let may_share_stage =
-                (self.is_desktop() || self.language.is_desktop()) && other != shader;
+            let may_share_stage = self.is_desktop() && other != shader;
             invalid_operation("a shader of that stage is already attached")
                 .unless(may_share_stage || objects.shader(other)?.stage != stage)?;
         }
@@ -250,7 +248,7 @@ impl Context {
         let bindings = &mut objects.program(program)?.wishes.attribute_bindings;
         let name = String::from_utf8_lossy(name.terminated());
         invalid_operation("names that start with gl_ are reserved")
-            .unless(self.language.may_name(name.as_bytes()))?;
+            .unless(!name.starts_with("gl_"))?;
         bindings.retain(|(other, _)| *other != name);
         bindings.push((name.into_owned(), index));
         Ok(())

@@ -168,7 +168,7 @@ impl Context {
         find: impl FnOnce(&Executable, &str) -> Option<usize>,
     ) -> Result<i32> {
         let executable = self.shared.programs.lock().executable(program)?;
-        let name = Some(name.terminated()).filter(|name| self.language.may_name(name));
+        let name = Some(name.terminated()).filter(|name| !name.starts_with(b"gl_"));
         let location = name.and_then(|name| find(&executable, str::from_utf8(name).ok()?));
         Ok(location.map_or(-1, |location| location as i32))
     }

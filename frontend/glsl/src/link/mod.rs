@@ -56,7 +56,7 @@ fn link_units(units: &[&Unit], missing: &[Stage], options: &LinkOptions) -> Resu
     if !missing.contains(&Stage::Vertex) && !vertex.is_es() && !vertex.writes("gl_Position") {
         bail!(link, "the vertex shader does not write `gl_Position`");
     }
-    if !missing.contains(&Stage::Vertex) && !options.desktop.separate_stages {
+    if !options.desktop.separate_stages {
         varyings::check(&vertex, &fragment)?;
     }
     let mut uniforms = Uniforms::new(units)?;

@@ -69,16 +69,12 @@ pub fn connect(
     uniforms: &mut Uniforms,
     state: &DesktopState,
 ) -> Result<()> {
+    let must_be_written = !vertex.sources.is_es() && !state.separate_stages;
     let mut channels = Vec::new();
     for (input, target) in fragment.reached() {
-        // As in Mesa, a function that is never called may read it.
-        if input.storage == Storage::Varying
-            && !(input.is_built_in()
-                || vertex.sources.is_es()
-                || state.separate_stages
-                || state.default_stages)
-            && !vertex.sources.writes(&input.name)
-        {
+        // As in Mesa, a function that is never called may read one that is never written.
+        let is_own = input.storage == Storage::Varying && !input.is_built_in();
+        if is_own && must_be_written && !vertex.sources.writes(&input.name) {
             bail!(link, "the varying `{}` is read but never written", input.name);
         }
         if let Some((output, source)) = vertex.find(&input.name)

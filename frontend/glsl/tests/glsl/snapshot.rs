@@ -11,8 +11,8 @@ use std::path::Path;
 
 use libtest_mimic::Trial;
 use tilepipe_glsl::{
-    BlockMember, Diagnostics, FeedbackMode, LinkOptions, Linked, Stage, UniformBlock, Unit,
-    compile, link, lower_alone,
+    BlockMember, DesktopState, Diagnostics, FeedbackMode, LinkOptions, Linked, Stage, UniformBlock,
+    Unit, compile, link, lower_alone,
 };
 use tilepipe_ir::ValidShader;
 
@@ -70,7 +70,6 @@ fn run(case: &str) -> String {
                 options.desktop.two_sided = true;
                 options.desktop.flat_colors = true;
                 options.desktop.clip_planes = 0b10;
-                options.desktop.default_stages = true;
             }
             _ => {
                 let units = units.iter().cloned().collect::<Result<Vec<_>, _>>();
@@ -90,7 +89,7 @@ fn run(case: &str) -> String {
 fn output(kind: &str, units: &[Unit], options: &LinkOptions) -> Result<String, Diagnostics> {
     let linked = || link(&units.iter().collect::<Vec<_>>(), options);
     let shaders = || match units {
-        [alone] if !options.desktop.default_stages => Ok(vec![lower_alone(alone)?]),
+        [alone] if options.desktop == DesktopState::default() => Ok(vec![lower_alone(alone)?]),
         _ => linked().map(|program| vec![program.vertex, program.fragment]),
     };
     Ok(match kind {

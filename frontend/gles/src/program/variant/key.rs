@@ -128,6 +128,10 @@ impl Context {
         [stages.filter(|it| it.has_vertex), stages.filter(|it| it.has_fragment)]
     }
 
+    pub(crate) fn has_own_vertex_stage(&self) -> bool {
+        self.own_stages()[0].is_some()
+    }
+
     pub(super) fn draw_key(&self, corners: u32, mut traits: DrawTraits) -> Key {
         let (role, [mut own_vertex, own_fragment]) = (self.pixel_role(), self.own_stages());
         if role.is_some() {
@@ -141,7 +145,10 @@ impl Context {
         let (fixed, mut state) = (&self.fixed, DesktopState::default());
         state.alpha_test = fixed.alpha_test().and_then(alpha_test);
         state.logic_op = self.logic_op_key();
-        state.alpha_to_one = self.state.alpha_to_one() && self.draws_samples();
+        // Coverage is taken from the alpha that is written, and matters more.
+        state.alpha_to_one = self.state.alpha_to_one()
+            && self.draws_samples()
+            && !self.state.pipe_rasterizer(&self.device.caps).alpha_to_coverage;
         let further_targets = self.draw_buffer_count().saturating_sub(1) as u8;
         if own_fragment.is_none_or(|stages| stages.names_frag_color) {
             state.further_targets = further_targets;

@@ -20,22 +20,12 @@ use crate::{DesktopState, Options, PointShape, Rectangle, Unit, compile};
 pub fn missing_stages(units: &[&Unit], state: &DesktopState) -> Result<Vec<Unit>, Diagnostics> {
     const EMPTY: &str =
         "#version 110\n// The fixed function takes the place of this stage.\nvoid main() {}\n";
-    let mut defaults = [
-        (Stage::Vertex, include_str!("default.vert")),
-        (Stage::Fragment, include_str!("default.frag")),
-    ];
-    if state.separate_stages {
-        defaults = [(Stage::Vertex, EMPTY), (Stage::Fragment, EMPTY)];
-    }
-    let allowed = state.default_stages || state.separate_stages;
-    let missing = |&(stage, _): &_| allowed && units.iter().all(|unit| unit.stage() != stage);
+    let is_missing =
+        |&stage: &Stage| state.separate_stages && units.iter().all(|unit| unit.stage() != stage);
     let limits = units.first().map(|unit| unit.module().limits).unwrap_or_default();
     let options = Options { es_only: false, limits, ..Options::default() };
-    defaults
-        .into_iter()
-        .filter(missing)
-        .map(|(stage, text)| compile(text, stage, &options))
-        .collect()
+    let missing = [Stage::Vertex, Stage::Fragment].into_iter().filter(is_missing);
+    missing.map(|stage| compile(EMPTY, stage, &options)).collect()
 }
 
 /// Adds what needs no varying. The stages have been connected.
