@@ -3,7 +3,6 @@
 mod capture;
 mod client_arrays;
 mod commands;
-mod detour;
 mod geometry;
 mod host;
 mod indices;

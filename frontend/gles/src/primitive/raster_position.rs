@@ -11,7 +11,7 @@ use crate::{
     vertex_array::{Slot, TEXTURE_COORDS},
 };
 
-const ORIGIN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+pub(super) const ORIGIN: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 #[derive(Clone, Copy)]
 pub(crate) struct RasterPosition {
@@ -73,12 +73,18 @@ impl Context {
         }
     }
 
+    fn set_raster_position(&mut self, object: [f32; 4]) -> Result {
+        match self.transform_raster_position(object)? {
+            Some(position) => self.place_raster_position(position),
+            None => self.primitives.raster.is_valid = false,
+        }
+        Ok(())
+    }
+
     fn set_window_position(&mut self, [x, y, z, _]: [f32; 4]) -> Result {
         let [near, far] = self.state.depth_range;
-        let value = |slot: Slot| {
-            self.arrays.values.get(slot.index()).map_or(ORIGIN, |it| it.bits.map(f32::from_bits))
-        };
-        let has_fog_coord = false;
+        let value = |slot| self.attribute_value(slot);
+        let has_fog_coord = self.fixed.reads_fog_coord();
         self.place_raster_position(RasterPosition {
             window: [x, y, near + saturate(z) * (far - near), 1.0],
             is_valid: true,
@@ -97,6 +103,24 @@ impl Context {
         }
     }
 
+    position_commands! { set_raster_position 2 (x y):
+        i16, raster_pos2s raster_pos2sv;
+        i32, raster_pos2i raster_pos2iv;
+        f32, raster_pos2f raster_pos2fv;
+        f64, raster_pos2d raster_pos2dv;
+    }
+    position_commands! { set_raster_position 3 (x y z):
+        i16, raster_pos3s raster_pos3sv;
+        i32, raster_pos3i raster_pos3iv;
+        f32, raster_pos3f raster_pos3fv;
+        f64, raster_pos3d raster_pos3dv;
+    }
+    position_commands! { set_raster_position 4 (x y z w):
+        i16, raster_pos4s raster_pos4sv;
+        i32, raster_pos4i raster_pos4iv;
+        f32, raster_pos4f raster_pos4fv;
+        f64, raster_pos4d raster_pos4dv;
+    }
     position_commands! { set_window_position 2 (x y):
         i16, window_pos2s window_pos2sv;
         i32, window_pos2i window_pos2iv;
