@@ -13,7 +13,7 @@ use tilepipe::driver::{DIRECTORY_VARIABLE, DISAGREE, Forwarded, Options, RunFold
 use super::interrupt;
 use crate::launch::{Ending, Libraries, outlast, supervise};
 
-/// Run an unmodified EGL and OpenGL ES program
+/// Run an unmodified OpenGL or OpenGL ES program
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -76,8 +76,11 @@ fn conclude(
     }
     folder.remove_drafts();
     if !folder.is_claimed() && verdict.status().is_none() {
-        let unused =
-            format!("`{name}` never used the driver; it must draw through EGL and OpenGL ES");
+        let unused = if folder.has_inquiry() {
+            format!("`{name}` asked GLX what the driver offers, but made no context")
+        } else {
+            format!("`{name}` never used the driver; it must draw with OpenGL or OpenGL ES")
+        };
         if options.output.has_files() && !interrupt::came() {
             verdict.fail(unused);
         } else {

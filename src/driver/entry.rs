@@ -10,7 +10,7 @@ use std::{env, mem, panic, process, ptr};
 use anyhow::anyhow;
 use tilepipe_egl::{OpenedScreen, Setup};
 use tilepipe_ir::Stage;
-use tilepipe_pipe::ProgramId;
+use tilepipe_pipe::{Caps, ProgramId};
 
 use super::environment::meant_variable;
 use super::pace::Advance;
@@ -35,6 +35,7 @@ fn prepare() {
 fn install() {
     let options = Options::from_variables(|name| env::var_os(name)).ok();
     let mut setup = Setup::new(open);
+    setup.preview = Some(preview);
     if let Some(Options { device, output, program }) = options {
         setup.options.compiler = device.backends.compiler.resolve();
         setup.options.replace_shaders =
@@ -52,9 +53,19 @@ fn edited_glsl(program: ProgramId, stage: Stage) -> Option<String> {
     hook(program, stage)
 }
 
+/// What each of our devices has. A process that only looks takes none of the run's file names.
+fn preview() -> Caps {
+    run_folder().inspect(RunFolder::note_inquiry);
+    Caps::common()
+}
+
+fn run_folder() -> Option<RunFolder> {
+    env::var_os(RunFolder::VARIABLE).map(|path| RunFolder(path.into()))
+}
+
 fn open() -> OpenedScreen {
     super::survive_size_limit();
-    let folder = env::var_os(RunFolder::VARIABLE).map(|path| RunFolder(path.into()));
+    let folder = run_folder();
     let opened =
         open_session(folder.clone().filter(|folder| folder.0.is_dir())).map_err(|error| {
             Verdict::shared(folder).note_failure();

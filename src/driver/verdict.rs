@@ -19,6 +19,7 @@ pub const DISAGREE: u8 = 3;
 const DIFFERS: &str = "differs";
 const FAILED: &str = "failed";
 const DRAFTS: &str = "drafts";
+const INQUIRED: &str = "inquired";
 const REACHED: &str = "reached";
 const SETTLED: &str = "settled";
 
@@ -60,6 +61,17 @@ impl RunFolder {
     /// Whether any process has used the driver.
     pub fn is_claimed(&self) -> bool {
         self.claim_file(1).exists()
+    }
+
+    /// Notes that a process has asked what the driver offers.
+    pub fn note_inquiry(&self) {
+        // The folder is gone when a process outlives its launcher, and then nobody asks.
+        let _ = fs::write(self.0.join(INQUIRED), "");
+    }
+
+    /// Whether any process has done that.
+    pub fn has_inquiry(&self) -> bool {
+        self.0.join(INQUIRED).exists()
     }
 
     /// Removes the [drafts](Verdict::note_draft) that killed processes have left.

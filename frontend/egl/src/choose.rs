@@ -26,10 +26,8 @@ const ASCENDING: [i32; 6] = [
     egl::CONFIG_ID,
 ];
 
-/// What programs ask for too much of.
-const COUNTED: [(i32, &str); 5] = [
-    (egl::RED_SIZE, "bits of red"),
-    (egl::ALPHA_SIZE, "bits of alpha"),
+/// What programs ask for too much of. Toolkits try for deeper colour at every start, and do without.
+const COUNTED: [(i32, &str); 3] = [
     (egl::DEPTH_SIZE, "bits of depth"),
     (egl::STENCIL_SIZE, "bits of stencil"),
     (egl::SAMPLES, "samples a pixel"),

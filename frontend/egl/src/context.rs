@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tilepipe_winsys::{Api, Refusal, Request};
+use tilepipe_winsys::{Api, Lack, Refusal, Request};
 
 use crate::{
     abi::{In, Out},
@@ -24,6 +24,11 @@ pub(crate) struct Context {
     pub render_buffer: Mutex<i32>,
 }
 
+fn refuse(attribute: (i32, i32)) -> Error {
+    Lack::context_attribute(attribute);
+    Error::BadAttribute
+}
+
 fn boolean(value: i32) -> Result<bool> {
     Error::BadAttribute.unless(matches!(value, egl::FALSE | egl::TRUE)).map(|()| value == egl::TRUE)
 }
@@ -36,7 +41,7 @@ fn es_request(attributes: In<i32>) -> Result<Request> {
             (egl::CONTEXT_MINOR_VERSION, minor) => request.version[1] = minor,
             (egl::CONTEXT_FLAGS_KHR, on @ (0 | egl::CONTEXT_OPENGL_DEBUG_BIT_KHR))
             | (egl::CONTEXT_OPENGL_DEBUG, on) => request.debug = on != 0,
-            _ => return Err(Error::BadAttribute),
+            _ => return Err(refuse(attribute)),
         }
     }
     Ok(request)
@@ -66,7 +71,7 @@ fn desktop_request(attributes: In<i32>) -> Result<Request> {
                 egl::CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
                 strategy @ (egl::NO_RESET_NOTIFICATION | egl::LOSE_CONTEXT_ON_RESET),
             ) => notices_resets = strategy == egl::LOSE_CONTEXT_ON_RESET,
-            _ => return Err(Error::BadAttribute),
+            _ => return Err(refuse(attribute)),
         }
     }
     request.robust |= notices_resets;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tilepipe_winsys::{Api, Lack, Refusal, Request, x11::XlibDisplay};
+use tilepipe_winsys::{Api, Busy, Lack, Refusal, Request, flush_current, x11::XlibDisplay};
 
 use crate::{
     abi::{In, Out, VisualInfo, pairs},
@@ -55,8 +55,7 @@ fn read_attributes(attributes: In<i32>) -> Result<(Request, Option<i32>)> {
         match attribute {
             (glx::CONTEXT_MAJOR_VERSION_ARB, major) => request.version[0] = major,
             (glx::CONTEXT_MINOR_VERSION_ARB, minor) => request.version[1] = minor,
-            (glx::CONTEXT_FLAGS_ARB, flags) => {
-                Error::BadValue(flags).unless(flags & !(DEBUG | FORWARD) == 0)?;
+            (glx::CONTEXT_FLAGS_ARB, flags) if flags & !(DEBUG | FORWARD) == 0 => {
                 [request.debug, request.forward_compatible] =
                     [DEBUG, FORWARD].map(|flag| flags & flag != 0);
             }
@@ -70,7 +69,10 @@ fn read_attributes(attributes: In<i32>) -> Result<(Request, Option<i32>)> {
             }
             (glx::RENDER_TYPE, kind) => check_render_type(kind)?,
             (glx::SCREEN, number) => screen = Some(number),
-            (name, _) => return Err(Error::BadValue(name)),
+            (name, _) => {
+                Lack::context_attribute(attribute);
+                return Err(Error::BadValue(name));
+            }
         }
     }
     Ok((request, screen))
@@ -166,8 +168,11 @@ impl Thread {
     /// A thread that has the context keeps it until it lets go.
     pub fn destroy_context(&mut self, display: Out<u8>, context: usize) -> Result {
         self.display(display)?;
-        let removed = Process::lock().contexts.remove(&context);
-        Error::GlxBadContext.unless(removed.is_some() || context == 0)
+        if context != 0 {
+            let _until_unlocked = self.context(context)?;
+            Process::lock().contexts.remove(&context);
+        }
+        Ok(())
     }
 
     pub fn is_direct(&mut self, display: Out<u8>, context: usize) -> Result<bool> {
@@ -206,7 +211,14 @@ impl Thread {
         let is_desktop = from.gl.is_desktop() && to.gl.is_desktop();
         Error::BadMatch.unless(from.screen == to.screen && is_desktop)?;
         Error::BadAccess.unless(to.gl.is_idle())?;
-        let _ = groups;
-        Err(Error::BadAlloc)
+        if from.gl.is_current() {
+            self.check_current_drawable()?;
+            flush_current();
+        }
+        let copied = from
+            .gl
+            .with_state(|from| to.gl.with_state(|to| to.copy_attributes_from(from, groups as u32)));
+        // A state that `to` cannot take, such as a buffer that it lacks, is left as `glPopAttrib` would.
+        copied.and_then(|inner| inner.map(drop)).map_err(|Busy| Error::BadAccess)
     }
 }

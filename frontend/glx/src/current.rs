@@ -71,9 +71,16 @@ impl Thread {
             // OpenGL needs a drawable until version 3.0.
             (0, 0) if !context.gl.is_desktop() => None,
             (0, _) | (_, 0) => return Err(Error::BadMatch),
-            _ => Some([draw, read].map(|id| display.drawable_for(id, &context))),
+            _ => {
+                let drawn = display.drawable_for(draw, &context)?;
+                let read = if read == draw {
+                    drawn.clone()
+                } else {
+                    display.drawable_for(read, &context)?
+                };
+                Some([drawn, read])
+            }
         };
-        let drawables = drawables.map(|[draw, read]| Ok([draw?, read?])).transpose()?;
         let surfaces = drawables.as_ref().map(|both| both.each_ref().map(|it| &it.surface));
         context.gl.bind(surfaces).map_err(|Busy| Error::BadAccess)?;
         surfaces.iter().flatten().for_each(|surface| surface.take_over_pixmap());

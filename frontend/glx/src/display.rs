@@ -67,7 +67,7 @@ impl Display {
         (0..self.screen_count).contains(&number)
     }
 
-    /// A screen's configs. The first call opens the driver.
+    /// A screen's configs.
     pub fn screen(&self, number: i32) -> Option<Arc<Screen>> {
         let screen_of = |known: &Option<(_, Arc<Screen>)>| Some(known.as_ref()?.1.clone());
         if let Some(known) = self.with_objects(|it| it.screens.get(&number).map(screen_of))? {
@@ -77,7 +77,7 @@ impl Display {
         let server = Server::connect(Some(self.xlib), Some(number as usize))
             .inspect_err(|error| warn(format_args!("cannot use the X server: {error}")));
         let new = server.ok().and_then(|server| {
-            let screen = Screen::new(number, &server, tilepipe_winsys::device()?.caps());
+            let screen = Screen::new(number, &server, tilepipe_winsys::caps()?);
             Some((server, Arc::new(screen)))
         });
         self.with_objects(|objects| screen_of(objects.screens.entry(number).or_insert(new)))?

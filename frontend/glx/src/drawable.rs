@@ -106,11 +106,11 @@ impl Display {
         self.open(screen, id).filter(|native| native.visual.is_some())
     }
 
-    /// Nothing tells us when a plain window is destroyed, so we look whenever another one comes.
+    /// Nothing tells us when a window is destroyed, so we look whenever another one comes.
     fn forget_gone_windows(&self) {
         let all = self.with_objects(|it| it.drawables.values().cloned().collect::<Vec<_>>());
-        for window in all.iter().flatten().filter(|it| it.is_plain_window() && it.is_gone()) {
-            self.remove_drawable(window.id, Drawable::is_plain_window);
+        for window in all.iter().flatten().filter(|it| it.is_gone()) {
+            self.remove_drawable(window.id, |it| std::ptr::eq(it, &**window));
         }
     }
 
@@ -143,8 +143,13 @@ impl Display {
     /// The drawable for a context to have. A plain window gets the buffers of its first context.
     pub fn drawable_for(&self, id: usize, context: &Context) -> Result<Arc<Drawable>> {
         let drawable = match self.known_drawable(id) {
-            Some(window) if window.is_gone() && window.is_plain_window() => {
-                return Err(Error::GlxBadDrawable(id));
+            Some(window) if window.is_gone() => {
+                let error = if window.is_plain_window() {
+                    Error::GlxBadDrawable
+                } else {
+                    Error::GlxBadWindow
+                };
+                return Err(error(id));
             }
             Some(drawable) => drawable,
             None => {
@@ -152,7 +157,6 @@ impl Display {
                 self.add_window(window.ok_or(Error::GlxBadDrawable(id))?, context.config)?
             }
         };
-        Error::GlxBadWindow(id).unless(drawable.is_plain_window() || !drawable.is_gone())?;
         let suits = context.config.is_none_or(|config| config.is_compatible(drawable.config));
         Error::BadMatch.unless(suits && context.screen == drawable.config.screen)?;
         Ok(drawable)
@@ -199,10 +203,13 @@ impl Thread {
         Error::BadAlloc.unless(is_new).map(|()| id)
     }
 
+    /// A `GLXWindow` ends with its X window, and cannot be destroyed after that.
     pub fn destroy_window(&mut self, display: Out<u8>, id: usize) -> Result {
+        let display = self.display(display)?;
+        let is_gone = display.known_drawable(id).is_some_and(|window| window.is_gone());
         let is_right =
             |it: &Drawable| matches!(it.kind, Kind::Window { .. }) && !it.is_plain_window();
-        Error::GlxBadWindow(id).unless(self.display(display)?.remove_drawable(id, is_right))
+        Error::GlxBadWindow(id).unless(display.remove_drawable(id, is_right) && !is_gone)
     }
 
     pub fn create_pixmap(

@@ -26,7 +26,7 @@ fn string(name: i32) -> Result<usize> {
 
 fn renderer_integers(name: i32) -> Result<Vec<u32>> {
     const NO_PCI_ID: u32 = u32::MAX;
-    let caps = process::device().map_err(|_| Error::Unraised)?.caps();
+    let caps = tilepipe_winsys::caps().ok_or(Error::Unraised)?;
     let has = |version: Version| version.is_backed(&caps);
     Ok(match name {
         glx::RENDERER_VENDOR_ID_MESA | glx::RENDERER_DEVICE_ID_MESA => vec![NO_PCI_ID],
@@ -92,7 +92,9 @@ impl Thread {
         screen: i32,
         name: i32,
     ) -> Result<usize> {
-        Error::Unraised.unless(self.display(display)?.has_screen(screen))?;
+        let display = self.display(display)?;
+        // A screen that we cannot draw on is explained now, but programs expect strings of it too.
+        Error::Unraised.unless(display.screen(screen).is_some() || display.has_screen(screen))?;
         string(name)
     }
 

@@ -59,7 +59,7 @@ impl Thread {
         shown.map_err(|_| Error::BadAlloc)
     }
 
-    fn check_current_drawable(&self) -> Result {
+    pub fn check_current_drawable(&self) -> Result {
         let gone = self.drawn().filter(|drawable| drawable.is_gone());
         gone.map_or(Ok(()), |gone| Err(Error::GlxBadCurrentDrawable(gone.id)))
     }

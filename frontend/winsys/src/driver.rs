@@ -7,7 +7,7 @@ use std::{
 };
 
 use tilepipe_gles::{Device, DeviceOptions, abi::warn};
-use tilepipe_pipe::Screen;
+use tilepipe_pipe::{Caps, Screen};
 
 use crate::{
     context,
@@ -23,13 +23,16 @@ pub struct Setup {
     open: Box<dyn Fn() -> OpenedScreen + Send + Sync>,
     /// The state tracker's options.
     pub options: DeviceOptions,
+    /// Tells what the driver will have at least, without opening it. Toolkits look at GLX's configs
+    /// in every process, and most of those never draw.
+    pub preview: Option<fn() -> Caps>,
 }
 
 impl Setup {
-    /// `open` is called at the first `eglInitialize` or the first look at GLX's configs, and again
-    /// in a forked child that draws.
+    /// `open` is called at the first `eglInitialize` or the first use of GLX, and again in a forked
+    /// child that draws.
     pub fn new(open: impl Fn() -> OpenedScreen + Send + Sync + 'static) -> Self {
-        Self { open: Box::new(open), options: DeviceOptions::default() }
+        Self { open: Box::new(open), options: DeviceOptions::default(), preview: None }
     }
 
     fn open(&self) -> Result<Driver, Box<dyn StdError + Send + Sync>> {
@@ -86,6 +89,12 @@ pub fn device() -> Option<Arc<Device>> {
         });
     }
     driver.device()
+}
+
+/// What the driver has. This opens it only if there is no [`Setup::preview`].
+pub fn caps() -> Option<Caps> {
+    let preview = SETUP.get()?.preview;
+    preview.map(|preview| preview()).or_else(|| Some(device()?.caps()))
 }
 
 /// The device, for a command that is no reason to open it.

@@ -15,6 +15,8 @@ pub enum Lack {
     OpenGl,
     /// The same of OpenGL ES.
     OpenGlEs,
+    /// An attribute of a context.
+    Attribute,
     /// Another client API.
     Api,
     /// A window system.
@@ -34,12 +36,18 @@ impl Lack {
         Self::Buffer.report(format_args!("{asked} {things}"), offered);
     }
 
-    /// Prints one line, if it is the first of its kind.
+    /// Reports an attribute of a new context that we do not know, or not with that value.
+    pub fn context_attribute((name, value): (i32, i32)) {
+        let asked = format_args!("a context whose attribute {name:#x} is {value:#x}");
+        Self::Attribute.report(asked, "plain and debug contexts");
+    }
+
+    /// Prints one line, if it is the first of its kind. It is no warning, since most programs carry on.
     pub fn report(self, asked: impl Display, offered: impl Display) {
         static REPORTED: AtomicU32 = AtomicU32::new(0);
         let bit = 1 << self as u32;
         if REPORTED.fetch_or(bit, Relaxed) & bit == 0 {
-            warn(format_args!("warning: the program asked for {asked}; tilepipe offers {offered}"));
+            warn(format_args!("the program asked for {asked}; tilepipe offers {offered}"));
         }
     }
 }

@@ -17,7 +17,7 @@ mod thread;
 pub mod x11;
 
 pub use context::{Busy, Context, flush_current, unbind, vendor_gl_address};
-pub use driver::{OpenedScreen, Setup, device, device_if_open, install, shutdown};
+pub use driver::{OpenedScreen, Setup, caps, device, device_if_open, install, shutdown};
 pub use fork::{Inherited, ProcessWide};
 pub use hooks::ThreadExit;
 pub use lack::Lack;
