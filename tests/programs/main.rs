@@ -3,6 +3,7 @@
 mod browser;
 mod desk;
 mod glmark2;
+mod glx;
 mod picture;
 mod players;
 mod replay;

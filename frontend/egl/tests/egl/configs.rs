@@ -25,7 +25,7 @@ fn an_id_overrides_every_other_wish() {
 
 #[test]
 fn what_we_lack_matches_nothing() {
-    assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENGL_BIT]), None);
+    assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENVG_BIT]), None);
     assert_eq!(best(&[egl::RENDERABLE_TYPE, egl::OPENGL_ES_BIT]), None);
     assert_eq!(best(&[egl::SURFACE_TYPE, egl::WINDOW_BIT]), None);
 }

@@ -66,7 +66,7 @@ fn other_versions_and_apis_are_refused() {
     let version = [egl::CONTEXT_MAJOR_VERSION, 3, egl::CONTEXT_MINOR_VERSION, 1, egl::NONE];
     let context = eglCreateContext(client.display, client.rgba(), 0, input(&version));
     assert_eq!((context, eglGetError()), (0, egl::BAD_MATCH));
-    assert_eq!((eglBindAPI(egl::OPENGL_API), eglGetError()), (egl::FALSE, egl::BAD_PARAMETER));
+    assert_eq!((eglBindAPI(egl::OPENVG_API), eglGetError()), (egl::FALSE, egl::BAD_PARAMETER));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod client;
 mod configs;
 mod contexts;
+mod desktop;
 mod devices;
 mod fork;
 mod images;
@@ -10,3 +11,4 @@ mod images;
 #[expect(dead_code, reason = "shared with the tests of OpenGL ES")]
 mod pointers;
 mod windows;
+mod xvfb;

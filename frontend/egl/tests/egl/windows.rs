@@ -3,12 +3,11 @@
 
 use std::{
     ffi::{CString, c_char},
-    io::{self, BufRead, BufReader},
+    io,
     os::{
         linux::net::SocketAddrExt,
         unix::net::{SocketAddr, UnixListener, UnixStream},
     },
-    process::{Child, Command, Stdio},
     thread,
 };
 
@@ -18,28 +17,7 @@ use x11rb::{
     protocol::xproto::{ConfigureWindowAux, ConnectionExt, ImageFormat, WindowClass},
 };
 
-use crate::client::*;
-
-struct Xvfb(Child);
-
-impl Xvfb {
-    /// A server, and its name.
-    fn start(options: &[&str]) -> (Self, String) {
-        let mut command = Command::new("Xvfb");
-        command.args(["-displayfd", "1", "-screen", "0", "64x64x24", "-nolisten", "tcp"]);
-        let mut server = Self(command.args(options).stdout(Stdio::piped()).spawn().unwrap());
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
-        (server, format!(":{}", number.unwrap().unwrap()))
-    }
-}
-
-impl Drop for Xvfb {
-    fn drop(&mut self) {
-        // SAFETY: the child is ours and has not been waited for. It removes its socket on SIGTERM.
-        unsafe { libc::kill(self.0.id() as i32, libc::SIGTERM) };
-        self.0.wait().unwrap();
-    }
-}
+use crate::{client::*, xvfb::Xvfb};
 
 /// The name of an abstract socket that passes bytes to the server `name`, but no file descriptors.
 fn forwarded(name: &str) -> String {
