@@ -1,5 +1,6 @@
 //! A private X server whose screen keeps what the last window showed.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -43,6 +44,16 @@ impl Desk {
     /// Where programs run.
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// What follows `prefix` in the names of the folder's files that have it, in order.
+    pub fn files_after(&self, prefix: &str) -> Vec<String> {
+        let names = fs::read_dir(self.folder()).unwrap().map(|entry| entry.unwrap().file_name());
+        let mut rests: Vec<_> = names
+            .filter_map(|name| Some(name.to_str()?.strip_prefix(prefix)?.to_owned()))
+            .collect();
+        rests.sort();
+        rests
     }
 
     /// Runs a command, which must succeed, and returns its output. Mesa, if it is used, is llvmpipe

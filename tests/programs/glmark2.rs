@@ -105,10 +105,7 @@ fn a_trace_from_llvmpipe_replays_to_the_same_look() {
     desk.run(&[&["env", "GALLIUM_DRIVER=softpipe"], &replay("soft-")[..]].concat());
     desk.run_on("jit", &[&["--"], &replay("ours-")[..]].concat());
 
-    let names = fs::read_dir(desk.folder()).unwrap().map(|entry| entry.unwrap().file_name());
-    let mut frames: Vec<_> =
-        names.filter_map(|name| Some(name.to_str()?.strip_prefix("mesa-")?.to_owned())).collect();
-    frames.sort();
+    let frames = desk.files_after("mesa-");
     assert_eq!(frames.len(), SCENES);
     for (scene, frame) in frames.iter().enumerate() {
         let [mesa, soft, ours] = ["mesa", "soft", "ours"]

@@ -2,6 +2,7 @@
 
 mod browser;
 mod desk;
+mod games;
 mod glmark2;
 mod glx;
 mod picture;
