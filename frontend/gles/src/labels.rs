@@ -30,6 +30,9 @@ impl Context {
             gl::VERTEX_ARRAY => self.arrays.objects.label(name).map(action),
             gl::TRANSFORM_FEEDBACK if is_es3 => self.feedback.label(name).map(action),
             gl::QUERY if self.has_queries() => self.queries.objects.label(name).map(action),
+            gl::DISPLAY_LIST if self.is_desktop() => {
+                self.shared.lists.lock().label(name).map(action)
+            }
             gl::SHADER | gl::PROGRAM => {
                 self.shared.programs.lock().label(name, kind == gl::PROGRAM).map(action)
             }
