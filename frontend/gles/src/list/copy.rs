@@ -93,7 +93,8 @@ impl Context {
     /// `count` elements, which may be in the unpack buffer.
     pub(crate) fn copy_unpacked<T: Pod>(&mut self, pointer: In<T>, count: i32) -> Result<Copied> {
         let len = usize::try_from(count).unwrap_or(0) * size_of::<T>();
-        TOO_LARGE.unless(len <= MAX_LIST_BYTES)?;
+        let has_room = self.lists.recorder.as_mut().is_some_and(|it| it.has_room(len));
+        TOO_LARGE.unless(len <= MAX_LIST_BYTES && has_room)?;
         let bytes = self.unpacked_bytes(pointer.cast(), len, size_of::<T>())?;
         let bytes = bytes.unwrap_or_default().into_owned();
         Ok(self.keep(bytes))

@@ -79,6 +79,12 @@ impl Mesh {
         }
     }
 
+    /// At least as much memory as [`Mesh::new`] takes.
+    pub fn working_bytes(batch: &Batch) -> usize {
+        // For each vertex: a table's entry, its place and up to three indices, with room to grow.
+        2 * size_of_val(&*batch.floats) + 128 * batch.count() as usize
+    }
+
     fn index_bytes(&self) -> &[u8] {
         self.indices.as_ref().map_or(&[], |(_, bytes)| bytes)
     }

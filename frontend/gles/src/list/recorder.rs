@@ -4,6 +4,8 @@
 //! interrupts it, if the list has only part of it, or if its first vertices take an attribute from
 //! whoever calls the list and its later ones do not.
 
+use tilepipe_guest::Headroom;
+
 use super::{
     List, MAX_LIST_BYTES, Step, TOO_LARGE,
     mesh::{Mesh, Origin},
@@ -32,6 +34,7 @@ pub(crate) struct Recorder {
     attributes: Vec<(Slot, [f32; 4])>,
     host_bytes: usize,
     device_bytes: usize,
+    headroom: Headroom,
 }
 
 impl Recorder {
@@ -42,7 +45,16 @@ impl Recorder {
     /// Counts memory that the list holds. Once that is too much, nothing more is kept.
     pub fn charge(&mut self, bytes: usize) -> bool {
         self.host_bytes = self.host_bytes.saturating_add(bytes);
-        self.host_bytes <= MAX_LIST_BYTES
+        self.has_room(bytes)
+    }
+
+    /// Whether the list is whole so far, and the process can take so much more.
+    pub fn has_room(&mut self, bytes: usize) -> bool {
+        let has_room = self.host_bytes <= MAX_LIST_BYTES && self.headroom.allows(bytes as u64);
+        if !has_room {
+            self.spoil();
+        }
+        has_room
     }
 
     /// The list has lost something for want of memory.
@@ -79,13 +91,14 @@ impl Recorder {
     }
 
     fn close_mesh(&mut self) {
-        if let Some((origin, given)) = self.mesh.take() {
+        let Some((origin, given)) = self.mesh.take() else { return };
+        if self.has_room(Mesh::working_bytes(&self.batch)) {
             let mesh = Mesh::new(&self.batch, given, origin, self.device_bytes as u32);
-            self.batch.clear();
             self.device_bytes += mesh.device_bytes();
             self.charge(mesh.host_bytes());
             self.append(Step::Mesh(mesh.into()));
         }
+        self.batch.clear();
     }
 
     /// Sees to it that the growing mesh can take such a primitive.
@@ -185,7 +198,7 @@ impl Recorder {
 
     pub(super) fn finish(mut self) -> Result<List> {
         self.settle();
-        TOO_LARGE.unless(self.charge(0))?;
+        TOO_LARGE.unless(self.has_room(0))?;
         Ok(List::new(self.steps, self.device_bytes))
     }
 }

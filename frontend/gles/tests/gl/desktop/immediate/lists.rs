@@ -134,3 +134,15 @@ fn a_font_list_draws_its_glyph_whatever_the_storage_modes() {
     let drawn: Vec<_> = (0..).zip(picture()).filter(|it| it.1 == RED).map(|it| it.0).collect();
     assert_eq!(drawn, [0, 4, SIDE + 1, SIDE + 5]);
 }
+
+#[test]
+fn a_list_that_is_too_large_fails_at_its_end_and_leaves_the_old_one() {
+    let _client = Client::desktop();
+    let list = compile(|| glLineWidth(2.0));
+    glNewList(list, gl::COMPILE);
+    glLineWidth(3.0);
+    glUniform4fv(0, i32::MAX, input(&[0f32; 4]));
+    fails(|| glEndList(), gl::OUT_OF_MEMORY);
+    glCallList(list);
+    assert_eq!([gl::LINE_WIDTH, gl::LIST_INDEX].map(integer), [2, 0]);
+}
