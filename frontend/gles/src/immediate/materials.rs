@@ -69,7 +69,7 @@ impl Context {
             self.draw_closed_runs();
         }
         let (values, count) = (self.material_values(), self.immediate.batch.count());
-        let is_lit = self.fixed.is_lit() && self.program.is_none();
+        let is_lit = self.fixed.is_lit() && !self.has_own_vertex_stage();
         let VaryingMaterials { earlier, at_begin, .. } = &mut self.immediate.materials;
         if !is_lit {
             at_begin.get_or_insert(values);
