@@ -7,7 +7,9 @@ use super::{
     matrix::{STACK_DEPTH, StackName},
     points::SPRITE_ORIGINS,
 };
-use crate::{Context, gl, query::Value, state::GlEnum, vertex_array::TEXTURE_COORDS};
+use crate::{
+    Context, error::Result, gl, query::Value, state::GlEnum, vertex_array::TEXTURE_COORDS,
+};
 
 /// The step of a point's size: vertices snap to as much.
 const SIZE_GRANULARITY: f32 = 1.0 / 128.0;
@@ -55,6 +57,21 @@ impl Context {
             | gl::MAX_TEXTURE_STACK_DEPTH => STACK_DEPTH.into(),
             _ => return self.query_matrix(name),
         })
+    }
+
+    /// Fails for a capability or query that the active unit lacks, having no texture coordinates.
+    pub(crate) fn check_coordinate_state(&self, name: u32) -> Result {
+        match name {
+            gl::TEXTURE_GEN_S..=gl::TEXTURE_GEN_Q
+            | gl::TEXTURE_MATRIX
+            | gl::TRANSPOSE_TEXTURE_MATRIX
+            | gl::TEXTURE_STACK_DEPTH
+                if self.is_desktop() =>
+            {
+                self.active_coordinates().map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn query_matrix(&self, name: u32) -> Option<Value> {

@@ -36,7 +36,10 @@ fn lights_and_materials_come_with_their_products() {
     glLightf(gl::LIGHT6, gl::SPOT_CUTOFF, 60.0);
     give([0.1, 0.0, 0.0, 0.0], |color| glMaterialfv(gl::BACK, gl::EMISSION, color));
     let root = 0.5f32.sqrt();
-    assert_shows("gl_LightSource[6].halfVector.xyz, gl_LightSource[6].spotCosCutoff", [root, 0.0, root, 0.5]);
+    assert_shows(
+        "gl_LightSource[6].halfVector.xyz, gl_LightSource[6].spotCosCutoff",
+        [root, 0.0, root, 0.5],
+    );
     assert_shows("gl_BackLightModelProduct.sceneColor", [0.14, 0.04, 0.04, 1.0]);
     assert_shows("gl_FrontLightProduct[6].diffuse", [0.4, 0.8, 0.0, 1.0]);
 
@@ -54,11 +57,14 @@ fn fog_points_planes_and_environments_are_there() {
     glFogf(gl::FOG_START, 0.2);
     glFogf(gl::FOG_END, 4.2);
     glPointParameterf(gl::POINT_FADE_THRESHOLD_SIZE, 0.6);
-    glClipPlane(gl::CLIP_PLANE7, input(&[0.2f64, 0.4, 0.6, 0.8]));
+    glClipPlane(gl::CLIP_PLANE0 + 7, input(&[0.2f64, 0.4, 0.6, 0.8]));
     glActiveTexture(gl::TEXTURE3);
     give([0.2, 0.0, 0.4, 0.0], |color| glTexEnvfv(gl::TEXTURE_ENV, gl::TEXTURE_ENV_COLOR, color));
     give([0.0, 0.6, 0.0, 0.0], |plane| glTexGenfv(gl::R, gl::OBJECT_PLANE, plane));
-    assert_shows("gl_Fog.start, gl_Fog.scale, gl_Point.fadeThresholdSize, gl_Point.size / 10.0", [0.2, 0.25, 0.6, 0.8]);
+    assert_shows(
+        "gl_Fog.start, gl_Fog.scale, gl_Point.fadeThresholdSize, gl_Point.size / 10.0",
+        [0.2, 0.25, 0.6, 0.8],
+    );
     assert_shows("gl_ClipPlane[7]", [0.2, 0.4, 0.6, 0.8]);
     assert_shows("gl_TextureEnvColor[3] + gl_ObjectPlaneR[3]", [0.2, 0.6, 0.4, 0.0]);
 }

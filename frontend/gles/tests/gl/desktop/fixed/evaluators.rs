@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::*;
 
 /// The corners of the viewport, with `v` upwards.
-const SQUARE: [[f32; 3]; 4] = [[-1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0]];
+const SQUARE: [[f32; 3]; 4] =
+    [[-1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, -1.0, 0.0], [1.0, 1.0, 0.0]];
 
 fn set_surface<T>(target: u32, size: i32, points: &[T; 4]) {
     glMap2f(target, 0.0, 1.0, 2 * size, 2, 0.0, 1.0, size, 2, input(points));
@@ -69,10 +70,14 @@ fn automatic_normals_hold_for_rational_surfaces() {
     let _client = Client::desktop();
     // Any weights keep the surface in the plane z = -x / 2.
     let mut weights = [1.0, 3.0, 0.5, 2.0].into_iter();
-    let points = SQUARE.map(|[x, y, _]| Vec3::new(x, y, -x / 2.0).extend(1.0) * weights.next().unwrap());
+    let points =
+        SQUARE.map(|[x, y, _]| Vec3::new(x, y, -x / 2.0).extend(1.0) * weights.next().unwrap());
     set_surface(gl::MAP2_VERTEX_4, 4, &points);
     glEnable(gl::AUTO_NORMAL);
-    use_stage(gl::VERTEX_SHADER, "gl_Position = vec4(0, 0, 0, 1); gl_FrontColor = vec4(gl_Normal, 1);");
+    use_stage(
+        gl::VERTEX_SHADER,
+        "gl_Position = vec4(0, 0, 0, 1); gl_FrontColor = vec4(gl_Normal, 1);",
+    );
     draw_large_point(|| glEvalCoord2f(0.3, 0.6));
     assert_color(Vec3::new(1.0, 0.0, 2.0).normalize().extend(1.0), "the plane's normal");
 }

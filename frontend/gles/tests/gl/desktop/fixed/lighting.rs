@@ -139,7 +139,8 @@ fn check_random_state(seed: u64) {
         one_of(dice, &[&COLORS[..], &[gl::AMBIENT_AND_DIFFUSE]].concat()),
     );
     glDisable(gl::COLOR_MATERIAL);
-    let set_materials = |dice: &mut StdRng| [gl::FRONT, gl::BACK].map(|it| set_random_material(it, dice));
+    let set_materials =
+        |dice: &mut StdRng| [gl::FRONT, gl::BACK].map(|it| set_random_material(it, dice));
     let mut materials = set_materials(dice);
     glColorMaterial(faces, mode);
     set_enabled(gl::COLOR_MATERIAL, tracks);

@@ -60,7 +60,8 @@ fn assert_color(expected: impl Into<Vec4>, case: impl std::fmt::Debug) {
 
 #[track_caller]
 fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N]) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-5);
+    let is_near =
+        found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-5);
     assert!(is_near, "{found:?} is not {expected:?}");
 }
 

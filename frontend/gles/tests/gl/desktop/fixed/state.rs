@@ -48,7 +48,10 @@ fn units_past_the_coordinates_have_no_matrix_or_generator() {
     fails(|| glEnable(gl::TEXTURE_GEN_S), gl::INVALID_OPERATION);
     fails(|| integer(gl::TEXTURE_STACK_DEPTH), gl::INVALID_OPERATION);
     glTexEnvf(gl::TEXTURE_FILTER_CONTROL, gl::TEXTURE_LOD_BIAS, 1.5);
-    assert_eq!(written(|out| glGetTexEnvfv(gl::TEXTURE_FILTER_CONTROL, gl::TEXTURE_LOD_BIAS, out)), [1.5]);
+    assert_eq!(
+        written(|out| glGetTexEnvfv(gl::TEXTURE_FILTER_CONTROL, gl::TEXTURE_LOD_BIAS, out)),
+        [1.5]
+    );
 }
 
 #[test]
@@ -81,7 +84,11 @@ fn each_attribute_group_comes_back_alone() {
     type Group = (u32, fn(bool), u32);
     let groups: [Group; 7] = [
         (gl::TRANSFORM_BIT, |on| set_enabled(gl::CLIP_PLANE2, on), gl::CLIP_PLANE2),
-        (gl::LIGHTING_BIT, |on| glLightModeli(gl::LIGHT_MODEL_TWO_SIDE, on.into()), gl::LIGHT_MODEL_TWO_SIDE),
+        (
+            gl::LIGHTING_BIT,
+            |on| glLightModeli(gl::LIGHT_MODEL_TWO_SIDE, on.into()),
+            gl::LIGHT_MODEL_TWO_SIDE,
+        ),
         (gl::TEXTURE_BIT, |on| set_enabled(gl::TEXTURE_GEN_T, on), gl::TEXTURE_GEN_T),
         (gl::FOG_BIT, |on| glFogi(gl::FOG_START, on.into()), gl::FOG_START),
         (gl::POINT_BIT, |on| glPointParameteri(gl::POINT_SIZE_MIN, on.into()), gl::POINT_SIZE_MIN),

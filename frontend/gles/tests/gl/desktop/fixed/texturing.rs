@@ -16,7 +16,17 @@ fn set(name: u32, value: u32) {
 /// Gives the active unit a texture of one random texel, and says what sampling it gives.
 fn set_random_texel(format: u32, dice: &mut StdRng) -> Vec4 {
     let bytes: [u8; 4] = dice.random();
-    glTexImage2D(gl::TEXTURE_2D, 0, format as i32, 1, 1, 0, gl::RGBA, gl::UNSIGNED_BYTE, input(&bytes));
+    glTexImage2D(
+        gl::TEXTURE_2D,
+        0,
+        format as i32,
+        1,
+        1,
+        0,
+        gl::RGBA,
+        gl::UNSIGNED_BYTE,
+        input(&bytes),
+    );
     let texel = Vec4::from(bytes.map(f32::from)) / 255.0;
     match format {
         gl::RGB => texel.with_w(1.0),
@@ -60,7 +70,8 @@ fn set_random_combiner(is_alpha: bool, sources: &[(u32, Vec4)], dice: &mut StdRn
     set(names[0], function);
     set(names[1], scale);
     let [a, b, weight] = [0, 1, 2].map(|index| {
-        let ((source, value), operand) = (one_of(dice, sources), one_of(dice, &operands[..operand_count]));
+        let ((source, value), operand) =
+            (one_of(dice, sources), one_of(dice, &operands[..operand_count]));
         set(names[2] + index, source);
         set(names[3] + index, operand);
         match operand {
@@ -103,9 +114,11 @@ fn check_random_state(seed: u64) {
         let mode = one_of(dice, &[simple, gl::COMBINE]);
         set(gl::TEXTURE_ENV_MODE, mode);
         color = if mode == gl::COMBINE {
-            let own = [(gl::TEXTURE, texel), (gl::CONSTANT, constant), (gl::PRIMARY_COLOR, primary)];
+            let own =
+                [(gl::TEXTURE, texel), (gl::CONSTANT, constant), (gl::PRIMARY_COLOR, primary)];
             let others = textures.iter().map(|&(unit, _, texel)| (unit, texel));
-            let sources: Vec<_> = own.into_iter().chain([(gl::PREVIOUS, color); 3]).chain(others).collect();
+            let sources: Vec<_> =
+                own.into_iter().chain([(gl::PREVIOUS, color); 3]).chain(others).collect();
             let (function, rgb) = set_random_combiner(false, &sources, dice);
             let (_, alpha) = set_random_combiner(true, &sources, dice);
             if function == gl::DOT3_RGBA { rgb } else { rgb.with_w(alpha.w) }
@@ -160,7 +173,17 @@ fn coordinates_are_divided_by_a_q_from_anywhere() {
     let _client = Client::desktop();
     new_texture(1, BLACK);
     let texels = [GREEN, RED];
-    glTexImage2D(gl::TEXTURE_2D, 0, gl::RGBA as i32, 2, 1, 0, gl::RGBA, gl::UNSIGNED_BYTE, input(&texels));
+    glTexImage2D(
+        gl::TEXTURE_2D,
+        0,
+        gl::RGBA as i32,
+        2,
+        1,
+        0,
+        gl::RGBA,
+        gl::UNSIGNED_BYTE,
+        input(&texels),
+    );
     glEnable(gl::TEXTURE_2D);
     let drawn = || {
         fill_viewport();
@@ -183,7 +206,10 @@ fn coordinates_are_divided_by_a_q_from_anywhere() {
     glDisable(gl::TEXTURE_GEN_Q);
     assert_eq!(drawn(), RED);
 
-    use_stage(gl::VERTEX_SHADER, "gl_Position = gl_Vertex; gl_FrontColor = gl_Color; gl_TexCoord[0] = vec4(0.75, 0, 0, 2);");
+    use_stage(
+        gl::VERTEX_SHADER,
+        "gl_Position = gl_Vertex; gl_FrontColor = gl_Color; gl_TexCoord[0] = vec4(0.75, 0, 0, 2);",
+    );
     assert_eq!(drawn(), GREEN);
 }
 
@@ -209,7 +235,9 @@ fn fog_follows_its_three_equations() {
     glFogf(gl::FOG_END, 6.0);
     glColor4f(1.0, 0.0, 0.0, 0.6);
     glTranslatef(0.0, 0.0, -2.0);
-    for (source, distance) in [(gl::FRAGMENT_DEPTH, 3.0), (gl::FOG_COORD, 0.5), (gl::FOG_COORD, 7.0f32)] {
+    for (source, distance) in
+        [(gl::FRAGMENT_DEPTH, 3.0), (gl::FOG_COORD, 0.5), (gl::FOG_COORD, 7.0f32)]
+    {
         glFogi(gl::FOG_COORD_SRC, source as i32);
         glFogCoordf(if source == gl::FOG_COORD { distance } else { 0.0 });
         for (mode, clarity) in [

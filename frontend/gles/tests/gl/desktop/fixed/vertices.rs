@@ -49,20 +49,24 @@ fn projections_map_their_volumes_to_the_cube() {
 #[test]
 fn random_generators_follow_the_equations() {
     let _client = Client::desktop();
-    let modes = [gl::OBJECT_LINEAR, gl::EYE_LINEAR, gl::REFLECTION_MAP, gl::NORMAL_MAP, gl::SPHERE_MAP];
+    let modes =
+        [gl::OBJECT_LINEAR, gl::EYE_LINEAR, gl::REFLECTION_MAP, gl::NORMAL_MAP, gl::SPHERE_MAP];
     show("gl_TexCoord[2] * 0.2 + 0.5");
     glActiveTexture(gl::TEXTURE2);
     glEnable(gl::NORMALIZE);
     for seed in 0..60 {
         let dice = &mut StdRng::seed_from_u64(seed);
-        let [texture, for_planes, for_vertex] = [gl::TEXTURE, gl::MODELVIEW, gl::MODELVIEW].map(|_| {
-            let turn = Mat4::from_axis_angle(random_vector(dice).normalize(), 1.0);
-            let moved = Mat4::from_translation(random_vector(dice)) * turn;
-            one_of(dice, &[Mat4::IDENTITY, moved, moved])
-        });
-        let (vertex, normal, given) = (random_vector(dice), random_vector(dice), random_color(dice));
+        let [texture, for_planes, for_vertex] =
+            [gl::TEXTURE, gl::MODELVIEW, gl::MODELVIEW].map(|_| {
+                let turn = Mat4::from_axis_angle(random_vector(dice).normalize(), 1.0);
+                let moved = Mat4::from_translation(random_vector(dice)) * turn;
+                one_of(dice, &[Mat4::IDENTITY, moved, moved])
+            });
+        let (vertex, normal, given) =
+            (random_vector(dice), random_vector(dice), random_color(dice));
         let eye = for_vertex * vertex.extend(1.0);
-        let (toward, eye_normal) = (eye.truncate().normalize(), for_vertex.transform_vector3(normal).normalize());
+        let (toward, eye_normal) =
+            (eye.truncate().normalize(), for_vertex.transform_vector3(normal).normalize());
         let reflected = toward - 2.0 * eye_normal * eye_normal.dot(toward);
         glMatrixMode(gl::TEXTURE);
         glLoadMatrixf(input(&texture.to_cols_array()));
@@ -70,7 +74,8 @@ fn random_generators_follow_the_equations() {
         glLoadMatrixf(input(&for_planes.to_cols_array()));
         let coordinates = std::array::from_fn(|lane| {
             let (name, is_on) = (gl::S + lane as u32, dice.random_bool(0.7));
-            let (mode, plane) = (one_of(dice, &modes[..[5, 5, 4, 2][lane]]), random_color(dice) - 0.5);
+            let (mode, plane) =
+                (one_of(dice, &modes[..[5, 5, 4, 2][lane]]), random_color(dice) - 0.5);
             set_enabled(gl::TEXTURE_GEN_S + lane as u32, is_on);
             glTexGeni(name, gl::TEXTURE_GEN_MODE, mode as i32);
             give(plane, |plane| glTexGenfv(name, gl::OBJECT_PLANE, plane));
