@@ -4,7 +4,7 @@ use tilepipe_pipe::ir::math::saturate;
 
 use crate::{
     abi::In,
-    error::{Error, Result, invalid_enum, invalid_value},
+    error::{Error, Result, invalid_value},
     gl,
     state::GlEnum,
 };
@@ -33,6 +33,7 @@ pub(crate) fn value_count(name: u32) -> usize {
 /// Memory is read only once the parameter's name has said how much of it there is.
 #[derive(Clone, Copy)]
 pub(super) enum Arguments {
+    /// Zeros follow it for a parameter that has several values, as in Mesa.
     Scalar(f64),
     Floats(In<f32>),
     Doubles(In<f64>),
@@ -44,8 +45,7 @@ impl Arguments {
         let mut values = [0.0; N];
         for (index, value) in values.iter_mut().enumerate() {
             *value = match self {
-                Self::Scalar(value) if N == 1 => Some(value),
-                Self::Scalar(_) => return Err(invalid_enum("the parameter has several values")),
+                Self::Scalar(value) => Some(if index == 0 { value } else { 0.0 }),
                 Self::Floats(values) => values.get(index).map(f64::from),
                 Self::Doubles(values) => values.get(index),
                 Self::Integers(values) => values.get(index).map(f64::from),

@@ -69,12 +69,16 @@ impl LightKey {
             let (axis, edge) =
                 (field(shader, "vec3", "spotAxis"), field(shader, "float", "spotCosCutoff"));
             let inside = match spot {
-                Spot::Even => "1.0".into(),
-                Spot::Focused => format!("pow(aim, {})", field(shader, "float", "spotExponent")),
+                Spot::Even => "strength".into(),
+                Spot::Focused => {
+                    format!("strength * pow(aim, {})", field(shader, "float", "spotExponent"))
+                }
             };
-            let assign = if self.is_attenuated { "strength *=" } else { "float strength =" };
+            if !self.is_attenuated {
+                shader.line("float strength = 1.0;");
+            }
             emit!(shader, "float aim = -dot(toLight, {axis});");
-            emit!(shader, "{assign} aim >= {edge} ? {inside} : 0.0;");
+            emit!(shader, "strength = aim >= {edge} ? {inside} : 0.0;");
         }
         if self.is_attenuated || self.spot.is_some() { "strength * " } else { "" }
     }

@@ -163,8 +163,9 @@ fn write_attenuated_size(shader: &mut Writer) {
     let factors = shader.uniform("vec3", "Point_attenuation");
     let [size, least, greatest] =
         ["Point_size", "Point_sizeMin", "Point_sizeMax"].map(|name| shader.uniform("float", name));
-    shader.heading("Points shrink with distance");
-    shader.line("float range = length(eye.xyz);");
+    // OpenGL 2.1 names the true distance, but Mesa takes the depth, and piglit expects that.
+    shader.heading("Points shrink with their depth");
+    shader.line("float range = abs(eye.z);");
     emit!(shader, "float shrinkage = {factors}.x + range * ({factors}.y + range * {factors}.z);");
     emit!(shader, "gl_PointSize = clamp({size} * inversesqrt(shrinkage), {least}, {greatest});");
 }

@@ -67,7 +67,7 @@ fn common_states_give_short_shaders() {
             || enable(&[gl::LIGHTING, gl::LIGHT0, gl::LIGHT1, gl::COLOR_MATERIAL]),
             [20, 2, 1, 13],
         ),
-        ("spotlight", shiny_spotlight, [47, 2, 1, 19]),
+        ("spotlight", shiny_spotlight, [46, 2, 1, 19]),
         ("sphere map", sphere_map_in_fog, [28, 8, 2, 13]),
     ];
     for (name, set_state, limits) in cases {

@@ -9,7 +9,7 @@ fn bad_arguments_are_refused() {
     let unknown: [&dyn Fn(); 14] = [
         &|| glMatrixMode(gl::COLOR),
         &|| glLightf(gl::LIGHT7 + 1, gl::SPOT_EXPONENT, 1.0),
-        &|| glLightf(gl::LIGHT0, gl::DIFFUSE, 1.0),
+        &|| glLightf(gl::LIGHT0, gl::EMISSION, 1.0),
         &|| glMaterialf(gl::FRONT, gl::SPOT_EXPONENT, 1.0),
         &|| glGetMaterialfv(gl::FRONT_AND_BACK, gl::DIFFUSE, no_output()),
         &|| glColorMaterial(gl::FRONT, gl::SHININESS),

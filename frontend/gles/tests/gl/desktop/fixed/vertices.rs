@@ -112,11 +112,11 @@ fn a_clip_plane_stays_where_the_matrix_put_it() {
 }
 
 #[test]
-fn points_shrink_with_distance_within_their_limits() {
+fn points_shrink_with_depth_within_their_limits() {
     let _client = Client::desktop();
-    let covered_at = |distance: f32| {
+    let covered_at = |depth: f32| {
         clear_to(CLEAR);
-        splash(Vec3::new(0.6, 0.0, -0.8) * distance);
+        splash(Vec3::new(0.6, 0.0, -1.0) * depth);
         covered_pixels()
     };
     assert_eq!(covered_at(4.0), 64);
