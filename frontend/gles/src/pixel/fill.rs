@@ -10,8 +10,8 @@ use tilepipe_pipe::{
 use super::quad::{corners, plain_view};
 use crate::{Context, device::Driver, error::Result, program::Executable, resource::Surface};
 
-const VERTEX: &str = "#version 300 es
-in vec4 position;
+const VERTEX: &str = "#version 100
+attribute vec4 position;
 void main() { gl_Position = position; }
 ";
 
@@ -20,7 +20,7 @@ const PRELUDE: &str = "precision highp float;
 uniform highp sampler2D image;
 uniform vec4 mapping; // From window coordinates to the image's.
 uniform vec4 factors;
-vec4 texel() { return texture(image, gl_FragCoord.xy * mapping.xy + mapping.zw); }
+vec4 texel() { return texture2D(image, gl_FragCoord.xy * mapping.xy + mapping.zw); }
 ";
 
 #[derive(Clone, Copy)]
@@ -37,28 +37,31 @@ pub(super) enum Shader {
 impl Shader {
     fn source(self) -> String {
         let (extension, body) = match self {
-            Self::Depth => ("", "// Writes depths.\nvoid main() { gl_FragDepth = texel().r; }"),
+            Self::Depth => (
+                "#extension GL_EXT_frag_depth : require\n",
+                "// Writes depths.
+void main() { gl_FragDepthEXT = texel().r; }",
+            ),
             Self::StencilBit => (
                 "",
                 "// Sets one bit of stencil.
 void main() {
-    if ((int(texel().r * 255.0 + 0.5) & int(factors.x)) == 0) discard;
+    if (mod((texel().r * 255.0 + 0.5) / factors.x, 2.0) < 1.0) discard;
 }",
             ),
             Self::Accumulate => (
                 "#extension GL_EXT_shader_framebuffer_fetch : require\n",
                 "// Updates the accumulation buffer.
-inout vec4 sum;
-void main() { sum = texel() * factors.x + sum * factors.y + factors.z; }",
+highp vec4 gl_LastFragData[gl_MaxDrawBuffers];
+void main() { gl_FragColor = texel() * factors.x + gl_LastFragData[0] * factors.y + factors.z; }",
             ),
             Self::Return => (
-                "",
+                "#extension GL_EXT_draw_buffers : require\n",
                 "// Returns the accumulation buffer.
-layout(location = 0) out vec4 colors[2];
-void main() { colors[0] = colors[1] = texel() * factors.x; }",
+void main() { gl_FragData[0] = gl_FragData[1] = texel() * factors.x; }",
             ),
         };
-        format!("#version 300 es\n{extension}{PRELUDE}\n{body}\n")
+        format!("#version 100\n{extension}{PRELUDE}\n{body}\n")
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use tilepipe_pipe::Rect;
+use tilepipe_pipe::{Rect, fixed::WEIGHT_BITS};
 
-/// Moves a pixel's centre off the border between two texels, to the side that the specification
-/// gives it. It is well above the rounding of a texture coordinate.
-const NUDGE: f64 = 1.0 / 512.0;
+/// The least part of a texel that a sampler tells apart.
+const SUBTEXEL: f64 = 1.0 / (1 << WEIGHT_BITS) as f64;
 
 /// Where an image lands.
 #[derive(Clone, Copy)]
@@ -44,7 +43,9 @@ impl Placement {
     ) -> impl Iterator<Item = Span> + Clone {
         let (origin, zoom) = (f64::from(self.origin[axis]), f64::from(self.zoom[axis]));
         // With a whole zoom, an origin on the grid covers the same centres, and none on a border.
-        let origin = if zoom.fract() == 0.0 { (origin - 0.5).ceil() } else { origin - NUDGE };
+        let origin = if zoom.fract() == 0.0 { (origin - 0.5).ceil() } else { origin };
+        // A centre on a border shows the texel to its right or above it, however those are ordered.
+        let at_zero = -origin / zoom - if zoom < 0.0 { SUBTEXEL } else { 0.0 };
         let covered = move |part: &Range<u32>| {
             let [a, b] = [part.start, part.end].map(|edge| {
                 let first_beyond = (origin + zoom * f64::from(edge) - 0.5).ceil();
@@ -54,7 +55,7 @@ impl Placement {
         };
         let shown = move |window: &Range<u32>, within: &Range<u32>| {
             let [a, b] = [window.start, window.end - 1].map(|pixel| {
-                let texel = (f64::from(pixel) + 0.5 - origin) / zoom;
+                let texel = (f64::from(pixel) + 0.5) / zoom + at_zero + SUBTEXEL / 2.0;
                 (texel as u32).clamp(within.start, within.end - 1)
             });
             a.min(b)..a.max(b) + 1
@@ -66,7 +67,7 @@ impl Placement {
             let source = start..seen.end.min(start + max_side);
             let window = Some(covered(&source)).filter(|window| !window.is_empty())?;
             let side = source.len() as f64;
-            let (scale, bias) = (1.0 / zoom / side, (-origin / zoom - f64::from(start)) / side);
+            let (scale, bias) = (1.0 / zoom / side, (at_zero - f64::from(start)) / side);
             Some(Span { source, window, scale: scale as f32, bias: bias as f32 })
         })
     }
@@ -103,7 +104,8 @@ fn pieces_cover_each_pixel_once_with_the_texel_that_the_specification_gives() {
             for span in placement.spans(0, image.clone(), window.clone(), 5) {
                 shown.extend(span.window.map(|pixel| {
                     let coordinate = (pixel as f32 + 0.5) * span.scale + span.bias;
-                    (pixel, span.source.start + (coordinate * span.source.len() as f32) as u32)
+                    let subtexels = coordinate * (span.source.len() << WEIGHT_BITS) as f32;
+                    (pixel, span.source.start + (subtexels.round() as u32 >> WEIGHT_BITS))
                 }));
             }
             shown.sort_unstable();
