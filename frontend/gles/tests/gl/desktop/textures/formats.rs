@@ -1,0 +1,100 @@
+//! Internal formats, and what reads, samples and queries give for them.
+
+use super::*;
+
+const GIVEN: [u8; 4] = [51, 102, 153, 204];
+
+#[test]
+fn a_base_format_keeps_its_channels() {
+    let _client = Client::desktop();
+    use_fragment("uniform sampler2D image; void main() { gl_FragColor = texture2D(image, vec2(0.5)); }");
+    let cases: [(&[u32], _, _); 8] = [
+        (&[gl::ALPHA, gl::ALPHA16, gl::ALPHA32F_ARB], [0, 0, 0, 204], [0, 0, 0, 204]),
+        (&[1, gl::LUMINANCE12, gl::COMPRESSED_LUMINANCE], [51, 0, 0, 255], [51, 51, 51, 255]),
+        (&[2, gl::LUMINANCE4_ALPHA4, gl::LUMINANCE_ALPHA16F_ARB], [51, 0, 0, 204], [51, 51, 51, 204]),
+        (&[gl::INTENSITY, gl::INTENSITY16], [51, 0, 0, 255], [51; 4]),
+        (&[gl::RG, gl::RG16, gl::RG32F], [51, 102, 0, 255], [51, 102, 0, 255]),
+        (&[3, gl::RGB16, gl::RGB32F], [51, 102, 153, 255], [51, 102, 153, 255]),
+        (&[4, gl::RGBA4, gl::RGBA16, gl::RGBA16F], GIVEN, GIVEN),
+        (&[gl::SLUMINANCE8_ALPHA8], [51, 0, 0, 204], [8, 8, 8, 204]),
+    ];
+    for (formats, read, drawn) in cases {
+        for &format in formats {
+            define(D2, 0, format, &[GIVEN]);
+            draw_quad();
+            assert_eq!((texels(D2, 0)[0], pixel(0, 0)), (read, drawn), "{format:#x}");
+        }
+    }
+}
+
+#[test]
+fn a_level_tells_its_format_and_bits() {
+    let _client = Client::desktop();
+    let described = |format| {
+        define(D2, 0, format, &[GIVEN]);
+        [
+            gl::TEXTURE_INTERNAL_FORMAT,
+            gl::TEXTURE_GREEN_SIZE,
+            gl::TEXTURE_ALPHA_SIZE,
+            gl::TEXTURE_LUMINANCE_SIZE,
+            gl::TEXTURE_INTENSITY_SIZE,
+            gl::TEXTURE_ALPHA_TYPE_ARB,
+        ]
+        .map(|name| level_parameter(D2, 0, name))
+    };
+    assert_eq!(described(gl::RGB5), [gl::RGB5, 6, 0, 0, 0, gl::NONE]);
+    assert_eq!(described(2), [2, 0, 8, 8, 0, gl::UNSIGNED_NORMALIZED]);
+    assert_eq!(described(gl::ALPHA16F_ARB), [gl::ALPHA16F_ARB, 0, 16, 0, 0, gl::FLOAT]);
+    assert_eq!(described(gl::COMPRESSED_INTENSITY), [gl::INTENSITY, 0, 0, 0, 8, gl::NONE]);
+    assert_eq!(level_parameter(D2, 1, gl::TEXTURE_INTERNAL_FORMAT), 1);
+    fails!(INVALID_OPERATION: level_parameter(D2, 0, gl::TEXTURE_COMPRESSED_IMAGE_SIZE));
+    fails!(INVALID_ENUM: level_parameter(gl::TEXTURE_CUBE_MAP, 0, gl::TEXTURE_WIDTH));
+}
+
+#[test]
+fn pixels_are_compressed_and_their_blocks_can_be_given_back() {
+    let _client = Client::desktop();
+    define(D2, 0, gl::COMPRESSED_RGBA, &[[255, 0, 0, 0]; 16]);
+    let format = level_parameter(D2, 0, gl::TEXTURE_INTERNAL_FORMAT);
+    assert_eq!(format, gl::COMPRESSED_RGBA_S3TC_DXT5_EXT);
+    assert_eq!(level_parameter(D2, 0, gl::TEXTURE_COMPRESSED_IMAGE_SIZE), 16);
+    let mut block = [0u8; 16];
+    glGetCompressedTexImage(D2, 0, output(&mut block));
+    glCompressedTexImage2D(D2, 1, format, 2, 2, 0, 16, input(&block));
+    assert_eq!(texels(D2, 1), [[255, 0, 0, 0]; 4]);
+
+    glGenerateMipmap(D2);
+    assert_eq!(level_parameter(D2, 2, gl::TEXTURE_COMPRESSED), 1);
+    assert_eq!(texels(D2, 2), [[255, 0, 0, 0]]);
+    fails!(INVALID_OPERATION: glTexSubImage2D(D2, 0, 1, 0, 1, 1, gl::RGBA, BYTES, input(&RED)));
+    fails!(INVALID_ENUM: define(RECTANGLE, 0, format, &[RED; 16]));
+    define(RECTANGLE, 0, gl::COMPRESSED_RGBA, &[RED; 16]);
+    assert_eq!(level_parameter(RECTANGLE, 0, gl::TEXTURE_INTERNAL_FORMAT), gl::RGBA);
+}
+
+#[test]
+fn formats_that_do_not_go_together_are_refused() {
+    let _client = Client::desktop();
+    for unknown in [5, gl::BGRA, gl::RGBA8UI, gl::ETC1_RGB8_OES, gl::STENCIL_INDEX8] {
+        fails!(INVALID_VALUE: define(D2, 0, unknown, &[RED]));
+    }
+    fails!(INVALID_OPERATION: define(D2, 0, gl::DEPTH_COMPONENT, &[RED]));
+    define(D2, 0, gl::RGBA, &[RED]);
+    let mut depth = [0f32];
+    fails!(INVALID_OPERATION: glGetTexImage(D2, 0, gl::DEPTH_COMPONENT, gl::FLOAT, output(&mut depth)));
+    fails!(INVALID_OPERATION: glGetCompressedTexImage(D2, 0, output(&mut depth)));
+    fails!(INVALID_ENUM: glCopyTexImage2D(D2, 0, 3, 0, 0, 1, 1, 0));
+    fails!(INVALID_ENUM: glBindTexture(gl::TEXTURE_2D_ARRAY, 0));
+}
+
+#[test]
+fn opengl_es_has_none_of_this() {
+    let _client = Client::es3();
+    fails!(INVALID_ENUM: glBindTexture(RECTANGLE, 0));
+    fails!(INVALID_ENUM: glEnable(D2));
+    fails!(INVALID_ENUM: set(D2, gl::TEXTURE_WRAP_S, gl::CLAMP));
+    fails!(INVALID_ENUM: set(D2, gl::GENERATE_MIPMAP, 1));
+    fails!(INVALID_ENUM: glTexParameterfv(D2, gl::TEXTURE_BORDER_COLOR, input(&[0f32; 4])));
+    fails!(INVALID_ENUM: define(gl::PROXY_TEXTURE_2D, 0, gl::RGBA, &[RED]));
+    fails!(INVALID_VALUE: define(D2, 0, 4, &[RED]));
+}
