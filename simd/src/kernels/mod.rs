@@ -16,6 +16,7 @@ pub mod lod;
 pub mod neighbors;
 pub mod packing;
 pub mod place;
+pub mod s3tc;
 pub mod seams;
 pub mod srgb;
 pub mod wide_blend;

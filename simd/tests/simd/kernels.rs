@@ -15,9 +15,9 @@ use tilepipe_simd::kernels::average::{box_filter, mean};
 use tilepipe_simd::kernels::blend::{Merge, to_bytes};
 use tilepipe_simd::kernels::coverage::{TileEdge, outside};
 use tilepipe_simd::kernels::depth::DepthTest;
-use tilepipe_simd::kernels::etc1;
 use tilepipe_simd::kernels::filter::{Bytes, Texels};
 use tilepipe_simd::kernels::interpolate::{Barycentrics, centers, varying};
+use tilepipe_simd::kernels::{etc1, s3tc};
 
 use crate::{all, at_every_width, canonical, float, floats, pick, words};
 
@@ -59,6 +59,23 @@ at_every_width! {
             let plain = Format::Etc1.decode_image(bytes.as_flattened(), 4, 4);
             let place = (all(y)[lane] % 4 * 4 + all(x)[lane] % 4) as usize;
             assert_eq!(texel.to_le_bytes(), plain[4 * place..][..4], "{bytes:?}");
+        }
+    }
+
+    fn s3tc_texels_are_the_plain_ones<V>(random) {
+        let [first, second] = [(); 2].map(|()| [words::<V>(random), words::<V>(random)]);
+        let place = s3tc::place([(); 2].map(|()| V::from_fn(|_| random.random_range(0..64))));
+        let with_alpha = |alphas: V| s3tc::colors(second, place, false) & V::splat(0xff_ffff) | alphas.shl(24);
+        for (format, texels) in [
+            (Format::Dxt1Rgba, s3tc::colors(first, place, true)),
+            (Format::Dxt3, with_alpha(s3tc::explicit_alphas(first, place))),
+            (Format::Dxt5, with_alpha(s3tc::mixed_alphas(first, place))),
+        ] {
+            for (lane, texel) in all(texels).into_iter().enumerate() {
+                let bytes = [first[0], first[1], second[0], second[1]].map(|word| all(word)[lane].to_le_bytes());
+                let plain = format.decode_image(bytes.as_flattened(), 4, 4);
+                assert_eq!(texel.to_le_bytes(), plain[4 * all(place)[lane] as usize..][..4], "{bytes:?}");
+            }
         }
     }
 

@@ -9,6 +9,23 @@ pub(super) mod shared_exponent;
 use super::number::head;
 use crate::{ChannelType, Codec, Format, FormatInfo, Layout};
 
+/// The rows of a block of S3TC, which is decoded whole; `None` for another codec.
+fn s3tc(codec: Codec, block: &[u8]) -> Option<[[[u8; 4]; 4]; 4]> {
+    let decode = match codec {
+        Codec::Dxt1 | Codec::Dxt1Cutout => bcdec_rs::bc1,
+        Codec::Dxt3 => bcdec_rs::bc2,
+        Codec::Dxt5 => bcdec_rs::bc3,
+        Codec::Etc1 | Codec::Etc2 | Codec::Etc2Cutout | Codec::Etc2Eac => return None,
+        Codec::Eac | Codec::EacPair | Codec::Astc | Codec::SharedExponent => return None,
+    };
+    let mut rows = [[[0; 4]; 4]; 4];
+    decode(block, rows.as_flattened_mut().as_flattened_mut(), 16);
+    if codec == Codec::Dxt1 {
+        rows.as_flattened_mut().iter_mut().for_each(|texel| texel[3] = 255);
+    }
+    Some(rows)
+}
+
 /// The texel at this column and row of a block, and then zeros.
 #[inline(never)]
 fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> [u8; 8] {
@@ -16,11 +33,6 @@ fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> 
     let words = |words: [u16; 4]| std::array::from_fn(|at| words[at / 2].to_le_bytes()[at % 2]);
     let with_alpha = |[red, green, blue, _]: [u8; 4], alpha: u8| bytes([red, green, blue, alpha]);
     let eac = |block| eac::wide(head(block), x, y, info.channel_type == ChannelType::Snorm);
-    let s3tc = |decode: fn(&[u8], &mut [u8], usize)| {
-        let mut rows = [[[0; 4]; 4]; 4];
-        decode(block, rows.as_flattened_mut().as_flattened_mut(), 16);
-        rows[y][x]
-    };
     match codec {
         Codec::Etc1 => bytes(etc1::texel(head(block), x, y)),
         Codec::Etc2 => bytes(etc2::texel(head(block), x, y, false)),
@@ -30,10 +42,9 @@ fn decode(codec: Codec, info: &FormatInfo, block: &[u8], x: usize, y: usize) -> 
         }
         Codec::Eac => words([eac(block), 0, 0, 0]),
         Codec::EacPair => words([eac(block), eac(&block[8..]), 0, 0]),
-        Codec::Dxt1 => with_alpha(s3tc(bcdec_rs::bc1), 255),
-        Codec::Dxt1Cutout => bytes(s3tc(bcdec_rs::bc1)),
-        Codec::Dxt3 => bytes(s3tc(bcdec_rs::bc2)),
-        Codec::Dxt5 => bytes(s3tc(bcdec_rs::bc3)),
+        Codec::Dxt1 | Codec::Dxt1Cutout | Codec::Dxt3 | Codec::Dxt5 => {
+            bytes(s3tc(codec, block).expect("it is S3TC")[y][x])
+        }
         Codec::Astc => {
             let word = u128::from_le_bytes(head(block));
             let is_srgb = info.channel_type == ChannelType::Srgb;
@@ -80,7 +91,18 @@ impl Format {
         let blocks = image[..self.rect_bytes(width, height)].chunks_exact(block.bytes);
         for (bytes, index) in blocks.zip(0..) {
             let [left, bottom] = [index % columns * block.width, index / columns * block.height];
+            let rows = match self.info().layout {
+                Layout::Compressed(codec) => s3tc(codec, bytes),
+                Layout::Color(_) | Layout::DepthStencil { .. } => None,
+            };
             for y in bottom..height.min(bottom + block.height) {
+                if let Some(rows) = &rows {
+                    let row = rows[(y - bottom) as usize][..(width - left).min(4) as usize]
+                        .as_flattened();
+                    let start = (y as usize * width as usize + left as usize) * size;
+                    texels[start..][..row.len()].copy_from_slice(row);
+                    continue;
+                }
                 for x in left..width.min(left + block.width) {
                     let decoded = self.decode_at(bytes, x, y);
                     let start = (y as usize * width as usize + x as usize) * size;

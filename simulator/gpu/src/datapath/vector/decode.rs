@@ -1,10 +1,10 @@
 //! The texels of each class of format that the vector sampler takes.
 
 use tilepipe_isa::Sample;
-use tilepipe_pipe::CompareFunc;
-use tilepipe_simd::kernels::etc1;
+use tilepipe_pipe::{Codec, CompareFunc};
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats, Texels};
 use tilepipe_simd::kernels::packing::Packing;
+use tilepipe_simd::kernels::{etc1, s3tc};
 use tilepipe_simd::{Lanes, each};
 
 use super::sample::{Levels, Source};
@@ -62,13 +62,45 @@ impl<V: Lanes> Decoder<V> for Etc1 {
     type Texels = Bytes<V>;
 
     #[inline(always)]
-    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at @ [x, y]: [V; 2]) -> Bytes<V> {
-        let columns = (level.size[0] + V::splat(3)).shr(2);
-        let offsets = source.offsets(level, columns, [x.shr(2), y.shr(2)]);
-        let block =
-            each!(word < 2, V::gather_bytes(source.bytes, offsets + V::splat(4 * word as u32)));
-        Bytes::new(etc1::texels(block, at))
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Bytes<V> {
+        Bytes::new(etc1::texels(two_words(source, block_offsets(source, level, at)), at))
     }
+}
+
+/// Blocks of 4×4 texels: two words of colour, after two of alpha in DXT3 and DXT5.
+#[derive(Clone, Copy)]
+pub struct S3tc(pub Codec);
+
+impl<V: Lanes> Decoder<V> for S3tc {
+    type Texels = Bytes<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Bytes<V> {
+        let (offsets, place) = (block_offsets(source, level, at), s3tc::place(at));
+        let first = two_words(source, offsets);
+        if source.desc.format.bytes() == 8 {
+            let opaque = if self.0 == Codec::Dxt1 { 0xff << 24 } else { 0 };
+            return Bytes::new(s3tc::colors(first, place, true) | V::splat(opaque));
+        }
+        let colors = s3tc::colors(two_words(source, offsets + V::int(8)), place, false);
+        let alphas = match self.0 == Codec::Dxt3 {
+            true => s3tc::explicit_alphas(first, place),
+            false => s3tc::mixed_alphas(first, place),
+        };
+        Bytes::new(colors & V::splat(0xff_ffff) | alphas.shl(24))
+    }
+}
+
+/// Where the blocks of 4×4 start that hold these texels.
+#[inline(always)]
+fn block_offsets<V: Lanes>(source: &Source<'_>, level: &Levels<V>, [x, y]: [V; 2]) -> V {
+    let columns = (level.size[0] + V::splat(3)).shr(2);
+    source.offsets(level, columns, [x.shr(2), y.shr(2)])
+}
+
+#[inline(always)]
+fn two_words<V: Lanes>(source: &Source<'_>, offsets: V) -> [V; 2] {
+    each!(word < 2, V::gather_bytes(source.bytes, offsets + V::splat(4 * word as u32)))
 }
 
 /// Depths that are held against each lane's reference.

@@ -1,7 +1,7 @@
 //! Filtering of 2D textures and their arrays, in one tap and without an offset.
 
 use tilepipe_isa::{LANES, Lod, Register, Sample};
-use tilepipe_pipe::{Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
+use tilepipe_pipe::{Arithmetic, Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
 use tilepipe_simd::kernels::filter::Texels;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
 use tilepipe_simd::kernels::packing::Packing;
@@ -9,7 +9,7 @@ use tilepipe_simd::kernels::place::{Place, array_layer};
 use tilepipe_simd::kernels::{border, lod};
 use tilepipe_simd::{Lanes, each, kernel};
 
-use super::decode::{Colors, Decoder, Depths, Etc1, Packed, Shadows};
+use super::decode::{Colors, Decoder, Depths, Etc1, Packed, S3tc, Shadows};
 use crate::datapath::texture_unit::{BoundTexture, Footprint, Level, NO_LINE};
 use crate::layout::PAGE_SHIFT;
 
@@ -279,6 +279,14 @@ pub fn run<V: Lanes>(
         },
         (Layout::Compressed(Codec::Etc1), _) => {
             kernel!(V, source.sample::<V, _>(Etc1, request, out, read))
+        }
+        (
+            Layout::Compressed(
+                codec @ (Codec::Dxt1 | Codec::Dxt1Cutout | Codec::Dxt3 | Codec::Dxt5),
+            ),
+            _,
+        ) if desc.format.info().arithmetic == Arithmetic::Bytes => {
+            kernel!(V, source.sample::<V, _>(S3tc(codec), request, out, read))
         }
         (Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
             return false;
