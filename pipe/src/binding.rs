@@ -62,13 +62,15 @@ impl SamplerView {
     }
 
     /// The first level that is seen, and the shape of a texture that would start there. The range
-    /// is clamped to the texture, and holds at least one level.
+    /// is clamped to the texture, and holds at least one level. The format is the one that is read.
     #[inline]
     pub fn window(&self, desc: &TextureDesc) -> (u8, TextureDesc) {
         let first = self.levels[0].min(desc.levels - 1);
         let last = self.levels[1].clamp(first, desc.levels - 1);
         let [width, height, layers] = desc.level_size(first);
-        (first, TextureDesc { width, height, layers, levels: last - first + 1, ..*desc })
+        let format =
+            if self.sampler.adds_srgb_curve { desc.format.with_srgb_curve() } else { desc.format };
+        (first, TextureDesc { format, width, height, layers, levels: last - first + 1, ..*desc })
     }
 }
 

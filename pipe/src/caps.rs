@@ -26,7 +26,8 @@ bitflags::bitflags! {
         /// `lod_range` to `switches_at_zero`, images larger than their framebuffer, skipped
         /// targets, and the TGSI that GLSL ES 3.00 needs.
         const ES3_DRAWS = 1 << 7;
-        /// What OpenGL 2.1 adds to samplers: a bias, a border, and the wrap modes that reach it.
+        /// What OpenGL 2.1 adds to samplers: their fields from `lod_bias` on, and the wrap modes
+        /// that reach a border.
         const GL2_SAMPLERS = 1 << 8;
     }
 }

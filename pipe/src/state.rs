@@ -235,6 +235,9 @@ pub struct Sampler {
     /// The bits of the texel beyond the edges, as a shader would read them with no swizzle; see
     /// [`Sampler::border_of`].
     pub border: [u32; 4],
+    /// Whether texels are read [with the sRGB curve](crate::Format::with_srgb_curve), though draws
+    /// and copies to them have none.
+    pub adds_srgb_curve: bool,
 }
 
 impl Sampler {
@@ -258,6 +261,7 @@ impl Default for Sampler {
             switches_at_zero: false,
             lod_bias: 0,
             border: [0; 4],
+            adds_srgb_curve: false,
         }
     }
 }

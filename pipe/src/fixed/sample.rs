@@ -23,8 +23,8 @@ pub fn sample<Bytes: AsRef<[u8]>, const N: usize>(
     lane: usize,
     mut fetch: impl FnMut(u8, [u32; 3]) -> Bytes,
 ) -> Vec4 {
-    let (format, info) = (desc.format, desc.format.info());
     let (first_level, desc) = view.window(desc);
+    let (format, info) = (desc.format, desc.format.info());
     let mut fetch = |level: u8, at| fetch(first_level + level, at);
     let level_of = |level: &[f32; N]| {
         u8::try_from(level[lane].to_bits()).ok().filter(|&level| level < desc.levels)

@@ -107,6 +107,14 @@ impl Format {
         }
     }
 
+    /// The format that has the same four bytes on the sRGB curve, or else this one.
+    #[inline]
+    pub fn with_srgb_curve(self) -> Self {
+        const PAIRS: [[Format; 2]; 2] =
+            [[Format::Rgba8, Format::Rgba8Srgb], [Format::Rgbx8, Format::Rgbx8Srgb]];
+        PAIRS.into_iter().find(|pair| pair[0] == self).map_or(self, |pair| pair[1])
+    }
+
     /// Whether its colour channels are floats.
     #[inline]
     pub const fn is_float(self) -> bool {

@@ -156,6 +156,8 @@ formats! {
     Rgba16Snorm = FormatInfo::array(Snorm, 16, 4);
     /// [`Format::Rgba32f`] whose fourth float is ignored.
     Rgbx32f = FormatInfo::packed(Float, 16, [(0, 32), (32, 32), (64, 32), (0, 0)]);
+    /// [`Format::Rgba8Srgb`] whose fourth byte is ignored.
+    Rgbx8Srgb = FormatInfo::packed(Srgb, 4, [(0, 8), (8, 8), (16, 8), (0, 0)]);
     /// A float depth.
     Z32f = FormatInfo::depth(Float, 4, (0, 32));
     /// Three mantissas of nine bits, red in the bottom bits, and the exponent that they share.

@@ -173,3 +173,15 @@ fn a_samplers_bias_comes_before_its_range() {
     };
     assert_eq!([-999, -128, 384, 999].map(level), [1.0, 1.5, 3.5, 4.0]);
 }
+
+#[test]
+fn a_sampler_may_read_bytes_with_the_srgb_curve() {
+    let sampled = |format, adds_srgb_curve| {
+        let view = view(Sampler { adds_srgb_curve, ..Sampler::default() });
+        let request = Sample::new(0, [&[0.5]; 2], Lod::Zero);
+        fixed::sample(&TextureDesc::flat(format, 1, 1), &view, &request, 0, |_, _| [188; 4])
+    };
+    assert_eq!(sampled(Format::Rgba8, true), sampled(Format::Rgba8Srgb, false));
+    assert_ne!(sampled(Format::Rgba8, true), sampled(Format::Rgba8, false));
+    assert_eq!(sampled(Format::Rg8, true), sampled(Format::Rg8, false));
+}

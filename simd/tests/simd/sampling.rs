@@ -87,6 +87,7 @@ fn view(random: &mut StdRng) -> SamplerView {
         max_anisotropy: pick(random, &[1, 1, 1, 3, 16]),
         seamless: random.random(),
         switches_at_zero: random.random(),
+        adds_srgb_curve: false,
         lod_bias: pick(random, &[0, 0, -200, 333]),
         border: from_fn(|_| random.random_range(-0.2..1.2f32).to_bits()),
     };

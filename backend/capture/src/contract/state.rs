@@ -21,14 +21,25 @@ fn format_needs_es3(format: VertexFormat) -> bool {
 }
 
 fn view_needs_es3(view: SamplerView) -> bool {
-    let Sampler { wrap, min, mag, mip, compare, lod_bias, border, .. } = view.sampler;
+    let Sampler { wrap, min, mag, mip, compare, lod_bias, border, adds_srgb_curve, .. } =
+        view.sampler;
     view.levels != SamplerView::ALL_LEVELS
         || view.sampler
-            != Sampler { wrap, min, mag, mip, compare, lod_bias, border, ..Sampler::default() }
+            != Sampler {
+                wrap,
+                min,
+                mag,
+                mip,
+                compare,
+                lod_bias,
+                border,
+                adds_srgb_curve,
+                ..Sampler::default()
+            }
 }
 
 fn view_needs_gl2(SamplerView { sampler, .. }: SamplerView) -> bool {
-    sampler.has_border() || sampler.lod_bias != 0
+    sampler.has_border() || sampler.lod_bias != 0 || sampler.adds_srgb_curve
 }
 
 impl Contract {

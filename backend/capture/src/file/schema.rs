@@ -122,7 +122,7 @@ structs! {
     Sampler {
         1 wrap, 2 min, 3 mag, 4 mip, 5 compare, 6 lod_range = Sampler::ANY_LOD,
         7 max_anisotropy = 1, 8 seamless = false, 9 switches_at_zero = false, 10 lod_bias = 0,
-        11 border = [0; 4],
+        11 border = [0; 4], 12 adds_srgb_curve = false,
     }
 }
 

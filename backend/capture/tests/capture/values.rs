@@ -288,6 +288,7 @@ pub fn of_gl2() -> Vec<Call> {
     let sampler = Sampler {
         wrap: [Wrap::Clamp, Wrap::ClampToBorder, Wrap::Repeat],
         lod_bias: -300,
+        adds_srgb_curve: true,
         border: [1, 0, u32::MAX, 0.5f32.to_bits()],
         ..Sampler::default()
     };

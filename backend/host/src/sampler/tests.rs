@@ -73,6 +73,7 @@ fn view(random: &mut StdRng) -> SamplerView {
         max_anisotropy: pick(random, &[1, 1, 1, 1, 1, 2, 5, 16]),
         seamless: random.random(),
         switches_at_zero: random.random(),
+        adds_srgb_curve: random.random_ratio(1, 8),
         lod_bias: pick(random, &[0, 0, -200, 333]),
         border: from_fn(|_| random.random_range(-0.2..1.2f32).to_bits()),
     };
@@ -154,7 +155,7 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
         }
         texels
     });
-    let is_float = desc.format.info().arithmetic == Arithmetic::Floats;
+    let is_float = view.window(&desc).1.format.info().arithmetic == Arithmetic::Floats;
     for lane in request.lanes() {
         for row in (0..16).filter(|row| request.components.0 >> (row % 4) & 1 != 0) {
             let [wanted, got] = [&plain, &fast].map(|all| all.as_flattened()[row].floats()[lane]);

@@ -90,13 +90,11 @@ impl Context {
         })
     }
 
-    /// Whether a driver's copy gives the texels. It neither moves channels nor transfers pixels,
-    /// and it applies the sRGB curve, which OpenGL 2.1 does not.
+    /// Whether a driver's copy gives the texels. It neither moves channels nor transfers pixels.
     fn is_driver_copy(&self, source: &Surface, format: TexelFormat) -> bool {
         let (from, to) = (source.format(), format.stored);
         [0, 1, 2, 3].starts_with(format.channels())
             && from.converts_to(to)
-            && is_srgb(from) == is_srgb(to)
             && self.pixel_path.transfer.keeps(to)
     }
 

@@ -10,23 +10,30 @@ use crate::{
     resource::Surface,
 };
 
-/// No driver filters into blocks, so the host makes `count` levels of one face, from `base` on.
-fn fill_compressed(driver: &mut Driver, format: TexelFormat, base: &Surface, count: u8) {
-    let (plain, rect) = (format.stored.decoded(), base.rect());
-    let shape = TextureDesc { levels: count, ..TextureDesc::flat(plain, rect.width, rect.height) };
-    let mut finer = driver.read_decoded(base);
-    for level in 1..count {
-        let (columns, [width, height, _]) =
+/// Makes the levels after `home` on the host, since a driver neither filters into blocks nor
+/// knows of a curve that only samples have.
+fn fill_on_host(driver: &mut Driver, format: TexelFormat, home: &Surface, shape: TextureDesc) {
+    let shape = TextureDesc { format: format.sampled().decoded(), ..shape };
+    let bytes = shape.format.bytes();
+    let mut finer: Vec<_> =
+        (0..shape.layers).map(|layer| driver.read_decoded(&home.slice(layer))).collect();
+    for level in 1..shape.levels {
+        let (columns, [width, height, layers]) =
             (shape.level_size(level - 1)[0], shape.level_size(level));
-        let mut texels = vec![0; shape.image_bytes(level)];
-        for (texel, at) in texels.chunks_exact_mut(plain.bytes()).zip(0..) {
-            let fetch = |[x, y, _]: [u32; 3]| &finer[(y * columns + x) as usize * plain.bytes()..];
-            fixed::downsample(&shape, level, [at % width, at / width, 0], fetch, texel);
+        let fetch = |[x, y, z]: [u32; 3]| &finer[z as usize][(y * columns + x) as usize * bytes..];
+        let slice = |layer| {
+            let mut texels = vec![0; shape.image_bytes(level)];
+            for (texel, at) in texels.chunks_exact_mut(bytes).zip(0..) {
+                fixed::downsample(&shape, level, [at % width, at / width, layer], fetch, texel);
+            }
+            texels
+        };
+        finer = (0..layers).map(slice).collect();
+        for (layer, texels) in (0..).zip(&finer) {
+            let stored = format.encoded(texels.into(), [width as usize, height as usize]);
+            let to = home.further(level, layer);
+            driver.pipe.write_texture(to.image(), to.rect(), &stored);
         }
-        let blocks = format.encoded((&texels).into(), [width as usize, height as usize]);
-        let to = base.further(level, 0);
-        driver.pipe.write_texture(to.image(), to.rect(), &blocks);
-        finer = texels;
     }
 }
 
@@ -48,10 +55,8 @@ impl Texture {
         self.gathered = Some((levels, home.clone()));
         driver.distrust_bindings();
         let shape = self.shape(base.format, base.size, levels.count);
-        if shape.format.is_compressed() {
-            for face in 0..shape.layers {
-                fill_compressed(driver, base.format, &home.slice(face), levels.count);
-            }
+        if shape.format.is_compressed() || base.format.sampled() != shape.format {
+            fill_on_host(driver, base.format, &home, shape);
             return Ok(());
         }
         if (home.level, home.storage.desc.levels) == (0, levels.count) {

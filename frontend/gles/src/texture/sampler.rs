@@ -105,6 +105,7 @@ impl SamplerObject {
             switches_at_zero: version != Version::Es2,
             lod_bias: fixed((self.lod_bias + unit_bias).clamp(-MAX_LOD_BIAS, MAX_LOD_BIAS)),
             border: if has_border { format.border(self.border).map(f32::to_bits) } else { [0; 4] },
+            adds_srgb_curve: format.sampled() != format.stored,
         }
     }
 }

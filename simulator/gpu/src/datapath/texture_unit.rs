@@ -162,8 +162,8 @@ impl BoundTexture {
         if crate::faults::NEAREST_FILTER.injected() {
             (view.sampler.min, view.sampler.mag) = (Filter::Nearest, Filter::Nearest);
         }
-        let border = view.sampler.has_border().then(|| view.sampler.border_of(desc.format));
-        Self { texture, view, window, levels, first_level, word: Word::of(desc.format), border }
+        let border = view.sampler.has_border().then(|| view.sampler.border_of(window.format));
+        Self { texture, view, window, levels, first_level, word: Word::of(window.format), border }
     }
 
     pub fn sample(

@@ -93,15 +93,15 @@ pub(super) static DESKTOP: &[Row] = &[
     sampled(INTENSITY16F_ARB,          INTENSITY,       R16f),
     sampled(INTENSITY32F_ARB,          INTENSITY,       R32f),
 
-    // A driver's draws apply the sRGB curve, and those of OpenGL 2.1 must not.
-    sampled(SRGB,                      RGB,             Rgba8Srgb),
-    sampled(SRGB8,                     RGB,             Rgba8Srgb),
-    sampled(SRGB_ALPHA,                RGBA,            Rgba8Srgb),
-    sampled(SRGB8_ALPHA8,              RGBA,            Rgba8Srgb),
-    sampled(SLUMINANCE,                LUMINANCE,       Rgba8Srgb),
-    sampled(SLUMINANCE8,               LUMINANCE,       Rgba8Srgb),
-    sampled(SLUMINANCE_ALPHA,          LUMINANCE_ALPHA, Rgba8Srgb),
-    sampled(SLUMINANCE8_ALPHA8,        LUMINANCE_ALPHA, Rgba8Srgb),
+    // Only samples have the sRGB curve; see `TexelFormat::sampled`.
+    drawn(SRGB,                        RGB,             Rgbx8),
+    drawn(SRGB8,                       RGB,             Rgbx8),
+    drawn(SRGB_ALPHA,                  RGBA,            Rgba8),
+    drawn(SRGB8_ALPHA8,                RGBA,            Rgba8),
+    sampled(SLUMINANCE,                LUMINANCE,       Rgbx8),
+    sampled(SLUMINANCE8,               LUMINANCE,       Rgbx8),
+    sampled(SLUMINANCE_ALPHA,          LUMINANCE_ALPHA, Rgba8),
+    sampled(SLUMINANCE8_ALPHA8,        LUMINANCE_ALPHA, Rgba8),
 
     drawn(DEPTH_COMPONENT,             DEPTH_COMPONENT, Z24x8),
     drawn(DEPTH_COMPONENT16,           DEPTH_COMPONENT, Z16),

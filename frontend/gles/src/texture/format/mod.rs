@@ -112,6 +112,15 @@ impl TexelFormat {
         }
     }
 
+    /// What a sample reads the stored texels as. OpenGL 2.1 draws and copies to an sRGB image
+    /// without the curve, so it is stored without.
+    pub fn sampled(self) -> Format {
+        match self.row.name {
+            gl::SRGB..=gl::SLUMINANCE8 => self.stored.with_srgb_curve(),
+            _ => self.stored,
+        }
+    }
+
     /// The blocks that fill it, if the application sees it as compressed.
     pub fn blocks(self) -> Option<Format> {
         (self.row.base == gl::NONE).then_some(self.row.stored)
@@ -137,7 +146,7 @@ impl TexelFormat {
             gl::ALPHA => &[3],
             gl::INTENSITY => &[0],
             // Only the fourth channel is off the sRGB curve.
-            gl::LUMINANCE_ALPHA if is_srgb(self.stored) => &[0, 0, 0, 3],
+            gl::LUMINANCE_ALPHA if is_srgb(self.sampled()) => &[0, 0, 0, 3],
             gl::LUMINANCE_ALPHA => &[0, 3],
             base => &[0, 1, 2, 3][..pixels::components(base).unwrap_or(0)],
         }
@@ -158,7 +167,7 @@ impl TexelFormat {
         use Channel::{Alpha, Blue, Green, One, Red, Zero};
         match self.row.base {
             gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL if self.is_sized => [Red, Zero, Zero, One],
-            gl::LUMINANCE_ALPHA if is_srgb(self.stored) => [Red, Red, Red, Alpha],
+            gl::LUMINANCE_ALPHA if is_srgb(self.sampled()) => [Red, Red, Red, Alpha],
             // A copy from the framebuffer fills the fourth channel too.
             gl::RGB | gl::RGB_INTEGER if self.is_sized && self.stored.color_bits()[3] > 0 => {
                 [Red, Green, Blue, One]

@@ -63,6 +63,7 @@ fn samplers() -> impl Strategy<Value = Sampler> {
                 lod_range,
                 max_anisotropy,
                 switches_at_zero,
+                adds_srgb_curve: lod_bias > 0,
                 lod_bias,
                 border: border.map(f32::to_bits),
                 ..Sampler::default()

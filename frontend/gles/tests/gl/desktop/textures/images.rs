@@ -11,8 +11,11 @@ fn an_images_border_is_dropped() {
     assert_eq!(texels(D2, 0), [GREEN, BLUE]);
     glTexImage1D(D1, 0, 4, 3, 1, gl::RGBA, BYTES, input(&[RED, BLUE, RED]));
     assert_eq!(texels(D1, 0), [BLUE]);
-    fails!(INVALID_VALUE: glTexImage2D(D2, 0, 4, 1, 3, 1, gl::RGBA, BYTES, input(&framed)));
-    fails!(INVALID_VALUE: glTexImage2D(RECTANGLE, 0, 4, 4, 3, 1, gl::RGBA, BYTES, input(&framed)));
+    fails(|| glTexImage2D(D2, 0, 4, 1, 3, 1, gl::RGBA, BYTES, input(&framed)), gl::INVALID_VALUE);
+    fails(
+        || glTexImage2D(RECTANGLE, 0, 4, 4, 3, 1, gl::RGBA, BYTES, input(&framed)),
+        gl::INVALID_VALUE,
+    );
 }
 
 #[test]
@@ -26,8 +29,8 @@ fn a_proxy_says_whether_an_image_fits() {
     let most = integer(gl::MAX_TEXTURE_SIZE);
     assert_eq!([fitted(0, most), fitted(0, most + 1), fitted(1, most)], [most, 0, 0]);
     assert_eq!(level_parameter(D2, 0, gl::TEXTURE_WIDTH), 0);
-    fails!(INVALID_VALUE: fitted(0, -1));
-    fails!(INVALID_ENUM: define(gl::PROXY_TEXTURE_3D, 0, 4, &[RED]));
+    fails(|| fitted(0, -1), gl::INVALID_VALUE);
+    fails(|| define(gl::PROXY_TEXTURE_3D, 0, 4, &[RED]), gl::INVALID_ENUM);
 
     const CUBE: u32 = gl::PROXY_TEXTURE_CUBE_MAP;
     glTexImage2D(CUBE, 0, gl::RGBA32F as i32, most, most, 0, gl::RGBA, BYTES, input(&RED));
@@ -83,6 +86,6 @@ fn textures_have_priorities_and_are_all_resident() {
     let mut priority = [0f32];
     glGetTexParameterfv(D1, gl::TEXTURE_PRIORITY, output(&mut priority));
     assert_eq!(priority, [0.25]);
-    assert_eq!(glAreTexturesResident(1, input(&[3u32]), output(&mut [0u8])), 1);
-    fails!(INVALID_VALUE: glAreTexturesResident(1, input(&[9u32]), output(&mut [0u8])));
+    assert!(glAreTexturesResident(1, input(&[3u32]), output(&mut [0u8])));
+    fails(|| glAreTexturesResident(1, input(&[9u32]), output(&mut [0u8])), gl::INVALID_VALUE);
 }

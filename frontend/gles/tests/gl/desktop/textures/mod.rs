@@ -4,7 +4,7 @@ mod formats;
 mod images;
 mod sampling;
 
-use crate::{client::*, fails};
+use crate::client::*;
 
 const D1: u32 = gl::TEXTURE_1D;
 const D2: u32 = gl::TEXTURE_2D;

@@ -16,9 +16,9 @@ fn the_greatest_enabled_target_counts_if_it_is_complete() {
     assert_eq!(sampled(1.5, 0.5, 0.0), GREEN);
     glEnable(RECTANGLE);
     assert_eq!(sampled(1.5, 0.5, 0.0), BLUE);
-    fails!(INVALID_ENUM: set(RECTANGLE, gl::TEXTURE_WRAP_S, gl::REPEAT));
-    fails!(INVALID_ENUM: set(RECTANGLE, gl::TEXTURE_MIN_FILTER, gl::LINEAR_MIPMAP_LINEAR));
-    fails!(INVALID_VALUE: define(RECTANGLE, 1, 4, &[RED]));
+    fails(|| set(RECTANGLE, gl::TEXTURE_WRAP_S, gl::REPEAT), gl::INVALID_ENUM);
+    fails(|| set(RECTANGLE, gl::TEXTURE_MIN_FILTER, gl::LINEAR_MIPMAP_LINEAR), gl::INVALID_ENUM);
+    fails(|| define(RECTANGLE, 1, 4, &[RED]), gl::INVALID_VALUE);
 }
 
 #[test]
