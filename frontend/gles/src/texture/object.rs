@@ -41,7 +41,6 @@ pub(crate) struct Texture {
     /// `GL_GENERATE_MIPMAP`.
     pub generates_mipmap: bool,
     pub priority: f32,
-    pub depth_swizzle: Option<[Channel; 4]>,
     /// How many levels `glTexStorage*` has given it.
     pub immutable_levels: Option<u8>,
     pub(super) images: BTreeMap<ImageKey, TextureImage>,
@@ -65,7 +64,6 @@ impl Texture {
             depth_mode: gl::LUMINANCE,
             generates_mipmap: false,
             priority: 1.0,
-            depth_swizzle: None,
             immutable_levels: None,
             images: BTreeMap::new(),
             siblings: BTreeMap::new(),

@@ -36,7 +36,7 @@ pub(crate) struct SamplerObject {
     lod_range: [f32; 2],
     max_anisotropy: f32,
     pub(super) compares: bool,
-    pub compare_func: CompareFunc,
+    compare_func: CompareFunc,
     pub(super) lod_bias: f32,
     pub(super) border: [f32; 4],
 }

@@ -32,15 +32,6 @@ fn can_filter(sampler: &SamplerObject, format: TexelFormat) -> bool {
 }
 
 impl Context {
-    pub(crate) fn sampler_view(
-        &self,
-        driver: &mut Driver,
-        unit: usize,
-        wanted: SamplerType,
-    ) -> Result<Option<SamplerView>> {
-        self.unit_view(driver, (unit, TextureKind::of(wanted.target).into()), wanted)
-    }
-
     /// A texture that is incomplete, or holds other numbers than the shader expects, reads as
     /// (0, 0, 0, 1).
     pub(crate) fn unit_view(
