@@ -103,7 +103,8 @@ impl tilepipe_pipe::Context for Context {
     }
 
     fn destroy_buffer(&mut self, id: BufferId) {
-        self.recorder.resources.destroy_buffer(id);
+        let held = self.recorder.resources.destroy_buffer(id);
+        self.recorder.retire(held);
     }
 
     fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error> {
@@ -176,7 +177,8 @@ impl tilepipe_pipe::Context for Context {
     }
 
     fn destroy_texture(&mut self, id: TextureId) {
-        self.recorder.resources.destroy_texture(id);
+        let held = self.recorder.resources.destroy_texture(id);
+        self.recorder.retire(held);
     }
 
     fn create_program(

@@ -30,6 +30,8 @@ pub struct Recorder {
     targets: Option<Arc<Targets>>,
     /// The last pass of the frame before.
     last_frame: u64,
+    /// Of the resources that this frame has destroyed while passes needed them.
+    retired_bytes: u64,
 }
 
 impl Recorder {
@@ -45,6 +47,7 @@ impl Recorder {
             pass: 1,
             targets: None,
             last_frame: 0,
+            retired_bytes: 0,
         }
     }
 
@@ -244,9 +247,20 @@ impl Recorder {
         self.pool.wait(|queue| !queue.has_geometry());
     }
 
+    /// Keeps one long pass from holding ever more destroyed resources.
+    pub fn retire(&mut self, bytes: u64) {
+        const MOST_RETIRED_BYTES: u64 = 64 << 20;
+        self.retired_bytes += bytes;
+        if self.retired_bytes > MOST_RETIRED_BYTES {
+            self.retired_bytes = 0;
+            self.finish();
+        }
+    }
+
     /// Ends the pass, and keeps the application from running more than a frame ahead.
     pub fn end_frame(&mut self) {
         self.end_pass();
+        self.retired_bytes = 0;
         let previous = std::mem::replace(&mut self.last_frame, self.pass - 1);
         self.wait_for(if self.pool.is_concurrent() { previous } else { self.last_frame });
     }

@@ -72,8 +72,16 @@ impl Resources {
         }
     }
 
-    pub fn destroy_buffer(&mut self, id: BufferId) {
-        self.bytes -= self.buffers.remove(&id).map_or(0, |entry| entry.bytes.len() as u64);
+    /// Returns how many of its bytes recorded work still holds.
+    pub fn destroy_buffer(&mut self, id: BufferId) -> u64 {
+        self.buffers
+            .remove(&id)
+            .map_or(0, |entry| self.release(&entry.bytes, entry.bytes.len() as u64))
+    }
+
+    fn release<T>(&mut self, resource: &Arc<T>, bytes: u64) -> u64 {
+        self.bytes -= bytes;
+        if Arc::strong_count(resource) > 1 { bytes } else { 0 }
     }
 
     pub fn create_texture(&mut self, id: TextureId, desc: &TextureDesc) -> Result<(), Error> {
@@ -91,7 +99,10 @@ impl Resources {
         self.textures.get_mut(&id).expect("the caller names live textures")
     }
 
-    pub fn destroy_texture(&mut self, id: TextureId) {
-        self.bytes -= self.textures.remove(&id).map_or(0, |entry| entry.texture.desc.bytes());
+    /// Returns how many of its bytes recorded work still holds.
+    pub fn destroy_texture(&mut self, id: TextureId) -> u64 {
+        self.textures
+            .remove(&id)
+            .map_or(0, |entry| self.release(&entry.texture, entry.texture.desc.bytes()))
     }
 }

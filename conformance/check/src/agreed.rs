@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use tilepipe_capture::{Call, Shadow};
 use tilepipe_reference::Device;
 
+pub const MOST_LOGGED_BYTES: usize = 64 << 20;
 const TAKES_ALL: &str = "the reference device refuses nothing";
 
 /// The state at the end of the last pass. It never draws: it is given the compared results.
@@ -14,6 +15,8 @@ pub struct Agreed {
     store: Device,
     /// The calls since.
     log: Vec<Call>,
+    /// What they write to buffers and textures.
+    uploaded_bytes: usize,
     /// For each [`Call::StreamOut`] among them, the writes that have its effect.
     streamed: VecDeque<Vec<Call>>,
 }
@@ -28,7 +31,15 @@ impl Agreed {
     }
 
     pub fn remember(&mut self, call: &Call<&[u8]>) {
+        if let Call::WriteBuffer { data, .. } | Call::WriteTexture { data, .. } = call {
+            self.uploaded_bytes += data.len();
+        }
         self.log.push(call.owned());
+    }
+
+    /// Whether the log holds so much that it must not wait for the end of the pass.
+    pub fn is_far_behind(&self) -> bool {
+        self.uploaded_bytes > MOST_LOGGED_BYTES
     }
 
     /// Says what the latest [`Call::StreamOut`] wrote.
@@ -43,6 +54,7 @@ impl Agreed {
 
     /// Moves on to the end of the log. `writes` give the images that it has drawn to their pixels.
     pub fn catch_up<'a>(&mut self, writes: impl IntoIterator<Item = Call<&'a [u8]>>) {
+        self.uploaded_bytes = 0;
         for call in self.log.drain(..) {
             self.shadow.follow(&call);
             match call {

@@ -214,6 +214,13 @@ impl Listener for Comparison {
         if !self.abandoned {
             self.look_after(call);
         }
+        if let Some(targets) = self.targets.take_if(|_| self.agreed.is_far_behind()) {
+            // The pass goes on, and a draw that ran away in it still counts.
+            self.gather_errors();
+            let has_runaway = self.has_runaway;
+            self.settle(targets.clone());
+            (self.targets, self.has_runaway) = ((!self.abandoned).then_some(targets), has_runaway);
+        }
         if self.targets.is_none() {
             self.agreed.catch_up([]);
             self.has_runaway = false;

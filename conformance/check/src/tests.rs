@@ -230,3 +230,21 @@ fn timestamps_are_the_second_devices_and_never_differ() {
     let (found, mut context) = run(fixed, &work);
     assert_eq!((found, context.read_query(QUERY)), (Vec::new(), Ok(1234)));
 }
+
+#[test]
+fn a_pass_that_uploads_much_is_compared_on_the_way() {
+    let spoil: Spoil = |call, device| {
+        if matches!(call, Call::Draw(draw) if draw.instances == 1) {
+            device.write_texture(TARGET, PIXEL, &[9]);
+        }
+    };
+    let (id, size) = (BufferId(1), crate::agreed::MOST_LOGGED_BYTES + 1);
+    let work = [
+        Call::CreateBuffer { id, size },
+        Call::Draw(points(1)),
+        Call::WriteBuffer { id, offset: 0, data: std::iter::repeat_n(0, size).collect() },
+        // At the end of the pass, this would have hidden the fault.
+        Call::Clear(Clear { color_mask: 0xf, ..Clear::default() }),
+    ];
+    finds(spoil, &work, &["pass 0"]);
+}
