@@ -7,7 +7,7 @@ use crate::{
     Context, Version,
     abi::{In, Out},
     draw::Dirty,
-    error::{BAD_PARAMETER, Result, invalid_enum, invalid_value, unsigned},
+    error::{BAD_PARAMETER, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
     gl,
     query::Value,
     state::GlEnum,
@@ -17,7 +17,7 @@ use crate::{
 fn check_rectangle(name: u32, value: u32) -> Result {
     match name {
         gl::TEXTURE_BASE_LEVEL => {
-            invalid_value("a rectangle texture has one level").unless(value == 0)
+            invalid_operation("a rectangle texture has one level").unless(value == 0)
         }
         gl::TEXTURE_MIN_FILTER => invalid_enum("a rectangle texture has no mipmap")
             .unless(matches!(value, gl::NEAREST | gl::LINEAR)),

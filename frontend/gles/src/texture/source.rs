@@ -7,7 +7,7 @@ use crate::{
     Context,
     abi::In,
     device::Driver,
-    error::{Error, Result, invalid_enum, invalid_operation, invalid_value},
+    error::{Error, Result, invalid_operation, invalid_value},
     gl,
     pixel::{ClientImage, Contents, PixelFormat, Unpacked},
 };
@@ -46,7 +46,7 @@ impl Context {
             return self.client_format(format, data_type).map(GivenFormat::Matching);
         }
         let pixels = PixelFormat::new(format, data_type)?;
-        invalid_enum("a texture cannot hold stencil alone")
+        invalid_operation("a texture cannot hold stencil alone")
             .unless(pixels.contents != Contents::Stencil)?;
         Ok(GivenFormat::Any(pixels))
     }

@@ -116,20 +116,30 @@ pub(super) static DESKTOP: &[Row] = &[
     stencil(STENCIL_INDEX16),
 ];
 
-/// Each format that leaves the compression to us: its name, the plain format that stands for it,
-/// and the compressed one that is taken where it can be.
+/// The formats that leave the compression to us, as they are stored without any.
 #[rustfmt::skip]
-pub(super) const GENERIC: [(u32, u32, Option<u32>); 12] = [
-    (COMPRESSED_RGB,              RGB,              Some(COMPRESSED_RGB_S3TC_DXT1_EXT)),
-    (COMPRESSED_RGBA,             RGBA,             Some(COMPRESSED_RGBA_S3TC_DXT5_EXT)),
-    (COMPRESSED_SRGB,             SRGB,             Some(COMPRESSED_SRGB_S3TC_DXT1_EXT)),
-    (COMPRESSED_SRGB_ALPHA,       SRGB_ALPHA,       Some(COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT)),
-    (COMPRESSED_RED,              RED,              None),
-    (COMPRESSED_RG,               RG,               None),
-    (COMPRESSED_ALPHA,            ALPHA,            None),
-    (COMPRESSED_LUMINANCE,        LUMINANCE,        None),
-    (COMPRESSED_LUMINANCE_ALPHA,  LUMINANCE_ALPHA,  None),
-    (COMPRESSED_INTENSITY,        INTENSITY,        None),
-    (COMPRESSED_SLUMINANCE,       SLUMINANCE,       None),
-    (COMPRESSED_SLUMINANCE_ALPHA, SLUMINANCE_ALPHA, None),
+pub(super) static GENERIC: &[Row] = &[
+    sampled(COMPRESSED_RGB,              RGB,             Rgbx8),
+    sampled(COMPRESSED_RGBA,             RGBA,            Rgba8),
+    sampled(COMPRESSED_RED,              RED,             BYTE),
+    sampled(COMPRESSED_RG,               RG,              Rg8),
+    sampled(COMPRESSED_ALPHA,            ALPHA,           BYTE),
+    sampled(COMPRESSED_LUMINANCE,        LUMINANCE,       BYTE),
+    sampled(COMPRESSED_LUMINANCE_ALPHA,  LUMINANCE_ALPHA, Rg8),
+    sampled(COMPRESSED_INTENSITY,        INTENSITY,       BYTE),
+    sampled(COMPRESSED_SRGB,             RGB,             Rgbx8),
+    sampled(COMPRESSED_SRGB_ALPHA,       RGBA,            Rgba8),
+    sampled(COMPRESSED_SLUMINANCE,       LUMINANCE,       Rgbx8),
+    sampled(COMPRESSED_SLUMINANCE_ALPHA, LUMINANCE_ALPHA, Rgba8),
 ];
+
+/// What an internal format stands for in a texture that can hold blocks.
+pub(super) fn with_blocks(name: u32) -> u32 {
+    match name {
+        COMPRESSED_RGB => COMPRESSED_RGB_S3TC_DXT1_EXT,
+        COMPRESSED_RGBA => COMPRESSED_RGBA_S3TC_DXT5_EXT,
+        COMPRESSED_SRGB => COMPRESSED_SRGB_S3TC_DXT1_EXT,
+        COMPRESSED_SRGB_ALPHA => COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT,
+        _ => name,
+    }
+}

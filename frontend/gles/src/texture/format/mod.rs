@@ -4,7 +4,7 @@ mod desktop;
 mod pixels;
 mod table;
 
-use desktop::{DESKTOP, GENERIC};
+use desktop::{DESKTOP, GENERIC, with_blocks};
 pub(crate) use pixels::{ClientFormat, swap_red_and_blue};
 use table::{COMPRESSED, Needs, Row, S3TC, S3TC_SRGB, SIZED, UNSIZED_FLOATS};
 use tilepipe_pipe::{Channel, ChannelType, Codec, Format, FormatSet, Layout, ir::ReturnType};
@@ -93,9 +93,10 @@ impl TexelFormat {
         Self { row, stored, is_sized }
     }
 
-    /// The sized name.
+    /// What `GL_TEXTURE_INTERNAL_FORMAT` says.
     pub fn name(self) -> u32 {
-        self.row.name
+        let is_generic = GENERIC.as_ptr_range().contains(&std::ptr::from_ref(self.row));
+        if is_generic { self.row.base } else { self.row.name }
     }
 
     /// The format of the pixels that fill it.
@@ -116,7 +117,7 @@ impl TexelFormat {
     /// without the curve, so it is stored without.
     pub fn sampled(self) -> Format {
         match self.row.name {
-            gl::SRGB..=gl::SLUMINANCE8 => self.stored.with_srgb_curve(),
+            gl::SRGB..=gl::COMPRESSED_SLUMINANCE_ALPHA => self.stored.with_srgb_curve(),
             _ => self.stored,
         }
     }
@@ -154,9 +155,14 @@ impl TexelFormat {
 
     /// The bits of red, green, blue and alpha, without what only pads a texel.
     pub fn color_bits(self) -> [u32; 4] {
+        let stored = match self.row.stored.info().layout {
+            Layout::Compressed(Codec::Dxt1 | Codec::Dxt1Cutout) => [5, 6, 5, 1],
+            Layout::Compressed(Codec::Dxt3) => [5, 6, 5, 4],
+            Layout::Compressed(Codec::Dxt5) => [5, 6, 5, 8],
+            _ => self.row.stored.color_bits(),
+        };
         let mut bits = [0; 4];
-        for (&channel, stored) in self.channels().iter().zip(self.row.stored.decoded().color_bits())
-        {
+        for (&channel, stored) in self.channels().iter().zip(stored) {
             bits[channel] = stored;
         }
         bits
@@ -221,12 +227,12 @@ impl Context {
 
     /// What OpenGL 2.1 stores for an internal format.
     pub(super) fn desktop_format(&self, target: TexTarget, name: u32) -> Option<TexelFormat> {
-        let generic = GENERIC.into_iter().find(|generic| generic.0 == name);
-        let (plain, blocks) = generic.map_or((name, Some(name)), |(_, plain, blocks)| {
-            (plain, blocks.filter(|_| matches!(target, TexTarget::D2 | TexTarget::Cube)))
-        });
-        blocks.and_then(|name| self.compressed_format(name)).or_else(|| {
-            let row = DESKTOP.iter().find(|row| row.name == plain && self.has(row.as_texture))?;
+        let takes_blocks = matches!(target, TexTarget::D2 | TexTarget::Cube);
+        self.compressed_format(if takes_blocks { with_blocks(name) } else { name }).or_else(|| {
+            let row = DESKTOP
+                .iter()
+                .chain(GENERIC)
+                .find(|row| row.name == name && self.has(row.as_texture))?;
             Some(self.texel_format(row, false))
         })
     }

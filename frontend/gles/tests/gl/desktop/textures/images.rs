@@ -1,6 +1,9 @@
 //! Defining images: borders, proxies, copies and automatic mipmaps.
 
+use tilepipe_gles::{Device, DeviceOptions, Offscreen, SurfaceFormat, Version};
+
 use super::*;
+use crate::{devices, heap};
 
 #[test]
 fn an_images_border_is_dropped() {
@@ -88,4 +91,27 @@ fn textures_have_priorities_and_are_all_resident() {
     assert_eq!(priority, [0.25]);
     assert!(glAreTexturesResident(1, input(&[3u32]), output(&mut [0u8])));
     fails(|| glAreTexturesResident(1, input(&[9u32]), output(&mut [0u8])), gl::INVALID_VALUE);
+}
+
+#[test]
+fn one_long_pass_does_not_hold_every_deleted_texture() {
+    let _alone = heap::own();
+    let megabyte = vec![GREEN; 1 << 18];
+    for screen in devices::both() {
+        let device = Device::new(&*screen, DeviceOptions::default()).unwrap();
+        let _surface =
+            Offscreen::with_version(&device, 8, 8, SurfaceFormat::default(), Version::Gl21)
+                .unwrap();
+        glEnable(D2);
+        let before = heap::live_bytes();
+        for name in 1..=200 {
+            glBindTexture(D2, name);
+            filter(D2, gl::NEAREST);
+            define(D2, 0, gl::RGBA, &megabyte);
+            glRectf(-1.0, -1.0, 1.0, 1.0);
+            glDeleteTextures(1, input(&[name]));
+            assert!(heap::live_bytes() < before + (100 << 20), "{}", screen.name());
+        }
+        assert_eq!(pixel(0, 0), GREEN);
+    }
 }
