@@ -148,6 +148,9 @@ impl Context {
             _ if self.is_desktop() => transfer.check_desktop(),
             _ => transfer.check_es3(filter),
         })?;
+        if !self.is_rendering() {
+            return Ok(());
+        }
         // What is written is limited to the pixels that all the destinations have.
         let bounds = transfers.iter().map(|transfer| writable(transfer.to)).reduce(Rect::intersect);
         for transfer in &transfers {

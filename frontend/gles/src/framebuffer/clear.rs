@@ -35,7 +35,11 @@ impl Context {
 
     pub(crate) fn clear(&mut self, mask: u32) -> Result {
         let known = gl::COLOR_BUFFER_BIT | gl::DEPTH_BUFFER_BIT | gl::STENCIL_BUFFER_BIT;
-        invalid_value("the mask has an unknown bit").unless(mask & !known == 0)?;
+        let accumulation = if self.is_desktop() { gl::ACCUM_BUFFER_BIT } else { 0 };
+        invalid_value("the mask has an unknown bit").unless(mask & !(known | accumulation) == 0)?;
+        if mask & accumulation != 0 && self.is_rendering() {
+            self.clear_accumulation()?;
+        }
         let (state, has) = (&self.state, |bit| mask & bit != 0);
         let color = has(gl::COLOR_BUFFER_BIT).then_some((state.clear_color, 0));
         let depth = has(gl::DEPTH_BUFFER_BIT).then_some(state.clear_depth);
@@ -113,7 +117,7 @@ impl Context {
             stencil: stencil.unwrap_or(state.clear_stencil) as u8,
             stencil_mask: stencil.map_or(0, |_| state.stencil[0].write_mask as u8),
         };
-        if state.discards() {
+        if state.discards() || !self.is_rendering() {
             return self.draw_target().map(drop);
         }
         let mut driver = self.device.lock()?;
