@@ -25,9 +25,6 @@ const KEPT: usize = 32;
 /// The registers in the uniform buffer that holds vertices too wide for the attributes.
 pub(super) const SPILL_REGISTERS: usize = 4096;
 
-const SOURCE: &str = "// Polygon modes, line stipple and smooth lines shade vertices on the host.\n\
-                      // This stage passes them on, and has no GLSL.\n";
-
 /// What changes in the fragment shader.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Changes {
@@ -60,7 +57,7 @@ impl PassThroughs {
             Some(index) => self.0.remove(index),
             None => {
                 const WHY: &str = "the program cannot take vertices from the host";
-                let program = derive(&executable.code, changes).or(Err(invalid_operation(WHY)))?;
+                let program = derive(executable, changes).or(Err(invalid_operation(WHY)))?;
                 let mut next_id = device.next_program.lock();
                 let (id, mut driver) = (*next_id, device.lock()?);
                 next_id.0 += 1;
@@ -76,7 +73,7 @@ impl PassThroughs {
 }
 
 fn derive(
-    program: &pipe::Program,
+    Executable { id, code: program, .. }: &Executable,
     changes: Changes,
 ) -> std::result::Result<pipe::Program, ValidationError> {
     let coverage = changes.coverage.map(|slot| Port::new(Semantic::Generic(slot)));
@@ -93,7 +90,11 @@ fn derive(
     let fragment = fragment.validate()?;
     let symbols = program.origin.symbols.iter();
     let origin = Origin {
-        vertex_source: SOURCE.into(),
+        vertex_source: format!(
+            "// For polygon modes, line stipple or smooth lines, the host runs the vertex shader\n\
+             // of program {}. This stage passes its results on, and has no GLSL.\n",
+            id.0
+        ),
         fragment_source: program.origin.fragment_source.clone(),
         vertex: vertex.clone(),
         fragment: fragment.clone(),

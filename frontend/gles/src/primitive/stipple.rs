@@ -5,6 +5,9 @@ use tilepipe_pipe::fixed::SUBPIXEL_BITS;
 
 use super::state::LineState;
 
+/// More than any line in a viewport has. Rounding can leave a huge one longer after clipping.
+const MAX_STEPS: u32 = 1 << 16;
+
 /// The steps along a line that each take one count of the stipple.
 pub(super) struct Steps {
     count: u32,
@@ -17,7 +20,7 @@ impl Steps {
     /// Rectangles that are one pixel long, as a smooth line has.
     pub fn of_length([from, to]: [DVec2; 2]) -> Self {
         let length = from.distance(to);
-        Self { count: length.ceil() as u32, first: 0.0, each: 1.0 / length }
+        Self { count: MAX_STEPS.min(length.ceil() as u32), first: 0.0, each: 1.0 / length }
     }
 
     /// The fragments of an aliased line: the diamonds that it leaves, along its major axis.
@@ -40,7 +43,7 @@ impl Steps {
         let [first, last] = [from, to].map(next_center);
         // A dash that starts or ends short of a centre leaves no doubt about that pixel.
         let start = first - direction / 4.0;
-        let count = ((last - first) * direction) as u32;
+        let count = MAX_STEPS.min(((last - first) * direction) as u32);
         Self { count, first: (start - from[major]) / run, each: 1.0 / run.abs() }
     }
 

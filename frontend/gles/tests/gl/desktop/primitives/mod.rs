@@ -1,5 +1,6 @@
 //! OpenGL 2.1: what needs vertices on the host.
 
+mod extremes;
 mod lines;
 mod polygons;
 mod raster_position;
