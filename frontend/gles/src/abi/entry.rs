@@ -4,6 +4,7 @@
     non_snake_case,
     non_camel_case_types,
     clippy::too_many_arguments,
+    clippy::unit_arg,
     reason = "generated"
 )]
 

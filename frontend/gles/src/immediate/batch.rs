@@ -25,11 +25,6 @@ impl Slots {
     }
 
     #[inline]
-    pub fn contains(self, slot: Slot) -> bool {
-        self.0 >> slot.0 & 1 != 0
-    }
-
-    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Slot> {
         let mut left = self.0;
         std::iter::from_fn(move || {

@@ -75,7 +75,9 @@ fn other_commands_are_refused_inside_a_primitive_and_leave_it_whole() {
 fn random_primitives(seed: u64, after_each: impl Fn()) {
     let mut dice = StdRng::seed_from_u64(seed);
     for _ in 0..8 {
-        glBegin(dice.random_range(if seed % 2 == 0 { gl::TRIANGLES } else { 0 }..=gl::POLYGON));
+        glBegin(
+            dice.random_range(if seed.is_multiple_of(2) { gl::TRIANGLES } else { 0 }..=gl::POLYGON),
+        );
         for _ in 0..dice.random_range(0..8) {
             let [x, y, z, w] = dice.random::<[f32; 4]>();
             match dice.random_range(0..12) {
