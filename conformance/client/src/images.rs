@@ -88,6 +88,12 @@ impl Gl {
         Ok(())
     }
 
+    /// Sets a parameter of the active unit's texture, such as its border colour.
+    pub fn tex_parameter_4_f32(&self, target: u32, name: u32, values: [f32; 4]) {
+        // SAFETY: see the crate's documentation; no parameter has more than four values.
+        unsafe { self.context.tex_parameter_f32_slice(target, name, &values) }
+    }
+
     /// The active unit's texture that has images of this target, unless it is the default one.
     pub fn bound_texture(&self, target: u32) -> Option<Texture> {
         // SAFETY: see the crate's documentation; a binding has one value.

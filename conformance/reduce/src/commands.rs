@@ -3,10 +3,10 @@
 use std::fmt::Debug;
 
 use tilepipe_glsl::{BlockMember, Scalar};
-use tilepipe_pipe::ir::Vec4;
+use tilepipe_pipe::ir::{Interpolation, Semantic, Vec4};
 use tilepipe_pipe::{
-    Blend, BlendEquation, BlendFactor, BlendOp, BoundState, Clear, CompareFunc, StencilFace,
-    StencilOp, Symbol,
+    Blend, BlendEquation, BlendFactor, BlendOp, BoundState, Clear, CompareFunc, Program,
+    StencilFace, StencilOp, Symbol,
 };
 
 /// A float that reads back with the same bits.
@@ -111,6 +111,19 @@ pub fn state(state: &BoundState) -> Vec<String> {
     ];
     let stencils = [stencil("GL_FRONT", front), stencil("GL_BACK", back)].into_iter().flatten();
     single.into_iter().chain(stencils).chain(blending(state.blend, state.blend_color)).collect()
+}
+
+/// The state that makes a desktop program's link connect its stages as it once did.
+pub fn desktop_state(program: &Program) -> [String; 4] {
+    let inputs = &program.origin.fragment.inputs;
+    let is_flat = inputs.iter().any(|port| port.interpolation == Interpolation::Constant);
+    let reads_facing = inputs.iter().any(|port| port.semantic == Semantic::Face);
+    [
+        format!("shade model {}", if is_flat { "flat" } else { "smooth" }),
+        format!("{} GL_VERTEX_PROGRAM_TWO_SIDE", if reads_facing { "enable" } else { "disable" }),
+        "enable GL_VERTEX_PROGRAM_POINT_SIZE".into(),
+        "enable GL_POINT_SPRITE".into(),
+    ]
 }
 
 /// The lines of a clear. They leave the write masks changed.

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use tilepipe_capture::{Call, Shadow};
 use tilepipe_check::{Case, Picture};
+use tilepipe_gles::Version;
 use tilepipe_glsl::Linked;
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{
@@ -69,10 +70,10 @@ pub fn to_test(case: &Case, pixel: [u32; 2], merged: &Merged, form: Form) -> Opt
     let [width, height] =
         if converter.is_stream() { [1, 1] } else { [framebuffer.width, framebuffer.height] };
     let pixel = if converter.is_stream() { [0, 0] } else { pixel };
-    let Converter { form: Form { is_es3, target }, mut columns, steps, .. } = converter;
+    let Converter { form: Form { api, target }, mut columns, steps, .. } = converter;
     columns.extend(FED_BUILTINS.map(|(_, name)| (name.into(), 0)));
     let window = Rect { x: 0, y: 0, width, height };
-    Some(TestFile { is_es3, target, window, pixel, sources: sources.clone(), columns, steps })
+    Some(TestFile { api, target, window, pixel, sources: sources.clone(), columns, steps })
 }
 
 struct Converter {
@@ -163,6 +164,10 @@ impl Converter {
         if !self.is_stream() {
             self.set_state();
         }
+        let program = self.shadow.bound().program.and_then(|id| self.shadow.program(id));
+        if let Some(program) = program.filter(|_| self.form.api == Version::Gl21) {
+            self.steps.extend(commands::desktop_state(program).map(Step::Command));
+        }
         let constants = self.shadow.constants();
         let mut locations = vec![None; self.columns.len()];
         for symbol in symbols.iter().filter(|symbol| !symbol.name.starts_with("gl_")) {
@@ -173,7 +178,9 @@ impl Converter {
                 Place::Sampler(first) => {
                     let elements =
                         commands::elements(&symbol.name, symbol.array_len).into_iter().zip(first..);
-                    elements.map(|(name, unit)| self.bind_texture(&name, unit)).collect()
+                    elements
+                        .map(|(name, unit)| self.bind_texture(&name, &symbol.glsl_type, unit))
+                        .collect()
                 }
                 Place::UniformBuffer(slot) => {
                     self.fill_block(&symbol.name, slot);
@@ -252,12 +259,12 @@ impl Converter {
     }
 
     /// Returns the line that points the sampler `name` at the texture.
-    fn bind_texture(&mut self, name: &str, unit: u32) -> String {
+    fn bind_texture(&mut self, name: &str, glsl_type: &str, unit: u32) -> String {
         let view = self.shadow.bound().samplers.get(unit as usize).copied().flatten();
         if let Some((view, &desc)) =
             view.and_then(|view| Some((view, self.shadow.texture(view.texture)?)))
             && let Some(texture) =
-                Texture::read(unit, view, desc, &mut self.store, self.form.is_es3)
+                Texture::read((unit, glsl_type), view, desc, &mut self.store, self.form.api)
         {
             let texture = Rc::new(texture);
             if self.textures.insert(unit, texture.clone()).as_ref() != Some(&texture) {

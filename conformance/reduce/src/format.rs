@@ -163,5 +163,8 @@ fn every_format_of_es_3_has_its_sized_name() {
     let lacks_one =
         |format: &&Format| !format.is_compressed() && ClientFormat::sized(**format).is_none();
     let unnamed: Vec<_> = Format::ALL.iter().filter(lacks_one).collect();
-    assert_eq!(unnamed, [&S8, &R16, &Rg16, &R16Snorm, &Rg16Snorm, &Rgba16, &Rgbx16, &Rgba16Snorm]);
+    assert_eq!(
+        unnamed,
+        [&S8, &R16, &Rg16, &R16Snorm, &Rg16Snorm, &Rgba16, &Rgbx16, &Rgba16Snorm, &Rgbx8Srgb]
+    );
 }

@@ -2,6 +2,7 @@
 
 use tilepipe_capture::{Call, Shadow};
 use tilepipe_check::{Case, Isolated, Subject};
+use tilepipe_gles::Version;
 use tilepipe_pipe::{Format, Framebuffer, Image, ProgramId, Symbol};
 
 use crate::Error;
@@ -21,7 +22,7 @@ pub struct Merged {
 }
 
 pub struct Form {
-    pub is_es3: bool,
+    pub api: Version,
     pub target: Target,
 }
 
@@ -47,6 +48,7 @@ pub fn check_subject(isolated: &Isolated) -> Result<(), Error> {
 /// A test file has one program, so several become one, with a uniform that picks among them.
 pub fn merged_program(case: &Case) -> Result<Merged, Error> {
     let (mut shadow, mut programs, mut sources) = (Shadow::default(), Vec::new(), Vec::new());
+    let mut is_desktop = false;
     case.setup.iter().for_each(|call| shadow.follow(call));
     for (position, call) in case.work.iter().enumerate() {
         shadow.follow(call);
@@ -56,13 +58,22 @@ pub fn merged_program(case: &Case) -> Result<Merged, Error> {
             && let Some(program) = shadow.program(id)
         {
             let texts = [&program.origin.vertex_source, &program.origin.fragment_source];
-            sources.push(texts.map(|text| Source::parse(text)));
-            programs.push((id, program.origin.symbols.clone()));
+            let (mut both, mut symbols) =
+                (texts.map(|text| Source::parse(text)), program.origin.symbols.clone());
+            if glsl::is_desktop(&program.origin) {
+                glsl::feed_state(&mut both, &mut symbols);
+                is_desktop = true;
+            }
+            sources.push(both);
+            programs.push((id, symbols));
         }
     }
     if sources.len() < 2 {
         let mut sources =
             sources.pop().ok_or(Error::Inexpressible("it is in a clear, and not in a draw"))?;
+        if is_desktop {
+            return Ok(Merged { sources: sources.map(Source::into_desktop), programs });
+        }
         FED_BUILTINS.iter().for_each(|(builtin, name)| sources[0].feed_builtin(builtin, name));
         return Ok(Merged { sources, programs });
     } else if sources.iter().any(|[vertex, _]| vertex.is_es3()) {
@@ -74,12 +85,19 @@ pub fn merged_program(case: &Case) -> Result<Merged, Error> {
         symbols.iter_mut().for_each(|symbol| symbol.name = glsl::renamed(&symbol.name, number));
     }
     let merged = [0, 1].map(|stage| glsl::merge(sources.iter().map(|both| &both[stage])));
-    Ok(Merged { sources: glsl::match_invariance(merged), programs })
+    let sources = glsl::match_invariance(merged);
+    Ok(Merged {
+        sources: if is_desktop { sources.map(Source::into_desktop) } else { sources },
+        programs,
+    })
 }
 
 /// The plainest comes first.
 pub fn forms(isolated: &Isolated, [vertex, _]: &[Source; 2]) -> Vec<Form> {
-    let es3 = |target| Form { is_es3: true, target };
+    let es3 = |target| Form { api: Version::Es3, target };
+    if vertex.is_desktop() {
+        return vec![Form { api: Version::Gl21, target: Target::Window }];
+    }
     let Subject::Image(differing, _) = isolated.subject() else {
         // A capture does not say which outputs were captured. A name that is none does not link.
         let mut names: Vec<_> = glsl::globals(vertex).into_iter().collect();
@@ -87,7 +105,7 @@ pub fn forms(isolated: &Isolated, [vertex, _]: &[Source; 2]) -> Vec<Form> {
         let names = names.into_iter().chain(["gl_Position", "gl_PointSize"]);
         return names.map(|name| es3(Target::Stream(name.into()))).collect();
     };
-    let es2 = (!vertex.is_es3()).then_some(Form { is_es3: false, target: Target::Window });
+    let es2 = (!vertex.is_es3()).then_some(Form { api: Version::Es2, target: Target::Window });
     let images = Target::Images(images(&isolated.case.shadow(), differing));
     es2.into_iter().chain([Target::Window, images].map(es3)).collect()
 }

@@ -53,7 +53,8 @@ pub enum Error {
 
 const LOST: &str = "it is lost when the draws are written as GLSL and separate primitives, into targets \
     of one colour. Look at replaced shaders, instancing, indices, vertex formats, compressed \
-    textures, ranges of buffers and levels, and what the targets held before";
+    textures, ranges of buffers and levels, what the targets held before, and what a link adds \
+    for the state of OpenGL 2.1";
 
 /// A test file on which the devices differ.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
+use tilepipe_gles::Version;
 use tilepipe_glsl::{LinkOptions, Linked, OptimizerOptions, Options, Scalar, Stage};
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{Rect, Viewport};
@@ -30,8 +31,7 @@ pub enum Step {
 
 #[derive(Clone)]
 pub struct TestFile {
-    /// Whether it requires OpenGL ES 3.0.
-    pub is_es3: bool,
+    pub api: Version,
     pub target: Target,
     /// The part of the original render target that the window shows.
     pub window: Rect,
@@ -98,11 +98,15 @@ impl TestFile {
             .ok()?;
         }
         commands += &pixel_local("Disable");
-        let api = if self.is_es3 { "3.0" } else { "2.0" };
         let language = if self.sources[0].is_es3() { "3.00" } else { "1.00" };
+        let versions = match self.api {
+            Version::Gl21 => "GLSL >= 1.20".to_owned(),
+            Version::Es2 => format!("GL ES >= 2.0\nGLSL ES >= {language}"),
+            _ => format!("GL ES >= 3.0\nGLSL ES >= {language}"),
+        };
         let data = self.vertex_data(&linked, &vertices);
         Some(format!(
-            "[require]\nGL ES >= {api}\nGLSL ES >= {language}\nSIZE {width} {height}\n\n\
+            "[require]\n{versions}\nSIZE {width} {height}\n\n\
              [vertex shader]\n{vertex}\n[fragment shader]\n{fragment}\n{data}[test]\n{commands}"
         ))
     }
@@ -142,8 +146,10 @@ fn is_active(linked: &Linked, name: &str, element: u32) -> bool {
 }
 
 pub fn link([vertex, fragment]: &[Source; 2], target: &Target) -> Option<Linked> {
+    let mut languages = Options::default();
+    languages.es_only = false;
     let compile = |source: &Source, stage| {
-        tilepipe_glsl::compile(&source.to_string(), stage, &Options::default()).ok()
+        tilepipe_glsl::compile(&source.to_string(), stage, &languages).ok()
     };
     let units = [compile(vertex, Stage::Vertex)?, compile(fragment, Stage::Fragment)?];
     let mut options = LinkOptions::default();

@@ -1,12 +1,15 @@
 //! A bound texture, as lines of a test file.
 
 use std::fmt::{self, Display, Formatter};
+use std::mem;
 
+use tilepipe_gles::Version;
 use tilepipe_pipe::{
-    Channel, Context, Filter, Format, Image, Sampler, SamplerView, TextureDesc, TextureKind,
+    Channel, ChannelType, Context, Filter, Format, Image, Sampler, SamplerView, TextureDesc,
+    TextureKind, Wrap,
 };
 
-use crate::commands::{compare, enumerant, float};
+use crate::commands::{compare, enumerant, float, floats};
 use crate::format::ClientFormat;
 
 const FACES: [&str; 6] =
@@ -15,6 +18,9 @@ const FACES: [&str; 6] =
 #[derive(Clone, PartialEq)]
 pub struct Texture {
     unit: u32,
+    api: Version,
+    /// That of a 1D or rectangle sampler, whose texture is a 2D one to a driver.
+    desktop_target: Option<&'static str>,
     view: SamplerView,
     desc: TextureDesc,
     client: ClientFormat,
@@ -22,25 +28,50 @@ pub struct Texture {
     levels: Vec<Vec<u8>>,
 }
 
+fn swizzled([red, green, blue, alpha]: [f32; 4], swizzle: [Channel; 4]) -> [f32; 4] {
+    swizzle.map(|channel| match channel {
+        Channel::Red => red,
+        Channel::Green => green,
+        Channel::Blue => blue,
+        Channel::Alpha => alpha,
+        Channel::Zero => 0.0,
+        Channel::One => 1.0,
+    })
+}
+
 impl Texture {
     /// `None` if a test file cannot hold its format.
     pub fn read(
-        unit: u32,
-        view: SamplerView,
+        (unit, glsl_type): (u32, &str),
+        mut view: SamplerView,
         desc: TextureDesc,
         context: &mut dyn Context,
-        is_es3: bool,
+        api: Version,
     ) -> Option<Self> {
+        let (first, seen) = view.window(&desc);
         // A test file has no blocks, but their texels sample alike.
-        let (stored, decoded) = (desc.format, desc.format.decoded());
-        let is_widened = is_es3 && decoded.is_color() && ClientFormat::sized(decoded).is_none();
-        let format = if is_widened { Format::Rgba32f } else { decoded };
+        let (stored, decoded) = (seen.format, seen.format.decoded());
+        let is_es3 = api >= Version::Es3;
+        // OpenGL 2.1 has no swizzles, so the texels take theirs here.
+        let swizzle = if api == Version::Gl21 {
+            mem::replace(&mut view.swizzle, Channel::RGBA)
+        } else {
+            Channel::RGBA
+        };
+        view.sampler.border =
+            swizzled(view.sampler.border.map(f32::from_bits), swizzle).map(f32::to_bits);
+        let is_named = ClientFormat::sized(decoded).is_some() && swizzle == Channel::RGBA;
+        let format = match decoded.color_bits() {
+            _ if !is_es3 || !decoded.is_color() || is_named => decoded,
+            [8, ..] if decoded.info().channel_type == ChannelType::Unorm => Format::Rgba8,
+            _ => Format::Rgba32f,
+        };
+        let is_converted = is_es3 && decoded.is_color() && !is_named;
         let client = if is_es3 {
             ClientFormat::sized(format)
         } else {
             ClientFormat::of(format, view.swizzle)
         }?;
-        let (first, seen) = view.window(&desc);
         // `texelFetch` reaches the levels that the filter does not.
         let levels = if view.sampler.mip.is_some() || is_es3 { seen.levels } else { 1 };
         let desc = TextureDesc { format, levels, ..seen };
@@ -51,16 +82,22 @@ impl Texture {
                 let [width, height, _] = desc.level_size(image.level);
                 bytes = stored.decode_image(&bytes, width, height);
             }
-            if is_widened {
-                let texels = bytes.chunks_exact(decoded.bytes());
-                bytes = texels
-                    .flat_map(|texel| decoded.unpack(texel))
-                    .flat_map(f32::to_le_bytes)
-                    .collect();
+            if is_converted {
+                let colors = bytes.chunks_exact(decoded.bytes()).map(|texel| decoded.unpack(texel));
+                let channels = colors.flat_map(|color| swizzled(color, swizzle));
+                bytes = match format {
+                    Format::Rgba8 => {
+                        channels.map(|channel| (channel * 255.0).round() as u8).collect()
+                    }
+                    _ => channels.flat_map(f32::to_le_bytes).collect(),
+                };
             }
             levels[usize::from(image.level)].extend(bytes);
         }
-        Some(Self { unit, view, desc, client, levels })
+        let targets = [("1D", "GL_TEXTURE_1D"), ("Rect", "GL_TEXTURE_RECTANGLE")];
+        let desktop_target =
+            targets.iter().find(|(part, _)| glsl_type.contains(part)).map(|it| it.1);
+        Some(Self { unit, api, desktop_target, view, desc, client, levels })
     }
 
     /// The parameters that OpenGL ES 3.0 added, less those that have their first value.
@@ -77,6 +114,13 @@ impl Texture {
         all.extend(
             (max_anisotropy > 1).then(|| ("MAX_ANISOTROPY_EXT", max_anisotropy.to_string())),
         );
+        if self.api == Version::Gl21 {
+            let Sampler { lod_bias, border, .. } = self.view.sampler;
+            all.extend((lod_bias != 0).then(|| ("LOD_BIAS", float(f32::from(lod_bias) / 256.0))));
+            all.extend(
+                (border != [0; 4]).then(|| ("BORDER_COLOR", floats(&border.map(f32::from_bits)))),
+            );
+        }
         if let Some(func) = func {
             all.push(("COMPARE_MODE", "GL_COMPARE_REF_TO_TEXTURE".into()));
             all.push(("COMPARE_FUNC", compare(func)));
@@ -111,7 +155,7 @@ impl Display for Texture {
         let later = if sized.is_some() { self.later_parameters() } else { Vec::new() };
         let sized = sized.as_ref().map(|name| format!("GL_{name} ")).unwrap_or_default();
         let (target, faces, axes) = match self.desc.kind {
-            TextureKind::D2 => ("GL_TEXTURE_2D", 1, 2),
+            TextureKind::D2 => (self.desktop_target.unwrap_or("GL_TEXTURE_2D"), 1, 2),
             TextureKind::D3 => ("GL_TEXTURE_3D", 1, 3),
             TextureKind::D2Array => ("GL_TEXTURE_2D_ARRAY", 1, 2),
             TextureKind::Cube => ("GL_TEXTURE_CUBE_MAP", FACES.len(), 2),
@@ -145,10 +189,20 @@ impl Display for Texture {
             ),
             ("MAG_FILTER", enumerant(sampler.mag)),
         ];
+        let wrap = |wrap| match wrap {
+            Wrap::Clamp | Wrap::ClampToBorder if self.api != Version::Gl21 => {
+                enumerant(Wrap::ClampToEdge)
+            }
+            _ => enumerant(wrap),
+        };
         let wraps =
-            ["WRAP_S", "WRAP_T", "WRAP_R"].into_iter().zip(sampler.wrap.map(enumerant)).take(axes);
+            ["WRAP_S", "WRAP_T", "WRAP_R"].into_iter().zip(sampler.wrap.map(wrap)).take(axes);
         filters.into_iter().chain(wraps).chain(later).try_for_each(|(name, value)| {
-            let ty = if value.starts_with("GL_") { 'i' } else { 'f' };
+            let ty = match name {
+                "BORDER_COLOR" => "fv",
+                _ if value.starts_with("GL_") => "i",
+                _ => "f",
+            };
             writeln!(out, "gl TexParameter{ty} {target} GL_TEXTURE_{name} {value}")
         })
     }
@@ -162,6 +216,7 @@ fn compressed_blocks_are_written_as_their_texels() {
     device.create_texture(texture, &desc).unwrap();
     device.write_texture(Image::base(texture), desc.level_rect(0), &[0x1e, 0, 0, 0, 0, 0, 0, 0]);
     let view = SamplerView::new(texture, Sampler::default());
-    let text = Texture::read(0, view, desc, &mut device, false).unwrap().to_string();
+    let text =
+        Texture::read((0, "sampler2D"), view, desc, &mut device, Version::Es2).unwrap().to_string();
     assert!(text.contains("3 1 1 GL_RGB GL_UNSIGNED_BYTE 130202130202f00202\n"), "{text}");
 }

@@ -156,7 +156,11 @@ impl Source {
             return;
         }
         self.0.iter_mut().for_each(|token| *token = token.replace(builtin, attribute).into());
-        // A declaration comes after every `#extension`, and outside every `#if`.
+        self.declare(&format!("in highp int {attribute};"));
+    }
+
+    /// Adds a declaration after every `#extension`, and outside every `#if`.
+    pub fn declare(&mut self, declaration: &str) {
         let (mut depth, mut start, mut is_early) = (0, 0, false);
         for place in 0..self.0.len() {
             let directive = self.directive(place);
@@ -167,7 +171,7 @@ impl Source {
                 (start, is_early) = (place + 1, false);
             }
         }
-        *self = self.spliced(start..start, &Self::parse(&format!("in highp int {attribute};")).0);
+        *self = self.spliced(start..start, &Self::parse(declaration).0);
     }
 
     /// What follows the `#` of a directive at this place, or nothing.

@@ -21,7 +21,7 @@ const ENUMERANTS: &[(&str, u32)] = enumerants! {
     FUNC_ADD FUNC_SUBTRACT FUNC_REVERSE_SUBTRACT MIN MAX
     KEEP REPLACE INCR DECR INVERT INCR_WRAP DECR_WRAP
     COLOR_BUFFER_BIT DEPTH_BUFFER_BIT STENCIL_BUFFER_BIT
-    QUADS TEXTURE_1D TEXTURE_RECTANGLE CLAMP_TO_BORDER TEXTURE_LOD_BIAS
+    QUADS TEXTURE_1D TEXTURE_RECTANGLE CLAMP_TO_BORDER TEXTURE_LOD_BIAS TEXTURE_BORDER_COLOR
     TEXTURE_2D TEXTURE_3D TEXTURE_CUBE_MAP TEXTURE_CUBE_MAP_POSITIVE_X TEXTURE_CUBE_MAP_NEGATIVE_X
     TEXTURE_CUBE_MAP_POSITIVE_Y TEXTURE_CUBE_MAP_NEGATIVE_Y TEXTURE_CUBE_MAP_POSITIVE_Z
     TEXTURE_CUBE_MAP_NEGATIVE_Z TEXTURE_2D_ARRAY
@@ -113,6 +113,11 @@ pub fn call(gl: &Gl, function: &str, words: &[&str]) -> Result {
         "TexParameterf" => {
             let ([target, name], [value]) = (enums(words)?, floats(&words[2..])?);
             gl.tex_parameter_f32(target, name, value);
+            Ok(())
+        }
+        "TexParameterfv" => {
+            let ([target, name], values) = (enums(words)?, floats(&words[2..])?);
+            gl.tex_parameter_4_f32(target, name, values);
             Ok(())
         }
         "ClearBufferfv" => {

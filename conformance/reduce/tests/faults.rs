@@ -1,4 +1,4 @@
-//! Draws of OpenGL ES 3.0 under an injected fault: each is caught, blamed and reduced.
+//! Draws of OpenGL ES 3.0 and OpenGL 2.1 under an injected fault: each is caught, blamed and reduced.
 
 use std::sync::{Arc, mpsc};
 
@@ -55,7 +55,12 @@ fn assert_has(text: &str, all: &[&str]) {
 /// it is reduced to is short, differs under the fault and passes without it.
 #[track_caller]
 fn check(body: &str, blamed: &[&str], written: &[&str]) {
-    let calls = record(&file(body));
+    check_file(&file(body), blamed, written);
+}
+
+#[track_caller]
+fn check_file(text: &str, blamed: &[&str], written: &[&str]) {
+    let calls = record(text);
     assert_has(&diagnose(&calls), &[&["The JIT stands alone", " MAX"], blamed].concat());
     assert_has(&reduce(&calls, false).unwrap().text, written);
     let Reduced { text, glsl_lines, .. } = reduce(&calls, true).unwrap();
@@ -223,4 +228,36 @@ fn a_count_is_blamed_on_its_instruction_and_not_reduced() {
     let counts = "jit          63\n  sim          49";
     assert_has(&diagnose(&calls), &["that query 99 counts", counts, "for pixel (7, 0)", " MAX"]);
     assert_has(&reduce(&calls, true).unwrap_err().to_string(), &["it is in a query's count"]);
+}
+
+#[test]
+fn a_desktop_shader_after_the_fixed_function() {
+    let text = "[require]
+        GLSL >= 1.10
+        SIZE 8 8
+[fragment shader]
+        uniform sampler1D ramp;
+        void main() {
+            vec4 needless = gl_Color * texture1D(ramp, gl_TexCoord[0].x);
+            gl_FragColor = max(needless, gl_LightSource[1].diffuse);
+        }
+[test]
+        ortho
+        color 0.5 0.5 0.5 1
+        shade model flat
+        light 1 GL_DIFFUSE float 0.25 0.25 0.25 0.25
+        texture rgbw 1D 0
+        texparameter 1D wrap_s clamp_to_border
+        gl TexParameterfv GL_TEXTURE_1D GL_TEXTURE_BORDER_COLOR 0 1 1 1
+        draw rect tex 0 0 8 8 0 0 2 1
+        probe rgba 0 0 0.5 0.25 0.25 1
+        probe rgba 7 0 0.25 0.5 0.5 1";
+    let written = [
+        "GLSL >= 1.20",
+        "attribute vec4 fed_Vertex;",
+        "uniform vec4 fed_LightSource[1].diffuse 0.25 0.25 0.25 0.25",
+        "shade model flat",
+        "GL_TEXTURE_1D GL_TEXTURE_BORDER_COLOR 0.0 1.0 1.0 1.0",
+    ];
+    check_file(text, &["gl_LightSource[1].diffuse"], &written);
 }
