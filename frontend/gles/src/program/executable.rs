@@ -199,7 +199,7 @@ impl Executable {
             id,
             _lease: lease,
             stages: Stages::new(units),
-            feeds: Feeds::new(&uniforms, &[&program.vertex, &program.fragment], constants.len()),
+            feeds: Feeds::new(&uniforms),
             depth_range: DepthRange::new(&uniforms),
             inputs: input_slots(programs().map(|program| &program.vertex), &attributes),
             samplers: sampler_kinds(&uniforms, samplers),

@@ -190,10 +190,12 @@ impl Context {
         lengths: In<i32>,
     ) -> Result {
         let strings = strings.take(unsigned(count)?).enumerate();
+        let mut objects = self.shared.programs.lock();
+        let shader = objects.shader(name)?;
         let parts = strings.map(|(i, part)| part.string(lengths.get(i).unwrap_or(-1)));
         // Programs often count the terminator in a length. As in Mesa, the source ends at a NUL.
         let source = parts.flatten().copied().take_while(|&byte| byte != 0).collect();
-        self.shared.programs.lock().shader(name)?.source = Some(source);
+        shader.source = Some(source);
         Ok(())
     }
 

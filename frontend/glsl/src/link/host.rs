@@ -3,7 +3,7 @@
 use tilepipe_ir::{Port, Semantic, Stage};
 
 use super::ports::{Lowered, temporary};
-use super::{Sources, Uniforms, attributes};
+use super::{Sources, Uniforms, attributes, unread};
 use crate::diagnostic::Diagnostics;
 use crate::{HostShader, LinkOptions, Unit, limits};
 
@@ -31,8 +31,10 @@ pub fn link_for_host(
                 vertex.write_output(Port::new(Semantic::Generic(slot + register as u16)), 0, value);
             }
         }
-        let shader = tilepipe_opt::alone(&vertex.finish(&uniforms)?, &options.optimizer);
-        let (constants, uniforms) = (uniforms.constants.clone(), uniforms.reflect());
+        let (unoptimized, constants) = (vertex.finish(&uniforms)?, uniforms.constants.clone());
+        let mut uniforms = uniforms.reflect();
+        unread::trim(&mut uniforms, &[&unoptimized]);
+        let shader = tilepipe_opt::alone(&unoptimized, &options.optimizer);
         Ok(HostShader { shader, attributes, uniforms, constants })
     })
 }

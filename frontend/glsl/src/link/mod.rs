@@ -12,6 +12,7 @@ mod ports;
 mod samplers;
 mod sources;
 mod uniforms;
+mod unread;
 mod varyings;
 
 use tilepipe_ir::{Stage, ValidShader};
@@ -96,6 +97,12 @@ fn link_units(units: &[&Unit], missing: &[Stage], options: &LinkOptions) -> Resu
         feedback,
         pixel_local_storage,
     };
+    if !units[0].version().is_es() && linked.feedback.is_none() {
+        unread::trim(
+            &mut linked.uniforms,
+            &[&linked.unoptimized_vertex, &linked.unoptimized_fragment],
+        );
+    }
     // Whatever stage takes the place of a missing one may need more of the other.
     if missing.is_empty() {
         samplers::drop_unread(&mut linked, &options.optimizer);

@@ -20,12 +20,11 @@ struct Entry<T> {
 pub(super) struct Cache<T> {
     entries: FxHashMap<Key, Entry<T>>,
     uses: u64,
-    pub insertions: u64,
 }
 
 impl<T> Default for Cache<T> {
     fn default() -> Self {
-        Self { entries: FxHashMap::default(), uses: 0, insertions: 0 }
+        Self { entries: FxHashMap::default(), uses: 0 }
     }
 }
 
@@ -52,7 +51,6 @@ impl<T> Cache<T> {
             self.entries.remove(&oldest);
         }
         self.uses += 1;
-        self.insertions += 1;
         self.entries.insert(key, Entry { variant, program, last_use: self.uses });
     }
 }

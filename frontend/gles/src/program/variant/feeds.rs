@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 use tilepipe_glsl::{Uniform, UniformType};
-use tilepipe_pipe::ir::{File, ValidShader, Vec4};
+use tilepipe_pipe::ir::Vec4;
 
 use crate::{
     Context,
@@ -31,8 +31,6 @@ pub(in crate::program) struct Feeds {
     samplers: Vec<(Range<usize>, usize)>,
     /// The `SAMP` register that reads a pixel rectangle, and so no texture unit.
     pub rectangle_sampler: Option<usize>,
-    /// Whether the code reads each `CONST` register.
-    is_read: Vec<bool>,
 }
 
 fn registers(uniform: &Uniform) -> Range<usize> {
@@ -41,24 +39,10 @@ fn registers(uniform: &Uniform) -> Range<usize> {
     first..first + step * uniform.array_len.unwrap_or(1) as usize
 }
 
-fn constants_read(shaders: &[&ValidShader], count: usize) -> Vec<bool> {
-    let mut is_read = vec![false; count];
-    for shader in shaders {
-        for array in &shader.constant_arrays {
-            is_read[array.first as usize..][..array.len as usize].fill(true);
-        }
-        let sources = shader.instructions.iter().flat_map(|instruction| &instruction.src);
-        for source in sources.filter(|it| it.file == File::Const && it.buffer == 0) {
-            is_read[source.index as usize] = true;
-        }
-    }
-    is_read
-}
-
 impl Feeds {
-    /// Finds the `gl_` uniforms that `shaders` read, among so many constants.
-    pub fn new(uniforms: &[Uniform], shaders: &[&ValidShader], constants: usize) -> Self {
-        let mut feeds = Self { is_read: constants_read(shaders, constants), ..Self::default() };
+    /// Finds the `gl_` uniforms.
+    pub fn new(uniforms: &[Uniform]) -> Self {
+        let mut feeds = Self::default();
         for uniform in uniforms.iter().filter(|uniform| uniform.name.starts_with("gl_")) {
             // All versions have the depth range, and the executable sets it.
             if !uniform.name.starts_with("gl_DepthRange") {
@@ -68,15 +52,10 @@ impl Feeds {
         feeds
     }
 
-    /// Leaves out the last elements of an array if no code reads them.
     fn add_built_in(&mut self, uniform: &Uniform, source: Option<Source>) {
-        let all = registers(uniform);
-        let step = all.len() / uniform.array_len.unwrap_or(1) as usize;
-        let Some(last) = self.is_read[all.clone()].iter().rposition(|&is_read| is_read) else {
-            return;
-        };
-        let len = (last + 1).next_multiple_of(step).min(MOST_REGISTERS);
-        self.built_ins.extend(source.map(|source| (source, all.start..all.start + len)));
+        let Range { start, end } = registers(uniform);
+        self.built_ins
+            .extend(source.map(|source| (source, start..end.min(start + MOST_REGISTERS))));
     }
 
     /// Ties a variant's other uniforms to the application's program, or else to the state.

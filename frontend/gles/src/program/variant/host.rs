@@ -22,8 +22,6 @@ use crate::{
 
 /// A vertex shader, and all that it reads as it is now.
 pub(crate) struct HostStage {
-    /// No other shader of the context has had it.
-    pub id: u64,
     pub shader: ValidShader,
     /// Each attribute location that may be read, and what feeds it.
     pub inputs: Vec<(u8, Slot)>,
@@ -39,7 +37,6 @@ impl HostStage {
     pub const BACK_SECONDARY_COLOR: u16 = 22;
 
     fn new(
-        id: u64,
         shader: &ValidShader,
         inputs: &[(u8, Slot)],
         kinds: &[Option<SamplerKind>],
@@ -48,7 +45,6 @@ impl HostStage {
         let samplers =
             kinds.iter().zip(values.units).map(|(kind, unit)| Some((unit.into(), (*kind)?)));
         Self {
-            id,
             shader: shader.clone(),
             inputs: inputs.to_vec(),
             constants: values.constants.clone(),
@@ -58,7 +54,6 @@ impl HostStage {
 }
 
 pub(super) struct HostProgram {
-    id: u64,
     shader: ValidShader,
     inputs: Vec<(u8, Slot)>,
     samplers: Vec<Option<SamplerKind>>,
@@ -73,13 +68,7 @@ impl Context {
         let mut values = executable.values.lock();
         executable.depth_range.set(&mut values, self.state.depth_range);
         executable.feeds.read_state(self, &mut values);
-        HostStage::new(
-            executable.id.0.into(),
-            &executable.code.vertex,
-            &executable.inputs,
-            &executable.samplers,
-            &values,
-        )
+        HostStage::new(&executable.code.vertex, &executable.inputs, &executable.samplers, &values)
     }
 
     /// The current vertex stage, whatever the fragment stage reads. The colours, the fog coordinate
@@ -104,7 +93,7 @@ impl Context {
         let mut values = stage.values.lock();
         stage.depth_range.set(&mut values, self.state.depth_range);
         stage.feeds.read_state(self, &mut values);
-        Ok(HostStage::new(stage.id, &stage.shader, &stage.inputs, &stage.samplers, &values))
+        Ok(HostStage::new(&stage.shader, &stage.inputs, &stage.samplers, &values))
     }
 
     fn link_for_host(&self, key: &Key, program: Option<&Executable>) -> Logged<HostProgram> {
@@ -124,12 +113,10 @@ impl Context {
         let options = self.link_options(&self.variant_wishes(key), key.state);
         let linked =
             glsl::link_for_host(&units, &outputs, &options).map_err(|it| it.to_string())?;
-        let mut feeds = Feeds::new(&linked.uniforms, &[&linked.shader], linked.constants.len());
+        let mut feeds = Feeds::new(&linked.uniforms);
         let mut values = Values::new(linked.constants, 0);
         feeds.adopt(&linked.uniforms, program, &mut values);
         Ok(HostProgram {
-            // Above those of the driver's programs.
-            id: (1 << 32) + self.shaders.host_stages.insertions,
             inputs: input_slots([&linked.shader], &linked.attributes),
             samplers: sampler_kinds(&linked.uniforms, linked.shader.samplers.len()),
             depth_range: DepthRange::new(&linked.uniforms),

@@ -205,6 +205,10 @@ impl Context {
                 .is_some_and(|it| !(it.names_point_size && points.is_sized_by_shader)),
             shape: match (points.is_sprite, points.is_smooth) {
                 (true, _) => PointShape::Sprite,
+                // Samples give a point its exact size.
+                (false, false) if self.state.multisamples() && self.draws_samples() => {
+                    PointShape::Sprite
+                }
                 (false, true) => PointShape::Smooth,
                 (false, false) => PointShape::Aliased,
             },

@@ -84,5 +84,7 @@ pub fn remark(stage: Stage, state: &DesktopState) -> String {
             named(state.further_targets > 0, "a copy of the colour for each draw buffer"),
         ]),
     }
-    added.iter().flatten().map(|what| format!("\n// The link added {what}.")).collect()
+    let lines: String =
+        added.iter().flatten().map(|what| format!("// The link added {what}.\n")).collect();
+    if lines.is_empty() { lines } else { format!("\n{lines}") }
 }

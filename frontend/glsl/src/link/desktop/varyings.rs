@@ -6,7 +6,7 @@ use super::floats;
 use crate::DesktopState;
 use crate::builtin::CLIP_PLANES;
 use crate::diagnostic::Result;
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Operand};
 use crate::link::Uniforms;
 use crate::link::packing::Channel;
 use crate::link::ports::{Lowered, front_facing, temporary};
@@ -37,7 +37,15 @@ impl Added {
     /// Discards a clipped fragment, and picks its colours.
     pub fn begin_fragment(&self, emitter: &mut Emitter) {
         for &distance in &self.clip_distances {
-            emitter.flow(Opcode::KillIf, &[temporary(distance, 1)]);
+            // A pixel's centre on the plane must go to one side alone. As with a triangle's edge,
+            // the test is made a hair to its right, and less than that above it.
+            let centre = temporary(distance, 1);
+            let steps = [(Opcode::Ddx, 1.0 / 512.0), (Opcode::Ddy, 1.0 / 8192.0)];
+            let moved = steps.into_iter().fold(centre, |moved, (direction, step)| {
+                let slope = emitter.op(direction, &[centre]);
+                emitter.mad(slope, Operand::float(step), moved)
+            });
+            emitter.flow(Opcode::KillIf, &[moved]);
         }
         for &[front, back] in &self.two_sided_colors {
             let facing = front_facing(emitter);
