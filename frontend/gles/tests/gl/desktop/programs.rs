@@ -1,1 +1,0 @@
-//! OpenGL 2.1: programs.
