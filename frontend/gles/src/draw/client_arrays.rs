@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use tilepipe_pipe::{Attribute, Binding, VertexFormat};
+use tilepipe_pipe::{Attribute, Binding, MAX_ATTRIBUTES, VertexFormat};
 
 use crate::{
     abi::In,
@@ -14,6 +14,8 @@ use crate::{
 
 struct ClientArray {
     location: u8,
+    /// Its place among the arrays as they were added.
+    rank: usize,
     pointer: In<u8>,
     stride: u32,
     format: VertexFormat,
@@ -33,16 +35,16 @@ pub(super) struct ClientArrays {
 struct Extent {
     start: In<u8>,
     len: usize,
+    /// Where it lies in the draw's bytes.
+    offset: Option<usize>,
 }
 
 impl ClientArrays {
     pub fn add(&mut self, location: u8, array: &AttributeArray) {
         let AttributeArray { pointer, format, divisor, .. } = *array;
         let index = self.plain.partition_point(|other| other.pointer.address() < pointer.address());
-        self.plain.insert(
-            index,
-            ClientArray { location, pointer, stride: array.step(), format, divisor },
-        );
+        let (rank, stride) = (self.plain.len(), array.step());
+        self.plain.insert(index, ClientArray { location, rank, pointer, stride, format, divisor });
     }
 
     pub fn add_doubles(&mut self, location: u8, slot: Slot) {
@@ -54,7 +56,8 @@ impl ClientArrays {
     }
 
     /// Binds the arrays for these vertices and instances, at least one, and returns their bytes.
-    /// Those are copied to `scratch` only if they lie apart.
+    /// Those are copied to `scratch` only if they lie apart, and then in the order of the shader's
+    /// inputs, so that a driver sees nothing of where the allocator put them.
     pub fn bind<'a>(
         &self,
         driver: &mut Driver,
@@ -64,8 +67,10 @@ impl ClientArrays {
         scratch: &'a mut Vec<u8>,
     ) -> Result<&'a [u8]> {
         let mut extents = SmallVec::<[Extent; 4]>::new();
-        let mut total = 0;
-        for &ClientArray { location, pointer, stride, format, divisor } in &self.plain {
+        // By rank: the array, its extent, and its offset in that.
+        let mut places = [[0; 3]; MAX_ATTRIBUTES];
+        for (index, array) in self.plain.iter().enumerate() {
+            let ClientArray { rank, pointer, stride, format, divisor, .. } = *array;
             let elements = if divisor == 0 {
                 vertices.clone()
             } else {
@@ -75,26 +80,33 @@ impl ClientArrays {
             let len = (elements.len() - 1) * stride as usize + format.bytes();
             let within = |extent: &Extent| start.address().wrapping_sub(extent.start.address());
             if extents.last().is_none_or(|extent| within(extent) > extent.len) {
-                extents.push(Extent { start, len: 0 });
+                extents.push(Extent { start, len: 0, offset: None });
             }
             let last = extents.len() - 1;
             let extent = &mut extents[last];
-            let offset = total - extent.len + within(extent);
-            total = total.max(offset + len);
             extent.len = extent.len.max(within(extent) + len);
-            TOO_MANY_BYTES.unless(total <= MAX_CLIENT_BYTES)?;
-            let attribute =
-                Attribute::Array { buffer: None, offset: offset as u32, stride, format, divisor };
+            TOO_MANY_BYTES.unless(extent.len <= MAX_CLIENT_BYTES)?;
+            places[rank] = [index, last, within(extent)];
+        }
+        let total: usize = extents.iter().map(|extent| extent.len).sum();
+        TOO_MANY_BYTES.unless(total <= MAX_CLIENT_BYTES)?;
+
+        let bytes = |extent: &Extent| extent.start.bytes(extent.len).unwrap_or_default();
+        let in_place = extents.len() == 1 && self.doubles.is_empty();
+        scratch.clear();
+        for &[index, extent, within] in &places[..self.plain.len()] {
+            let ClientArray { location, stride, format, divisor, .. } = self.plain[index];
+            let (extent, end) = (&mut extents[extent], scratch.len());
+            if extent.offset.is_none() && !in_place {
+                scratch.extend_from_slice(bytes(extent));
+            }
+            let offset = (*extent.offset.get_or_insert(end) + within) as u32;
+            let attribute = Attribute::Array { buffer: None, offset, stride, format, divisor };
             driver.bind(Binding::Attribute(location, attribute));
         }
-        let bytes = |extent: &Extent| extent.start.bytes(extent.len).unwrap_or_default();
-        if let [only] = &extents[..]
-            && self.doubles.is_empty()
-        {
-            return Ok(bytes(only));
+        if in_place {
+            return Ok(bytes(&extents[0]));
         }
-        scratch.clear();
-        extents.iter().for_each(|extent| scratch.extend_from_slice(bytes(extent)));
         for &(location, slot) in &self.doubles {
             let Some(array) = arrays.source_of(slot) else { continue };
             let (format, divisor) = (array.format, array.divisor);

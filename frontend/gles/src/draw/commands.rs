@@ -101,12 +101,14 @@ impl Context {
     /// Draws nothing unless the arguments of every draw are good.
     fn multi_draw(
         &mut self,
-        draws: i32,
-        geometry: impl Fn(&Self, usize) -> Result<Geometry<'static>>,
+        (counts, draws): (In<i32>, i32),
+        geometry: impl Fn(&Self, usize, i32) -> Result<Geometry<'static>>,
     ) -> Result {
-        let draws = 0..unsigned::<usize, _>(draws)?;
-        draws.clone().try_for_each(|index| geometry(self, index).map(drop))?;
-        draws.into_iter().try_for_each(|index| self.draw_batch(&geometry(self, index)?))
+        let draws = counts.take(unsigned(draws)?).enumerate();
+        draws.clone().try_for_each(|(index, count)| geometry(self, index, count).map(drop))?;
+        draws
+            .into_iter()
+            .try_for_each(|(index, count)| self.draw_batch(&geometry(self, index, count)?))
     }
 
     pub(crate) fn multi_draw_arrays(
@@ -117,8 +119,8 @@ impl Context {
         draws: i32,
     ) -> Result {
         self.mode(mode)?;
-        self.multi_draw(draws, |context, index| {
-            let (first, count) = firsts.get(index).zip(counts.get(index)).unwrap_or_default();
+        self.multi_draw((counts, draws), |context, index, count| {
+            let first = firsts.get(index).ok_or(invalid_value("there are no first vertices"))?;
             context.arrays_geometry(mode, first, count, 1)
         })
     }
@@ -132,9 +134,8 @@ impl Context {
         draws: i32,
     ) -> Result {
         self.elements_geometry(mode, 0, index_type, In::NULL, 1)?;
-        self.multi_draw(draws, |context, index| {
-            let (count, indices) =
-                counts.get(index).zip(indices.get(index)).unwrap_or((0, In::NULL));
+        self.multi_draw((counts, draws), |context, index, count| {
+            let indices = indices.get(index).ok_or(invalid_value("there are no indices"))?;
             context.elements_geometry(mode, count, index_type, indices, 1)
         })
     }

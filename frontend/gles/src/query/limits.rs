@@ -34,7 +34,7 @@ impl Context {
             gl::NUM_SHADER_BINARY_FORMATS => 0u32.into(),
             gl::SHADER_BINARY_FORMATS => Value::numbers([0; 0]),
             gl::SHADER_COMPILER => true.into(),
-            gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT => false.into(),
+            gl::FRAGMENT_SHADER_DISCARDS_SAMPLES_EXT if !self.is_desktop() => false.into(),
             _ if !self.has_es3() => return None,
             gl::MAX_ELEMENTS_INDICES | gl::MAX_ELEMENTS_VERTICES => MAX_VERTICES.into(),
             // One stream holds all contexts' work, so `glWaitSync` never has to wait.

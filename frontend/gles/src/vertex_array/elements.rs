@@ -17,6 +17,8 @@ pub(crate) const MAX_CLIENT_BYTES: usize = 1 << 30;
 pub(crate) const TOO_MANY_BYTES: Error =
     out_of_memory("the draw takes more than 1 GiB from the application's arrays");
 
+type SlotValue = (Slot, [f32; 4]);
+
 /// A copy of consecutive elements of an array, with no gaps.
 pub(crate) struct Elements {
     pub format: VertexFormat,
@@ -96,7 +98,7 @@ impl AttributeArray {
 
 impl Context {
     /// One vertex of the enabled arrays. The position comes last.
-    pub(crate) fn read_element(&self, index: i32) -> Result<SmallVec<[(Slot, [f32; 4]); 8]>> {
+    fn read_element(&self, index: i32) -> Result<SmallVec<[SlotValue; 8]>> {
         let index: usize = unsigned(index)?;
         let read = |(slot, array): (Slot, &AttributeArray)| {
             let elements = array.elements_of(index..index + 1, 1);

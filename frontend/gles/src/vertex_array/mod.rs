@@ -2,6 +2,7 @@
 
 mod conventional;
 mod elements;
+mod generic;
 mod interleaved;
 mod slot;
 mod values;
@@ -17,10 +18,9 @@ use crate::{
     abi::{In, Out},
     buffer::Buffer,
     draw::Dirty,
-    error::{BAD_PARAMETER, Result, invalid_enum, invalid_operation, invalid_value, unsigned},
+    error::{Result, invalid_enum, invalid_operation, invalid_value, unsigned},
     gl,
     names::{Bindable, Shared},
-    query::Value,
 };
 
 /// The array behind one attribute.
@@ -156,10 +156,6 @@ pub(crate) fn attribute_index(index: u32) -> Result<usize> {
     Ok(index as usize)
 }
 
-fn generic_slot(index: u32) -> Result<Slot> {
-    attribute_index(index).map(|index| Slot(index as u8))
-}
-
 /// What a shader gets for the integers in an array.
 #[derive(Clone, Copy, PartialEq)]
 enum Conversion {
@@ -187,23 +183,6 @@ impl Context {
         self.arrays.objects.bind(name)
     }
 
-    fn edit_array(&mut self, index: u32) -> Result<&mut AttributeArray> {
-        self.dirty |= Dirty::ATTRIBUTES;
-        Ok(&mut self.arrays.objects.current.attributes[attribute_index(index)?])
-    }
-
-    pub(crate) fn enable_vertex_attrib_array(&mut self, index: u32) -> Result {
-        self.edit_array(index).map(|array| array.enabled = true)
-    }
-
-    pub(crate) fn disable_vertex_attrib_array(&mut self, index: u32) -> Result {
-        self.edit_array(index).map(|array| array.enabled = false)
-    }
-
-    pub(crate) fn vertex_attrib_divisor(&mut self, index: u32, divisor: u32) -> Result {
-        self.edit_array(index).map(|array| array.divisor = divisor)
-    }
-
     fn set_array(
         &mut self,
         slot: Result<Slot>,
@@ -228,89 +207,6 @@ impl Context {
         self.dirty |= Dirty::ATTRIBUTES;
         let array = &mut self.arrays.objects.current.attributes[slot.index()];
         *array = AttributeArray { buffer, pointer, format, type_name, stride, ..*array };
-        Ok(())
-    }
-
-    pub(crate) fn vertex_attrib_pointer(
-        &mut self,
-        index: u32,
-        size: i32,
-        type_name: u32,
-        normalized: bool,
-        stride: i32,
-        pointer: In<u8>,
-    ) -> Result {
-        let conversion = if normalized { Conversion::Normalized } else { Conversion::Float };
-        self.set_array(generic_slot(index), (size, type_name, conversion), stride, pointer)
-    }
-
-    pub(crate) fn vertex_attrib_ipointer(
-        &mut self,
-        index: u32,
-        size: i32,
-        type_name: u32,
-        stride: i32,
-        pointer: In<u8>,
-    ) -> Result {
-        self.set_array(generic_slot(index), (size, type_name, Conversion::Integer), stride, pointer)
-    }
-
-    fn attribute_parameter(&self, index: u32, name: u32) -> Result<Value> {
-        let index = attribute_index(index)?;
-        let array = &self.arrays.objects.current.attributes[index];
-        Ok(match name {
-            gl::VERTEX_ATTRIB_ARRAY_ENABLED => array.enabled.into(),
-            gl::VERTEX_ATTRIB_ARRAY_SIZE => u32::from(array.format.count).into(),
-            gl::VERTEX_ATTRIB_ARRAY_STRIDE => array.stride.into(),
-            gl::VERTEX_ATTRIB_ARRAY_TYPE => array.type_name.into(),
-            gl::VERTEX_ATTRIB_ARRAY_NORMALIZED => array.format.normalized.into(),
-            gl::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => Shared::name_or_zero(&array.buffer).into(),
-            gl::CURRENT_VERTEX_ATTRIB if index == 0 && self.is_desktop() => {
-                return Err(invalid_operation("attribute 0 is the position, which has no value"));
-            }
-            gl::CURRENT_VERTEX_ATTRIB => self.arrays.values[index].to_value(),
-            gl::VERTEX_ATTRIB_ARRAY_INTEGER if self.version == Version::Es3 => {
-                array.format.integer.into()
-            }
-            gl::VERTEX_ATTRIB_ARRAY_DIVISOR if self.has_es3() => array.divisor.into(),
-            _ => return Err(BAD_PARAMETER),
-        })
-    }
-
-    pub(crate) fn get_vertex_attribfv(&mut self, index: u32, name: u32, out: Out<f32>) -> Result {
-        self.attribute_parameter(index, name).map(|value| value.write_floats(out))
-    }
-
-    pub(crate) fn get_vertex_attribdv(&mut self, index: u32, name: u32, out: Out<f64>) -> Result {
-        self.attribute_parameter(index, name).map(|value| value.write_doubles(out))
-    }
-
-    pub(crate) fn get_vertex_attribiv(&mut self, index: u32, name: u32, out: Out<i32>) -> Result {
-        self.attribute_parameter(index, name).map(|value| value.write_integers(out))
-    }
-
-    pub(crate) fn get_vertex_attrib_iiv(&mut self, index: u32, name: u32, out: Out<i32>) -> Result {
-        self.get_vertex_attribiv(index, name, out)
-    }
-
-    pub(crate) fn get_vertex_attrib_iuiv(
-        &mut self,
-        index: u32,
-        name: u32,
-        out: Out<u32>,
-    ) -> Result {
-        self.attribute_parameter(index, name).map(|value| value.write_unsigned(out))
-    }
-
-    pub(crate) fn get_vertex_attrib_pointerv(
-        &mut self,
-        index: u32,
-        name: u32,
-        out: Out<usize>,
-    ) -> Result {
-        let array = &self.arrays.objects.current.attributes[attribute_index(index)?];
-        BAD_PARAMETER.unless(name == gl::VERTEX_ATTRIB_ARRAY_POINTER)?;
-        out.set(array.pointer.address());
         Ok(())
     }
 }

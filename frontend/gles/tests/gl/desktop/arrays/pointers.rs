@@ -1,5 +1,7 @@
 //! The conventional arrays: their types, their state and their errors.
 
+use tilepipe_capture::Call;
+
 use super::*;
 
 fn pointer(name: u32) -> usize {
@@ -143,4 +145,22 @@ fn bad_arrays_are_refused() {
     glLockArraysEXT(1, 2);
     fails(|| glLockArraysEXT(1, 2), gl::INVALID_OPERATION);
     assert_eq!(integer(gl::ARRAY_ELEMENT_LOCK_COUNT_EXT), 2);
+}
+
+#[test]
+fn a_driver_cannot_tell_which_array_has_the_lower_address() {
+    let calls = [[0, 9], [9, 0]].map(|[positions, colors]| {
+        let journal = crate::journal::Journal::default();
+        let _client = Client::desktop_on(&journal);
+        let mut memory = [0.0; 17];
+        memory[positions..][..8].copy_from_slice(&CORNERS);
+        memory[colors..][..4].fill(f32::from_ne_bytes([0, 255, 0, 64]));
+        use_positions(&memory[positions..]);
+        use_colors(bytemuck::cast_slice(&memory[colors..]));
+        glDrawArrays(gl::QUADS, 0, 4);
+        assert_eq!(take_color(), Some([0, 255, 0, 64]));
+        let is_of_draw = |call: &Call| matches!(call, Call::Bind(_) | Call::Draw(_));
+        format!("{:?}", journal.take().into_iter().filter(is_of_draw).collect::<Vec<_>>())
+    });
+    assert_eq!(calls[0], calls[1]);
 }

@@ -1,5 +1,9 @@
 //! The attribute stacks.
 
+use std::sync::Arc;
+
+use tilepipe_gles::{Context, Version};
+
 use super::*;
 
 /// A group, the name of a piece of its state, and what changes that.
@@ -170,4 +174,26 @@ fn a_pop_does_not_bring_deleted_objects_back() {
     glPopClientAttrib();
     assert_eq!([gl::ARRAY_BUFFER_BINDING, gl::VERTEX_ARRAY_BINDING].map(integer), [0, 0]);
     assert!(!glIsBuffer(buffer) && !glIsVertexArray(array));
+}
+
+#[test]
+fn groups_are_copied_between_contexts_but_textures_only_if_shared() {
+    let client = Client::desktop();
+    let group = Arc::default();
+    let new = |group| Context::with_version(&client.device, group, false, Version::Gl21).unwrap();
+    let own = replace_current(Some(new(&group)));
+    glBindTexture(gl::TEXTURE_2D, 5);
+    glEnable(gl::TEXTURE_2D);
+    glLineWidth(3.0);
+    glDepthFunc(gl::NEVER);
+    let mut source = replace_current(None).unwrap();
+    let other_group = Arc::default();
+    for (group, texture) in [(&group, 5), (&other_group, 0)] {
+        let mut copy = new(group);
+        copy.copy_attributes_from(&mut source, gl::TEXTURE_BIT | gl::LINE_BIT).unwrap();
+        replace_current(Some(copy));
+        let names = [gl::TEXTURE_BINDING_2D, gl::TEXTURE_2D, gl::LINE_WIDTH, gl::DEPTH_FUNC];
+        assert_eq!(names.map(integer), [texture, 1, 3, gl::LESS as i32]);
+    }
+    replace_current(own);
 }
