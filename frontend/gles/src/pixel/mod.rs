@@ -25,7 +25,7 @@ use tilepipe_pipe::SamplerView;
 pub(crate) use transfer::{PixelModes, PixelTransfer};
 pub(crate) use unpack::ClientImage;
 
-use crate::{Context, draw::Dirty, gl, query::Value};
+use crate::{Context, gl, query::Value};
 
 /// What a rectangle's texture means to the fragment shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,10 +69,6 @@ impl Context {
     /// The scale in x and y, then the bias, from window coordinates to that texture's.
     pub(crate) fn pixel_mapping(&self) -> [f32; 4] {
         self.pixel_path.source.as_ref().map_or([0.0; 4], |source| source.mapping)
-    }
-
-    pub(crate) fn pixel_switch(&mut self, _capability: u32) -> Option<(&mut bool, Dirty)> {
-        None
     }
 
     pub(crate) fn query_pixel(&self, name: u32) -> Option<Value> {

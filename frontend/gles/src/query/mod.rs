@@ -101,6 +101,7 @@ impl Context {
     }
 
     fn query(&mut self, name: u32) -> Result<Value> {
+        self.check_coordinate_state(name)?;
         if let Some(value) = self.query_timer(name)? {
             return Ok(value);
         }

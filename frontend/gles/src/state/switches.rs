@@ -38,11 +38,10 @@ fn switch(capability: u32, version: Version) -> Option<(Enables, Dirty)> {
 /// Finds the flag of a capability that only OpenGL 2.1 has, and the bindings that depend on it.
 type Lookup = fn(&mut Context, u32) -> Option<(&mut bool, Dirty)>;
 
-const DESKTOP_SWITCHES: [Lookup; 6] = [
+const DESKTOP_SWITCHES: [Lookup; 5] = [
     Context::texture_switch,
     Context::fixed_switch,
     Context::primitive_switch,
-    Context::pixel_switch,
     Context::evaluator_switch,
     Context::array_switch,
 ];
@@ -77,6 +76,7 @@ impl Context {
                 return Ok(was);
             }
         }
+        self.check_coordinate_state(capability)?;
         invalid_enum("unknown capability").unless(
             capability == gl::SHADER_PIXEL_LOCAL_STORAGE_EXT
                 && self.offers("GL_EXT_shader_pixel_local_storage"),
