@@ -39,6 +39,8 @@ pub(super) enum Encoding {
     Numbers(Number),
     /// One unsigned number, with the shift and the width of each component.
     Packed(Number, [(u8, u8); 4]),
+    /// A float, then a word that has stencil in its low byte.
+    FloatAndStencil,
 }
 
 /// Follows red, green, blue and alpha in [`PixelFormat::components`].
@@ -115,6 +117,7 @@ fn encoding(data_type: u32) -> Option<Encoding> {
         gl::UNSIGNED_INT_10_10_10_2 => packed([10, 10, 10, 2], false),
         gl::UNSIGNED_INT_2_10_10_10_REV => packed([10, 10, 10, 2], true),
         gl::UNSIGNED_INT_24_8 => packed([24, 8, 0, 0], false),
+        gl::FLOAT_32_UNSIGNED_INT_24_8_REV => Encoding::FloatAndStencil,
         _ => return None,
     })
 }
@@ -131,11 +134,13 @@ impl PixelFormat {
         let is_index = matches!(contents, Contents::ColorIndex | Contents::Stencil);
         invalid_enum("only indices can be of type GL_BITMAP")
             .unless(is_index || encoding != Encoding::Bit)?;
-        invalid_enum("depth and stencil together are of type GL_UNSIGNED_INT_24_8")
-            .unless(contents != Contents::DepthStencil || data_type == gl::UNSIGNED_INT_24_8)?;
+        let has_both =
+            matches!(data_type, gl::UNSIGNED_INT_24_8 | gl::FLOAT_32_UNSIGNED_INT_24_8_REV);
+        invalid_enum("the pixel type does not hold both depth and stencil")
+            .unless(contents != Contents::DepthStencil || has_both)?;
         let fits = match encoding {
-            Encoding::Bit | Encoding::Numbers(_) => true,
-            Encoding::Packed(_, [_, _, (_, 0), _]) => format == gl::DEPTH_STENCIL,
+            _ if has_both => format == gl::DEPTH_STENCIL,
+            Encoding::Bit | Encoding::Numbers(_) | Encoding::FloatAndStencil => true,
             Encoding::Packed(_, [.., (_, 0)]) => format == gl::RGB,
             Encoding::Packed(..) => components.len() == 4,
         };
@@ -148,6 +153,7 @@ impl PixelFormat {
         match self.encoding {
             Encoding::Bit => 1,
             Encoding::Numbers(number) | Encoding::Packed(number, _) => number.bytes(),
+            Encoding::FloatAndStencil => 4,
         }
     }
 
@@ -156,6 +162,7 @@ impl PixelFormat {
             Encoding::Bit => 1,
             Encoding::Numbers(number) => 8 * number.bytes() * self.components.len(),
             Encoding::Packed(word, _) => 8 * word.bytes(),
+            Encoding::FloatAndStencil => 64,
         }
     }
 

@@ -4,7 +4,10 @@
 
 use tilepipe_pipe::{ChannelType, Format};
 
-use super::format::{Contents, Encoding, LUMINANCE, PixelFormat};
+use super::{
+    format::{Contents, Encoding, LUMINANCE, PixelFormat},
+    number::Number,
+};
 
 /// What a colour has in the channels that it was not given.
 pub(super) const OPAQUE_BLACK: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -85,6 +88,12 @@ impl Row {
                     self.indices.push(word & 0xff);
                 }
             }
+            (Encoding::FloatAndStencil, _) => {
+                for (depth, stencil) in pixels.map(|pixel| pixel.split_at(4)) {
+                    self.depths.push(Number::F32.read(depth));
+                    self.indices.push(Number::U32.read_index(stencil) & 0xff);
+                }
+            }
         }
     }
 
@@ -134,6 +143,13 @@ impl Row {
                 for (pixel, (&depth, &stencil)) in pixels.zip(self.depths.iter().zip(&self.indices))
                 {
                     word.write_index(steps(depth, 24) << 8 | stencil & 0xff, pixel);
+                }
+            }
+            (Encoding::FloatAndStencil, _) => {
+                for (pixel, (&depth, &stencil)) in pixels.zip(self.depths.iter().zip(&self.indices))
+                {
+                    Number::F32.write(depth, &mut pixel[..4]);
+                    Number::U32.write_index(stencil & 0xff, &mut pixel[4..]);
                 }
             }
         }

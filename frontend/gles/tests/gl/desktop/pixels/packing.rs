@@ -83,6 +83,7 @@ fn depth_and_stencil_are_read_in_any_type() {
     reads_as(1, gl::DEPTH_COMPONENT, gl::FLOAT, [0.2f32]);
     reads_as(1, gl::DEPTH_COMPONENT, gl::UNSIGNED_INT, [0x3333_3333u32]);
     reads_as(1, gl::DEPTH_STENCIL, gl::UNSIGNED_INT_24_8, [0x3333_33a5u32]);
+    reads_as(1, gl::DEPTH_STENCIL, gl::FLOAT_32_UNSIGNED_INT_24_8_REV, [0.2f32.to_bits(), 0xa5]);
     reads_as(1, gl::STENCIL_INDEX, gl::FLOAT, [165f32]);
     reads_as(1, gl::STENCIL_INDEX, gl::BYTE, [0x25i8]);
 }
