@@ -25,6 +25,9 @@ use crate::{
 
 const RGBA: &[usize] = &[0, 1, 2, 3];
 
+/// Bounds the memory that converting the application's pixels takes, at up to 16 bytes each.
+const MAX_CLIENT_PIECE: u32 = 2048;
+
 /// Where a rectangle's pixels come from.
 enum Source<'a> {
     Client(ClientImage<'a>),
@@ -114,9 +117,13 @@ impl Context {
         }
         let origin = [raster.window[0], raster.window[1]];
         let placement = Placement { origin, zoom: self.pixel_path.transfer.modes.zoom };
-        // No framebuffer is larger than a texture, so a copy is one piece and may overlap itself.
+        let max_side = match source {
+            Source::Client(_) => self.device.caps.max_texture_size.min(MAX_CLIENT_PIECE),
+            // No framebuffer is larger, so a copy is one piece and may overlap itself.
+            Source::Framebuffer(..) => self.device.caps.max_texture_size,
+        };
         placement
-            .pieces(part, self.drawn_bounds(target), self.device.caps.max_texture_size)
+            .pieces(part, self.drawn_bounds(target), max_side)
             .try_for_each(|piece| self.draw_part(target, contents, source, piece))
     }
 
