@@ -1,4 +1,4 @@
-// A GLX client that does what its arguments say, in order: look, draw N, fork N, raise N.
+// A GLX client that does what its arguments say, in order: look, probe, draw N, fork N, raise N.
 #include <GL/glx.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -9,6 +9,17 @@
 static XVisualInfo *look(Display *display) {
     int wishes[] = {GLX_RGBA, GLX_DOUBLEBUFFER, None};
     return glXChooseVisual(display, 0, wishes);
+}
+
+static int ignore(Display *display, XErrorEvent *error) { return 0; }
+
+// Asks for OpenGL 3.3.
+static void probe(Display *display) {
+    int count, version[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_MINOR_VERSION_ARB, 3, None};
+    PFNGLXCREATECONTEXTATTRIBSARBPROC create = (PFNGLXCREATECONTEXTATTRIBSARBPROC)
+        glXGetProcAddress((const GLubyte *)"glXCreateContextAttribsARB");
+    XSetErrorHandler(ignore);
+    create(display, *glXGetFBConfigs(display, 0, &count), NULL, True, version);
 }
 
 static void draw(int frames) {
@@ -31,6 +42,8 @@ int main(int count, char **words) {
         const char *word = words[at];
         if (!strcmp(word, "look")) {
             look(XOpenDisplay(NULL));
+        } else if (!strcmp(word, "probe")) {
+            probe(XOpenDisplay(NULL));
         } else if (!strcmp(word, "draw")) {
             draw(atoi(words[++at]));
         } else if (!strcmp(word, "raise")) {

@@ -76,7 +76,7 @@ fn each_process_that_draws_leaves_its_own_files() {
 
     let output = run("./client look");
     assert!(output.ends_with("what the driver offers, but made no context\n1\n"), "{output}");
-    let output = run("sh -c './client look; exec ./client draw 2 fork 3 draw 2 raise 9'");
+    let output = run("sh -c './client look probe; exec ./client draw 2 fork 3 draw 2 raise 9'");
     assert!(output.ends_with("\n137\n"), "{output}");
     assert_eq!(["s.json", "s.2.json"].map(|file| frame_count(&desk, file)), [4, 3]);
 }

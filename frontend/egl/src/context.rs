@@ -11,7 +11,7 @@ use crate::{
     config::Config,
     egl,
     error::{Error, Result},
-    process::{self, Process},
+    process::Process,
     thread::Thread,
 };
 
@@ -101,10 +101,11 @@ impl Thread {
         let read = if self.api == egl::OPENGL_API { desktop_request } else { es_request };
         let request = read(attributes)?;
         let other = other.as_ref().map(|other| &*other.gl);
-        let gl = tilepipe_winsys::Context::new(&process::device()?, request, other);
+        let gl = tilepipe_winsys::Context::new(request, other);
         let gl = gl.map_err(|refusal| match refusal {
             Refusal::Undefined | Refusal::Lacking => Error::BadMatch,
             Refusal::Unshareable => Error::BadContext,
+            Refusal::NoDriver => Error::NotInitialized,
         })?;
         let (handle, major_version) = (process.new_handle(), request.version[0]);
         let context =

@@ -11,7 +11,7 @@ use crate::{
     display::Display,
     error::{Error, Result},
     glx,
-    process::{self, Process},
+    process::Process,
     thread::Thread,
 };
 
@@ -101,11 +101,12 @@ impl Display {
         let other = (share_with != 0).then(|| Context::find(share_with)).transpose()?;
         Error::BadMatch.unless(other.as_ref().is_none_or(|other| other.screen == screen))?;
         let other = other.as_ref().map(|other| &*other.gl);
-        let gl = tilepipe_winsys::Context::new(&process::device()?, request, other);
+        let gl = tilepipe_winsys::Context::new(request, other);
         let gl = gl.map_err(|refusal| match refusal {
             Refusal::Undefined if request.api == Api::Es => Error::GlxBadProfile,
             Refusal::Undefined | Refusal::Unshareable => Error::BadMatch,
             Refusal::Lacking => Error::GlxBadFbConfig,
+            Refusal::NoDriver => Error::BadAlloc,
         })?;
         if is_direct == 0 {
             Lack::Indirect.report("indirect rendering", "direct rendering, which it gets instead");

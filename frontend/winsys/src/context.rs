@@ -8,7 +8,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tilepipe_gles::{Device, ShareGroup, Version, abi::entry, replace_current};
+use tilepipe_gles::{ShareGroup, Version, abi::entry, replace_current};
 
 use crate::{Refusal, Request, Surface};
 
@@ -36,19 +36,17 @@ fn replace_bound(context: Option<Arc<Context>>) -> Option<Arc<Context>> {
 }
 
 impl Context {
-    /// Creates a context. If we lack what is asked for, the program's user has been told.
-    pub fn new(
-        device: &Arc<Device>,
-        request: Request,
-        share_with: Option<&Self>,
-    ) -> Result<Arc<Self>, Refusal> {
-        let version = request.version_on(&device.caps())?;
+    /// Creates a context. If we lack what is asked for, the program's user has been told, and the
+    /// driver need not have been opened: programs fork a child just to try a version.
+    pub fn new(request: Request, share_with: Option<&Self>) -> Result<Arc<Self>, Refusal> {
+        let version = request.version_on(&crate::caps().ok_or(Refusal::NoDriver)?)?;
         let shared = match share_with {
             None => Arc::default(),
             Some(other) if other.is_desktop() == (version == Version::Gl21) => other.shared.clone(),
             Some(_) => return Err(Refusal::Unshareable),
         };
-        let state = tilepipe_gles::Context::with_version(device, &shared, request.debug, version);
+        let device = crate::device().ok_or(Refusal::NoDriver)?;
+        let state = tilepipe_gles::Context::with_version(&device, &shared, request.debug, version);
         let idle_state = Some(state.map_err(|_| Refusal::Lacking)?).into();
         Ok(Arc::new(Self { version, shared, idle_state }))
     }

@@ -18,6 +18,8 @@ use std::{
     },
 };
 
+use tilepipe_gles::abi::flush_current_vertices;
+
 use crate::{driver::Driver, hooks, thread};
 
 /// State that a forked child gets a copy of.
@@ -93,6 +95,8 @@ pub(crate) fn watch() {
 extern "C" fn before() {
     // A driver that starts a program while it opens has its lock already.
     if !thread::is_in_command() {
+        // The child would draw these with its parent's driver when it lets go of the context.
+        thread::enter(flush_current_vertices);
         let list = lock(&LIST);
         let mut states: Vec<_> = list.iter().map(|state| state.hold()).collect();
         states.push(Box::new(Driver::lock()));

@@ -42,6 +42,8 @@ pub enum Refusal {
     Lacking,
     /// OpenGL and OpenGL ES share no objects.
     Unshareable,
+    /// The driver cannot be opened, and has said why.
+    NoDriver,
 }
 
 impl Request {
