@@ -34,7 +34,7 @@ impl Context {
         SavedFixed {
             transform: has(gl::TRANSFORM_BIT).then(|| fixed.transform.clone()),
             lighting: has(gl::LIGHTING_BIT).then(|| fixed.lighting.clone()),
-            texturing: has(gl::TEXTURE_BIT).then(|| (fixed.generators, fixed.environments)),
+            texturing: has(gl::TEXTURE_BIT).then_some((fixed.generators, fixed.environments)),
             fog: has(gl::FOG_BIT).then(|| fixed.fog.clone()),
             points: has(gl::POINT_BIT).then(|| fixed.points.clone()),
             color_buffer: has(gl::COLOR_BUFFER_BIT).then(|| fixed.color_buffer.clone()),
