@@ -78,6 +78,9 @@ enum InList {
     Itself,
     /// The vertices that it reads from the arrays.
     Vertices,
+    /// The `Command` of its vector form. So, as on Mesa, a list may give a border colour one
+    /// number, for which OpenGL 2.1 names no error.
+    Vector,
     /// An error.
     Refused,
     /// A `Command`, with a copy of all that it points to.
@@ -99,6 +102,8 @@ fn in_list(command: &Cmd) -> InList {
         || ["begin", "end"].contains(&method)
     {
         InList::Itself
+    } else if ["tex_parameterf", "tex_parameteri"].contains(&method) {
+        InList::Vector
     } else if method.ends_with("instanced") {
         InList::Refused
     } else if starts_with(method, ARRAY_DRAWS) {
@@ -129,6 +134,10 @@ pub fn body(command: &Cmd) -> String {
         InList::Vertices => {
             let compile = call(command, &format!("compile_{method}"));
             format!("{compile}; if !this.lists.executes() {{ return Ok(()); }}")
+        }
+        InList::Vector => {
+            let value = format!("Command::{method}v(p0, p1, this.copy_scalar(p2))");
+            format!("let command = {value}; return this.compile_command(Ok(command));")
         }
         InList::Refused => "return Err(NOT_IN_LIST);".into(),
         InList::Command => {

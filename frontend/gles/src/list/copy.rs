@@ -70,6 +70,11 @@ impl Context {
         self.copy_places(pointer, 4, 0..count)
     }
 
+    /// A parameter of one number, followed by zeros.
+    pub(crate) fn copy_scalar<T: Pod>(&mut self, value: T) -> Copied {
+        self.keep(bytemuck::bytes_of(&[value, T::zeroed(), T::zeroed(), T::zeroed()]).into())
+    }
+
     /// An evaluator's control points, given the stride and order of each direction.
     pub(crate) fn copy_control_points<T: Pod>(
         &mut self,

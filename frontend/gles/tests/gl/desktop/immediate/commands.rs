@@ -94,3 +94,16 @@ fn client_state_objects_and_proxies_take_effect_at_once() {
     glCallList(list);
     assert_eq!((state(), width(gl::TEXTURE_2D)), ([4, 0, 0], 8));
 }
+
+#[test]
+fn a_texture_parameter_of_one_number_is_kept_as_a_vector() {
+    let _client = Client::desktop();
+    glCallList(compile(|| {
+        glTexParameteri(gl::TEXTURE_2D, gl::TEXTURE_MAX_LEVEL, 3);
+        glTexParameterf(gl::TEXTURE_2D, gl::TEXTURE_BORDER_COLOR, 0.5);
+    }));
+    assert_eq!(answer(|out| glGetTexParameteriv(gl::TEXTURE_2D, gl::TEXTURE_MAX_LEVEL, out)), 3);
+    let mut border = [1f32; 4];
+    glGetTexParameterfv(gl::TEXTURE_2D, gl::TEXTURE_BORDER_COLOR, output(&mut border));
+    assert_eq!(border, [0.5, 0.0, 0.0, 0.0]);
+}
