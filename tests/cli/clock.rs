@@ -1,6 +1,6 @@
 //! `run --clock`.
 
-use crate::user::User;
+use crate::user::{CHECKOUT, User};
 
 fn times(user: &User, arguments: &str) -> Vec<i64> {
     user.runs(0, &format!("tilepipe run {arguments}"))
@@ -96,4 +96,16 @@ fn every_way_to_read_the_time_follows_the_frames() {
             times(&user, &format!("--device jit --clock 1 -- client read {way} draw 3 read {way}"));
         assert_eq!(times[1] - times[0], 3000, "{way}");
     }
+}
+
+#[test]
+fn seeds_and_the_addresses_of_objects_repeat_but_secrets_do_not() {
+    let user = User::new();
+    user.runs(0, &format!("cc -pthread -o chance '{CHECKOUT}/tests/cli/client/chance.c' -ldl"));
+    let [first, second] = [0, 50].map(|noise| {
+        let printed = user.runs(0, &format!("tilepipe run --clock 60 -- ./chance {noise}")).out;
+        printed.lines().map(str::to_owned).collect::<Vec<_>>()
+    });
+    assert_eq!(first[0], second[0]);
+    assert_ne!(first[1], second[1]);
 }

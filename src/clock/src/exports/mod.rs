@@ -1,4 +1,4 @@
-//! The C library's functions that read a clock or wait for one.
+//! The system's functions that read a clock or wait for one, give seeds, or place objects.
 //!
 //! Each takes the arguments, and makes the demands on them, of the function that it replaces.
 #![allow(unsafe_code, reason = "C entry points")]
@@ -18,13 +18,20 @@ struct Hidden {
 }
 
 impl Hidden {
+    const UNKNOWN: usize = usize::MAX;
+
     /// `name` ends with NUL.
     const fn new(name: &'static str) -> Self {
-        Self { name, address: AtomicUsize::new(0) }
+        Self { name, address: AtomicUsize::new(Self::UNKNOWN) }
     }
 
+    fn is_known(&self) -> bool {
+        self.address.load(Relaxed) != Self::UNKNOWN
+    }
+
+    /// 0 if there is none.
     fn address(&self) -> usize {
-        if self.address.load(Relaxed) == 0 {
+        if !self.is_known() {
             self.address.store(self.find().addr(), Relaxed);
         }
         self.address.load(Relaxed)
@@ -69,8 +76,10 @@ macro_rules! replace {
 }
 
 mod files;
+mod heap;
 mod locks;
 mod reads;
+mod seeds;
 mod sleeps;
 mod syscall;
 mod timers;
