@@ -79,7 +79,8 @@ impl ClientArrays {
             let start = pointer.skip(elements.start * stride as usize);
             let len = (elements.len() - 1) * stride as usize + format.bytes();
             let within = |extent: &Extent| start.address().wrapping_sub(extent.start.address());
-            if extents.last().is_none_or(|extent| within(extent) > extent.len) {
+            // Arrays that only touch may do so by chance.
+            if extents.last().is_none_or(|extent| within(extent) >= extent.len) {
                 extents.push(Extent { start, len: 0, offset: None });
             }
             let last = extents.len() - 1;

@@ -148,8 +148,8 @@ fn bad_arrays_are_refused() {
 }
 
 #[test]
-fn a_driver_cannot_tell_which_array_has_the_lower_address() {
-    let calls = [[0, 9], [9, 0]].map(|[positions, colors]| {
+fn a_driver_cannot_tell_where_separate_arrays_lie() {
+    let calls = [[0, 9], [9, 0], [0, 8], [4, 0]].map(|[positions, colors]| {
         let journal = crate::journal::Journal::default();
         let _client = Client::desktop_on(&journal);
         let mut memory = [0.0; 17];
@@ -162,5 +162,5 @@ fn a_driver_cannot_tell_which_array_has_the_lower_address() {
         let is_of_draw = |call: &Call| matches!(call, Call::Bind(_) | Call::Draw(_));
         format!("{:?}", journal.take().into_iter().filter(is_of_draw).collect::<Vec<_>>())
     });
-    assert_eq!(calls[0], calls[1]);
+    calls.iter().for_each(|other| assert_eq!(*other, calls[0]));
 }
