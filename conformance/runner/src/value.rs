@@ -16,11 +16,6 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn vector(components: &[f32]) -> Self {
-        let ty = Numeric { scalar: Scalar::Float, columns: 1, rows: components.len() as u8 };
-        Self::Floats(ty, components.to_vec())
-    }
-
     /// Reads as many of `words` as `ty` has components.
     pub fn parse(ty: Numeric, words: &[&str]) -> Result<Self> {
         let words = first(words, usize::from(ty.columns * ty.rows))?.iter().copied();
