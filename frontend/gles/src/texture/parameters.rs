@@ -47,6 +47,8 @@ impl Context {
                     Channel::from_gl(enumerant)?;
             }
             _ if !self.is_desktop() => self.set_sampler_state(&mut texture.sampler, name, value)?,
+            // Later versions refuse one number for a colour, but Mesa takes it.
+            gl::TEXTURE_BORDER_COLOR => texture.sampler.border = [value as f32, 0.0, 0.0, 0.0],
             gl::TEXTURE_LOD_BIAS => texture.sampler.lod_bias = value as f32,
             gl::TEXTURE_PRIORITY => texture.priority = priority(value as f32),
             gl::GENERATE_MIPMAP => texture.generates_mipmap = value != 0.0,

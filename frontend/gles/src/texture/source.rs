@@ -21,8 +21,8 @@ const UNKNOWN: Error = invalid_value("unknown internal format");
 pub(super) enum GivenFormat {
     /// OpenGL ES takes only pixels that are close to the texels.
     Matching(ClientFormat),
-    /// OpenGL converts any.
-    Any(PixelFormat),
+    /// OpenGL converts any. Those that OpenGL ES has too may not need it.
+    Any(PixelFormat, Option<ClientFormat>),
 }
 
 /// At least one pixel.
@@ -48,7 +48,7 @@ impl Context {
         let pixels = PixelFormat::new(format, data_type)?;
         invalid_operation("a texture cannot hold stencil alone")
             .unless(pixels.contents != Contents::Stencil)?;
-        Ok(GivenFormat::Any(pixels))
+        Ok(GivenFormat::Any(pixels, ClientFormat::new(format, data_type).ok()))
     }
 
     /// If these pixels can be compressed into the format: their own format, and what does it.
@@ -93,7 +93,7 @@ impl Context {
                     || is_any_type && pixels.base == format.base()
                     || self.compression(format, pixels).is_some()
             }
-            GivenFormat::Any(pixels) => pixels.contents.has_depth() == format.is_depth(),
+            GivenFormat::Any(pixels, _) => pixels.contents.has_depth() == format.is_depth(),
         }
     }
 
@@ -101,12 +101,27 @@ impl Context {
     pub(super) fn given_pixels<'a>(
         &self,
         driver: &mut Driver,
-        (target, given): (TexTarget, GivenFormat),
+        (target, given, to): (TexTarget, GivenFormat, TexelFormat),
         (Region { size, .. }, border): (Region, [u32; 3]),
         pointer: In<u8>,
     ) -> Result<Option<GivenPixels<'a>>> {
         let store = self.pixels.unpack;
         let store = if target.dimensions() < 3 { store.flat() } else { store };
+        let whole = [0, 1, 2].map(|axis| size[axis] + 2 * border[axis]);
+        let store = store.inside_border(whole, border);
+        let are_texels = |client: ClientFormat| {
+            (client.base, client.native, client.pixel_bytes)
+                == (to.base(), to.stored, to.stored.bytes())
+                && to.stored.is_color()
+                && !store.swaps_bytes
+                && self.pixel_path.transfer.keeps(to.stored)
+        };
+        let given = match given {
+            GivenFormat::Any(_, Some(client)) if are_texels(client) => {
+                GivenFormat::Matching(client)
+            }
+            _ => given,
+        };
         Ok(match given {
             GivenFormat::Matching(client) => {
                 let layout = store.layout(size, client)?;
@@ -114,9 +129,7 @@ impl Context {
                 let pixels = pixels.filter(|pixels| !pixels.bytes.is_empty());
                 pixels.map(|pixels| GivenPixels::Matching(client, pixels))
             }
-            GivenFormat::Any(format) => {
-                let whole = [0, 1, 2].map(|axis| size[axis] + 2 * border[axis]);
-                let store = store.inside_border(whole, border);
+            GivenFormat::Any(format, _) => {
                 self.client_image(driver, format, size, store, pointer)?.map(GivenPixels::Any)
             }
         })

@@ -55,7 +55,7 @@ impl Context {
         let mut driver = self.device.lock()?;
         let pixels = self.given_pixels(
             &mut driver,
-            (target, given),
+            (target, given, format),
             (region, target.border(border)),
             pointer,
         )?;
@@ -87,7 +87,12 @@ impl Context {
         invalid_operation("the pixels are not in the image's format")
             .unless(self.can_fill(image.format, given))?;
         region.check_blocks(&image)?;
-        let pixels = self.given_pixels(&mut driver, (target, given), (region, [0; 3]), pointer)?;
+        let pixels = self.given_pixels(
+            &mut driver,
+            (target, given, image.format),
+            (region, [0; 3]),
+            pointer,
+        )?;
         self.resolve_for_use(&mut driver, &image.surface);
         self.upload(&mut driver, (target, key), (&image, region), pixels)
     }

@@ -126,3 +126,29 @@ fn only_samples_and_mipmaps_have_the_srgb_curve() {
     glEnable(D2);
     assert_eq!(sampled(0.5, 0.5, 0.0), [128, 0, 255, 255]);
 }
+
+#[test]
+fn pixels_that_are_texels_are_still_swapped_and_transferred() {
+    let _client = Client::desktop();
+    let stored = || {
+        let packed = gl::UNSIGNED_SHORT_5_6_5;
+        glTexImage2D(
+            D2,
+            0,
+            gl::RGB5 as i32,
+            1,
+            2,
+            0,
+            gl::RGB,
+            packed,
+            input(&[0xf800u16, 7, 0x1f]),
+        );
+        texels(D2, 0)
+    };
+    assert_eq!(stored(), [RED, BLUE]);
+    glPixelTransferf(gl::RED_SCALE, 0.0);
+    assert_eq!(stored(), [BLACK, BLUE]);
+    glPixelTransferf(gl::RED_SCALE, 1.0);
+    glPixelStorei(gl::UNPACK_SWAP_BYTES, 1);
+    assert_eq!(stored()[0], [0, 28, 197, 255]);
+}
