@@ -210,6 +210,7 @@ fn the_kept_capture_of_each_version_still_opens() {
     assert_same(&read("2-values"), &values::of_version_2());
     assert_same(&read("3"), &[second, values::of_version_2(), values::of_version_3()].concat());
     assert_same(&read("3-es3"), &values::of_es3());
+    assert_same(&read("3-gl2"), &values::of_gl2());
 
     let frames = |version| {
         let reader = Reader::open(&kept.join(format!("version-{version}.capture"))).unwrap();
