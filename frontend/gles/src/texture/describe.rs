@@ -64,7 +64,9 @@ impl Context {
             }
             gl::TEXTURE_RED_TYPE_ARB..=gl::TEXTURE_DEPTH_TYPE_ARB => match format {
                 _ if bits(format, name) == Some(0) => gl::NONE,
-                Some(format) if format.stored.is_float() => gl::FLOAT,
+                Some(format) if format.stored.is_float() || format.stored.has_float_depth() => {
+                    gl::FLOAT
+                }
                 _ => gl::UNSIGNED_NORMALIZED,
             },
             _ => bits(format, name).ok_or(BAD_PARAMETER)?,

@@ -31,7 +31,7 @@ use std::{
     collections::BTreeMap,
 };
 
-pub(crate) use enables::{BaseFormat, EnabledTexture, TextureEnables};
+pub(crate) use enables::{BaseFormat, TextureEnables};
 pub(crate) use extensions::is_backed;
 pub(crate) use format::{
     ClientFormat, TexelFormat, has_desktop_formats, has_es3_formats, is_integer, is_srgb,

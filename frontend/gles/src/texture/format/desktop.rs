@@ -109,6 +109,8 @@ pub(super) static DESKTOP: &[Row] = &[
     drawn(DEPTH_COMPONENT32,           DEPTH_COMPONENT, Z24x8),
     drawn(DEPTH_STENCIL,               DEPTH_STENCIL,   Z24S8),
     drawn(DEPTH24_STENCIL8,            DEPTH_STENCIL,   Z24S8),
+    drawn(DEPTH_COMPONENT32F,          DEPTH_COMPONENT, Z32f),
+    drawn(DEPTH32F_STENCIL8,           DEPTH_STENCIL,   Z32fS8),
     stencil(STENCIL_INDEX),
     stencil(STENCIL_INDEX1),
     stencil(STENCIL_INDEX4),

@@ -152,3 +152,13 @@ fn pixels_that_are_texels_are_still_swapped_and_transferred() {
     glPixelStorei(gl::UNPACK_SWAP_BYTES, 1);
     assert_eq!(stored()[0], [0, 28, 197, 255]);
 }
+
+#[test]
+fn a_float_depth_keeps_every_bit() {
+    let _client = Client::desktop();
+    let (given, mut read) = ([1e-20f32], [0f32]);
+    let (sized, depth) = (gl::DEPTH_COMPONENT32F as i32, gl::DEPTH_COMPONENT);
+    glTexImage2D(D2, 0, sized, 1, 1, 0, depth, gl::FLOAT, input(&given));
+    glGetTexImage(D2, 0, depth, gl::FLOAT, output(&mut read));
+    assert_eq!((read, level_parameter(D2, 0, gl::TEXTURE_DEPTH_TYPE_ARB)), (given, gl::FLOAT));
+}
