@@ -66,6 +66,8 @@ impl Context {
             | gl::TEXTURE_MATRIX
             | gl::TRANSPOSE_TEXTURE_MATRIX
             | gl::TEXTURE_STACK_DEPTH
+            | gl::CURRENT_TEXTURE_COORDS
+            | gl::CURRENT_RASTER_TEXTURE_COORDS
                 if self.is_desktop() =>
             {
                 self.active_coordinates().map(drop)
