@@ -1,7 +1,6 @@
 //! Generates the enumerants and entry points of EGL and our extensions.
 
 #[path = "../gles/build/generate.rs"]
-#[allow(dead_code)]
 mod generate;
 
 use generate::Dialect;
@@ -65,7 +64,9 @@ fn main() {
         format!("pub const {name}_EXTENSIONS: &CStr = c{:?};\n", list.join(" "))
     });
     generate::write("enums.rs", &(generate::enums(&registry, "i32") + &strings.concat()));
-    let (enter, is_exported) = (&|_: &Cmd| "enter(".into(), &|_: &Cmd| true);
-    let dialect = Dialect { prefix: "egl", parameter, result, enter, is_exported };
+    let (enter, body) = (&|_: &Cmd| "enter(".into(), &|command: &Cmd| {
+        generate::call(command, &generate::method(command))
+    });
+    let dialect = Dialect { prefix: "egl", parameter, result, enter, body };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));
 }

@@ -1,7 +1,6 @@
 //! Generates the enumerants and entry points of GLX 1.4 and our extensions.
 
 #[path = "../gles/build/generate.rs"]
-#[allow(dead_code)]
 mod generate;
 
 use generate::Dialect;
@@ -57,7 +56,9 @@ fn main() {
     registry.enums.retain(|item| !["EXTENSION_NAME", "DONT_CARE"].contains(&&*item.ident));
     let list = format!("pub const EXTENSION_NAMES: &CStr = c{:?};", ADVERTISED.join(" "));
     generate::write("enums.rs", &(generate::enums(&registry, "i32") + &list));
-    let (enter, is_exported) = (&|_: &Cmd| "enter(".into(), &|_: &Cmd| true);
-    let dialect = Dialect { prefix: "glX", parameter, result, enter, is_exported };
+    let (enter, body) = (&|_: &Cmd| "enter(".into(), &|command: &Cmd| {
+        generate::call(command, &generate::method(command))
+    });
+    let dialect = Dialect { prefix: "glX", parameter, result, enter, body };
     generate::write("entry_points.rs", &dialect.entry_points(&registry));
 }

@@ -1,4 +1,4 @@
-//! Writes Rust from a Khronos registry. The build scripts of OpenGL ES and EGL share it.
+//! Writes Rust from a Khronos registry. The build scripts of OpenGL, EGL and GLX share it.
 //!
 //! Each command becomes a C function that calls the method of the same name, without prefix and
 //! vendor suffix: `glBindVertexArrayOES` calls `bind_vertex_array`. A command that has no method
@@ -8,7 +8,7 @@ use std::{env, fs, path::Path};
 
 use gl_generator::{Binding, Cmd, Registry};
 
-/// What differs between the two APIs.
+/// What differs between the APIs.
 pub struct Dialect<'a> {
     /// `gl` or `egl`.
     pub prefix: &'static str,
@@ -18,8 +18,8 @@ pub struct Dialect<'a> {
     pub result: fn(&str) -> (&'static str, &'static str),
     /// How a command's call begins: a function's name and bracket, and any first arguments.
     pub enter: &'a dyn Fn(&Cmd) -> String,
-    /// Whether the library exports a command, besides giving its address on request.
-    pub is_exported: &'a dyn Fn(&Cmd) -> bool,
+    /// The expression that a command's function evaluates, with its receiver as `this`.
+    pub body: &'a dyn Fn(&Cmd) -> String,
 }
 
 /// Writes a generated file.
@@ -36,19 +36,11 @@ pub fn enums(registry: &Registry, ty: &str) -> String {
 
 impl Dialect<'_> {
     /// The C functions, `address_of`, and the macro `export_<prefix>_symbols`.
-    #[allow(dead_code, reason = "OpenGL has bodies of its own")]
     pub fn entry_points(&self, registry: &Registry) -> String {
-        self.entry_points_with(registry, &|command| call(command, &method(command)))
-    }
-
-    /// The same, where `body` gives the expression that each function evaluates.
-    pub fn entry_points_with(&self, registry: &Registry, body: &dyn Fn(&Cmd) -> String) -> String {
         let each = |text: &dyn Fn(&Cmd) -> String| registry.cmds.iter().map(text).collect();
-        let functions: String = each(&|command| self.function(command, &body(command)));
+        let functions: String = each(&|command| self.function(command));
         let arms: String = each(&|command| self.lookup_arm(registry, command));
-        let exports: String = each(&|command| {
-            if (self.is_exported)(command) { self.export(command) } else { String::new() }
-        });
+        let exports: String = each(&|command| self.export(command));
         let prefix = self.prefix;
         format!(
             "{functions}
@@ -89,8 +81,8 @@ impl Dialect<'_> {
         format!("extern \"C\" fn {}({parameters}) {result}", self.symbol(command))
     }
 
-    fn function(&self, command: &Cmd, body: &str) -> String {
-        let enter = (self.enter)(command);
+    fn function(&self, command: &Cmd) -> String {
+        let (enter, body) = ((self.enter)(command), (self.body)(command));
         format!(
             "#[inline(never)] pub {} {{ {enter}{:?}, {}, |this| {body}) }}\n",
             self.signature(command),
@@ -105,18 +97,6 @@ impl Dialect<'_> {
         let taken = registry.cmds.iter().any(|other| other.proto.ident == core);
         let alias = if taken { String::new() } else { format!("| \"{}{core}\"", self.prefix) };
         format!("{symbol:?} {alias} => {symbol} as *const c_void,\n")
-    }
-
-    pub fn unwritten(&self, command: &Cmd) -> String {
-        let parameters = list(command, |_, binding| match &*binding.ty {
-            "types::GLboolean" => "_: bool".into(),
-            ty => format!("_: {}", self.rust_type(ty)),
-        });
-        let result = (self.result)(last_segment(&command.proto.ty)).0;
-        let name = method(command);
-        format!(
-            "fn {name}(&mut self, {parameters}) -> Result<{result}> {{ Err(unwritten({name:?})) }}\n"
-        )
     }
 
     fn export(&self, command: &Cmd) -> String {

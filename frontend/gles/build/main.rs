@@ -6,7 +6,7 @@ mod dispatch;
 mod generate;
 mod images;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use generate::{Dialect, method};
 use gl_generator::{Api, Cmd, Fallbacks, Profile, Registry};
@@ -112,22 +112,16 @@ fn main() {
         let having: Vec<_> = having.map(|(api, _)| format!("Apis::{api}")).collect();
         format!("enter({}, ", having.join(" | "))
     };
-    let is_exported = &|_: &Cmd| true;
-    let dialect = Dialect { prefix: "gl", parameter, result, enter, is_exported };
-    let by_method: BTreeMap<_, _> = registry.cmds.iter().map(|it| (method(it), it)).collect();
-    let unwritten: String = by_method.values().map(|it| dialect.unwritten(it)).collect();
-    let unwritten = format!(
-        "#[allow(dead_code, clippy::wrong_self_convention)] trait Unwritten {{ {unwritten} }} impl Unwritten for Context {{}}"
-    );
     let [.., (_, desktop_methods)] = &apis;
     let body = &|command: &Cmd| match method(command) {
         method if desktop_methods.contains(&method) => dispatch::body(command),
         method => generate::call(command, &method) + ".into_result()",
     };
+    let dialect = Dialect { prefix: "gl", parameter, result, enter, body };
     let in_desktop = registry.cmds.iter().filter(|it| desktop_methods.contains(&method(it)));
     let commands = dispatch::command_type(&dialect, in_desktop);
-    let functions = dialect.entry_points_with(&registry, body);
-    generate::write("entry_points.rs", &(functions + &commands + &unwritten));
+    let functions = dialect.entry_points(&registry);
+    generate::write("entry_points.rs", &(functions + &commands));
 }
 
 fn names(registry: &Registry) -> BTreeSet<String> {

@@ -117,9 +117,4 @@ fn enter<T>(
     value.flatten().unwrap_or(failure)
 }
 
-fn unwritten(name: &str) -> crate::Error {
-    crate::error::warn(format_args!("`{name}` is not written yet"));
-    invalid_operation("the command is not written yet")
-}
-
 include!(concat!(env!("OUT_DIR"), "/entry_points.rs"));
