@@ -61,6 +61,7 @@ pub const PROMOTED: &[&str] = &[
 pub const ADDED: &[&str] = &[
     "GL_ARB_ES2_compatibility",
     "GL_ARB_copy_buffer",
+    "GL_ARB_depth_buffer_float",
     "GL_ARB_draw_instanced",
     "GL_ARB_framebuffer_object",
     "GL_ARB_half_float_pixel",
