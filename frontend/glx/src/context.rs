@@ -156,7 +156,10 @@ impl Thread {
         let display = self.display(display)?;
         let (request, screen) = read_attributes(attributes)?;
         let home = match screen {
+            None if config == 0 => return Err(Error::BadValue(glx::SCREEN)),
             Some(screen) if config == 0 => {
+                let has_type = pairs(attributes).any(|(name, _)| name == glx::RENDER_TYPE);
+                Error::BadValue(glx::RENDER_TYPE).unless(!has_type)?;
                 display.screen(screen).ok_or(Error::BadValue(screen))?;
                 Home { screen, config: None }
             }
@@ -193,7 +196,7 @@ impl Thread {
         out.set(match name {
             glx::FBCONFIG_ID => context.config.map_or(0, Config::id),
             glx::VISUAL_ID => context.config.map_or(0, |config| config.visual.id as i32),
-            glx::RENDER_TYPE => glx::RGBA_TYPE,
+            glx::RENDER_TYPE => context.config.map_or(glx::DONT_CARE, |_| glx::RGBA_TYPE),
             glx::SCREEN => context.screen,
             _ => return Ok(glx::BAD_ATTRIBUTE),
         });

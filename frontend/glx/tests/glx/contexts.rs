@@ -64,6 +64,9 @@ fn a_context_suits_drawables_with_its_buffers() {
     assert_eq!(client.bind(deep, 0x77), "GLXBadContext");
     assert_eq!((glXGetCurrentContext(), glXGetCurrentDrawable()), (context, deep));
 
+    client.create(0, 0, &[]);
+    client.create(0, 0, &[glx::SCREEN, 0, glx::RENDER_TYPE, glx::RGBA_TYPE]);
+    assert_eq!(client.errors(), "BadValue BadValue");
     let without_config = client.create(0, 0, &[glx::SCREEN, 0, MAJOR, 2, PROFILE, ES]);
     assert_eq!([shallow, deep, 0].map(|it| client.bind(it, without_config)), ["", "", ""]);
     assert_eq!(
