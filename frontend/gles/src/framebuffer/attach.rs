@@ -1,6 +1,6 @@
 //! The commands that attach images to a framebuffer object.
 
-use super::{Attachment, Sampling, attachment_points, is_for_reading};
+use super::{Attachment, DEPTH, Sampling, attachment_points, is_for_reading};
 use crate::{
     Context,
     draw::Dirty,
@@ -25,6 +25,13 @@ impl Context {
             self.framebuffers.pixel_local.check_disabled()?;
         }
         let attachment = (name != 0).then(|| find(self)).transpose()?;
+        if let Some(Attachment::Texture { texture, .. }) = &attachment
+            && self.is_desktop()
+            && points.start < DEPTH
+        {
+            let mut driver = self.device.lock()?;
+            texture.lock().become_color_target(&mut driver)?;
+        }
         self.break_attachment(framebuffer, attachment.is_none());
         self.framebuffers.object_mut(read).attachments[points].fill(attachment);
         Ok(())

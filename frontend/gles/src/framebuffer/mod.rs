@@ -13,6 +13,7 @@ mod read;
 mod renderbuffer;
 mod sample_blit;
 mod samples;
+mod spare;
 mod target;
 mod transfer;
 

@@ -2,7 +2,7 @@
 
 use tilepipe_pipe::MAX_COLOR_TARGETS;
 
-use super::{SAMPLES, describe::part_bits, pixel_local};
+use super::{SAMPLES, pixel_local, spare::visible_bits};
 use crate::{
     Context, Drawable,
     error::{BAD_PARAMETER, Result, invalid_operation},
@@ -61,7 +61,9 @@ impl Context {
                     gl::STENCIL_BITS => &target.stencil,
                     _ => &target.colors[0],
                 };
-                surface.as_ref().map_or(0, |surface| part_bits(surface.format())[part])
+                let first = self.framebuffers.object(false).attachments[0].as_ref();
+                let format = first.and_then(|color| Some(color.image()?.0));
+                surface.as_ref().map_or(0, |surface| visible_bits(surface, format, part))
             }
             gl::SAMPLE_BUFFERS => target.sampling.count().min(1),
             gl::SAMPLES => target.sampling.count(),

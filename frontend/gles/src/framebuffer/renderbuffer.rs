@@ -2,7 +2,7 @@
 
 use tilepipe_pipe::TextureDesc;
 
-use super::{SAMPLES, Sampling, describe::part_bits};
+use super::{SAMPLES, Sampling, spare::visible_bits};
 use crate::{
     Context, ImageError, Version,
     abi::{In, Out},
@@ -225,7 +225,8 @@ impl Context {
             gl::RENDERBUFFER_INTERNAL_FORMAT => renderbuffer.internal_format,
             gl::RENDERBUFFER_RED_SIZE..=gl::RENDERBUFFER_STENCIL_SIZE => {
                 let part = (name - gl::RENDERBUFFER_RED_SIZE) as usize;
-                renderbuffer.surface.as_ref().map_or(0, |surface| part_bits(surface.format())[part])
+                let surface = renderbuffer.surface.as_ref();
+                surface.map_or(0, |surface| visible_bits(surface, renderbuffer.format, part))
             }
             gl::RENDERBUFFER_SAMPLES => renderbuffer.sampling.count(),
             _ => return Err(BAD_PARAMETER),

@@ -116,6 +116,7 @@ impl Context {
             return Ok(false);
         }
         self.resolve_for_use(driver, [from, to]);
+        self.zero_spare_channels(driver, from);
         to.note_write();
         let is_whole = transfer.takes_whole_texels(driver);
         match copy.flatten() {

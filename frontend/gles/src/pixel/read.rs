@@ -51,6 +51,7 @@ impl Context {
         let sink = self.pixel_sink(format, size, self.pixels.pack.flat(), out)?;
         let Some((rect, [x, y])) = readable_part(&source, wanted) else { return Ok(()) };
         self.resolve_for_use(&mut driver, [&source]);
+        self.zero_spare_channels(&mut driver, &source);
         let rows = TexelRows {
             format: source.format(),
             texels: &driver.read_as(&source, rect, source.format())?,

@@ -137,6 +137,7 @@ impl Context {
         let (transfer, mut driver) = (&self.pixel_path.transfer, self.device.lock()?);
         if let Source::Framebuffer(surface, _) = source {
             self.resolve_for_use(&mut driver, [surface]);
+            self.zero_spare_channels(&mut driver, surface);
         }
         let format = match contents.has_color() {
             true => source.color_format(transfer, target),

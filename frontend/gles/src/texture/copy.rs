@@ -113,6 +113,7 @@ impl Context {
             return Ok(());
         };
         let (to, format) = (surface.slice(region.origin[2]), image.format);
+        self.zero_spare_channels(driver, source);
         to.note_write();
         let origin @ [x, y] = [0, 1].map(|axis| region.origin[axis] + skipped[axis]);
         if self.is_driver_copy(source, format) {

@@ -25,6 +25,7 @@ mod storage;
 mod target;
 mod upload;
 mod view;
+mod widen;
 
 use std::{
     cell::{Cell, RefCell},

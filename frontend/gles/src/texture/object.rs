@@ -43,6 +43,8 @@ pub(crate) struct Texture {
     pub priority: f32,
     /// How many levels `glTexStorage*` has given it.
     pub immutable_levels: Option<u8>,
+    /// Whether OpenGL 2.1 has ever had it as a colour attachment; see `widen.rs`.
+    pub(super) is_color_target: bool,
     pub(super) images: BTreeMap<ImageKey, TextureImage>,
     /// The images that have been shared through EGL. Each has flat storage of its own.
     pub(super) siblings: BTreeMap<ImageKey, Siblings>,
@@ -65,6 +67,7 @@ impl Texture {
             generates_mipmap: false,
             priority: 1.0,
             immutable_levels: None,
+            is_color_target: false,
             images: BTreeMap::new(),
             siblings: BTreeMap::new(),
             copies: BTreeMap::new(),
@@ -111,6 +114,7 @@ impl Texture {
         size: [u32; 3],
     ) -> Result<TextureImage> {
         self.leave_siblings(driver)?;
+        let format = self.storing(format);
         if let Some(same) = self.image(key).filter(|old| {
             (old.format, old.format.is_sized, old.size) == (format, format.is_sized, size)
         }) {

@@ -53,6 +53,7 @@ impl Context {
         let format = self.image_format(target, internal_format, given)?;
         self.check_target(target, format, border)?;
         let mut driver = self.device.lock()?;
+        let format = self.units.on_active(target).lock().storing(format);
         let pixels = self.given_pixels(
             &mut driver,
             (target, given, format),

@@ -1,6 +1,7 @@
 //! Internal formats, and which of them a context knows.
 
 mod desktop;
+mod drawn;
 mod pixels;
 mod table;
 
@@ -16,17 +17,17 @@ use crate::{Context, gl};
 #[derive(Clone, Copy)]
 pub(crate) struct TexelFormat {
     row: &'static Row,
-    /// The row's, unless the driver lacks that compression.
+    /// The row's, unless the driver lacks that compression or it has been [`Self::widened`].
     pub stored: Format,
     /// Whether the application named the size, rather than giving pixels that imply it. Only
     /// OpenGL ES has rules for such formats.
     pub is_sized: bool,
 }
 
-/// Whether they are the same effective internal format.
+/// Whether they are the same effective internal format, stored alike.
 impl PartialEq for TexelFormat {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.row, other.row)
+        std::ptr::eq(self.row, other.row) && self.stored == other.stored
     }
 }
 
@@ -144,10 +145,10 @@ impl TexelFormat {
     /// The channels of a framebuffer that it takes, in the order that it stores them.
     pub fn channels(self) -> &'static [usize] {
         match self.base_format() {
+            gl::ALPHA if self.stores_alpha_last() => &[3; 4],
             gl::ALPHA => &[3],
             gl::INTENSITY => &[0],
-            // Only the fourth channel is off the sRGB curve.
-            gl::LUMINANCE_ALPHA if is_srgb(self.sampled()) => &[0, 0, 0, 3],
+            gl::LUMINANCE_ALPHA if self.stores_alpha_last() => &[0, 0, 0, 3],
             gl::LUMINANCE_ALPHA => &[0, 3],
             base => &[0, 1, 2, 3][..pixels::components(base).unwrap_or(0)],
         }
@@ -159,6 +160,7 @@ impl TexelFormat {
             Layout::Compressed(Codec::Dxt1 | Codec::Dxt1Cutout) => [5, 6, 5, 1],
             Layout::Compressed(Codec::Dxt3) => [5, 6, 5, 4],
             Layout::Compressed(Codec::Dxt5) => [5, 6, 5, 8],
+            _ if self.stores_alpha_last() => self.stored.color_bits(),
             _ => self.row.stored.color_bits(),
         };
         let mut bits = [0; 4];
@@ -173,7 +175,8 @@ impl TexelFormat {
         use Channel::{Alpha, Blue, Green, One, Red, Zero};
         match self.row.base {
             gl::DEPTH_COMPONENT | gl::DEPTH_STENCIL if self.is_sized => [Red, Zero, Zero, One],
-            gl::LUMINANCE_ALPHA if is_srgb(self.sampled()) => [Red, Red, Red, Alpha],
+            gl::ALPHA if self.stores_alpha_last() => [Zero, Zero, Zero, Alpha],
+            gl::LUMINANCE_ALPHA if self.stores_alpha_last() => [Red, Red, Red, Alpha],
             // A copy from the framebuffer fills the fourth channel too.
             gl::RGB | gl::RGB_INTEGER if self.is_sized && self.stored.color_bits()[3] > 0 => {
                 [Red, Green, Blue, One]
@@ -265,7 +268,7 @@ impl Context {
         if self.is_desktop() {
             // A count of components is a name for textures alone.
             let row = DESKTOP.iter().find(|row| row.name == name && name > 4)?;
-            return Some(self.texel_format(row, false));
+            return Some(self.texel_format(row, false).widened());
         }
         let name = if name == gl::BGRA_EXT { gl::BGRA8_EXT } else { name };
         let row = SIZED.iter().find(|row| row.name == name && self.has(row.as_target))?;
@@ -274,6 +277,6 @@ impl Context {
 
     /// Whether a framebuffer may have an image of this format.
     pub(crate) fn can_draw_to(&self, format: TexelFormat) -> bool {
-        self.has(format.row.as_target)
+        self.has(format.row.as_target) || self.is_desktop() && format.is_legacy_target()
     }
 }

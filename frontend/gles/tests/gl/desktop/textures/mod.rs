@@ -3,6 +3,7 @@
 mod formats;
 mod images;
 mod sampling;
+mod targets;
 
 use crate::client::*;
 
