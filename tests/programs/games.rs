@@ -14,7 +14,9 @@ fn neverball(desk: &Desk, launcher: &[&str]) {
     let home = tempfile::tempdir().unwrap();
     let settings = home.path().join(".neverball");
     fs::create_dir(&settings).unwrap();
-    fs::write(settings.join("neverballrc"), "width 320\nheight 240\nfullscreen 0\n").unwrap();
+    // Each driver has an anisotropic filter of its own.
+    let choices = "width 320\nheight 240\nfullscreen 0\naniso 0\n";
+    fs::write(settings.join("neverballrc"), choices).unwrap();
     let offline = ["timeout", "300", "unshare", "-rn", "env", "SDL_AUDIODRIVER=dummy"];
     let home = format!("HOME={}", home.path().display());
     let game = ["/usr/games/neverball", "-r", "/usr/share/games/neverball/gui/demo1.nbr"];
@@ -42,7 +44,7 @@ fn neverball_gives_the_same_statistics_twice_and_in_its_replay() {
     assert!(frames.iter().all(|frame| frame.counters[Counter::FragmentsShaded] > 320 * 240));
 }
 
-/// Every frame of `game.trace` must look as on llvmpipe, and there must be at least so many.
+/// The frames of `game.trace` must look as on llvmpipe, and there must be at least so many.
 fn check_trace(desk: &Desk, least: usize) {
     let replay = |prefix| ["glretrace", "-s", prefix, "game.trace"];
     desk.run(&replay("mesa-"));
@@ -51,7 +53,8 @@ fn check_trace(desk: &Desk, least: usize) {
     assert!(frames.len() >= least, "{frames:?}");
     let open = |by, frame| Picture::open(&desk.folder().join(format!("{by}-{frame}")));
     assert!(open("mesa", &frames[frames.len() - 1]).colors() > 20, "llvmpipe's picture is blank");
-    for frame in &frames {
+    // llvmpipe draws the first one before it has seen the size of the window.
+    for frame in &frames[1..] {
         let difference = open("mesa", frame).difference(&open("ours", frame));
         assert!(difference < 1.0, "{frame}: {difference:.2}% of pixels differ visibly");
     }
