@@ -74,7 +74,7 @@ impl Wish {
     fn new(given: impl Iterator<Item = (i32, i32)>) -> Result<Self> {
         // The specified default of `RENDERABLE_TYPE` is OpenGL ES 1, which no config has. Programs
         // that leave it there, as GTK does, go on to ask for a later version.
-        let mut wanted = BTreeMap::from([(egl::SURFACE_TYPE, egl::WINDOW_BIT)]);
+        let mut wanted = BTreeMap::new();
         for (name, value) in given {
             let valid = match rule(name)? {
                 _ if value == egl::DONT_CARE => {
@@ -87,6 +87,14 @@ impl Wish {
             Error::BadAttribute.unless(valid)?;
             wanted.insert(name, value);
         }
+        // Others spell both defaults out, and then bind desktop OpenGL. One that does want OpenGL ES 1
+        // is told when it asks for a context.
+        let defaults =
+            [(egl::SURFACE_TYPE, egl::WINDOW_BIT), (egl::RENDERABLE_TYPE, egl::OPENGL_ES_BIT)];
+        if defaults.iter().all(|(name, value)| wanted.get(name) == Some(value)) {
+            wanted.remove(&egl::RENDERABLE_TYPE);
+        }
+        wanted.entry(egl::SURFACE_TYPE).or_insert(egl::WINDOW_BIT);
         wanted.retain(|&name, &mut value| {
             value != egl::DONT_CARE && (name, value) != (egl::MATCH_NATIVE_PIXMAP, egl::NONE)
         });

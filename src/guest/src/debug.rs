@@ -12,7 +12,10 @@ const WORDS: &[(&str, &str)] = &[
     ("plainjit", "render on the jit device with the plain fixed-function definitions, in order"),
     ("plainsim", "simulate without the batch kernels, and keep no trace of control flow"),
     ("gl-errors", "print each GL and EGL error, with its command and reason"),
-    ("noglvnd", "load the driver in place of libEGL, libGLESv2 and libGL, not as a libglvnd vendor"),
+    (
+        "noglvnd",
+        "load the driver in place of libEGL, libGLESv2 and libGL, not as a libglvnd vendor",
+    ),
     ("noshm", "send pictures to the X server down the socket, not through shared memory"),
 ];
 

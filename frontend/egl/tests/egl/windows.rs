@@ -105,3 +105,15 @@ fn a_server_without_shared_memory_shows_the_same() {
 fn a_forwarded_socket_shows_the_same() {
     check_window(&[], forwarded);
 }
+
+#[test]
+#[ignore = "needs the Debian package xvfb"]
+fn a_program_that_spells_out_the_default_api_gets_a_window_for_opengl() {
+    let (_server, name) = Xvfb::start(&[]);
+    let client = Client::on(|| eglGetDisplay(output_at(open_with_xlib(&name).0)));
+    let wish = [egl::SURFACE_TYPE, egl::WINDOW_BIT, egl::RENDERABLE_TYPE, egl::OPENGL_ES_BIT];
+    let create = || eglCreateContext(client.display, client.choose(&wish)[0], 0, offset(0));
+    assert_eq!((create(), eglGetError()), (0, egl::BAD_MATCH));
+    eglBindAPI(egl::OPENGL_API);
+    assert_ne!(create(), 0);
+}
