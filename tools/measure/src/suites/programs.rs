@@ -113,7 +113,8 @@ fn run_one(run: &Run, root: &Path, options: &Options) -> Result<Outcome> {
     let (mut printed, mut result, mut unused) = (Vec::new(), String::new(), false);
     let ended = loop {
         match child.line(deadline) {
-            Ok(line) if line.starts_with(RESULT) => result = line[RESULT.len()..].to_owned(),
+            // Some programs leave their last line unfinished.
+            Ok(line) if let Some((_, rest)) = line.split_once(RESULT) => result = rest.to_owned(),
             Ok(line) => unused |= launch::says_unused(printed.push_mut(line)),
             Err(ended) => break ended,
         }
