@@ -114,7 +114,9 @@ fn run_one(run: &Run, root: &Path, options: &Options) -> Result<Outcome> {
     let ended = loop {
         match child.line(deadline) {
             // Some programs leave their last line unfinished.
-            Ok(line) if let Some((_, rest)) = line.split_once(RESULT) => result = rest.to_owned(),
+            Ok(ref line) if let Some((_, rest)) = line.split_once(RESULT) => {
+                result = rest.to_owned()
+            }
             Ok(line) => unused |= launch::says_unused(printed.push_mut(line)),
             Err(ended) => break ended,
         }
