@@ -29,9 +29,6 @@ const ADVERTISED: &[&str] = &[
     "GL_OES_vertex_half_float",
 ];
 
-/// Not advertised: they lend their names to what desktop GLSL needs from the API.
-const BORROWED: &[&str] = &["GL_NV_non_square_matrices"];
-
 fn parameter(name: &str) -> &'static str {
     match name {
         "GLenum" | "GLuint" | "GLbitfield" | "GLhandleARB" => "u32",
@@ -84,9 +81,8 @@ fn main() {
     println!("cargo::rerun-if-changed=build");
     let mut advertised = [ADVERTISED, images::ADVERTISED].concat();
     advertised.sort_unstable();
-    let extensions = [&advertised, BORROWED].concat();
     let read =
-        |version| Registry::new(Api::Gles2, version, Profile::Core, Fallbacks::None, &extensions);
+        |version| Registry::new(Api::Gles2, version, Profile::Core, Fallbacks::None, &advertised);
     let (mut es2, mut registry) = (read((2, 0)), read((3, 0)));
     registry.cmds = registry.cmds.into_iter().map(agree_with_extension).collect();
     let late = late_command(&registry);
