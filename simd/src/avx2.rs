@@ -4,20 +4,20 @@
 //! what makes each intrinsic below safe to call.
 #![allow(unsafe_code, reason = "calls AVX2 intrinsics")]
 
-use std::arch::asm;
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Sub};
 use std::sync::atomic::AtomicU32;
 
-use bytemuck::{Pod, cast};
+use bytemuck::cast;
 
+use crate::x86::{INTERLEAVED, at_any_width, direct, intrinsics, last_word, operators, transposed};
 use crate::{Job, Lanes, each};
 
 #[derive(Clone, Copy)]
 struct Avx2(__m256i);
 
 /// Proof that the processor has every feature that [`Avx2`] uses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Detected(());
 
 impl Detected {
@@ -42,32 +42,6 @@ impl Detected {
     }
 }
 
-/// Addresses a cache line apart, from the first item's on.
-#[inline(always)]
-fn cache_lines<T>(items: &[T]) -> impl Iterator<Item = *const i8> {
-    const LINE: usize = 64;
-    let start = items.as_ptr().cast::<i8>();
-    (0..size_of_val(items).div_ceil(LINE)).map(move |line| start.wrapping_add(LINE * line))
-}
-
-/// Calls intrinsics that touch no memory.
-macro_rules! intrinsics {
-    ($body:expr) => {
-        // SAFETY: a `Detected` has shown that the processor has them.
-        unsafe { $body }
-    };
-}
-
-/// Defines operations that are one intrinsic each, on operands of any vector type.
-macro_rules! direct {
-    ($($name:ident($($rest:ident),*) = $intrinsic:expr;)*) => {$(
-        #[inline(always)]
-        fn $name(self $(, $rest: Self)*) -> Self {
-            Self(cast(intrinsics!($intrinsic(cast(self.0) $(, cast($rest.0))*))))
-        }
-    )*};
-}
-
 /// Folds all lanes into one.
 macro_rules! folded {
     ($lanes:expr, $fold:expr) => {{
@@ -78,16 +52,8 @@ macro_rules! folded {
     }};
 }
 
-macro_rules! operators {
-    ($($operator:ident $method:ident $intrinsic:ident;)*) => {$(
-        impl $operator for Avx2 {
-            type Output = Self;
-            direct! { $method(other) = $intrinsic; }
-        }
-    )*};
-}
-
 operators! {
+    Avx2:
     Add add _mm256_add_epi32;
     Sub sub _mm256_sub_epi32;
     BitAnd bitand _mm256_and_si256;
@@ -100,25 +66,6 @@ impl Avx2 {
     #[inline(always)]
     fn shuffle_bytes(self, order: [u8; 16]) -> Self {
         Self(intrinsics!(_mm256_shuffle_epi8(self.0, cast([order; 2]))))
-    }
-
-    /// For each of `offsets`, what starts that far after each of these indices, which are clamped
-    /// to keep it within `words`. Eight plain loads beat `vpgatherdd` on AMD's processors.
-    #[inline(always)]
-    fn load_each<T: Pod>(self, words: &[AtomicU32], offsets: [usize; 2]) -> [[T; 8]; 2] {
-        let reach = offsets[0].max(offsets[1]).saturating_add(size_of::<T>() / 4);
-        let last = words.len().checked_sub(reach).expect("enough words");
-        let indices = self.unsigned_min(Self::splat(last as u32)).lanes();
-        // SAFETY: it is a local. A volatile load is cheaper than the extraction that replaces it.
-        let indices =
-            each!(lane < Self::COUNT, unsafe { (&raw const indices[lane]).read_volatile() });
-        each!(row < 2, {
-            let start = words.as_ptr().wrapping_add(offsets[row]);
-            // SAFETY: each `T` is within `words`. The scheduler lets no pass write what one reads.
-            each!(lane < Self::COUNT, unsafe {
-                start.add(indices[lane] as usize).cast::<T>().read_unaligned()
-            })
-        })
     }
 
     /// The first and the second word of each pair.
@@ -138,11 +85,7 @@ impl Avx2 {
 }
 
 impl Lanes for Avx2 {
-    const COUNT: usize = 8;
-    const NATIVE: bool = true;
-    type PerLane<T: Copy> = [T; 8];
-    type PerQuad<T: Copy> = [T; 2];
-    type PerGroup<T: Copy> = [T; 4];
+    at_any_width!(8, "avx2,fma,f16c,bmi1,bmi2,popcnt");
 
     direct! {
         times(b) = _mm256_mullo_epi32;
@@ -180,43 +123,6 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn new(lanes: [u32; 8]) -> Self {
-        Self(cast(lanes))
-    }
-
-    #[inline(always)]
-    fn lanes(self) -> [u32; 8] {
-        cast(self.0)
-    }
-
-    #[inline(always)]
-    fn enter_with<A, B, C, R>(a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-        #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
-        #[inline(never)]
-        fn with_features<A, B, C, R>(a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-            kernel(a, b, c)
-        }
-        intrinsics!(with_features(a, b, c, kernel))
-    }
-
-    #[inline(always)]
-    fn prefetch<T>(items: &[T]) {
-        for line in cache_lines(items) {
-            intrinsics!(_mm_prefetch::<_MM_HINT_T0>(line));
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_to_write<T>(items: &[T]) {
-        for line in cache_lines(items) {
-            // SAFETY: it is only a hint. Haswell, the one AVX2 processor without it, ignores it.
-            unsafe {
-                asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags))
-            }
-        }
-    }
-
-    #[inline(always)]
     fn splat(value: u32) -> Self {
         Self(intrinsics!(_mm256_set1_epi32(value as i32)))
     }
@@ -250,21 +156,6 @@ impl Lanes for Avx2 {
             intrinsics!(_mm256_cvtpd_ps(_mm256_fmsub_pd(a[i], b[i], _mm256_mul_pd(c[i], d[i]))))
         );
         Self(cast(intrinsics!(_mm256_set_m128(high, low))))
-    }
-
-    #[inline(always)]
-    fn spread_top_byte(self) -> Self {
-        self.shuffle_bytes([3, 3, 3, 3, 7, 7, 7, 7, 11, 11, 11, 11, 15, 15, 15, 15])
-    }
-
-    #[inline(always)]
-    fn shl(self, bits: u32) -> Self {
-        self.shl_each(Self::splat(bits))
-    }
-
-    #[inline(always)]
-    fn shr(self, bits: u32) -> Self {
-        self.shr_each(Self::splat(bits))
     }
 
     #[inline(always)]
@@ -309,17 +200,12 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn transpose_quads([a, b, c, d]: [Self; 4]) -> [Self; 4] {
-        intrinsics!({
-            let low = [_mm256_unpacklo_epi32(a.0, b.0), _mm256_unpacklo_epi32(c.0, d.0)];
-            let high = [_mm256_unpackhi_epi32(a.0, b.0), _mm256_unpackhi_epi32(c.0, d.0)];
-            [
-                Self(_mm256_unpacklo_epi64(low[0], low[1])),
-                Self(_mm256_unpackhi_epi64(low[0], low[1])),
-                Self(_mm256_unpacklo_epi64(high[0], high[1])),
-                Self(_mm256_unpackhi_epi64(high[0], high[1])),
-            ]
-        })
+    fn transpose_quads(rows: [Self; 4]) -> [Self; 4] {
+        transposed!(
+            rows,
+            [_mm256_unpacklo_epi32, _mm256_unpackhi_epi32],
+            [_mm256_unpacklo_epi64, _mm256_unpackhi_epi64]
+        )
     }
 
     #[inline(always)]
@@ -336,32 +222,15 @@ impl Lanes for Avx2 {
             _mm256_packs_epi32(r.0, g.0),
             _mm256_packs_epi32(b.0, a.0)
         ));
-        Self(planar).shuffle_bytes([0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15])
+        Self(planar).shuffle_bytes(INTERLEAVED)
     }
 
     #[inline(always)]
     fn gather_bytes(bytes: &[u8], offsets: Self) -> Self {
-        let last = bytes.len().checked_sub(4).and_then(|last| i32::try_from(last).ok());
-        let within = offsets.unsigned_min(Self::int(last.expect("from 4 to 2³¹ bytes")));
+        let within = offsets.unsigned_min(Self::int(last_word(bytes)));
         // SAFETY: each offset is from 0 to four bytes before the end of `bytes`.
         let words = Self(unsafe { _mm256_i32gather_epi32::<1>(bytes.as_ptr().cast(), within.0) });
         words.shr_each((offsets - within).shl(3))
-    }
-
-    #[inline(always)]
-    fn gather(words: &[AtomicU32], indices: Self) -> Self {
-        Self::new(indices.load_each(words, [0; 2])[0])
-    }
-
-    #[inline(always)]
-    fn gather_pairs(words: &[AtomicU32], indices: Self) -> [Self; 2] {
-        Self::unzip(indices.load_each(words, [0; 2])[0])
-    }
-
-    #[inline(always)]
-    fn gather_squares(words: &[AtomicU32], indices: Self, stride: usize) -> [[Self; 2]; 2] {
-        let [lower, upper] = indices.load_each(words, [0, stride]);
-        [Self::unzip(lower), Self::unzip(upper)]
     }
 
     #[inline(always)]

@@ -32,7 +32,8 @@
 //! # Another instruction set
 //!
 //! Implement [`Lanes`] as `avx2.rs` does, and give it an arm in `dispatch.rs`. Kernels take 8 or
-//! 16 lanes: AVX2 has 8, and on x86-64 the portable lanes have 16, so both widths are in use.
+//! 16 lanes. AVX2 has 8; AVX-512 has 16, and so have the portable lanes on x86-64. So a processor
+//! without AVX-512 tests both widths too.
 //!
 //! # Why no other crate
 //!
@@ -44,10 +45,14 @@
 mod array;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod dispatch;
 pub mod kernels;
 mod lanes;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 pub use array::Array;
 pub use dispatch::{InstructionSet, Job, has_avx2};

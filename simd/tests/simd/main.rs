@@ -9,7 +9,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use tilepipe_simd::Lanes;
 
-/// Declares tests that run a function of lanes and random numbers at each width.
+/// Declares tests that run a function of lanes and random numbers with each kind of lanes.
 macro_rules! at_every_width {
     ($(fn $name:ident<$lanes:ident>($random:ident) $body:block)*) => {$(
         #[test]
@@ -26,15 +26,16 @@ macro_rules! at_every_width {
                 }
             }
             Test.run::<tilepipe_simd::Portable8>();
-            Test.run::<tilepipe_simd::Portable16>();
-            InstructionSet::best().run(Test);
+            InstructionSet::available().iter().for_each(|set| set.run(Test));
         }
     )*};
 }
 use at_every_width;
 
+/// `TILEPIPE_SIMD_SEEDS` asks for a longer or a shorter run.
 fn seeded() -> impl Iterator<Item = StdRng> {
-    (0..2000).map(StdRng::seed_from_u64)
+    let count = std::env::var("TILEPIPE_SIMD_SEEDS").map_or(2000, |count| count.parse().unwrap());
+    (0..count).map(StdRng::seed_from_u64)
 }
 
 fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {

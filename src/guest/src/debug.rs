@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 const WORDS: &[(&str, &str)] = &[
     ("help", "list these words"),
     ("passes", "print the IR after each optimisation pass"),
+    ("noavx512", "use AVX2 for kernels and shaders where the processor has AVX-512 too"),
     ("noavx2", "use the portable kernels and Cranelift's own code generator"),
-    ("cranelift", "use Cranelift's own code generator in place of the AVX2 one"),
+    ("cranelift", "use Cranelift's own code generator in place of the AVX2 or AVX-512 one"),
     ("plainjit", "render on the jit device with the plain fixed-function definitions, in order"),
     ("plainsim", "simulate without the batch kernels, and keep no trace of control flow"),
     ("gl-errors", "print each GL and EGL error, with its command and reason"),
