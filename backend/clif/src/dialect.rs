@@ -1,4 +1,4 @@
-//! The subset of Cranelift IR that the translation writes and that both generators read.
+//! The subset of Cranelift IR that the translation writes and that the generators read.
 //!
 //! - A value is a scalar (`f32`, `i32`) when all lanes agree, and else wide (`f32x32`, `i32x32`).
 //! - The function is a list of [`Segment`]s. No value but the function's parameters is used outside

@@ -3,11 +3,13 @@
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use tilepipe_guest::debug;
 use tilepipe_ir::{Runaway, ValidShader, Vec4};
+use tilepipe_simd::InstructionSet;
 
 use crate::executable::{Executable, Extent};
 use crate::module::{CodeModule, Definition, EntryPoint};
+use crate::native::{self, Target};
 use crate::translate::{self, Translation};
-use crate::{Bound, LaneMask, Layout, Row, Textures, avx2, isa, portable};
+use crate::{Bound, LaneMask, Layout, Row, Textures, isa, portable};
 
 /// The most rows of scratch memory that a shader's arrays and variables may take: 64 MiB.
 const MAX_FRAME_ROWS: usize = 1 << 19;
@@ -15,19 +17,38 @@ const MAX_FRAME_ROWS: usize = 1 << 19;
 /// How much stack the compilers get, whichever thread calls them.
 const COMPILER_STACK: usize = 1 << 20;
 
-/// What turns Cranelift IR into machine code. Both give the same bits.
+/// What turns Cranelift IR into machine code. All give the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Generator {
     /// Cranelift itself, with 128-bit vectors.
     Cranelift,
-    /// This crate's 256-bit generator, for x86-64 processors with AVX2, FMA and F16C.
+    /// This crate's own generator, with 256-bit vectors. It needs AVX2, FMA and F16C.
     Avx2,
+    /// The same with 512-bit vectors. It needs AVX-512's parts F, DQ and VL.
+    Avx512,
 }
 
 impl Generator {
-    /// Whether this machine can run its code. `TILEPIPE_DEBUG=noavx2` hides AVX2.
+    /// From the slowest to the fastest.
+    pub const ALL: [Self; 3] = [Self::Cranelift, Self::Avx2, Self::Avx512];
+
+    /// The one that goes with `instructions`, unless `TILEPIPE_DEBUG` holds `cranelift`.
+    pub fn for_instructions(instructions: InstructionSet) -> Self {
+        if debug::enabled("cranelift") { Self::Cranelift } else { Self::widest(instructions) }
+    }
+
+    /// Whether this machine can run its code. `TILEPIPE_DEBUG` may hide instruction sets.
     pub fn is_supported(self) -> bool {
-        self == Self::Cranelift || avx2::is_supported()
+        InstructionSet::available().iter().any(|&set| Self::widest(set) == self)
+    }
+
+    fn widest(instructions: InstructionSet) -> Self {
+        // The native generator knows only System V's calling convention.
+        match instructions.register_bits().filter(|_| cfg!(unix)) {
+            Some(512) => Self::Avx512,
+            Some(256) => Self::Avx2,
+            _ => Self::Cranelift,
+        }
     }
 
     pub(crate) fn define(
@@ -39,16 +60,16 @@ impl Generator {
         match self {
             _ if *frame_rows > MAX_FRAME_ROWS => Err(CompileError::TooLarge),
             Self::Cranelift => portable::define(module, function, *frame_rows),
-            Self::Avx2 => avx2::define(module, function, *frame_rows),
+            Self::Avx2 => native::define(Target::Avx2, module, function, *frame_rows),
+            Self::Avx512 => native::define(Target::Avx512, module, function, *frame_rows),
         }
     }
 }
 
 impl Default for Generator {
-    /// The fastest here, unless `TILEPIPE_DEBUG` holds `cranelift` or `noavx2`.
+    /// The fastest that `TILEPIPE_DEBUG` leaves on.
     fn default() -> Self {
-        let switched_off = debug::enabled("cranelift");
-        if Self::Avx2.is_supported() && !switched_off { Self::Avx2 } else { Self::Cranelift }
+        Self::for_instructions(InstructionSet::best())
     }
 }
 
@@ -67,7 +88,7 @@ pub struct Options {
 #[non_exhaustive]
 pub enum CompileError {
     /// The generator does not suit this machine.
-    #[error("this processor lacks AVX2, FMA or F16C; use the Cranelift generator")]
+    #[error("this processor lacks the generator's instructions; use the default generator")]
     Unsupported,
     /// The shader's arrays and variables are too large.
     #[error("the shader's arrays and variables have more than {MAX_FRAME_ROWS} components")]

@@ -23,7 +23,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod avx2;
 mod batch;
 mod bound;
 mod dialect;
@@ -33,6 +32,7 @@ mod isa;
 mod kernel;
 mod listing;
 mod module;
+mod native;
 mod portable;
 mod service;
 mod texture;

@@ -16,7 +16,7 @@ use crate::{CompileError, Generator, Options, dialect, isa};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Listing {
-    /// The Cranelift IR that both generators take.
+    /// The Cranelift IR that every generator takes.
     Clif,
     /// The generator's machine code.
     Asm,

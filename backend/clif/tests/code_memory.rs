@@ -24,8 +24,7 @@ fn compile() -> impl Iterator<Item = Result<Kernel, CompileError>> {
         SQRT TEMP[0].x, CONST[0].xxxx
         MUL OUT[0].x, IN[0].xxxx, TEMP[0].xxxx
         END";
-    let generators = [Generator::Avx2, Generator::Cranelift].into_iter();
-    generators.filter(|generator| generator.is_supported()).map(|generator| {
+    Generator::ALL.into_iter().filter(|generator| generator.is_supported()).map(|generator| {
         let mut options = Options::default();
         options.generator = generator;
         Kernel::compile(&shader.parse().unwrap(), &options)

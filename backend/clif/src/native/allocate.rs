@@ -4,26 +4,33 @@
 //! needed last (Belady's rule). A vector that has a copy in memory, its *home*, leaves for free
 //! and is used from there where the instruction allows.
 
-use iced_x86::Code;
+use bit_iter::BitIter;
+use iced_x86::Mnemonic;
 use rustc_hash::FxHashMap;
 
-use super::assembler::{Assembler, FmaForm, Operand, REGISTERS, Ymm};
-use super::op::{Address, Node, Op, PARTS, Signs, VECTOR_BYTES};
+use super::assembler::{Assembler, Operand};
+use super::op::{Address, Node, Op};
 use super::schedule::{Step, Vector};
+use super::target::{MOST_PARTS, Register, RegisterSet, Target};
 use crate::dialect::Base;
 
 /// The next use of a vector that has none.
 const NEVER: u32 = u32::MAX;
 
 /// A vector that is used again within so many steps is worth a free register.
-const SOON: u32 = 3 * PARTS as u32;
+const SOON: u32 = 12;
 
 /// Emits `steps`. Spills start at `spill_start` in the frame; returns where they end.
 pub fn emit(nodes: &[Node], steps: &[Step], spill_start: i32, assembler: &mut Assembler) -> i32 {
     let mut allocator = Allocator {
+        target: assembler.target,
         assembler,
-        vectors: vec![State { register: None, home: None, next_use: NEVER }; nodes.len() * PARTS],
-        holders: [0; REGISTERS],
+        nodes,
+        vectors: vec![
+            State { register: None, home: None, next_use: NEVER };
+            nodes.len() * MOST_PARTS
+        ],
+        holders: [0; Register::COUNT],
         occupied: 0,
         locked: 0,
         residents: FxHashMap::default(),
@@ -31,7 +38,7 @@ pub fn emit(nodes: &[Node], steps: &[Step], spill_start: i32, assembler: &mut As
         spill_end: spill_start,
         now: 0,
     };
-    allocator.place_leaves(nodes);
+    allocator.place_leaves();
     let later_uses = allocator.find_uses(steps);
     for (step, later) in steps.iter().zip(later_uses) {
         let node = &nodes[step.node()];
@@ -50,22 +57,34 @@ enum Home {
     Spill(Address),
 }
 
+impl Home {
+    fn operand(self) -> Operand {
+        match self {
+            Self::Literal(bits) => Operand::Literal(bits),
+            Self::Vector(address) | Self::Spill(address) => address.into(),
+            Self::Scalar(address) => Operand::from(address).broadcast(),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct State {
-    register: Option<Ymm>,
+    register: Option<Register>,
     home: Option<Home>,
     /// The next step that reads it, not counting the current one.
     next_use: u32,
 }
 
 struct Allocator<'a> {
+    target: Target,
     assembler: &'a mut Assembler,
+    nodes: &'a [Node],
     vectors: Vec<State>,
     /// What each occupied register holds.
-    holders: [Vector; REGISTERS],
-    /// Sets of registers. The locked ones hold arguments of the current step.
-    occupied: u16,
-    locked: u16,
+    holders: [Vector; Register::COUNT],
+    occupied: RegisterSet,
+    /// The registers that hold arguments of the current step.
+    locked: RegisterSet,
     /// The vector that was last at home at each address that a store may overwrite.
     residents: FxHashMap<Address, Vector>,
     free_slots: Vec<Address>,
@@ -74,13 +93,13 @@ struct Allocator<'a> {
 }
 
 impl Allocator<'_> {
-    fn place_leaves(&mut self, nodes: &[Node]) {
-        for (first, node) in (0..).step_by(PARTS).zip(nodes) {
+    fn place_leaves(&mut self) {
+        for (first, node) in (0..).step_by(MOST_PARTS).zip(self.nodes) {
             match node.op {
                 Op::Literal(bits) => self.state(first).home = Some(Home::Literal(bits)),
                 Op::Memory(address) if node.wide => {
-                    for part in 0..PARTS {
-                        self.settle(first + part as Vector, address.part(part), true);
+                    for part in 0..self.target.parts() {
+                        self.settle(first + part as Vector, address.part(part, self.target), true);
                     }
                 }
                 Op::Memory(address) => self.settle(first, address, false),
@@ -114,51 +133,57 @@ impl Allocator<'_> {
         let args = step.args();
         for (&arg, later) in args.iter().zip(later_uses) {
             self.state(arg).next_use = later;
-            self.locked |= self.state(arg).register.map_or(0, Ymm::bit);
+            self.locked |= self.state(arg).register.map_or(0, Register::bit);
         }
         match step.op {
-            Op::Unary(code, immediate) => {
+            Op::Unary(mnemonic, immediate) => {
                 let a = self.operand(args[0]);
                 let result = self.define(step);
-                self.assembler.instruction(code, &[result.into(), a], immediate);
+                self.assembler.compute(mnemonic, &[result.into(), a], immediate);
             }
-            Op::Binary(code, immediate) => self.binary(step, code, immediate, [args[0], args[1]]),
-            Op::Commutative(code) => {
-                let order = self.memory_last([args[0], args[1]]);
-                self.binary(step, code, None, order);
+            Op::Binary(mnemonic, immediate) => {
+                self.binary(step, mnemonic, immediate, [args[0], args[1]])
             }
-            Op::Shift(code, count) => {
+            Op::Commutative(mnemonic) => {
+                let (a, b) = (args[0], args[1]);
+                let order = if self.merit(a) > self.merit(b) { [b, a] } else { [a, b] };
+                self.binary(step, mnemonic, None, order);
+            }
+            Op::Shift(mnemonic, count) => {
                 let a = self.register(args[0]);
                 let result = self.define(step);
-                self.assembler.instruction(code, &[result.into(), a.into()], Some(count));
+                self.assembler.compute(mnemonic, &[result.into(), a.into()], Some(count));
             }
             Op::RoundToHalf => {
                 let a = self.register(args[0]);
                 let result = self.define(step);
                 self.assembler.round_to_half(result, a);
             }
-            Op::Fma(signs) => self.fma(step, signs),
+            Op::Fma(signs) => self.overwriting(step, |assembler, order, operands| {
+                assembler.fma(signs, order, operands)
+            }),
+            Op::BitSelect => self.overwriting(step, Assembler::bit_select),
             Op::Blend => {
                 let (mask, b) = (self.register(args[0]), self.register(args[2]));
                 let a = self.operand(args[1]);
                 let result = self.define(step);
                 self.assembler.blend(result, mask, a, b);
             }
-            Op::Store(address) => self.store(step, address.part(step.part()), wide),
+            Op::Store(address) => self.store(step, address.part(step.part(), self.target), wide),
             Op::LoadElement(address) => {
-                let source = self.element(address.part(step.part()), args.first());
+                let source = self.element(address.part(step.part(), self.target), args.first());
                 let result = self.define(step);
-                self.assembler.load(result, source, wide);
+                self.assembler.load(result, if wide { source } else { source.broadcast() });
             }
             Op::StoreElement(address) => {
                 let value = self.register(args[0]);
-                let target = self.element(address.part(step.part()), args.get(1));
+                let target = self.element(address.part(step.part(), self.target), args.get(1));
                 self.assembler.store(target, value, wide);
                 self.release(step);
             }
             Op::Exit { if_any, target } => {
-                let condition = self.register(args[0]);
-                self.assembler.branch(condition, if_any, target);
+                let conditions = [args[0], args[1]].map(|arg| self.register(arg));
+                self.assembler.branch(conditions, if_any, target);
                 self.release(step);
             }
             Op::Literal(_) | Op::Memory(_) => unreachable!("leaves are not scheduled"),
@@ -166,55 +191,63 @@ impl Allocator<'_> {
         self.now += 1;
     }
 
-    fn binary(&mut self, step: &Step, code: Code, immediate: Option<u8>, [a, b]: [Vector; 2]) {
+    fn binary(
+        &mut self,
+        step: &Step,
+        mnemonic: Mnemonic,
+        immediate: Option<u8>,
+        [a, b]: [Vector; 2],
+    ) {
         let a = self.register(a);
         let b = self.operand(b);
         let result = self.define(step);
-        self.assembler.instruction(code, &[result.into(), a.into(), b], immediate);
+        self.assembler.compute(mnemonic, &[result.into(), a.into(), b], immediate);
     }
 
-    /// Orders two interchangeable arguments so that the better memory operand is the second.
-    fn memory_last(&self, [a, b]: [Vector; 2]) -> [Vector; 2] {
-        let merit = |vector: Vector| match self.vectors[vector as usize] {
-            State { register: Some(_), .. } | State { home: Some(Home::Scalar(_)), .. } => 0,
+    /// How well an argument does as the one that may be in memory.
+    fn merit(&self, vector: Vector) -> u32 {
+        match self.vectors[vector as usize] {
+            State { register: Some(_), .. } => 0,
+            State { home: Some(Home::Scalar(_)), .. } if !self.target.broadcasts() => 0,
             State { next_use, .. } => next_use,
-        };
-        if merit(a) > merit(b) { [b, a] } else { [a, b] }
+        }
     }
 
-    /// The instruction overwrites one of its arguments: one that is not needed again, if possible.
-    fn fma(&mut self, step: &Step, signs: Signs) {
+    /// Emits an instruction that takes its three arguments in any order, and overwrites the first:
+    /// one that is not needed again, if possible. `emit` is told which argument each operand is.
+    fn overwriting(
+        &mut self,
+        step: &Step,
+        emit: impl FnOnce(&mut Assembler, [usize; 3], [Operand; 3]),
+    ) {
         let args = step.args();
-        let cost = |&index: &usize| {
-            let State { register, next_use, .. } = self.vectors[args[index] as usize];
+        let cost = |&[first, ..]: &[usize; 3]| {
+            let State { register, next_use, .. } = self.vectors[args[first] as usize];
             match (register, next_use) {
                 (Some(_), NEVER) => (0, 0),
                 (None, _) => (1, NEVER - next_use),
                 (Some(_), _) => (2, NEVER - next_use),
             }
         };
-        let overwritten = [2, 0, 1].into_iter().min_by_key(cost).expect("three arguments");
-        let others = [[args[1], args[2]], [args[0], args[2]], [args[0], args[1]]][overwritten];
-        let [second, third] = self.memory_last(others);
-        let form = match (overwritten, second == others[0]) {
-            (2, _) => FmaForm::Addend,
-            (_, true) => FmaForm::FactorThenAddend,
-            (_, false) => FmaForm::AddendThenFactor,
-        };
-        let second = self.register(second);
-        let third = self.operand(third);
-        let result = self.expendable_copy(args[overwritten]);
-        self.assembler.fma(form, signs, [result.into(), second.into(), third]);
+        let orders = [[2, 0, 1], [0, 1, 2], [1, 0, 2]];
+        let mut order = orders.into_iter().min_by_key(cost).expect("three arguments");
+        if self.merit(args[order[1]]) > self.merit(args[order[2]]) {
+            order.swap(1, 2);
+        }
+        let second = self.register(args[order[1]]);
+        let third = self.operand(args[order[2]]);
+        let result = self.expendable_copy(args[order[0]]);
+        emit(self.assembler, order, [result.into(), second.into(), third]);
         self.release(step);
         self.assign(step.result, result);
     }
 
     /// A register with the value of `vector` that may be overwritten.
-    fn expendable_copy(&mut self, vector: Vector) -> Ymm {
+    fn expendable_copy(&mut self, vector: Vector) -> Register {
         match *self.state(vector) {
             State { register: Some(register), next_use: NEVER, .. } => register,
             _ => {
-                let copy = self.vacant();
+                let copy = self.vacant(vector);
                 self.fetch(copy, vector);
                 copy
             }
@@ -233,13 +266,13 @@ impl Allocator<'_> {
             self.register(old);
             self.state(old).home = None;
         }
-        self.assembler.store(Operand::Memory(address), value, wide);
+        self.assembler.store(address.into(), value, wide);
         self.settle(vector, address, wide);
         self.release(step);
     }
 
     fn element(&mut self, address: Address, index: Option<&Vector>) -> Operand {
-        let Some(&index) = index else { return Operand::Memory(address) };
+        let Some(&index) = index else { return address.into() };
         let index = self.register(index);
         self.assembler.indexed(address, index)
     }
@@ -248,19 +281,23 @@ impl Allocator<'_> {
     fn operand(&mut self, vector: Vector) -> Operand {
         let State { register, home, next_use } = *self.state(vector);
         // One more register has to stay free, for the result.
-        let worth_a_register = next_use - self.now <= SOON && self.occupied.count_zeros() > 1;
+        let is_roomy = (self.target.registers(false) & !self.occupied).count_ones() > 1;
+        let worth_a_register = next_use - self.now <= SOON && is_roomy;
         match home {
-            _ if register.is_some() || worth_a_register => self.register(vector).into(),
-            Some(Home::Literal(bits)) => Operand::Literal(bits),
-            Some(Home::Vector(address) | Home::Spill(address)) => Operand::Memory(address),
-            _ => self.register(vector).into(),
+            _ if register.is_some() || self.is_mask(vector) => self.register(vector).into(),
+            Some(home @ (Home::Literal(_) | Home::Scalar(_))) if self.target.broadcasts() => {
+                home.operand()
+            }
+            Some(Home::Scalar(_)) | None => self.register(vector).into(),
+            Some(_) if worth_a_register => self.register(vector).into(),
+            Some(home) => home.operand(),
         }
     }
 
     /// `vector` in a register, which stays locked for this step.
-    fn register(&mut self, vector: Vector) -> Ymm {
+    fn register(&mut self, vector: Vector) -> Register {
         let register = self.state(vector).register.unwrap_or_else(|| {
-            let register = self.vacant();
+            let register = self.vacant(vector);
             self.fetch(register, vector);
             self.assign(vector, register);
             register
@@ -269,33 +306,25 @@ impl Allocator<'_> {
         register
     }
 
-    fn fetch(&mut self, target: Ymm, vector: Vector) {
+    fn fetch(&mut self, target: Register, vector: Vector) {
         let State { register, home, .. } = *self.state(vector);
-        let (source, wide) = match (register, home) {
-            (Some(register), _) => (register.into(), true),
-            (_, Some(Home::Literal(bits))) => (Operand::Literal(bits), true),
-            (_, Some(Home::Vector(address) | Home::Spill(address))) => {
-                (Operand::Memory(address), true)
-            }
-            (_, Some(Home::Scalar(address))) => (Operand::Memory(address), false),
-            (None, None) => unreachable!("a live vector is in a register or at home"),
-        };
-        self.assembler.load(target, source, wide);
+        let source = register.map(Operand::from).or(home.map(Home::operand));
+        self.assembler.load(target, source.expect("a live vector is in a register or at home"));
     }
 
     /// The register for the result of `step`, which may be one that it reads.
-    fn define(&mut self, step: &Step) -> Ymm {
+    fn define(&mut self, step: &Step) -> Register {
         // Dead arguments keep their spill slots until any eviction is done: they are yet to be read.
         step.args().iter().for_each(|&arg| self.release_register(arg));
         self.locked = 0;
-        let register = self.vacant();
+        let register = self.vacant(step.result);
         self.release(step);
         self.assign(step.result, register);
         self.release_register(step.result);
         register
     }
 
-    fn assign(&mut self, vector: Vector, register: Ymm) {
+    fn assign(&mut self, vector: Vector, register: Register) {
         self.state(vector).register = Some(register);
         self.holders[register.index()] = vector;
         self.occupied |= register.bit();
@@ -315,27 +344,27 @@ impl Allocator<'_> {
 
     fn release_register(&mut self, vector: Vector) {
         if self.state(vector).next_use == NEVER {
-            self.occupied &= !self.state(vector).register.take().map_or(0, Ymm::bit);
+            self.occupied &= !self.state(vector).register.take().map_or(0, Register::bit);
         }
     }
 
-    /// An empty register, made so if there is none.
-    fn vacant(&mut self) -> Ymm {
-        if self.occupied != u16::MAX {
-            return Ymm::new(self.occupied.trailing_ones() as usize);
+    /// An empty register of the kind that `vector` needs, made so if there is none.
+    fn vacant(&mut self, vector: Vector) -> Register {
+        let suitable = self.target.registers(self.is_mask(vector));
+        if let Some(free) = BitIter::from(suitable & !self.occupied).next() {
+            return Register::new(free);
         }
         // A vector without a home costs a store as well as a load, so it has to be further away.
-        let distance = |register: &Ymm| {
+        let distance = |register: &Register| {
             let state = &self.vectors[self.holders[register.index()] as usize];
             (state.next_use - self.now).saturating_mul(if state.home.is_some() { 4 } else { 1 })
         };
-        let unlocked =
-            (0..REGISTERS).map(Ymm::new).filter(|register| self.locked & register.bit() == 0);
+        let unlocked = BitIter::from(suitable & !self.locked).map(Register::new);
         let register = unlocked.max_by_key(distance).expect("a step locks few registers");
         let vector = self.holders[register.index()];
         if self.state(vector).home.is_none() {
             let slot = self.spill_slot();
-            self.assembler.store(Operand::Memory(slot), register, true);
+            self.assembler.store(slot.into(), register, true);
             self.state(vector).home = Some(Home::Spill(slot));
         }
         self.state(vector).register = None;
@@ -345,9 +374,13 @@ impl Allocator<'_> {
 
     fn spill_slot(&mut self) -> Address {
         self.free_slots.pop().unwrap_or_else(|| {
-            self.spill_end += VECTOR_BYTES;
-            Address { base: Base::Frame, offset: self.spill_end - VECTOR_BYTES }
+            self.spill_end += self.target.vector_bytes();
+            Address { base: Base::Frame, offset: self.spill_end - self.target.vector_bytes() }
         })
+    }
+
+    fn is_mask(&self, vector: Vector) -> bool {
+        self.nodes[vector as usize / MOST_PARTS].is_mask
     }
 
     fn state(&mut self, vector: Vector) -> &mut State {

@@ -1,16 +1,11 @@
 //! Selected instructions, before they have registers.
 
 use cranelift_codegen::ir::Block;
-use iced_x86::{Code, Mnemonic};
+use iced_x86::Mnemonic;
 use smallvec::SmallVec;
 
-use crate::dialect::{Base, ROW_BYTES};
-
-/// The size of a register.
-pub const VECTOR_BYTES: i32 = 32;
-
-/// How many registers a wide value fills.
-pub const PARTS: usize = (ROW_BYTES / VECTOR_BYTES) as usize;
+use super::target::Target;
+use crate::dialect::Base;
 
 /// A place in the memory that one of the function's parameters points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,8 +16,8 @@ pub struct Address {
 
 impl Address {
     /// Where one part of the row at this address is.
-    pub fn part(self, part: usize) -> Self {
-        Self { offset: self.offset + part as i32 * VECTOR_BYTES, ..self }
+    pub fn part(self, part: usize, target: Target) -> Self {
+        Self { offset: self.offset + part as i32 * target.vector_bytes(), ..self }
     }
 }
 
@@ -41,19 +36,21 @@ pub enum Op {
     /// What this address holds when the trace starts. No code: its users find it there.
     Memory(Address),
     /// The argument may be in memory.
-    Unary(Code, Option<u8>),
+    Unary(Mnemonic, Option<u8>),
     /// The second argument may be in memory.
-    Binary(Code, Option<u8>),
+    Binary(Mnemonic, Option<u8>),
     /// Either argument may be in memory.
-    Commutative(Code),
+    Commutative(Mnemonic),
     /// Shifts by so many bits.
-    Shift(Code, u8),
+    Shift(Mnemonic, u8),
     /// Rounds to the nearest binary16.
     RoundToHalf,
     /// `a * b + c`; any one argument may be in memory.
     Fma(Signs),
-    /// `mask ? a : b`; `a` may be in memory.
+    /// `mask ? a : b`; `a` may be in memory. With AVX-512, `mask` is in a mask register.
     Blend,
+    /// `mask ? a : b` in each bit of three vectors, any one of which may be in memory. AVX-512 only.
+    BitSelect,
     /// Writes its argument.
     Store(Address),
     /// Reads an array. An argument, if there is one, adds bytes to the address.
@@ -70,20 +67,26 @@ impl Op {
         matches!(self, Self::Literal(_) | Self::Memory(_))
     }
 
-    /// Roughly the cycles until its result can be used.
-    pub fn latency(self) -> u32 {
-        use Mnemonic::*;
+    /// Its instruction, if it is one that needs no special care.
+    pub fn mnemonic(self) -> Option<Mnemonic> {
         match self {
-            Self::Fma(_) => 4,
-            Self::RoundToHalf => 10,
-            Self::Unary(code, _) | Self::Binary(code, _) | Self::Commutative(code) => {
-                match code.mnemonic() {
-                    Vsqrtps => 18,
-                    Vdivps => 13,
-                    Vaddps | Vsubps | Vmulps | Vpmulld | Vroundps | Vcvtdq2ps | Vcvttps2dq => 3,
-                    _ => 1,
-                }
+            Self::Unary(mnemonic, _) | Self::Binary(mnemonic, _) | Self::Commutative(mnemonic) => {
+                Some(mnemonic)
             }
+            _ => None,
+        }
+    }
+
+    /// Roughly the cycles until its result can be used.
+    pub fn latency(self, target: Target) -> u32 {
+        use Mnemonic::*;
+        match (self, self.mnemonic()) {
+            (Self::Fma(_), _) => 4,
+            (Self::RoundToHalf, _) => 10,
+            (_, Some(Vsqrtps)) => 18,
+            (_, Some(Vdivps)) => 13,
+            (_, Some(Vaddps | Vsubps | Vmulps | Vpmulld | Vroundps | Vcvtdq2ps | Vcvttps2dq)) => 3,
+            (_, Some(Vcmpps | Vpcmpeqd | Vpcmpgtd | Vptestmd)) if target.has_masks() => 4,
             _ => 1,
         }
     }
@@ -108,5 +111,7 @@ pub struct Node {
     pub args: SmallVec<[NodeId; 3]>,
     /// Whether it runs once for each part, rather than once.
     pub wide: bool,
+    /// Whether its result is in a mask register.
+    pub is_mask: bool,
     pub line: u32,
 }

@@ -3,17 +3,18 @@
 //! A node with one user runs just before it, so that the value never leaves its registers. A
 //! [`Timeline`] then adjusts each stretch between exits, and says how many parts run side by side.
 
-use iced_x86::Code;
+use iced_x86::Mnemonic;
 
-use super::op::{Node, NodeId, Op, PARTS};
+use super::op::{Node, NodeId, Op};
 use super::stalls::Timeline;
+use super::target::{MOST_PARTS, Target};
 
 /// A virtual register: one part of one node.
 pub type Vector = u32;
 
 /// The virtual register that holds `part` of `node`. The parts of a scalar are all one.
 pub fn vector(nodes: &[Node], node: NodeId, part: usize) -> Vector {
-    node * PARTS as Vector + if nodes[node as usize].wide { part as Vector } else { 0 }
+    node * MOST_PARTS as Vector + if nodes[node as usize].wide { part as Vector } else { 0 }
 }
 
 /// One machine instruction on virtual registers.
@@ -40,24 +41,24 @@ impl Step {
     }
 
     pub fn node(&self) -> usize {
-        self.result as usize / PARTS
+        self.result as usize / MOST_PARTS
     }
 
     pub fn part(&self) -> usize {
-        self.result as usize % PARTS
+        self.result as usize % MOST_PARTS
     }
 }
 
 /// The steps that the pinned nodes need, in the order in which they are to run.
-pub fn schedule(nodes: &[Node]) -> Vec<Step> {
+pub fn schedule(target: Target, nodes: &[Node]) -> Vec<Step> {
     let mut order = tree_order(nodes, &count_uses(nodes));
-    let mut steps = Vec::with_capacity(order.len() * PARTS);
-    let mut timeline = Timeline::new(nodes);
+    let mut steps = Vec::with_capacity(order.len() * target.parts());
+    let mut timeline = Timeline::new(target, nodes);
     let is_exit = |&id: &NodeId| matches!(nodes[id as usize].op, Op::Exit { .. });
     for stretch in order.split_inclusive_mut(is_exit) {
         let group = timeline.arrange(stretch);
         let exit = stretch.last().copied().filter(is_exit);
-        for first in (0..PARTS).step_by(group) {
+        for first in (0..target.parts()).step_by(group) {
             for &id in &stretch[..stretch.len() - usize::from(exit.is_some())] {
                 let node = &nodes[id as usize];
                 for part in first..if node.wide { first + group } else { 1 } {
@@ -66,22 +67,25 @@ pub fn schedule(nodes: &[Node]) -> Vec<Step> {
                 }
             }
         }
-        exit.inspect(|&id| leave(nodes, id, &mut steps));
+        exit.inspect(|&id| leave(target, nodes, id, &mut steps));
     }
     steps
 }
 
-/// Merges the parts of a condition, using the exit's own parts as temporaries, and tests them.
-fn leave(nodes: &[Node], id: NodeId, steps: &mut Vec<Step>) {
-    const OR: Op = Op::Commutative(Code::VEX_Vorps_ymm_ymm_ymmm256);
+/// Tests the parts of a condition. One instruction tests two masks; vectors are merged first, with
+/// the exit's own parts as temporaries.
+fn leave(target: Target, nodes: &[Node], id: NodeId, steps: &mut Vec<Step>) {
     let node = &nodes[id as usize];
-    let mut merged = vector(nodes, node.args[0], 0);
-    for part in 1..if node.wide { PARTS } else { 1 } {
-        let result = vector(nodes, id, part);
-        steps.push(Step::new(OR, result, [merged, vector(nodes, node.args[0], part)].into_iter()));
-        merged = result;
+    let condition = |part| vector(nodes, node.args[0], part);
+    let mut tested = [condition(0), condition(1)];
+    if node.wide && !target.has_masks() {
+        for part in 1..target.parts() {
+            let (result, args) = (vector(nodes, id, part), [tested[0], condition(part)]);
+            steps.push(Step::new(Op::Commutative(Mnemonic::Vorps), result, args.into_iter()));
+            tested = [result; 2];
+        }
     }
-    steps.push(Step::new(node.op, vector(nodes, id, 0), [merged].into_iter()));
+    steps.push(Step::new(node.op, vector(nodes, id, 0), tested.into_iter()));
 }
 
 /// How often each node is an argument of one that has to run.

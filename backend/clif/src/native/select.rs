@@ -1,4 +1,4 @@
-//! Picks AVX2 instructions for one trace.
+//! Picks the instructions for one trace.
 //!
 //! Negations fold into `fma` and `fadd`, complements into `band`, and a select between the two
 //! sides of its own comparison is a minimum or a maximum. Nodes that this leaves unused are never
@@ -6,37 +6,36 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{Block, Function, Inst, InstructionData, Opcode, Value, ValueDef};
-use iced_x86::Code::{self, *};
+use iced_x86::Mnemonic::{self, *};
 use rustc_hash::FxHashMap;
 
 use super::op::{Address, Node, NodeId, Op, Signs};
 use super::rounding;
+use super::target::Target;
 use super::trace::Trace;
+use super::truths::LESS;
 use crate::dialect::{self, Base};
 
 const SIGN: u32 = 1 << 31;
-const AND: Op = Op::Commutative(VEX_Vandps_ymm_ymm_ymmm256);
-const XOR: Op = Op::Commutative(VEX_Vxorps_ymm_ymm_ymmm256);
-const SUBTRACT: Op = binary(VEX_Vsubps_ymm_ymm_ymmm256);
-const LESS: Op = compare(0x01);
+const AND: Op = Op::Commutative(Vandps);
+const XOR: Op = Op::Commutative(Vxorps);
+const SUBTRACT: Op = binary(Vsubps);
 
-const fn binary(code: Code) -> Op {
-    Op::Binary(code, None)
-}
-
-const fn compare(predicate: u8) -> Op {
-    Op::Binary(VEX_Vcmpps_ymm_ymm_ymmm256_imm8, Some(predicate))
+pub const fn binary(mnemonic: Mnemonic) -> Op {
+    Op::Binary(mnemonic, None)
 }
 
 /// The nodes that compute `trace`, and the block to go to after them unless it ends in a call or
 /// a return. `following` is the block whose code comes next.
 pub fn select(
+    target: Target,
     function: &Function,
     trace: &Trace,
     following: Option<Block>,
 ) -> (Vec<Node>, Option<Block>) {
     let size = trace.iter().map(|(_, segment)| segment.body.len()).sum();
     let mut selector = Selector {
+        target,
         function,
         nodes: Vec::with_capacity(size),
         values: FxHashMap::with_capacity_and_hasher(size, Default::default()),
@@ -53,7 +52,8 @@ pub fn select(
     (selector.nodes, onward)
 }
 
-struct Selector<'a> {
+pub struct Selector<'a> {
+    pub target: Target,
     function: &'a Function,
     nodes: Vec<Node>,
     values: FxHashMap<Value, NodeId>,
@@ -99,7 +99,7 @@ impl Selector<'_> {
                 let [any, none] = blocks.map(|call| call.block(&dfg.value_lists));
                 let if_any = Some(none) == next;
                 let [target, onward] = if if_any { [any, none] } else { [none, any] };
-                self.push(Op::Exit { if_any, target }, &[self.values[&arg]]);
+                self.exit(self.values[&arg], if_any, target);
                 Some(onward)
             }
             _ => None,
@@ -126,20 +126,13 @@ impl Selector<'_> {
             Opcode::Fadd => self.add(a, b),
             Opcode::Fma => self.fma(a, b, c),
             Opcode::Band => self.and(a, b),
+            Opcode::Bor => self.or(a, b),
             Opcode::Bitselect | Opcode::Select => self.blend(a, b, c),
-            Opcode::Ishl => self.shift(VEX_Vpslld_ymm_ymm_imm8, a, b),
-            Opcode::Ushr => self.shift(VEX_Vpsrld_ymm_ymm_imm8, a, b),
-            Opcode::Sshr => self.shift(VEX_Vpsrad_ymm_ymm_imm8, a, b),
-            Opcode::Fcmp => self.push(float_comparison(data.fp_cond_code()), &[a, b]),
-            Opcode::Icmp => match data.cond_code() {
-                Some(IntCC::Equal) => {
-                    self.push(Op::Commutative(VEX_Vpcmpeqd_ymm_ymm_ymmm256), &[a, b])
-                }
-                Some(IntCC::SignedGreaterThan) => {
-                    self.push(binary(VEX_Vpcmpgtd_ymm_ymm_ymmm256), &[a, b])
-                }
-                other => unreachable!("{other:?} is not in the dialect"),
-            },
+            Opcode::Ishl => self.shift(Vpslld, a, b),
+            Opcode::Ushr => self.shift(Vpsrld, a, b),
+            Opcode::Sshr => self.shift(Vpsrad, a, b),
+            Opcode::Fcmp => self.compare(float_comparison(data.fp_cond_code()), a, b),
+            Opcode::Icmp => self.compare(integer_comparison(data.cond_code()), a, b),
             _ => unreachable!("{opcode} is not in the dialect"),
         }
     }
@@ -148,7 +141,7 @@ impl Selector<'_> {
         match (self.before_xor(a, SIGN), self.before_xor(b, SIGN)) {
             (_, Some(b)) => self.push(SUBTRACT, &[a, b]),
             (Some(a), _) => self.push(SUBTRACT, &[b, a]),
-            _ => self.push(Op::Commutative(VEX_Vaddps_ymm_ymm_ymmm256), &[a, b]),
+            _ => self.push(Op::Commutative(Vaddps), &[a, b]),
         }
     }
 
@@ -158,36 +151,11 @@ impl Selector<'_> {
         self.push(Op::Fma(Signs { negate_product: minus_a != minus_b, negate_addend }), &[a, b, c])
     }
 
-    fn and(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        const AND_NOT: Op = binary(VEX_Vandnps_ymm_ymm_ymmm256);
-        match (self.before_xor(a, !0), self.before_xor(b, !0)) {
-            (_, Some(b)) => self.push(AND_NOT, &[b, a]),
-            (Some(a), _) => self.push(AND_NOT, &[a, b]),
-            _ => self.push(AND, &[a, b]),
-        }
-    }
-
-    fn blend(&mut self, mask: NodeId, a: NodeId, b: NodeId) -> NodeId {
-        if let Some(opposite) = self.before_xor(mask, !0) {
-            return self.blend(opposite, b, a);
-        }
-        let condition = self.node(mask);
-        match (condition.op, &condition.args[..]) {
-            (LESS, args) if args == [a, b] => {
-                self.push(binary(VEX_Vminps_ymm_ymm_ymmm256), &[a, b])
-            }
-            (LESS, args) if args == [b, a] => {
-                self.push(binary(VEX_Vmaxps_ymm_ymm_ymmm256), &[a, b])
-            }
-            _ => self.push(Op::Blend, &[mask, a, b]),
-        }
-    }
-
-    fn shift(&mut self, code: Code, value: NodeId, count: NodeId) -> NodeId {
+    fn shift(&mut self, mnemonic: Mnemonic, value: NodeId, count: NodeId) -> NodeId {
         let Op::Literal(count) = self.node(count).op else {
             unreachable!("shifts are by literals")
         };
-        self.push(Op::Shift(code, count as u8 & 31), &[value])
+        self.push(Op::Shift(mnemonic, count as u8 & 31), &[value])
     }
 
     fn load(&mut self, result: Value, pointer: Value, offset: i32) -> NodeId {
@@ -238,7 +206,7 @@ impl Selector<'_> {
     }
 
     /// `x`, if `node` is `x ^ bits`.
-    fn before_xor(&self, node: NodeId, bits: u32) -> Option<NodeId> {
+    pub fn before_xor(&self, node: NodeId, bits: u32) -> Option<NodeId> {
         let Node { op, args, .. } = self.node(node);
         (*op == XOR && self.node(args[1]).op == Op::Literal(bits)).then(|| args[0])
     }
@@ -248,7 +216,7 @@ impl Selector<'_> {
         self.push(op, &[a, literal])
     }
 
-    fn literal(&mut self, bits: u32) -> NodeId {
+    pub fn literal(&mut self, bits: u32) -> NodeId {
         self.literals.get(&bits).copied().unwrap_or_else(|| {
             let node = self.push(Op::Literal(bits), &[]);
             self.literals.insert(bits, node);
@@ -256,16 +224,22 @@ impl Selector<'_> {
         })
     }
 
-    fn node(&self, node: NodeId) -> &Node {
+    pub fn node(&self, node: NodeId) -> &Node {
         &self.nodes[node as usize]
     }
 
-    fn push(&mut self, op: Op, args: &[NodeId]) -> NodeId {
+    pub fn push(&mut self, op: Op, args: &[NodeId]) -> NodeId {
         self.push_as(op, args, args.iter().any(|&arg| self.node(arg).wide))
     }
 
+    pub fn push_mask(&mut self, op: Op, args: &[NodeId]) -> NodeId {
+        let node = self.push(op, args);
+        self.nodes[node as usize].is_mask = true;
+        node
+    }
+
     fn push_as(&mut self, op: Op, args: &[NodeId], wide: bool) -> NodeId {
-        self.nodes.push(Node { op, args: args.into(), wide, line: self.line });
+        self.nodes.push(Node { op, args: args.into(), wide, is_mask: false, line: self.line });
         self.nodes.len() as NodeId - 1
     }
 }
@@ -279,32 +253,40 @@ enum Pointer {
 
 fn one_instruction(opcode: Opcode) -> Option<Op> {
     // Bit 3 keeps the rounding from raising the inexact flag.
-    let round = |mode: u8| Op::Unary(VEX_Vroundps_ymm_ymmm256_imm8, Some(8 | mode));
+    let round = |mode: u8| Op::Unary(Vroundps, Some(8 | mode));
     Some(match opcode {
         Opcode::Nearest => round(0),
         Opcode::Floor => round(1),
         Opcode::Ceil => round(2),
         Opcode::Trunc => round(3),
-        Opcode::Sqrt => Op::Unary(VEX_Vsqrtps_ymm_ymmm256, None),
-        Opcode::FcvtFromSint => Op::Unary(VEX_Vcvtdq2ps_ymm_ymmm256, None),
-        Opcode::X86Cvtt2dq => Op::Unary(VEX_Vcvttps2dq_ymm_ymmm256, None),
+        Opcode::Sqrt => Op::Unary(Vsqrtps, None),
+        Opcode::FcvtFromSint => Op::Unary(Vcvtdq2ps, None),
+        Opcode::X86Cvtt2dq => Op::Unary(Vcvttps2dq, None),
         Opcode::Fsub => SUBTRACT,
-        Opcode::Fmul => Op::Commutative(VEX_Vmulps_ymm_ymm_ymmm256),
-        Opcode::Fdiv => binary(VEX_Vdivps_ymm_ymm_ymmm256),
-        Opcode::Iadd => Op::Commutative(VEX_Vpaddd_ymm_ymm_ymmm256),
-        Opcode::Isub => binary(VEX_Vpsubd_ymm_ymm_ymmm256),
-        Opcode::Imul => Op::Commutative(VEX_Vpmulld_ymm_ymm_ymmm256),
-        Opcode::Smin => Op::Commutative(VEX_Vpminsd_ymm_ymm_ymmm256),
-        Opcode::Smax => Op::Commutative(VEX_Vpmaxsd_ymm_ymm_ymmm256),
-        Opcode::Umin => Op::Commutative(VEX_Vpminud_ymm_ymm_ymmm256),
-        Opcode::Umax => Op::Commutative(VEX_Vpmaxud_ymm_ymm_ymmm256),
-        Opcode::Bor => Op::Commutative(VEX_Vorps_ymm_ymm_ymmm256),
+        Opcode::Fmul => Op::Commutative(Vmulps),
+        Opcode::Fdiv => binary(Vdivps),
+        Opcode::Iadd => Op::Commutative(Vpaddd),
+        Opcode::Isub => binary(Vpsubd),
+        Opcode::Imul => Op::Commutative(Vpmulld),
+        Opcode::Smin => Op::Commutative(Vpminsd),
+        Opcode::Smax => Op::Commutative(Vpmaxsd),
+        Opcode::Umin => Op::Commutative(Vpminud),
+        Opcode::Umax => Op::Commutative(Vpmaxud),
         Opcode::Bxor => XOR,
         _ => return None,
     })
 }
 
+fn integer_comparison(condition: Option<IntCC>) -> Op {
+    match condition {
+        Some(IntCC::Equal) => Op::Commutative(Vpcmpeqd),
+        Some(IntCC::SignedGreaterThan) => binary(Vpcmpgtd),
+        other => unreachable!("{other:?} is not in the dialect"),
+    }
+}
+
 fn float_comparison(condition: Option<FloatCC>) -> Op {
+    let compare = |predicate| Op::Binary(Vcmpps, Some(predicate));
     match condition {
         Some(FloatCC::Equal) => compare(0x00),
         Some(FloatCC::NotEqual) => compare(0x04),

@@ -4,12 +4,15 @@
 //! The processor reorders too, but sees only some dozens of waiting instructions; two `sin`s in a
 //! row are already too far apart.
 
-use super::op::{Node, NodeId, PARTS};
+use super::op::{Node, NodeId};
+use super::target::Target;
 
 /// Times are in thirds of a cycle, which is what one instruction takes in dense code.
 const CYCLE: u32 = 3;
 /// A wait of this length is one that the processor hides by itself.
 const SLACK: u32 = 20 * CYCLE;
+/// The fewest parts that run side by side.
+const PAIR: usize = 2;
 /// How many nodes ahead work is looked for.
 const REACH: usize = 48;
 /// The time of a result that has not been scheduled.
@@ -17,6 +20,7 @@ const UNSCHEDULED: u32 = u32::MAX;
 
 /// A rough model of when each node of a trace runs.
 pub struct Timeline<'a> {
+    target: Target,
     nodes: &'a [Node],
     /// When each node's result is there.
     ready: Vec<u32>,
@@ -24,22 +28,22 @@ pub struct Timeline<'a> {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(nodes: &'a [Node]) -> Self {
-        Self { nodes, ready: vec![0; nodes.len()], now: 0 }
+    pub fn new(target: Target, nodes: &'a [Node]) -> Self {
+        Self { target, nodes, ready: vec![0; nodes.len()], now: 0 }
     }
 
-    /// Reorders `stretch`, and returns how many parts are to run side by side. Half of them leave
+    /// Reorders `stretch`, and returns how many parts are to run side by side. Two of four leave
     /// twice the room in the registers, but need twice the independent work.
     pub fn arrange(&mut self, stretch: &mut [NodeId]) -> usize {
         let (original, start) = (stretch.to_vec(), self.now);
-        let waited = self.reorder(stretch, PARTS / 2);
-        if waited <= (self.now - start) / 4 {
-            return PARTS / 2;
+        let waited = self.reorder(stretch, PAIR);
+        if self.target.parts() == PAIR || waited <= (self.now - start) / 4 {
+            return PAIR;
         }
         self.now = start;
         stretch.copy_from_slice(&original);
-        self.reorder(stretch, PARTS);
-        PARTS
+        self.reorder(stretch, self.target.parts());
+        self.target.parts()
     }
 
     /// Pinned nodes never move up. Returns the time spent waiting.
@@ -56,7 +60,8 @@ impl<'a> Timeline<'a> {
             rest[..=chosen].rotate_right(1);
             let (start, node) = (self.start(rest[0]), &self.nodes[rest[0] as usize]);
             let wait = start.saturating_sub(self.now + SLACK);
-            self.ready[rest[0] as usize] = start.max(self.now) + node.op.latency() * CYCLE;
+            self.ready[rest[0] as usize] =
+                start.max(self.now) + node.op.latency(self.target) * CYCLE;
             self.now += wait + if node.wide { parts as u32 } else { 1 };
             waited += wait;
         }

@@ -45,7 +45,7 @@ impl Builder<'_, '_> {
     }
 
     /// What [`tilepipe_ir::Width::round`] gives for 16 bits. Adding 2¹³ times a number's power of two
-    /// pushes the 13 bits that a binary16 lacks out of the sum, which rounds them. The 256-bit
+    /// pushes the 13 bits that a binary16 lacks out of the sum, which rounds them. The native
     /// generator looks for exactly these steps.
     pub fn round_to_half(&mut self, a: Operand) -> Operand {
         let (sign, size) = (self.band(a, SIGN), self.fabs(a));

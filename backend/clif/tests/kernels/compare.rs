@@ -24,7 +24,7 @@ type Outcome = Result<(Vec<Vec<Vec4>>, LaneMask), Runaway>;
 
 /// Each generator that this machine can run.
 pub fn generators() -> impl Iterator<Item = Generator> {
-    [Generator::Avx2, Generator::Cranelift].into_iter().filter(|generator| generator.is_supported())
+    Generator::ALL.into_iter().filter(|generator| generator.is_supported())
 }
 
 /// Returns whether every batch ran to its end.

@@ -5,4 +5,5 @@ mod limits;
 mod listings;
 mod opcodes;
 mod random;
+mod truths;
 mod widths_and_spaces;

@@ -2,6 +2,7 @@
 
 use std::array;
 
+use tilepipe_clif::{Generator, Listing, Options, listing};
 use tilepipe_ir::Stage;
 use tilepipe_random::{Flavour, Operands, shader, with_halves, with_uniform_buffer};
 
@@ -33,4 +34,17 @@ fn random_shaders_match_the_interpreter() {
             if seed % 2 == 0 { tilepipe_opt::Options::none() } else { Default::default() };
         assert!(check(&shader, &compiler, &batches), "seed {seed} has short loops");
     }
+}
+
+/// A machine without AVX-512 cannot run this code, but it can see that it is made.
+#[test]
+fn random_shaders_encode_for_avx512() {
+    let mut options = Options::default();
+    options.generator = Generator::Avx512;
+    let print = |seed| {
+        let shader = with_halves(&shader(seed, Stage::Fragment, Flavour::Any), seed);
+        listing(&shader, Listing::Asm, None, &options).unwrap()
+    };
+    let text: String = (0..40).map(print).collect();
+    assert!(text.contains("zmm31") && !text.contains("(bad)"));
 }
