@@ -50,12 +50,12 @@ fn pictures_and_counters_are_the_same_with_any_lanes_or_none() {
     let user = User::new();
     user.runs(0, "tilepipe demo -o . --size 70x50");
     for scene in SCENES {
-        let [best, portable, plain] = ["", "noavx2", "plainsim"].map(|word| {
+        let [best, others @ ..] = ["", "noavx512", "noavx2", "plainsim"].map(|word| {
             let replay = format!("tilepipe replay {scene}.tpc --device check --stats s.json");
             user.runs(0, &format!("TILEPIPE_DEBUG={word} {replay}"));
             user.stats("s.json")
         });
-        assert_eq!([&portable, &plain], [&best; 2], "{scene}");
+        assert_eq!(others.each_ref(), [&best; 3], "{scene}");
     }
 }
 

@@ -183,8 +183,8 @@ impl Job for Comparison {
 }
 
 #[test]
-fn the_best_lanes_give_the_definitions_bits() {
-    InstructionSet::best().run(Comparison);
+fn native_lanes_give_the_definitions_bits() {
+    InstructionSet::available()[1..].iter().for_each(|set| set.run(Comparison));
 }
 
 #[test]

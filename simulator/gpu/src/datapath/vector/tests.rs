@@ -18,9 +18,9 @@ use crate::datapath::transfer::Transfer;
 use crate::memory::Memory;
 
 /// The plain functions come first.
-fn every_way() -> [Kernels; 3] {
-    [None, Some(InstructionSet::PORTABLE), Some(InstructionSet::best())]
-        .map(|instructions| Kernels { instructions })
+fn every_way() -> impl Iterator<Item = Kernels> {
+    let sets = InstructionSet::available().iter().copied().map(Some);
+    [None].into_iter().chain(sets).map(|instructions| Kernels { instructions })
 }
 
 /// A texture of noise in each format, with all its levels.
@@ -99,7 +99,7 @@ proptest! {
         let view = SamplerView { texture: TextureId(0), levels, swizzle, sampler };
         for (mut memory, texture) in textures(kind, size) {
             let bound = BoundTexture::new(texture, view, &mut memory);
-            let [plain, portable, best] = every_way().map(|kernels| {
+            let mut results = every_way().map(|kernels| {
                 let (mut out, mut read, mut lines) = ([[0.0; LANES]; 4], Footprint::default(), Vec::new());
                 bound.sample(memory.bytes(texture.block), &request, &mut out, Some(&mut read), kernels);
                 // Any NaN that a filter makes stands for another.
@@ -108,7 +108,8 @@ proptest! {
                 let texels = request.lanes().map(|lane| out.map(|channel| bits(channel[lane])));
                 (texels.collect::<Vec<_>>(), read.collect(warp, &mut lines, kernels), lines)
             });
-            prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);
+            let plain = results.next().unwrap();
+            prop_assert!(results.all(|result| result == plain), "{:?}", texture.desc);
         }
     }
 
@@ -122,12 +123,13 @@ proptest! {
                 continue;
             }
             let noise = memory.bytes(texture.block).to_vec();
-            let [plain, portable, best] = every_way().map(|kernels| {
+            let mut results = every_way().map(|kernels| {
                 memory.bytes_mut(texture.block).copy_from_slice(&noise);
                 Transfer::Downsample(texture, 1).run(&mut memory, kernels);
                 memory.bytes(texture.block).to_vec()
             });
-            prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);
+            let plain = results.next().unwrap();
+            prop_assert!(results.all(|result| result == plain), "{:?}", texture.desc);
         }
     }
 }
