@@ -68,16 +68,6 @@ impl Avx2 {
         Self(intrinsics!(_mm256_shuffle_epi8(self.0, cast([order; 2]))))
     }
 
-    /// The first and the second word of each pair.
-    #[inline(always)]
-    fn unzip([a, b, c, d, e, f, g, h]: [u64; 8]) -> [Self; 2] {
-        let (low, high) = (cast([a, b, e, f]), cast([c, d, g, h]));
-        intrinsics!([
-            Self(cast(_mm256_shuffle_ps::<0b10_00_10_00>(low, high))),
-            Self(cast(_mm256_shuffle_ps::<0b11_01_11_01>(low, high))),
-        ])
-    }
-
     #[inline(always)]
     fn doubles(self) -> [__m256d; 2] {
         each!(half < 2, intrinsics!(_mm256_cvtepi32_pd(cast(self.quads()[half]))))
@@ -146,6 +136,28 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         Self(cast(intrinsics!(_mm256_blendv_ps(cast(no.0), cast(yes.0), cast(self.0)))))
+    }
+
+    #[inline(always)]
+    fn store_where(self, mask: Self, words: &mut [u32], index: usize) {
+        /// As a field of this, a vector needs no alignment.
+        #[repr(C, packed)]
+        #[derive(Clone, Copy)]
+        struct Unaligned(__m256i);
+        let place = &mut words.as_chunks_mut::<8>().0[index];
+        // SAFETY: it is borrowed. A plain load would let the compiler choose `vmaskmovps`, which
+        // takes twelve cycles on AMD's processors.
+        let old = unsafe { place.as_ptr().cast::<Unaligned>().read_volatile() };
+        *place = mask.select(self, Self(old.0)).lanes();
+    }
+
+    #[inline(always)]
+    fn unzip([a, b, c, d, e, f, g, h]: [u64; 8]) -> [Self; 2] {
+        let (low, high) = (cast([a, b, e, f]), cast([c, d, g, h]));
+        intrinsics!([
+            Self(cast(_mm256_shuffle_ps::<0b10_00_10_00>(low, high))),
+            Self(cast(_mm256_shuffle_ps::<0b11_01_11_01>(low, high))),
+        ])
     }
 
     #[inline(always)]

@@ -68,16 +68,6 @@ impl Avx512 {
         Self(intrinsics!(_mm512_shuffle_epi8(self.0, cast([order; 4]))))
     }
 
-    /// The first and the second word of each pair.
-    #[inline(always)]
-    fn unzip(pairs: [u64; 16]) -> [Self; 2] {
-        let [low, high]: [__m512i; 2] = cast(pairs);
-        each!(word < 2, {
-            let order = Self::from_fn(|lane| (2 * lane + word) as u32);
-            Self(intrinsics!(_mm512_permutex2var_epi32(low, order.0, high)))
-        })
-    }
-
     #[inline(always)]
     fn from_halves([low, high]: [__m256i; 2]) -> Self {
         Self(intrinsics!(_mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)))
@@ -156,6 +146,15 @@ impl Lanes for Avx512 {
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         Self(intrinsics!(_mm512_mask_blend_epi32(self.bits() as u16, no.0, yes.0)))
+    }
+
+    #[inline(always)]
+    fn unzip(pairs: [u64; 16]) -> [Self; 2] {
+        let [low, high]: [__m512i; 2] = cast(pairs);
+        each!(word < 2, {
+            let order = Self::from_fn(|lane| (2 * lane + word) as u32);
+            Self(intrinsics!(_mm512_permutex2var_epi32(low, order.0, high)))
+        })
     }
 
     #[inline(always)]

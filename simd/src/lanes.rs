@@ -218,6 +218,12 @@ pub trait Lanes:
         Self::PerLane::<u32>::chunks_mut(cast_slice_mut(items))[index] = self.lanes();
     }
 
+    /// Stores only the lanes of `mask`.
+    #[inline(always)]
+    fn store_where(self, mask: Self, words: &mut [u32], index: usize) {
+        mask.select(self, Self::load(words, index)).store(words, index);
+    }
+
     /// The vector that `bytes` start with.
     #[inline(always)]
     fn load_bytes(bytes: &[u8]) -> Self {
@@ -448,11 +454,10 @@ pub trait Lanes:
         [Self::gather(&words[..words.len() - 1], indices), Self::gather(&words[1..], indices)]
     }
 
-    /// The pairs at `indices`, and those `stride` words on; a square past the end reads the last.
-    #[inline(always)]
-    fn gather_squares(words: &[AtomicU32], indices: Self, stride: usize) -> [[Self; 2]; 2] {
-        let rows = [&words[..words.len() - stride], &words[stride..]];
-        each!(row < 2, Self::gather_pairs(rows[row], indices))
+    /// The low word of each pair, and the high one.
+    #[cfg_attr(target_arch = "x86_64", inline(never))]
+    fn unzip(pairs: Self::PerLane<u64>) -> [Self; 2] {
+        each!(word < 2, Self::from_fn(|lane| (pairs[lane] >> (32 * word)) as u32))
     }
 
     /// Half a vector from the start of each of two runs.

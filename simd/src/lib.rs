@@ -48,6 +48,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod dispatch;
+mod gather;
 pub mod kernels;
 mod lanes;
 mod portable;
@@ -56,5 +57,6 @@ mod x86;
 
 pub use array::Array;
 pub use dispatch::{InstructionSet, Job, has_avx2};
+pub use gather::{Gather, Strided};
 pub use lanes::{BATCH_LANES, FEWEST_LANES, Lanes, MOST_LANES};
 pub use portable::{Portable8, Portable16};

@@ -1,6 +1,8 @@
 //! What the AVX2 and the AVX-512 lanes have in common.
 #![allow(unsafe_code, reason = "calls intrinsics, and loads without a check for each lane")]
 
+use std::arch::asm;
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicU32;
 
 use bytemuck::Pod;
@@ -56,7 +58,7 @@ macro_rules! transposed {
 }
 
 /// The part of [`Lanes`] that reads the same for any `$count` of lanes. The type has to have the
-/// methods `shuffle_bytes` and `unzip`, and its kernels are compiled with `$features`.
+/// method `shuffle_bytes`, and its kernels are compiled with `$features`.
 macro_rules! at_any_width {
     ($count:literal, $features:literal) => {
         const COUNT: usize = $count;
@@ -80,6 +82,7 @@ macro_rules! at_any_width {
             #[target_feature(enable = $features)]
             #[inline(never)]
             fn with_features<A, B, C, R>(a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+                $crate::x86::align_stack();
                 kernel(a, b, c)
             }
             intrinsics!(with_features(a, b, c, kernel))
@@ -119,23 +122,28 @@ macro_rules! at_any_width {
 
         #[inline(always)]
         fn gather(words: &[AtomicU32], indices: Self) -> Self {
-            Self::new($crate::x86::load_each(indices, words, [0; 2])[0])
+            Self::new($crate::x86::load_each(indices, words))
         }
 
         #[inline(always)]
         fn gather_pairs(words: &[AtomicU32], indices: Self) -> [Self; 2] {
-            Self::unzip($crate::x86::load_each(indices, words, [0; 2])[0])
-        }
-
-        #[inline(always)]
-        fn gather_squares(words: &[AtomicU32], indices: Self, stride: usize) -> [[Self; 2]; 2] {
-            let [lower, upper] = $crate::x86::load_each(indices, words, [0, stride]);
-            [Self::unzip(lower), Self::unzip(upper)]
+            Self::unzip($crate::x86::load_each(indices, words))
         }
     };
 }
 
 pub(crate) use {at_any_width, direct, intrinsics, operators, transposed};
+
+/// Has the calling function align its stack. The compiler does not do that for spilled vectors alone,
+/// so they would straddle cache lines, and in some runs of a program pages.
+#[inline(always)]
+pub fn align_stack() {
+    #[repr(align(64))]
+    struct Aligned(#[expect(dead_code, reason = "only its place matters")] MaybeUninit<u8>);
+    let local = Aligned(MaybeUninit::uninit());
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {} */", in(reg) &local, options(nostack, readonly, preserves_flags)) }
+}
 
 /// Addresses a cache line apart, from the first item's on.
 #[inline(always)]
@@ -152,24 +160,16 @@ pub fn last_word(bytes: &[u8]) -> i32 {
     last.expect("from 4 to 2³¹ bytes")
 }
 
-/// For each of `offsets`, what starts that far after each of `indices`, which are clamped to keep it
-/// within `words`. Plain loads beat `vpgatherdd` on AMD's processors.
+/// What starts at each of `indices`, which are clamped to keep it within `words`. Plain loads beat
+/// `vpgatherdd` on AMD's processors.
 #[inline(always)]
-pub fn load_each<V: Lanes, T: Pod>(
-    indices: V,
-    words: &[AtomicU32],
-    offsets: [usize; 2],
-) -> [V::PerLane<T>; 2] {
-    let reach = offsets[0].max(offsets[1]).saturating_add(size_of::<T>() / 4);
-    let last = words.len().checked_sub(reach).expect("enough words");
+pub fn load_each<V: Lanes, T: Pod>(indices: V, words: &[AtomicU32]) -> V::PerLane<T> {
+    let last = words.len().checked_sub(size_of::<T>() / 4).expect("enough words");
     let indices = indices.unsigned_min(V::splat(last as u32)).lanes();
     // SAFETY: it is a local. A volatile load is cheaper than the extraction that replaces it.
     let indices = each!(lane < V::COUNT, unsafe { (&raw const indices[lane]).read_volatile() });
-    each!(row < 2, {
-        let start = words.as_ptr().wrapping_add(offsets[row]);
-        // SAFETY: each `T` is within `words`. The scheduler lets no pass write what one reads.
-        each!(lane < V::COUNT, unsafe {
-            start.add(indices[lane] as usize).cast::<T>().read_unaligned()
-        })
+    // SAFETY: each `T` is within `words`. The scheduler lets no pass write what one reads.
+    each!(lane < V::COUNT, unsafe {
+        words.as_ptr().add(indices[lane] as usize).cast::<T>().read_unaligned()
     })
 }

@@ -20,8 +20,15 @@ pub const POINTER: Type = types::I64;
 /// The size of a wide value.
 pub const ROW_BYTES: i32 = size_of::<Row>() as i32;
 
+/// What a function returns at its end. Given this status, it starts from its beginning.
+pub const DONE_STATUS: u32 = 0;
+
 /// What a function returns when an invocation has gone round its loops too often.
 pub const LOOP_LIMIT_STATUS: u32 = 1;
+
+/// A function returns this plus the number of a [`Service`](crate::service::Service) that it needs.
+/// Given that status back, it goes on from there.
+pub const FIRST_SERVICE_STATUS: u32 = 2;
 
 /// The function's parameters, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,13 +41,13 @@ pub enum Base {
     Constants,
     /// The preamble's results.
     Derived,
-    /// The first argument of every call. It starts with the address of the one callee.
-    Context,
+    /// The status that the function returned last for this batch.
+    Status,
 }
 
 impl Base {
     pub const ALL: [Self; 5] =
-        [Self::Frame, Self::Batch, Self::Constants, Self::Derived, Self::Context];
+        [Self::Frame, Self::Batch, Self::Constants, Self::Derived, Self::Status];
 }
 
 /// The type that holds a `lane` for each invocation of a batch.
@@ -48,7 +55,7 @@ pub fn wide(lane: Type) -> Type {
     lane.by(LANES as u32).expect("Cranelift has types of up to 256 lanes")
 }
 
-/// Takes each [`Base`], and returns 0 or [`LOOP_LIMIT_STATUS`].
+/// Takes each [`Base`], and returns a status.
 pub fn kernel_signature(call_conv: CallConv) -> Signature {
     Signature {
         params: vec![AbiParam::new(POINTER); Base::ALL.len()],
@@ -57,35 +64,18 @@ pub fn kernel_signature(call_conv: CallConv) -> Signature {
     }
 }
 
-/// Takes the context and the number of a [`Service`](crate::service::Service).
-pub fn service_signature(call_conv: CallConv) -> Signature {
-    Signature {
-        params: vec![AbiParam::new(POINTER), AbiParam::new(types::I32)],
-        returns: Vec::new(),
-        call_conv,
-    }
-}
-
-/// Straight-line code, and the call, branch or return after it.
+/// A block's straight-line code, and the branch or return after it.
 pub struct Segment {
     pub body: Vec<Inst>,
     pub end: Inst,
 }
 
-/// The segments of `block`, in order.
-pub fn segments(function: &Function, block: Block) -> impl Iterator<Item = Segment> {
-    let mut insts = function.layout.block_insts(block);
-    std::iter::from_fn(move || {
-        let mut body = Vec::new();
-        loop {
-            let inst = insts.next()?;
-            let opcode = function.dfg.insts[inst].opcode();
-            if opcode.is_call() || opcode.is_terminator() {
-                return Some(Segment { body, end: inst });
-            }
-            body.push(inst);
-        }
-    })
+impl Segment {
+    pub fn of(function: &Function, block: Block) -> Self {
+        let mut body: Vec<_> = function.layout.block_insts(block).collect();
+        let end = body.pop().expect("a block has a terminator");
+        Self { body, end }
+    }
 }
 
 /// The GLSL line that a source location stands for, or 0.

@@ -9,10 +9,13 @@ use crate::executable::{Executable, Extent};
 use crate::module::{CodeModule, Definition, EntryPoint};
 use crate::native::{self, Target};
 use crate::translate::{self, Translation};
-use crate::{Bound, LaneMask, Layout, Row, Textures, isa, portable};
+use crate::{Bound, LaneMask, Layout, MOST_BATCHES, Row, Textures, isa, portable};
 
 /// The most rows of scratch memory that a shader's arrays and variables may take: 64 MiB.
 const MAX_FRAME_ROWS: usize = 1 << 19;
+
+/// The rows that the batches of a span may take together.
+const SPAN_ROWS: usize = 512;
 
 /// How much stack the compilers get, whichever thread calls them.
 const COMPILER_STACK: usize = 1 << 20;
@@ -116,17 +119,17 @@ pub struct Uniforms<'a> {
 /// The working memory of one thread. It grows to suit the largest kernel that has used it.
 #[derive(Debug, Default)]
 pub struct Scratch {
-    frame: Vec<Row>,
+    frames: Vec<Row>,
     preamble_batch: Vec<Row>,
 }
 
 impl Scratch {
     #[inline]
-    pub(crate) fn frame(&mut self, rows: usize) -> &mut [Row] {
-        if self.frame.len() < rows {
-            self.frame.resize(rows, Row::default());
+    pub(crate) fn frames(&mut self, rows: usize) -> &mut [Row] {
+        if self.frames.len() < rows {
+            self.frames.resize(rows, Row::default());
         }
-        &mut self.frame
+        &mut self.frames[..rows]
     }
 }
 
@@ -135,6 +138,7 @@ impl Scratch {
 pub struct Kernel {
     main: Routine,
     preamble: Option<Routine>,
+    span_batches: usize,
 }
 
 #[derive(Debug)]
@@ -211,7 +215,10 @@ impl Kernel {
                     Routine::new(translation, definition, entry, shader.constants)
                 },
             );
-            Ok(Self { main: routines.next().expect("main is defined"), preamble: routines.next() })
+            let main = routines.next().expect("main is defined");
+            let Extent { frame_rows, batch_rows, .. } = main.executable.extent;
+            let span_batches = (SPAN_ROWS / (frame_rows + batch_rows)).clamp(1, MOST_BATCHES);
+            Ok(Self { main, preamble: routines.next(), span_batches })
         })
     }
 
@@ -238,7 +245,8 @@ impl Kernel {
         let Some(Routine { executable, layout }) = &self.preamble else { return Ok(()) };
         let mut batch = std::mem::take(&mut scratch.preamble_batch);
         batch.resize(layout.rows.max(batch.len()), Row::default());
-        let status = Bound::new(executable, uniforms, &mut batch, scratch, textures).run(1);
+        let rows = (&mut batch[..], layout.rows, 1);
+        let status = Bound::new(executable, uniforms, rows, scratch, textures).run(1);
         for (register, rows) in derived[..layout.outputs.len()].iter_mut().zip(&layout.outputs) {
             *register = rows.map(|row| row.map_or(0, |row| batch[row].0[0]));
         }
@@ -259,7 +267,29 @@ impl Kernel {
         scratch: &'a mut Scratch,
         textures: T,
     ) -> Bound<'a, T> {
-        Bound::new(&self.main.executable, uniforms, rows, scratch, textures)
+        self.bind_span(uniforms, (rows, self.main.layout.rows, 1), scratch, textures)
+    }
+
+    /// How many batches are best run as one span: fewer, if each takes much memory.
+    #[inline]
+    pub fn span_batches(&self) -> usize {
+        self.span_batches
+    }
+
+    /// Gets ready to run spans of so many `batches`, each `stride` rows after the one before.
+    ///
+    /// # Panics
+    ///
+    /// If there are too few rows or uniforms.
+    #[inline(always)]
+    pub fn bind_span<'a, T: Textures>(
+        &'a self,
+        uniforms: Uniforms<'a>,
+        (rows, stride, batches): (&'a mut [Row], usize, usize),
+        scratch: &'a mut Scratch,
+        textures: T,
+    ) -> Bound<'a, T> {
+        Bound::new(&self.main.executable, uniforms, (rows, stride, batches), scratch, textures)
     }
 
     /// Runs one batch for each mask. `rows` holds the batches one after another.
@@ -278,9 +308,10 @@ impl Kernel {
         scratch: &mut Scratch,
         textures: &mut dyn Textures,
     ) -> Result<(), Runaway> {
-        for (index, mask) in masks.iter_mut().enumerate().filter(|(_, mask)| **mask != 0) {
-            let batch = &mut rows[index * self.main.layout.rows..];
-            *mask = self.bind(uniforms, batch, scratch, &mut *textures).run(*mask)?;
+        let stride = self.main.layout.rows;
+        for (index, masks) in masks.chunks_mut(self.span_batches).enumerate() {
+            let span = (&mut rows[index * self.span_batches * stride..], stride, masks.len());
+            self.bind_span(uniforms, span, scratch, &mut *textures).run_span(masks)?;
         }
         Ok(())
     }

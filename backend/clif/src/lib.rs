@@ -35,6 +35,7 @@ mod module;
 mod native;
 mod portable;
 mod service;
+mod span;
 mod texture;
 mod translate;
 
@@ -42,5 +43,6 @@ pub use batch::{Input, LANES, LaneMask, Layout, Row};
 pub use bound::Bound;
 pub use kernel::{CompileError, Generator, Kernel, Options, Scratch, Uniforms};
 pub use listing::{Listing, listing};
+pub use span::MOST_BATCHES;
 pub use texture::{NoTextures, Sample, Tap, Taps, Textures};
 pub use translate::faults::FAULTS;

@@ -49,7 +49,8 @@ pub fn listing(
             };
             printed.expect("a string takes any text");
             for (number, service) in translation.interface.services.iter().enumerate() {
-                text += &format!("; call {number}: {service:?}\n");
+                let status = dialect::FIRST_SERVICE_STATUS as usize + number;
+                text += &format!("; status {status}: {service:?}\n");
             }
             text.push('\n');
         }

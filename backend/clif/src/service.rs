@@ -1,10 +1,11 @@
-//! What generated code calls back for: everything that crosses lanes, gathers or is rare.
+//! What generated code returns to ask for: everything that crosses lanes, gathers or is rare.
 
 use std::array;
 
 use tilepipe_ir::{Lod, Opcode, WriteMask, eval};
 
 use crate::executable::Extent;
+use crate::span::Span;
 use crate::{LANES, LaneMask, Row, Tap, Uniforms};
 
 /// A row that a service reads or writes.
@@ -27,7 +28,7 @@ pub enum Task {
         components: WriteMask,
     },
     /// Takes so many `columns`, then the second coordinates.
-    Taps { sampler: u32, lod: Lod<u8>, columns: usize, taps: Vec<Tap> },
+    Taps { sampler: u32, is_implicit: bool, columns: usize, taps: Vec<Tap> },
     /// Differences between the lanes of a quad that are `step` apart.
     Derivative { step: usize },
     /// An opcode of one or two sources, in so many lanes.
@@ -80,24 +81,6 @@ impl<P> Service<P> {
     }
 }
 
-/// The state of a batch at a call.
-pub struct Memory<'a> {
-    pub frame: &'a mut [Row],
-    pub batch: &'a [Row],
-    pub uniforms: Uniforms<'a>,
-    /// The lanes that make the call.
-    pub active: LaneMask,
-}
-
-impl Memory<'_> {
-    fn row(&self, at: RowAt) -> &Row {
-        match at {
-            RowAt::Frame(row) => &self.frame[row],
-            RowAt::Batch(row) => &self.batch[row],
-        }
-    }
-}
-
 impl Service<RowAt> {
     /// Whether its rows are within `extent`, and its result is in the frame and apart from the rest.
     pub fn fits(&self, extent: Extent) -> bool {
@@ -110,36 +93,44 @@ impl Service<RowAt> {
         result.end <= extent.frame_rows && self.args.iter().chain(&self.mask).all(fits)
     }
 
-    /// Does any task but sampling.
-    #[inline(never)]
-    pub fn perform(&self, memory: Memory<'_>) {
+    /// The row of the frame at which its result starts.
+    #[inline(always)]
+    pub fn result_row(&self) -> usize {
         let RowAt::Frame(result) = self.result else { unreachable!("results are in the frame") };
-        let active = memory.active;
-        let arg = |index: usize| memory.row(self.args[index]);
-        memory.frame[result] = match self.task {
+        result
+    }
+
+    /// Does any task but sampling, for the `active` lanes of one batch.
+    #[inline(never)]
+    pub fn perform(&self, span: &mut Span, batch: usize, uniforms: Uniforms, active: LaneMask) {
+        let ((frame, rows), result) = (span.batch(batch), self.result_row());
+        let arg = |index: usize| match self.args[index] {
+            RowAt::Frame(row) => &frame[row],
+            RowAt::Batch(row) => &rows[row],
+        };
+        frame[result] = match self.task {
             Task::Sample { .. } | Task::Taps { .. } => unreachable!("the renderer samples"),
             Task::Derivative { step } => derivative(arg(0), step, active),
             Task::Evaluate { opcode, lanes } => {
                 evaluate(opcode, lanes, arg(0), arg(self.args.len() - 1))
             }
             Task::GatherConstants { first, component } => {
-                let (array, component) =
-                    (&memory.uniforms.constants[first..], usize::from(component & 3));
+                let (array, component) = (&uniforms.constants[first..], usize::from(component & 3));
                 Row(arg(0).0.map(|index| array[index as usize][component]))
             }
             Task::ReadBuffer { position, components, lanes } => {
-                let buffer = memory.uniforms.buffers.get(position).copied().unwrap_or_default();
-                let (indices, rows) = (*arg(0), &mut memory.frame[result..result + 4]);
+                let buffer = uniforms.buffers.get(position).copied().unwrap_or_default();
+                let (indices, rows) = (*arg(0), &mut frame[result..result + 4]);
                 return read_buffer(buffer, &indices.0[..lanes], components, rows);
             }
             Task::Gather { first } => {
-                let (array, indices) = (&memory.frame[first..], arg(0));
+                let (array, indices) = (&frame[first..], arg(0));
                 Row(array::from_fn(|lane| array[indices.0[lane] as usize].0[lane]))
             }
             Task::Scatter { first } => {
                 let (indices, values) = (*arg(0), *arg(1));
                 for lane in (0..LANES).filter(|lane| active >> lane & 1 != 0) {
-                    memory.frame[first + indices.0[lane] as usize].0[lane] = values.0[lane];
+                    frame[first + indices.0[lane] as usize].0[lane] = values.0[lane];
                 }
                 return;
             }

@@ -14,7 +14,7 @@
 //! | The two phases | `geometry`, `tile` |
 //! | Recorded work, and its results | `shader`, `chunk`, `batch`, `state` |
 //! | Fixed-function units | `sampler`, `merge`, `bins` |
-//! | Storage | `targets`, `texture`, `texel`, `memory`, `uniforms`, `program`, `primitive`, `grid`, `row` |
+//! | Storage | `targets`, `texture`, `texel`, `memory`, `uniforms`, `program`, `primitive`, `grid`, `row`, `span` |
 //! | Switches | `options`, `faults` |
 //!
 //! ```
@@ -57,6 +57,7 @@ mod resources;
 mod row;
 mod sampler;
 mod shader;
+mod span;
 mod state;
 pub mod survey;
 mod targets;

@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use tilepipe_pipe::Rect;
-use tilepipe_pipe::fixed::{Plane, Planes, Triangle};
+use tilepipe_pipe::fixed::{Edge, Plane, Planes, Triangle};
+use tilepipe_simd::each;
+use tilepipe_simd::kernels::coverage::TileEdge;
 
 /// A triangle after set-up, or a clear.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -61,6 +63,27 @@ impl Primitive {
     #[inline(always)]
     pub fn is_front(&self) -> bool {
         self.tag & Self::FRONT != 0
+    }
+
+    #[inline(always)]
+    pub fn is_small(&self) -> bool {
+        self.tag & Self::SMALL != 0
+    }
+
+    /// Its edges in the tile that starts at `origin`, for a place within each pixel. A small
+    /// triangle has one sample, at the centre.
+    #[inline(always)]
+    pub fn edges(&self, origin: [u32; 2], sample: [i32; 2]) -> [TileEdge; 3] {
+        if self.is_small() {
+            return each!(i < 3, {
+                let [a, b] =
+                    [self.outline[i] as i16, (self.outline[i] >> 16) as i16].map(i32::from);
+                let c = self.outline[3 + i] as i32;
+                TileEdge { a, b, c: c.wrapping_add(a * origin[0] as i32 + b * origin[1] as i32) }
+            });
+        }
+        let corners: [[i32; 2]; 3] = bytemuck::cast(self.outline);
+        each!(i < 3, TileEdge::new(Edge::new(corners[i], corners[(i + 1) % 3]), origin, sample))
     }
 
     /// The words from `origin` on, four at a time.

@@ -58,6 +58,12 @@ impl Stage {
         self.layout().rows + 1
     }
 
+    /// The rows from one batch of a span to the next.
+    #[inline(always)]
+    pub fn stride(&self) -> usize {
+        self.layout().rows + 2
+    }
+
     fn output_rows(&self, shader: &ValidShader, semantic: Semantic) -> Option<[usize; 4]> {
         let rows = self.layout().outputs[shader.output(semantic)?];
         Some(rows.map(|row| row.unwrap_or(self.zero_row())))

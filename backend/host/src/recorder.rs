@@ -92,6 +92,7 @@ impl Recorder {
             Arc::new(Targets::new(&self.bound.framebuffer, self.fast_paths, |id| {
                 let entry = self.resources.texture(id);
                 (entry.last_use, entry.last_write) = (self.pass, self.pass);
+                entry.texture.outdate_aprons();
                 entry.texture.clone()
             }))
         })
@@ -178,7 +179,11 @@ impl Recorder {
                     let (batch, written) = (&mut self.builder.batch, entry.last_write);
                     batch.after_pass = batch.after_pass.max(written.min(self.pass - 1));
                 }
-                Some(Unit::new(entry.texture.clone(), &view, self.fast_paths))
+                let mut unit = Unit::new(entry.texture.clone(), &view, self.fast_paths);
+                if unit.wants_aprons() && entry.last_write <= self.pool.finished() {
+                    unit.make_aprons();
+                }
+                Some(unit)
             });
             self.builder.batch.units.push(unit);
         }

@@ -10,7 +10,7 @@ use tilepipe_simd::Lanes;
 
 use crate::batch::{Batch, DrawCall};
 use crate::program::{CompiledProgram, Stage};
-use crate::sampler::{Samplers, Unit};
+use crate::sampler::{Samplers, SamplingMemory, Unit};
 use crate::state::DrawState;
 use crate::uniforms::Snapshot;
 
@@ -57,24 +57,27 @@ impl<'a> Draw<'a> {
 pub struct Core {
     rows: Vec<Row>,
     scratch: Scratch,
+    sampling: SamplingMemory,
     pub errors: Vec<Error>,
 }
 
 impl Core {
-    /// Gets ready to run one stage of a draw.
+    /// Gets ready to run one stage of a draw, in spans of up to so many `batches`.
     #[inline(always)]
     pub fn bind<'a, V: Lanes>(
         &'a mut self,
         draw: &Draw<'a>,
         stage: &'a Stage,
         uniforms: Uniforms<'a>,
+        batches: usize,
     ) -> Shader<'a, V> {
-        let Self { rows, scratch, errors } = self;
-        if rows.len() <= stage.spare_row() {
-            rows.resize(stage.spare_row() + 1, Row::default());
+        let (Self { rows, scratch, sampling, errors }, stride) = (self, stage.stride());
+        if rows.len() < batches * stride {
+            rows.resize(batches * stride, Row::default());
         }
-        rows[stage.zero_row()] = Row::default();
-        let kernel = stage.kernel.bind(uniforms, rows, scratch, Samplers::new(draw.units));
+        (0..batches).for_each(|batch| rows[batch * stride + stage.zero_row()] = Row::default());
+        let samplers = Samplers::new(draw.units, sampling);
+        let kernel = stage.kernel.bind_span(uniforms, (rows, stride, batches), scratch, samplers);
         Shader { kernel, call: draw.call, program: draw.program, stage, errors }
     }
 
@@ -84,7 +87,8 @@ impl Core {
         let (start, count) = (derived.len(), stage.layout().derived);
         if count > 0 {
             derived.resize(start + count, Vec4::default());
-            let (derived, mut samplers) = (&mut derived[start..], Samplers::<V>::new(draw.units));
+            let derived = &mut derived[start..];
+            let mut samplers = Samplers::<V>::new(draw.units, &mut self.sampling);
             let mut buffers = Buffers::new();
             let uniforms = draw.uniforms(&[], &mut buffers);
             if stage.kernel.prepare(uniforms, derived, &mut self.scratch, &mut samplers).is_err() {
@@ -109,19 +113,18 @@ impl<V: Lanes> Shader<'_, V> {
         self.kernel.rows()
     }
 
-    /// Runs on the rows, and returns the lanes that it did not discard.
+    /// Runs a batch for each mask, and takes out the lanes that discard. Returns false if the draw
+    /// has been abandoned.
     #[inline(always)]
-    pub fn run(&mut self, lanes: LaneMask) -> LaneMask {
-        if lanes == 0 || self.call.is_abandoned() {
-            return 0;
+    pub fn run(&mut self, masks: &mut [LaneMask]) -> bool {
+        if self.call.is_abandoned() {
+            return false;
         }
-        match self.kernel.run(lanes) {
-            Ok(kept) => kept,
-            Err(_) => {
-                abandon(self.call, self.program, self.stage, self.errors);
-                0
-            }
+        let has_ended = self.kernel.run_span(masks).is_ok();
+        if !has_ended {
+            abandon(self.call, self.program, self.stage, self.errors);
         }
+        has_ended
     }
 }
 

@@ -22,7 +22,11 @@ pub enum Shading {
     Never,
     /// Once it is known which are visible, as each replaces all that lies below.
     Deferred,
-    /// In order.
+    /// In order, but only once it is known which of them later opaque draws hide.
+    Postponed,
+    /// At once, as the shader has a say in the tests. Each that passes replaces all that lies below.
+    Replacing,
+    /// At once, and after all that lies below.
     Ordered,
 }
 
@@ -82,14 +86,21 @@ impl DrawState {
             targets.color(target).is_none()
                 || outputs[target].as_ref().is_some_and(Output::replaces)
         };
-        let is_opaque = !(is_late || shader_limits_coverage || fetches_framebuffer || multisampled)
-            && (0..MAX_COLOR_TARGETS).all(replaces);
+        let replaces_all = (0..MAX_COLOR_TARGETS).all(replaces);
+        let is_plain = !(fetches_framebuffer || multisampled);
+        let is_opaque = is_plain && replaces_all && !(is_late || shader_limits_coverage);
         let counts = !counters.is_empty();
         let shader_matters = is_late || (counts && shader_limits_coverage);
         let shading = if !shader_matters && outputs.iter().all(Option::is_none) {
             Shading::Never
-        } else if is_opaque && !counts && fast_paths {
+        } else if !(is_plain && fast_paths) {
+            Shading::Ordered
+        } else if is_opaque && !counts {
             Shading::Deferred
+        } else if !(is_late || counts) {
+            Shading::Postponed
+        } else if replaces_all {
+            Shading::Replacing
         } else {
             Shading::Ordered
         };

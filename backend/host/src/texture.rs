@@ -1,10 +1,13 @@
 //! The storage of textures and render targets.
 //!
 //! An image has a *slab* for each word of each sample. Slabs are padded to whole pairs of
-//! blocks, and all lie in one allocation, so that one gather can read from several levels.
+//! blocks, and all lie in one allocation, so that one gather can read from several levels. The
+//! padding has room for an *apron*: a copy of the first column and row after the last, through which
+//! a filter crosses the seam of a repeating texture.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use tilepipe_pipe::fixed::WEIGHT_BITS;
 use tilepipe_pipe::{Image, Rect, TextureDesc};
 use tilepipe_simd::MOST_LANES;
 
@@ -14,6 +17,9 @@ use crate::texel::{self, Bytes, Words};
 
 /// A value for each level.
 type PerLevel = [u32; 16];
+
+/// Rows start on cache lines, which hold so many words.
+const LINE_WORDS: u32 = 16;
 
 /// Stands for a tile whose pixels may differ.
 const VARIED: u64 = u64::MAX;
@@ -27,10 +33,15 @@ pub struct Texture {
     pub strides: PerLevel,
     /// Words from slab to slab.
     pub slab_sizes: PerLevel,
+    /// What a filter needs of each level, side by side: its width and height in 256ths of a texel,
+    /// its stride and its offset. The last level repeats.
+    pub levels: [[u32; 4]; 16],
     /// For each tile of each slab, the word that fills it, or [`VARIED`]. Memory always holds
     /// the pixels too; this only spares a clear that would change nothing.
     fills: Box<[AtomicU64]>,
     first_fills: [usize; 16],
+    /// Whether the aprons match the pixels. Only the application's thread uses it.
+    has_aprons: AtomicBool,
 }
 
 impl Texture {
@@ -44,28 +55,64 @@ impl Texture {
             let at = usize::from(level);
             (offsets[at], first_fills[at]) = (words, fills);
             // Rows a multiple of 1 KiB apart would crowd into a few sets of the cache.
-            let padded = width.next_multiple_of(MOST_LANES as u32);
+            let padded = (width + 1).next_multiple_of(MOST_LANES as u32);
             strides[at] = if padded % 256 == 0 { padded + 16 } else { padded };
-            slab_sizes[at] = strides[at].checked_mul(height.next_multiple_of(2))?;
+            slab_sizes[at] = strides[at].checked_mul((height + 1).next_multiple_of(2))?;
             words = words.checked_add(slab_sizes[at].checked_mul(slabs)?)?;
             fills += (width.div_ceil(TILE) * height.div_ceil(TILE)) as usize * slabs as usize;
         }
         // A filter reads each texel together with the next columns and row, even past the last.
-        let words = words.checked_add(strides[0] + MOST_LANES as u32)?;
+        let words = words.checked_add(strides[0] + MOST_LANES as u32 + LINE_WORDS)?;
         let words = zeroed_words(usize::try_from(i32::try_from(words).ok()?).ok()?)?;
-        let fills = (0..fills).map(|_| AtomicU64::new(0)).collect();
-        Some(Self { desc, words, offsets, strides, slab_sizes, fills, first_fills })
+        let to_line = (words.as_ptr().addr() as u32 / 4).wrapping_neg() % LINE_WORDS;
+        let offsets = offsets.map(|offset| offset + to_line);
+        let levels = std::array::from_fn(|level| {
+            let at = level.min(usize::from(desc.levels) - 1);
+            let [width, height, _] = desc.level_size(at as u8);
+            [width << WEIGHT_BITS, height << WEIGHT_BITS, strides[at], offsets[at]]
+        });
+        let (fills, has_aprons) = ((0..fills).map(|_| AtomicU64::new(0)).collect(), false.into());
+        Some(Self {
+            desc,
+            words,
+            offsets,
+            strides,
+            slab_sizes,
+            levels,
+            fills,
+            first_fills,
+            has_aprons,
+        })
     }
 
     /// A copy of it, unless there is no room.
     pub fn duplicate(&self) -> Option<Self> {
         let copy = Self::new(self.desc)?;
-        copy.words
-            .iter()
-            .zip(&self.words)
-            .for_each(|(to, from)| to.store(from.load(Relaxed), Relaxed));
+        let [to, from] = [&copy, self].map(|own| &own.words[own.offsets[0] as usize..]);
+        to.iter().zip(from).for_each(|(to, from)| to.store(from.load(Relaxed), Relaxed));
         copy.fills.iter().for_each(|fill| fill.store(VARIED, Relaxed));
         Some(copy)
+    }
+
+    pub fn has_aprons(&self) -> bool {
+        self.has_aprons.load(Relaxed)
+    }
+
+    /// Says that pixels are about to change.
+    pub fn outdate_aprons(&self) {
+        self.has_aprons.store(false, Relaxed);
+    }
+
+    /// For a 2D texture of one word a texel, that no pass has yet to draw into.
+    pub fn make_aprons(&self) {
+        for level in 0..self.desc.levels {
+            let Slab { words, stride, size, .. } = self.layer(level, 0).slab(0, 0);
+            let [width, height] = size.map(|along| along as usize);
+            let copy = |to: usize, from: usize| words[to].store(words[from].load(Relaxed), Relaxed);
+            (0..height).for_each(|y| copy(y * stride + width, y * stride));
+            (0..=width).for_each(|x| copy(height * stride + x, x));
+        }
+        self.has_aprons.store(true, Relaxed);
     }
 
     pub fn surface(&self, image: Image) -> Surface<'_> {
@@ -159,6 +206,7 @@ impl<'a> Surface<'a> {
 
     /// Zeroes the tiles that are not known to be zero.
     pub fn zero(self) {
+        self.texture.outdate_aprons();
         let whole = self.texture.desc.level_rect(self.level);
         for slab in (0..slabs_per_image(&self.texture.desc)).map(|word| self.slab(0, word)) {
             for tile in tiles_of(whole).filter(|&tile| slab.fill(tile) != Some(0)) {
@@ -174,6 +222,7 @@ impl<'a> Surface<'a> {
 
     /// Says that a rectangle is about to be written.
     pub fn touch(self, rect: Rect) {
+        self.texture.outdate_aprons();
         for slab in (0..slabs_per_image(&self.texture.desc)).map(|word| self.slab(0, word)) {
             tiles_of(rect).for_each(|tile| slab.set_fill(tile, None));
         }

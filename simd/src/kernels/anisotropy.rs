@@ -9,6 +9,7 @@ use super::place::Place;
 use crate::{Lanes, each};
 
 /// How each lane covers a texture.
+#[derive(Clone, Copy)]
 pub struct Footprint<V> {
     /// Of each tap, in 256ths of a level.
     pub lod: V,
@@ -56,6 +57,18 @@ impl<V: Lanes> Footprint<V> {
         Self { lod: (own.lod + bias) & known, taps: known.select(own.taps, V::int(1)), ..own }
     }
 
+    /// The same for the implicit gradients of a 2D texture, with a lane for each quad.
+    #[inline(always)]
+    pub fn of_quads(desc: &TextureDesc, quads: &lod::Quads<V>, max_taps: u8) -> Self {
+        let size = [V::float(desc.width as f32), V::float(desc.height as f32)];
+        let gradients = each!(i < 2, {
+            let [u, v] = quads.gradients[i];
+            [u.fmul(size[0]), v.fmul(size[1]), V::zero()]
+        });
+        let own = Self::of_gradients(gradients, max_taps);
+        Self { lod: own.lod & quads.whole, taps: quads.whole.select(own.taps, V::int(1)), ..own }
+    }
+
     #[inline(always)]
     fn of_gradients(gradients: [[V; 3]; 2], max_taps: u8) -> Self {
         let [across, up] = each!(i < 2, {
@@ -83,13 +96,16 @@ impl<V: Lanes> Footprint<V> {
     /// Where a tap lies, from the sample's [`Place::unwrapped`].
     #[inline(always)]
     pub fn coordinate(&self, desc: &TextureDesc, center: [V; 3], tap: u8) -> [V; 3] {
+        let (steps, is_spread) = (self.step(desc, tap), self.taps.above(V::int(1)));
+        each!(axis < 3, is_spread.select(center[axis].fadd(steps[axis]), center[axis]))
+    }
+
+    /// From the centre to a tap, where there is more than one.
+    #[inline(always)]
+    pub fn step(&self, desc: &TextureDesc, tap: u8) -> [V; 3] {
         let along = V::float(f32::from(tap) + 0.5).fdiv(self.taps.to_float()).fsub(V::float(0.5));
-        let (size, is_spread) =
-            ([desc.width, desc.height, desc.layers], self.taps.above(V::int(1)));
-        each!(axis < 3, {
-            let step = along.fmul(self.line[axis]).fdiv(V::float(size[axis] as f32));
-            is_spread.select(center[axis].fadd(step), center[axis])
-        })
+        let size = [desc.width, desc.height, desc.layers];
+        each!(axis < 3, along.fmul(self.line[axis]).fdiv(V::float(size[axis] as f32)))
     }
 
     /// With which a tap after the first is mixed into the mean so far; 0 where there is no such tap.

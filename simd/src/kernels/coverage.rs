@@ -12,7 +12,8 @@ pub struct TileEdge {
     pub a: i32,
     /// The change per row.
     pub b: i32,
-    c: i32,
+    /// The value at the first pixel.
+    pub c: i32,
 }
 
 impl TileEdge {

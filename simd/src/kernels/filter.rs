@@ -32,13 +32,20 @@ pub trait Texels<V: Lanes>: Copy {
 
 /// Red and blue, then green and alpha, each times -128, which one multiplication makes of a byte.
 #[derive(Clone, Copy)]
-pub struct Bytes<V>([V; 2]);
+pub struct Bytes<V>(pub [V; 2]);
 
 impl<V: Lanes> Bytes<V> {
     /// From four bytes, red lowest.
     #[inline(always)]
     pub fn new(words: V) -> Self {
         Self([words.dot8(V::splat(0x0080_0080)), words.dot8(V::splat(0x8000_8000))])
+    }
+
+    /// A channel as floats, from the one of the two vectors that holds it.
+    #[inline(always)]
+    pub fn channel_of(pair: V, channel: usize) -> V {
+        let minus_one_half = V::splat(0xffff << (channel / 2 * 16));
+        pair.dot16(minus_one_half).to_float().fmul(V::float(1.0 / 32640.0))
     }
 
     /// The nearest four bytes.
@@ -74,9 +81,7 @@ impl<V: Lanes> Texels<V> for Bytes<V> {
 
     #[inline(always)]
     fn channel(&self, channel: usize) -> V {
-        let minus_one_half = V::splat(0xffff << (channel / 2 * 16));
-        let pair = V::int(-(channel as i32 & 1)).select(self.0[1], self.0[0]);
-        pair.dot16(minus_one_half).to_float().fmul(V::float(1.0 / 32640.0))
+        Self::channel_of(V::int(-(channel as i32 & 1)).select(self.0[1], self.0[0]), channel)
     }
 }
 

@@ -59,8 +59,14 @@ impl<V: Lanes> Barycentrics<V> {
     /// The weights of the second and third vertex, in clip space.
     #[inline(always)]
     pub fn perspective(&self, centers: [V; 2]) -> [V; 2] {
-        let offset = self.offset(centers);
-        let w = V::float(1.0).fdiv(plane_at(self.inverse_w, offset));
-        each!(corner < 2, plane_at(self.weights[corner], offset).fmul(w))
+        perspective(self.inverse_w, self.weights, self.offset(centers))
     }
+}
+
+/// The weights of the second and third vertex in clip space, from the planes of [`Barycentrics`] and
+/// an offset from their origin.
+#[inline(always)]
+pub fn perspective<V: Lanes>(inverse_w: [V; 3], weights: [[V; 3]; 2], offset: [V; 2]) -> [V; 2] {
+    let w = V::float(1.0).fdiv(plane_at(inverse_w, offset));
+    each!(corner < 2, plane_at(weights[corner], offset).fmul(w))
 }

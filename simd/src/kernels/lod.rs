@@ -59,24 +59,52 @@ pub(super) fn whole_quads<V: Lanes>(active: u32) -> V {
     (V::splat(active) & quads).equals(quads)
 }
 
-/// The implicit level of detail of a 2D texture, with a lane for each quad of the batch, and a bit
-/// for each of those that has an active lane.
+/// The implicit level of detail of a 2D texture, with a lane for each quad of a batch.
 #[inline(always)]
-pub fn of_quads<V: Lanes>(desc: &TextureDesc, request: &Sample<'_, BATCH_LANES>) -> (V, u32) {
-    // Where a batch has fewer than four vectors, lanes repeat.
-    let [s, t] = each!(axis < 2, {
-        V::transpose_quads(each!(i < 4, V::load(request.coords[axis], i % V::GROUPS)))
-    });
+pub fn of_quads<V: Lanes>(desc: &TextureDesc, quads: &Quads<V>) -> V {
     let [across, up] = each!(step < 2, {
-        let [u, v] = [s[step + 1].fsub(s[0]), t[step + 1].fsub(t[0])];
+        let [u, v] = quads.gradients[step];
         scaled_square(u, desc.width).fadd(scaled_square(v, desc.height))
     });
-    let quads = V::from_fn(|lane| 0xf << (lane % V::GROUPS * V::COUNT + lane / 4 * 4));
-    let active = V::splat(request.active as u32) & quads;
-    (of_footprint(across.fmax(up)) & active.equals(quads), active.equals(V::zero()).not().bits())
+    of_footprint(across.fmax(up)) & quads.whole
 }
 
-/// Gives each lane of each group its quad's lane of what [`of_quads`] made.
+/// The quads of a batch, one in each lane: lane `4 * q + g` has quad `q` of group `g`. Where a batch
+/// has fewer than four groups, lanes repeat.
+pub struct Quads<V> {
+    /// The change of two coordinates across the quad, and up it.
+    pub gradients: [[V; 2]; 2],
+    /// The mask of those whose lanes are all active.
+    pub whole: V,
+    /// The mask of those that have an active lane.
+    pub running: V,
+}
+
+impl<V: Lanes> Quads<V> {
+    /// From two coordinates of a batch, whose lanes `active` run.
+    #[inline(always)]
+    pub fn new(coords: [&[f32; BATCH_LANES]; 2], active: u32) -> Self {
+        let [s, t] =
+            each!(axis < 2, V::transpose_quads(each!(i < 4, V::load(coords[axis], i % V::GROUPS))));
+        let lanes = V::from_fn(|lane| 0xf << (lane % V::GROUPS * V::COUNT + lane / 4 * 4));
+        let active = V::splat(active) & lanes;
+        Self {
+            gradients: each!(step < 2, [s[step + 1].fsub(s[0]), t[step + 1].fsub(t[0])]),
+            whole: active.equals(lanes),
+            running: active.equals(V::zero()).not(),
+        }
+    }
+}
+
+/// One bit for each group that has a quad in a mask of [`Quads`].
+#[inline(always)]
+pub fn groups_of<V: Lanes>(quads: V) -> u32 {
+    let (bits, mut groups) = (quads.bits(), 0);
+    each!(quad < V::QUADS, groups |= bits >> (4 * quad));
+    groups & ((1 << V::GROUPS) - 1)
+}
+
+/// Gives each lane of each group its quad's lane of a value of [`Quads`].
 #[inline(always)]
 pub fn by_group<V: Lanes>(quads: V) -> V::PerGroup<V> {
     each!(group < V::GROUPS, quads.spread_in_quads(group))

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rand::Rng;
-use tilepipe_simd::{Lanes, MOST_LANES, Portable8, each};
+use tilepipe_simd::{Gather, Lanes, MOST_LANES, Portable8, Strided, each};
 
 use crate::{all, at_every_width, canonical, floats, words};
 
@@ -93,8 +93,21 @@ at_every_width! {
         };
         assert_eq!(all(V::gather(&shared, indices)), from(0, 39));
         assert_eq!(V::gather_pairs(&shared, indices).map(all), [from(0, 38), from(1, 38)]);
-        let squares = V::gather_squares(&shared, indices, 7).map(|row| row.map(all));
+        let mut room = [u32::MAX; 2 * MOST_LANES];
+        let mut gather = Gather::<V>::new(&shared, 7, &mut room);
+        [V::zero(), indices].into_iter().for_each(|vector| gather.push(vector));
+        let squares = gather.squares(1).map(|row| row.map(all));
         assert_eq!(squares, [[from(0, 31), from(1, 31)], [from(7, 31), from(8, 31)]]);
+        assert_eq!(gather.pairs(1).map(all), squares[0]);
+        assert_eq!(all(gather.words(0)), [plain[0]].repeat(V::COUNT));
+
+        let (stride, first) = (random.random_range(0..5), random.random_range(0..2));
+        let element = |at: usize| {
+            let start = indices.lanes()[at].wrapping_sub(first) as usize * stride as usize;
+            bytes.get(start..)?.first_chunk::<16>()
+        };
+        let got = Strided::<16>::new(bytes, stride, first).unwrap().get::<V>(&indices.lanes());
+        assert_eq!(got.map(Vec::from_iter), (0..V::COUNT).map(element).collect());
 
         let padded = [&bytes[..45], &[0; 8]].concat();
         let word = |offset: u32| bytemuck::pod_read_unaligned(&padded[offset as usize..][..4]);
@@ -116,6 +129,9 @@ at_every_width! {
         vector.store(&mut plain, 1);
         vector.store_shared(&shared[V::COUNT..]);
         assert_eq!([&plain[..], &shared.each_ref().map(|word| word.load(Relaxed))], [&wanted; 2]);
+        let (mask, other) = (words::<V>(random), words::<V>(random));
+        other.store_where(mask, &mut plain, 1);
+        assert_eq!(plain[V::COUNT..][..V::COUNT], all(mask.select(other, vector)));
         let mut bytes = vec![0; len];
         vector.store_bytes(&mut bytes);
         assert_eq!(bytes, bytemuck::cast_slice::<_, u8>(&wanted[V::COUNT..])[..len]);

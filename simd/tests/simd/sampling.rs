@@ -47,14 +47,16 @@ at_every_width! {
         let rows: [[f32; BATCH_LANES]; 2] = from_fn(|_| from_fn(|_| float(random)));
         let active = random.random::<u32>() & 0x0fff_fff0 | pick(random, &[0, 0x00ff_0f00]);
         let request = Sample { active: active.into(), ..Sample::new(0, rows.each_ref(), Lod::Implicit) };
-        let (lods, running) = lod::of_quads::<V>(&desc, &request);
+        let quads = lod::Quads::<V>::new(rows.each_ref(), active);
+        let lods = lod::of_quads(&desc, &quads);
         let place = Place::new(desc.kind, [Wrap::Repeat; 3], [V::zero(); 3]);
         for group in 0..V::GROUPS {
             let active = active >> (group * V::COUNT) & V::ALL;
             let wanted = lod::of_group(&desc, &place, &request, (group, active));
             assert_eq!(all(lod::by_group(lods)[group]), all(wanted));
-            let quads = V::from_fn(|lane| if active >> (lane & !3) & 0xf == 0 { 0 } else { !0 });
-            assert_eq!(all(lod::by_group(V::from_bits(running))[group]), all(quads));
+            let running = V::from_fn(|lane| if active >> (lane & !3) & 0xf == 0 { 0 } else { !0 });
+            assert_eq!(all(lod::by_group(quads.running)[group]), all(running));
+            assert_eq!(lod::groups_of(quads.running) >> group & 1 != 0, active != 0);
         }
     }
 }

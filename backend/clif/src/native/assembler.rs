@@ -1,11 +1,11 @@
 //! Encodes instructions, and lays out the code and its literals.
 //!
-//! The function's parameters stay in callee-saved registers. Literals lie before the code, the
+//! The function's parameters stay in the registers that they arrive in. Literals lie before the code, the
 //! first nearest to it, so that each has its address as soon as it is used.
 
 use cranelift_codegen::ir::Block;
 use iced_x86::Code::{self, *};
-use iced_x86::Register::{EAX, ESI, R8, R13, R14, R15, RAX, RBP, RBX, RCX, RDI, RDX, RIP, RSI};
+use iced_x86::Register::{EAX, R8, RAX, RCX, RDI, RDX, RIP, RSI};
 use iced_x86::{Encoder, Instruction, Mnemonic, OpKind};
 use rustc_hash::FxHashMap;
 
@@ -17,9 +17,8 @@ use crate::module::MachineCode;
 /// The code starts at a multiple of so many bytes.
 const ENTRY_ALIGNMENT: usize = 32;
 
-/// Where each [`Base`] arrives, and where it is kept.
-const PARAMETERS: [(iced_x86::Register, iced_x86::Register); Base::ALL.len()] =
-    [(RDI, RBX), (RSI, RBP), (RDX, R13), (RCX, R14), (R8, R15)];
+/// Where each [`Base`] is.
+const PARAMETERS: [iced_x86::Register; Base::ALL.len()] = [RDI, RSI, RDX, RCX, R8];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Operand {
@@ -94,29 +93,10 @@ impl Assembler {
         self.labels.entry(block).or_insert(self.position);
     }
 
-    /// An odd number of pushes also aligns the stack for calls.
-    pub fn prologue(&mut self) {
-        for (arrival, kept) in PARAMETERS {
-            self.instruction(Push_r64, &[Operand::Named(kept)]);
-            self.instruction(Mov_r64_rm64, &[kept, arrival].map(Operand::Named));
-        }
-    }
-
-    pub fn epilogue(&mut self, status: u32) {
+    pub fn leave(&mut self, status: u32) {
         self.move_immediate(EAX, status);
-        for (_, kept) in PARAMETERS.into_iter().rev() {
-            self.instruction(Pop_r64, &[Operand::Named(kept)]);
-        }
         self.instruction(VEX_Vzeroupper, &[]);
         self.instruction(Retnq, &[]);
-    }
-
-    pub fn call_service(&mut self, service: u32) {
-        let context = PARAMETERS[Base::Context as usize].1;
-        self.instruction(Mov_r64_rm64, &[RDI, context].map(Operand::Named));
-        self.move_immediate(ESI, service);
-        self.instruction(VEX_Vzeroupper, &[]);
-        self.instruction(Call_rm64, &[Address { base: Base::Context, offset: 0 }.into()]);
     }
 
     /// Goes to `target`, which takes no code if that is `next`.
@@ -282,7 +262,7 @@ impl Assembler {
                     set_memory(
                         &mut instruction,
                         index,
-                        PARAMETERS[address.base as usize].1,
+                        PARAMETERS[address.base as usize],
                         address.offset,
                     );
                     if indexed {

@@ -15,7 +15,7 @@ mod target;
 mod trace;
 mod truths;
 
-use cranelift_codegen::ir::{Function, Inst, InstructionData, Opcode};
+use cranelift_codegen::ir::{Function, Inst, InstructionData};
 
 use self::assembler::Assembler;
 pub use self::target::Target;
@@ -42,7 +42,6 @@ fn generate(target: Target, function: &Function, frame_rows: usize) -> MachineCo
     let mut assembler = Assembler::new(target);
     let spill_start = frame_rows as i32 * ROW_BYTES;
     let mut spill_end = spill_start;
-    assembler.prologue();
     let traces = trace::traces(function);
     for (index, trace) in traces.iter().enumerate() {
         let next = traces.get(index + 1).map(|next| next[0].0);
@@ -52,21 +51,18 @@ fn generate(target: Target, function: &Function, frame_rows: usize) -> MachineCo
         spill_end = spill_end.max(allocate::emit(&nodes, &steps, spill_start, &mut assembler));
         match onward {
             Some(block) => assembler.jump(block, next),
-            None => call_or_return(function, trace[trace.len() - 1].1.end, &mut assembler),
+            None => leave(function, trace[trace.len() - 1].1.end, &mut assembler),
         }
     }
     assembler.finish((spill_end as usize).div_ceil(ROW_BYTES as usize))
 }
 
-fn call_or_return(function: &Function, end: Inst, assembler: &mut Assembler) {
+fn leave(function: &Function, end: Inst, assembler: &mut Assembler) {
     let dfg = &function.dfg;
-    let last = *dfg.inst_args(end).last().expect("calls and returns have arguments");
+    let last = *dfg.inst_args(end).last().expect("a return has a status");
     let InstructionData::UnaryImm { imm, .. } = dfg.insts[dfg.value_def(last).unwrap_inst()] else {
-        unreachable!("services and statuses are literals")
+        unreachable!("statuses are literals")
     };
     assembler.set_line(dialect::line(function.srcloc(end)));
-    match dfg.insts[end].opcode() {
-        Opcode::Return => assembler.epilogue(imm.bits() as u32),
-        _ => assembler.call_service(imm.bits() as u32),
-    }
+    assembler.leave(imm.bits() as u32);
 }

@@ -25,8 +25,8 @@ pub const fn binary(mnemonic: Mnemonic) -> Op {
     Op::Binary(mnemonic, None)
 }
 
-/// The nodes that compute `trace`, and the block to go to after them unless it ends in a call or
-/// a return. `following` is the block whose code comes next.
+/// The nodes that compute `trace`, and the block to go to after them unless it ends in a
+/// return. `following` is the block whose code comes next.
 pub fn select(
     target: Target,
     function: &Function,
@@ -72,7 +72,7 @@ impl Selector<'_> {
         }
         let result = dfg.first_result(inst);
         if dfg.value_type(result) == dialect::POINTER {
-            // Part of an address or of a call, which its user takes apart.
+            // Part of an address, which its user takes apart.
             return;
         }
         let node = match dfg.insts[inst] {

@@ -4,7 +4,7 @@
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::ir::{Block, Function};
 
-use crate::dialect::{self, Segment};
+use crate::dialect::Segment;
 
 /// A trace takes no further block once it has so many instructions.
 const LONG_ENOUGH: usize = 1024;
@@ -24,15 +24,9 @@ pub fn traces(function: &Function) -> Vec<Trace> {
     for first in warm.chain(layout.blocks()) {
         let (mut next, mut trace, mut length) = (Some(first), Trace::new(), 0);
         while let Some(block) = next.filter(|&block| taken.insert(block)) {
-            for segment in dialect::segments(function, block) {
-                let calls = function.dfg.insts[segment.end].opcode().is_call();
-                length += segment.body.len();
-                trace.push((block, segment));
-                if calls {
-                    traces.push(std::mem::take(&mut trace));
-                    length = 0;
-                }
-            }
+            let segment = Segment::of(function, block);
+            length += segment.body.len();
+            trace.push((block, segment));
             let mut successors = function.block_successors(block);
             next = successors.find(|&to| entrances[to] == 1 && !layout.is_cold(to));
             next = next.filter(|_| length < LONG_ENOUGH);

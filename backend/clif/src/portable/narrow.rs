@@ -10,7 +10,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, I8, I32};
 use cranelift_codegen::ir::{
     Block, BlockCall, Function, Inst, InstBuilder, InstBuilderBase, InstructionData, MemFlagsData,
-    Opcode, SigRef, Type, Value,
+    Opcode, Type, Value,
 };
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::packed_option::ReservedValue;
@@ -26,10 +26,9 @@ const VECTOR_BYTES: i32 = 16;
 const INTERLEAVE: usize = 2;
 
 pub fn narrow(wide: &Function, isa: &dyn TargetIsa) -> Function {
-    let write = |function: &mut FunctionBuilder<'_>, service_signature| {
+    let write = |function: &mut FunctionBuilder<'_>| {
         let mut narrower = Narrower {
             wide,
-            service_signature,
             blocks: SecondaryMap::with_default(Block::reserved_value()),
             parts: SecondaryMap::with_default([Value::reserved_value(); INTERLEAVE]),
             strip: function.declare_var(POINTER),
@@ -39,7 +38,7 @@ pub fn narrow(wide: &Function, isa: &dyn TargetIsa) -> Function {
         narrower.declare_blocks();
         for block in wide.layout.blocks() {
             narrower.function.switch_to_block(narrower.blocks[block]);
-            dialect::segments(wide, block).for_each(|segment| narrower.segment(&segment));
+            narrower.segment(&Segment::of(wide, block));
         }
     };
     function::build(wide.name.clone(), isa, write).0
@@ -48,7 +47,6 @@ pub fn narrow(wide: &Function, isa: &dyn TargetIsa) -> Function {
 struct Narrower<'a, 'f> {
     wide: &'a Function,
     function: &'a mut FunctionBuilder<'f>,
-    service_signature: SigRef,
     /// Where each block now starts.
     blocks: SecondaryMap<Block, Block>,
     /// What each value became. The parts of a scalar are all one.
@@ -190,9 +188,6 @@ impl Narrower<'_, '_> {
             InstructionData::Brif { blocks, .. } => {
                 let [taken, not_taken] = blocks.map(target);
                 builder.brif(args[0], taken, &[], not_taken, &[])
-            }
-            InstructionData::CallIndirect { .. } => {
-                builder.call_indirect(self.service_signature, args[0], &args[1..])
             }
             _ => builder.return_(&args),
         };

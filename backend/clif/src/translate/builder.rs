@@ -7,13 +7,13 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::immediates::Ieee32;
 use cranelift_codegen::ir::types::{F32, I32};
 use cranelift_codegen::ir::{
-    Block, Inst, InstBuilder, InstructionData, MemFlagsData, SigRef, SourceLoc, Type, Value,
+    Block, Inst, InstBuilder, InstructionData, MemFlagsData, SourceLoc, Type, Value,
 };
 use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Placement, Variable};
-use crate::dialect::{self, Base, POINTER, ROW_BYTES};
+use crate::dialect::{self, Base, FIRST_SERVICE_STATUS, POINTER, ROW_BYTES};
 use crate::service::RowAt;
 
 /// A segment is cut after so many values, which bounds what a generator has to keep at once.
@@ -100,7 +100,9 @@ pub struct Builder<'a, 'f> {
     pub frame: Frame,
     function: &'a mut FunctionBuilder<'f>,
     parameters: [Value; Base::ALL.len()],
-    service_signature: SigRef,
+    entry: Block,
+    /// Where the shader starts, and where it goes on after each service.
+    resumptions: Vec<Block>,
     /// How many values there were when the segment started.
     segment_start: usize,
     /// The forms that operands have taken in this segment.
@@ -113,13 +115,18 @@ pub struct Builder<'a, 'f> {
 
 impl<'a, 'f> Builder<'a, 'f> {
     /// `function` has to be at the start of its entry block.
-    pub fn new(function: &'a mut FunctionBuilder<'f>, service_signature: SigRef) -> Self {
+    pub fn new(function: &'a mut FunctionBuilder<'f>) -> Self {
         let entry = function.current_block().expect("a function has an entry block");
         function.set_srcloc(SourceLoc::new(0));
+        // The entry block is written last, but has to come first.
+        function.func.layout.append_block(entry);
+        let start = function.create_block();
+        function.switch_to_block(start);
         Self {
             frame: Frame::default(),
             parameters: Base::ALL.map(|base| function.block_params(entry)[base as usize]),
-            service_signature,
+            entry,
+            resumptions: vec![start],
             function,
             segment_start: 0,
             forms: FxHashMap::default(),
@@ -215,16 +222,30 @@ impl<'a, 'f> Builder<'a, 'f> {
         self.function.ins().store(MemFlagsData::trusted(), value, pointer, offset);
     }
 
-    /// Calls a service that reads `places`.
-    pub fn call(&mut self, service: usize, places: &[Place]) {
-        let (context, signature) =
-            (self.parameters[Base::Context as usize], self.service_signature);
-        let callee = self.function.ins().load(POINTER, MemFlagsData::trusted(), context, 0);
-        let service = self.function.ins().iconst(I32, service as i64);
-        self.function.ins().call_indirect(signature, callee, &[context, service]);
-        self.start_segment();
-        // They live on after the call, so that its results do not share their rows.
+    /// Returns to ask for the next service, which reads `places`, and goes on after it.
+    pub fn ask(&mut self, places: &[Place]) {
+        self.leave(FIRST_SERVICE_STATUS + self.resumptions.len() as u32 - 1);
+        let next = self.label();
+        self.resumptions.push(next);
+        self.bind(next);
+        // They live on after the service, so that its results do not share their rows.
         places.iter().for_each(|&place| self.touch(place));
+    }
+
+    /// Whether the shader starts by asking for its first service.
+    pub fn starts_with_service(&self) -> bool {
+        let start = dialect::Segment::of(self.function.func, self.resumptions[0]);
+        let returns = self.function.func.dfg.insts[start.end].opcode().is_return();
+        // The one instruction is the status.
+        returns && start.body.len() == 1 && self.resumptions.len() > 1
+    }
+
+    /// Goes to the empty entry block, once all else is written. Returns where it may jump to.
+    pub fn back_to_entry(&mut self) -> Vec<Block> {
+        self.set_line(0);
+        self.function.switch_to_block(self.entry);
+        self.start_segment();
+        std::mem::take(&mut self.resumptions)
     }
 
     pub fn label(&mut self) -> Block {

@@ -8,6 +8,7 @@ pub mod faults;
 mod flow;
 mod frame;
 mod primitives;
+mod resume;
 mod taps;
 mod values;
 
@@ -21,7 +22,7 @@ use tilepipe_opt::ssa::{Op, Program, Value};
 use self::builder::{Builder, Cell, Operand, Place};
 pub use self::conversions::{HALF_EXPONENTS, HALF_STEP, REBIAS};
 use self::flow::OpenLoop;
-use crate::dialect::Base;
+use crate::dialect::{Base, DONE_STATUS};
 use crate::service::{RowAt, Service};
 use crate::{Input, Layout, function};
 
@@ -37,8 +38,10 @@ pub struct Translation {
 /// What a function expects of its runtime.
 #[derive(Debug)]
 pub struct Interface {
-    /// What each call does.
+    /// What each status asks for.
     pub services: Vec<Service<RowAt>>,
+    /// Whether a batch may start with the first service, since nothing comes before it.
+    pub starts_with_service: bool,
     /// How many rows at the start of the frame have to be zero.
     pub zeroed_rows: usize,
     /// The row that has to hold all ones in the lanes that run.
@@ -59,12 +62,12 @@ pub fn translate(
     isa: &dyn TargetIsa,
 ) -> Translation {
     let (function, (layout, interface, frame_rows)) =
-        function::build(UserFuncName::testcase(name), isa, |function, service_signature| {
+        function::build(UserFuncName::testcase(name), isa, |function| {
             let mut translator = Translator {
                 program,
                 first_derived,
                 divergence: Divergence::new(program),
-                builder: Builder::new(function, service_signature),
+                builder: Builder::new(function),
                 layout: Layout::default(),
                 operands: vec![primitives::FALSE; program.value_count()],
                 translated: vec![false; program.value_count()],
@@ -78,7 +81,9 @@ pub fn translate(
             translator.find_inputs();
             translator.nodes(&program.body);
             translator.store_outputs();
-            translator.finish()
+            let starts_with_service = translator.builder.starts_with_service();
+            translator.dispatch();
+            translator.finish(starts_with_service)
         });
     Translation { function, layout, interface, frame_rows }
 }
@@ -150,15 +155,16 @@ impl Translator<'_, '_> {
             self.layout.outputs.push(components);
         }
         self.layout.rows = rows.len().max(1);
-        self.builder.leave(0);
+        self.builder.leave(DONE_STATUS);
     }
 
     /// Also returns how many rows of the frame the function uses.
-    fn finish(mut self) -> (Layout, Interface, usize) {
+    fn finish(mut self, starts_with_service: bool) -> (Layout, Interface, usize) {
         let placement = self.builder.finish();
         let resolve = |service: Service<Place>| service.map(|place| place.resolve(&placement));
         let interface = Interface {
             services: self.services.into_iter().map(resolve).collect(),
+            starts_with_service,
             zeroed_rows: placement.fixed_rows,
             entry_row: self.reserved.get(&Reserved::EntryMask).copied(),
             discard_row: self.reserved.get(&Reserved::Discarded).copied(),

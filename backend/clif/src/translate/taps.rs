@@ -31,12 +31,28 @@ impl Translator<'_, '_> {
             self.program[value].op == op && !self.is_done(value) && self.can_move_up(value, DEPTH)
         });
         let samples: Vec<_> = [first].into_iter().chain(others).take(Taps::MOST).collect();
-        let declared = self.program.interface.samplers[sampler as usize];
-        if samples.len() > 1 && declared == SamplerType::float(TextureTarget::D2) {
+        if samples.len() > 1 && self.takes_taps(sampler) {
             self.taps(sampler, &samples);
         } else {
             self.value(first);
         }
+    }
+
+    pub(super) fn takes_taps(&self, sampler: u32) -> bool {
+        self.program.interface.samplers[sampler as usize] == SamplerType::float(TextureTarget::D2)
+    }
+
+    /// `coords` are the distinct ones along each axis.
+    pub(super) fn call_for_taps(
+        &mut self,
+        sampler: u32,
+        taps: Vec<Tap>,
+        coords: [&[Operand]; 2],
+    ) -> Operand {
+        let is_implicit = self.program.interface.stage != Stage::Vertex;
+        self.note_lod(sampler, if is_implicit { Lod::Implicit } else { Lod::Zero });
+        let task = Task::Taps { sampler, is_implicit, columns: coords[0].len(), taps };
+        self.call(task, &coords.concat(), true)
     }
 
     /// Whether a value that the current node could name has been translated.
@@ -78,11 +94,8 @@ impl Translator<'_, '_> {
             components: self.components[sample.index()],
         };
         let taps = samples.iter().map(tap).collect();
-        let is_vertex = self.program.interface.stage == Stage::Vertex;
-        let lod = self.note_lod(sampler, if is_vertex { Lod::Zero } else { Lod::Implicit });
         self.builder.set_line(self.program[samples[0]].origin.line);
-        let task = Task::Taps { sampler, lod, columns: distinct[0].len(), taps };
-        let texels = self.call(task, &distinct.concat(), true);
+        let texels = self.call_for_taps(sampler, taps, [&distinct[0], &distinct[1]]);
         for (first_row, sample) in (0..).step_by(4).zip(samples) {
             self.operands[sample.index()] = texels.row(first_row);
             self.translated[sample.index()] = true;

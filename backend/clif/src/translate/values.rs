@@ -9,7 +9,7 @@ use super::primitives::FALSE;
 use super::{Reserved, Translator};
 use crate::dialect::{Base, ROW_BYTES};
 use crate::service::{Service, Task};
-use crate::{Input, LANES};
+use crate::{Input, LANES, Tap};
 
 impl Translator<'_, '_> {
     /// Translates `first`, together with those of the `following` nodes that can share its call.
@@ -93,6 +93,11 @@ impl Translator<'_, '_> {
         if opcode == Opcode::Txp {
             let scale = self.builder.rcp(args.remove(dimensions));
             args.iter_mut().for_each(|coord| *coord = self.builder.fmul(*coord, scale));
+        }
+        let is_plain = matches!(opcode, Opcode::Tex | Opcode::Txp) && offset == [0; 3];
+        if is_plain && self.takes_taps(sampler) {
+            let tap = Tap { coords: [0, 0], components: self.components[value.index()] };
+            return self.call_for_taps(sampler, vec![tap], [&args[..1], &args[1..2]]);
         }
         // A vector with fewer components repeats its last.
         let argument =
@@ -213,7 +218,7 @@ impl Translator<'_, '_> {
         let mask = self.mask.filter(|_| task.needs_mask());
         let mut places: Vec<_> =
             args.iter().chain(&mask).map(|&arg| self.builder.in_row(arg)).collect();
-        self.builder.call(self.services.len(), &places);
+        self.builder.ask(&places);
         let mask = mask.and_then(|_| places.pop());
         let frame = &mut self.builder.frame;
         let result = Place::Variable(frame.variable(task.result_rows(), frame.segment()), 0);

@@ -151,11 +151,14 @@ impl Assembly {
             }
             &IndexSource::Buffer(kind, buffer, offset) => {
                 let bytes = sources.buffers[buffer].get(offset as usize..).unwrap_or_default();
-                self.share(kind, bytes, positions, floor);
+                self.share(kind, bytes, positions, (floor, call.runs.is_empty()));
             }
-            IndexSource::User(kind, range) => {
-                self.share(*kind, &sources.bytes[range.clone()], positions, floor)
-            }
+            IndexSource::User(kind, range) => self.share(
+                *kind,
+                &sources.bytes[range.clone()],
+                positions,
+                (floor, call.runs.is_empty()),
+            ),
         }
 
         if topology == Topology::Triangles && self.corners.is_empty() {
@@ -168,13 +171,24 @@ impl Assembly {
     }
 
     #[inline(always)]
-    fn share(&mut self, kind: IndexType, bytes: &[u8], positions: [Range<u32>; 2], floor: usize) {
+    fn share(
+        &mut self,
+        kind: IndexType,
+        bytes: &[u8],
+        positions: [Range<u32>; 2],
+        (floor, is_only_run): (usize, bool),
+    ) {
         for run in positions {
             match kind {
                 IndexType::U8 => read(bytes, run, u8::from_le_bytes, &mut self.slots),
                 IndexType::U16 => read(bytes, run, u16::from_le_bytes, &mut self.slots),
                 IndexType::U32 => read(bytes, run, u32::from_le_bytes, &mut self.slots),
             }
+        }
+        let least = self.slots.iter().fold(u32::MAX, |least, &index| least.min(index));
+        let range = self.slots.iter().fold(0, |range, &index| (index - least).max(range)) as usize;
+        if range < CACHE_SIZE.min(4 * self.slots.len()) && is_only_run {
+            return self.share_dense(least, range + 1);
         }
         for entry in &mut self.slots {
             let cached = &mut self.cache[*entry as usize % CACHE_SIZE];
@@ -184,6 +198,26 @@ impl Assembly {
                 self.indices.push(*entry);
             }
             *entry = u32::from(*cached);
+        }
+    }
+
+    /// The same without a branch, for indices among the `count` from `least` on.
+    #[inline(always)]
+    fn share_dense(&mut self, least: u32, count: usize) {
+        let (table, first) = (&mut *self.cache, self.indices.len());
+        table[..count].fill(0);
+        for &index in &self.slots {
+            table[(index - least) as usize % CACHE_SIZE] = 1;
+        }
+        let mut used = 0;
+        for entry in &mut table[..count] {
+            used += std::mem::replace(entry, used);
+        }
+        self.indices.resize(first + usize::from(used), 0);
+        let indices = &mut self.indices[first..];
+        for entry in &mut self.slots {
+            let slot = table[(*entry - least) as usize % CACHE_SIZE];
+            indices[usize::from(slot)] = std::mem::replace(entry, first as u32 + u32::from(slot));
         }
     }
 }

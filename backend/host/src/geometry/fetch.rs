@@ -5,7 +5,7 @@ use tilepipe_clif::Row;
 use tilepipe_pipe::ir::Vec4;
 use tilepipe_pipe::{ComponentType, VertexFormat, fixed};
 use tilepipe_simd::kernels::filter::widen_half;
-use tilepipe_simd::{Lanes, each};
+use tilepipe_simd::{Lanes, Strided, each};
 
 use crate::batch::{AttributeSource, DrawCall, Sources};
 use crate::row::store;
@@ -40,23 +40,27 @@ pub fn fetch<V: Lanes>(
             (Array { bytes, offset, stride, format, first_vertex }, divisor)
         }
     };
-    for (group, indices) in if divisor == 0 { indices } else { instances }.iter().enumerate() {
-        let divided;
-        let indices = if divisor > 1 {
-            divided = each!(lane < V::COUNT, indices[lane] / divisor);
-            &divided
-        } else {
-            indices
-        };
-        let quick = if fast_paths { array.common::<V>(indices) } else { None };
-        let values = match quick {
-            Some(values) => values,
-            None => columns::<V>(&array.any::<V>(indices)),
-        };
-        for (place, value) in places.into_iter().zip(values) {
-            store(&mut rows[place], group, value);
+    let mut divided = each!(_group < V::GROUPS, V::zero().lanes());
+    let elements = match divisor {
+        0 => indices,
+        1 => instances,
+        _ => {
+            for (quotients, instances) in divided.as_mut().iter_mut().zip(instances) {
+                *quotients = each!(lane < V::COUNT, instances[lane] / divisor);
+            }
+            &divided.as_ref()[..instances.len()]
         }
+    };
+    let done = if fast_paths { array.common::<V>(elements, rows, places) } else { 0 };
+    for (group, indices) in elements.iter().enumerate().filter(|(group, _)| done >> group & 1 == 0)
+    {
+        store_all(rows, places, group, columns::<V>(&array.any::<V>(indices)));
     }
+}
+
+#[inline(always)]
+fn store_all<V: Lanes>(rows: &mut [Row], places: [usize; 4], group: usize, values: [V; 4]) {
+    each!(i < 4, store(&mut rows[places[i]], group, values[i]));
 }
 
 #[inline(always)]
@@ -76,56 +80,59 @@ impl Array<'_> {
         values
     }
 
-    /// The first `N` bytes from a vertex's element on, if there are so many.
+    /// All but a few rare formats, away from the end of the array. Returns the groups that it filled,
+    /// one bit each.
     #[inline(always)]
-    fn head<const N: usize>(&self, index: u32) -> Option<&[u8; N]> {
-        let element = u64::from(index.wrapping_sub(self.first_vertex));
-        let start =
-            usize::try_from(u64::from(self.offset) + element * u64::from(self.stride)).ok()?;
-        self.bytes.get(start..start.checked_add(N)?)?.try_into().ok()
-    }
-
-    /// The same for each lane's vertex.
-    #[inline(always)]
-    fn heads<V: Lanes, const N: usize>(
+    fn common<V: Lanes>(
         &self,
-        indices: &V::PerLane<u32>,
-    ) -> Option<V::PerLane<&[u8; N]>> {
-        let mut heads = each!(_lane < V::COUNT, const { &[0; N] });
-        for lane in 0..V::COUNT {
-            heads[lane] = self.head(indices[lane])?;
+        groups: &[V::PerLane<u32>],
+        rows: &mut [Row],
+        places: [usize; 4],
+    ) -> u32 {
+        let (format, bytes) =
+            (self.format, self.bytes.get(self.offset as usize..).unwrap_or_default());
+        let one = if format.integer { V::int(1) } else { V::float(1.0) };
+        /// Fills the rows with the `$values` that the first `$size` bytes of each element give.
+        macro_rules! fill {
+            ($size:literal, |$heads:ident| $values:expr) => {{
+                let Some(array) = Strided::<$size>::new(bytes, self.stride, self.first_vertex)
+                else {
+                    return 0;
+                };
+                let mut done = 0;
+                for (group, indices) in groups.iter().enumerate() {
+                    let Some($heads) = array.get::<V>(indices) else { continue };
+                    let mut values: [V; 4] = $values;
+                    each!(i < 4, {
+                        if i > 0 && i >= usize::from(format.count) {
+                            values[i] = if i == 3 { one } else { V::zero() };
+                        }
+                    });
+                    store_all(rows, places, group, values);
+                    done |= 1 << group;
+                }
+                done
+            }};
         }
-        Some(heads)
-    }
-
-    /// All but a few rare formats, away from the end of the array.
-    #[inline(always)]
-    fn common<V: Lanes>(&self, indices: &V::PerLane<u32>) -> Option<[V; 4]> {
-        let values = match self.format.component {
+        match format.component {
             ComponentType::F32 => {
-                let heads = self.heads::<V, 16>(indices)?;
-                columns::<V>(&each!(lane < V::COUNT, cast(*heads[lane])))
+                fill!(16, |heads| columns::<V>(&each!(lane < V::COUNT, cast(*heads[lane]))))
             }
-            ComponentType::U8 if self.format.normalized => {
-                let heads = self.heads::<V, 4>(indices)?;
+            ComponentType::U8 if format.normalized => fill!(4, |heads| {
                 let words = V::from_fn(|lane| u32::from_le_bytes(*heads[lane]));
                 let byte = V::splat(0xff);
                 each!(i < 4, (words.shr(8 * i as u32) & byte).to_float().fdiv(V::float(255.0)))
-            }
-            ComponentType::U32 if !self.format.integer => return None,
-            _ => {
-                let heads = self.heads::<V, 16>(indices)?;
+            }),
+            ComponentType::U32 if !format.integer => 0,
+            _ => fill!(16, |heads| {
                 let words = columns::<V>(&each!(lane < V::COUNT, cast(*heads[lane])));
                 let mut values = words;
-                for (index, value) in values.iter_mut().enumerate().take(self.format.count.into()) {
-                    *value = component(self.format, &words, index as u32);
+                for (index, value) in values.iter_mut().enumerate().take(format.count.into()) {
+                    *value = component(format, &words, index as u32);
                 }
                 values
-            }
-        };
-        let one = if self.format.integer { V::int(1) } else { V::float(1.0) };
-        let missing = [V::zero(), V::zero(), V::zero(), one];
-        Some(each!(i < 4, if i < usize::from(self.format.count) { values[i] } else { missing[i] }))
+            }),
+        }
     }
 }
 

@@ -77,7 +77,7 @@ impl Vertices {
         let mut buffers = Buffers::new();
         let uniforms = draw.uniforms(&self.derived, &mut buffers);
         kernel!(V, {
-            let mut shader = core.bind::<V>(draw, &program.vertex, uniforms);
+            let mut shader = core.bind::<V>(draw, &program.vertex, uniforms, 1);
             for (batch, indices) in groups.chunks(V::GROUPS).enumerate() {
                 let instances = &instances[V::GROUPS * batch..][..indices.len()];
                 for (attribute, &source) in program.attributes.iter().zip(attributes) {
@@ -100,7 +100,7 @@ impl Vertices {
                 V::prefetch_to_write(
                     &varyings[LANES * batch * blocks..][..V::COUNT * indices.len() * blocks],
                 );
-                shader.run(lanes);
+                shader.run(&mut [lanes]);
                 for group in 0..indices.len() {
                     let clip = &mut self.positions.clip[batch];
                     for (to, &row) in clip.iter_mut().zip(&program.position) {

@@ -96,7 +96,7 @@ impl DepthOnly<'_> {
     fn commit<V: Lanes>(&mut self, block: usize, covered: V, (incoming, passes): (V, V)) -> V {
         let passed = covered & passes;
         if self.writes {
-            self.stored.set(block, passed.select(incoming, self.stored.get(block)));
+            self.stored.set_where(block, passed, incoming);
         }
         passed
     }

@@ -6,6 +6,6 @@ mod output;
 mod sheet;
 
 pub use depth::{AnyTests, NoTests, Tester, Tests};
-pub use group::{Group, Groups};
+pub use group::Group;
 pub use output::{Output, fetch};
 pub use sheet::{Sheets, Tile};

@@ -5,11 +5,11 @@ use tilepipe_clif::Row;
 use tilepipe_pipe::{Blend, Format};
 use tilepipe_simd::kernels::blend::{Merge, to_bytes};
 use tilepipe_simd::kernels::wide_blend::WideMerge;
-use tilepipe_simd::{Lanes, each, kernel};
+use tilepipe_simd::{Array, Lanes, each, kernel};
 
-use super::group::{Group, Groups};
+use super::group::Group;
 use super::sheet::{Sheet, Tile};
-use crate::grid::block_pixels;
+use crate::grid::{Blocks, block_pixels};
 use crate::row::load;
 use crate::texel::{self, Words};
 
@@ -59,40 +59,44 @@ impl Output {
         self.blend.equations.is_none() && written(self.blend.color_mask) == written(0xf)
     }
 
-    /// Writes a batch, group after group, to sheets that are open.
+    /// Writes a span, group after group, to sheets that are open. Its batches are `stride` rows apart.
     #[inline(always)]
-    pub fn write<V: Lanes>(&self, rows: &[Row], batch: &Groups<V>, tile: &mut Tile<'_>) {
+    pub fn write<V: Lanes>(
+        &self,
+        (rows, stride): (&[Row], usize),
+        span: &[Group],
+        tile: &mut Tile<'_>,
+    ) {
         let samples = usize::from(tile.targets.samples);
         let sheets = &mut tile.sheets[self.aspect][..];
-        let channels = each!(channel < 4, &rows[self.rows[channel]]);
-        /// Replaces the covered lanes of each sample's `$dst` by `$merged`.
-        macro_rules! merge {
-            (|$src:ident, $dst:ident| $merged:expr) => {{
-                let colors = each!(index < V::GROUPS, {
-                    to_bytes(each!(i < 4, load::<V>(channels[i], index)))
-                });
-                for (sample, sheet) in sheets[..samples].iter_mut().enumerate() {
-                    let blocks = &mut *sheet.blocks;
-                    each!(index < V::GROUPS, {
-                        let block = batch[index].block as usize;
-                        let ($src, $dst) = (colors[index], blocks.get::<V>(block));
-                        blocks.set(block, batch[index].covered::<V>(sample).select($merged, $dst));
-                    });
-                }
-            }};
-        }
+        let source = Source { rows, stride, channels: self.rows };
+        let batches = span.chunks_exact(V::GROUPS).enumerate();
         match &self.path {
-            Path::Bytes(Merge::Replace) => merge!(|src, dst| src),
-            Path::Bytes(Merge::SourceAlpha(merge)) => merge!(|src, dst| merge.apply(src, dst)),
-            Path::Bytes(Merge::General(merge)) => {
-                kernel!(V, merge!(|src, dst| merge.apply(src, dst)))
+            Path::Bytes(merge) => {
+                for (sample, sheet) in sheets[..samples].iter_mut().enumerate() {
+                    V::enter_with(
+                        merge,
+                        span,
+                        &mut *sheet.blocks,
+                        #[inline(always)]
+                        move |merge, span, blocks| {
+                            source.write_bytes::<V>(merge, (span, sample), blocks);
+                        },
+                    );
+                }
             }
-            Path::Wide(merge) => {
+            Path::Wide(merge) => kernel!(V, {
                 let count = texel::word_count(self.format);
-                let samples = sheets[..samples * count].chunks_exact_mut(count);
-                kernel!(V, write_wide::<V>(merge, channels, batch.as_ref(), samples))
+                for (batch, groups) in batches {
+                    let samples = sheets[..samples * count].chunks_exact_mut(count);
+                    write_wide::<V>(merge, source.batch(batch), groups, samples);
+                }
+            }),
+            Path::Plain => {
+                for (batch, groups) in batches {
+                    self.write_plainly::<V>(source.batch(batch), groups, sheets);
+                }
             }
-            Path::Plain => self.write_plainly::<V>(channels, batch.as_ref(), sheets),
         }
     }
 
@@ -115,6 +119,59 @@ impl Output {
     }
 }
 
+/// The colours of a span.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    rows: &'a [Row],
+    stride: usize,
+    channels: [usize; 4],
+}
+
+impl<'a> Source<'a> {
+    #[inline(always)]
+    fn batch(self, batch: usize) -> [&'a Row; 4] {
+        each!(i < 4, &self.rows[batch * self.stride + self.channels[i]])
+    }
+
+    #[inline(always)]
+    fn write_bytes<V: Lanes>(
+        self,
+        merge: &Merge,
+        (span, sample): (&[Group], usize),
+        blocks: &mut Blocks,
+    ) {
+        /// Replaces the covered lanes of each block's `$dst` by `$merged`.
+        macro_rules! merge {
+            (|$src:ident, $dst:pat_param| $merged:expr) => {
+                for (batch, groups) in V::PerGroup::<Group>::chunks(span).iter().enumerate() {
+                    let channels = self.batch(batch);
+                    let colors = each!(index < V::GROUPS, {
+                        to_bytes(each!(i < 4, load::<V>(channels[i], index)))
+                    });
+                    let mut common = !0;
+                    each!(index < V::GROUPS, common &= groups[index].coverage);
+                    let is_whole = (common >> (V::COUNT * sample)) as u32 & V::ALL == V::ALL;
+                    each!(index < V::GROUPS, {
+                        let block = groups[index].block as usize;
+                        let ($src, $dst) = (colors[index], blocks.get::<V>(block));
+                        let merged = $merged;
+                        if is_whole {
+                            blocks.set(block, merged);
+                        } else {
+                            blocks.set_where(block, groups[index].covered::<V>(sample), merged);
+                        }
+                    });
+                }
+            };
+        }
+        match *merge {
+            Merge::Replace => merge!(|src, _| src),
+            Merge::SourceAlpha(merge) => merge!(|src, dst| merge.apply(src, dst)),
+            Merge::General(merge) => merge!(|src, dst| merge.apply(src, dst)),
+        }
+    }
+}
+
 /// `samples` are the sheets of each sample.
 #[inline(always)]
 fn write_wide<'a, V: Lanes>(
@@ -126,7 +183,7 @@ fn write_wide<'a, V: Lanes>(
     for (sample, sheets) in samples.enumerate() {
         for (index, group) in batch.iter().enumerate() {
             let (block, covered) = (group.block as usize, group.covered::<V>(sample));
-            if covered.is_zero() {
+            if covered.bits() == 0 {
                 continue;
             }
             let mut stored = [V::zero(); 4];
@@ -134,8 +191,8 @@ fn write_wide<'a, V: Lanes>(
                 *word = sheet.blocks.get(block);
             }
             let merged = merge.apply(each!(i < 4, load::<V>(channels[i], index)), &stored);
-            for ((sheet, new), old) in sheets.iter_mut().zip(merged).zip(stored) {
-                sheet.blocks.set(block, covered.select(new, old));
+            for (sheet, words) in sheets.iter_mut().zip(merged) {
+                sheet.blocks.set_where(block, covered, words);
             }
         }
     }

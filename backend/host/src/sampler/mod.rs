@@ -1,13 +1,13 @@
 //! Texture sampling for whole batches, bit for bit as [`tilepipe_pipe::fixed::sample`] defines it.
 //!
 //! A [`Unit`] picks its [`Path`] when it is bound. [`filter`] takes any state, and is compiled once
-//! for each class of format; [`flat`] takes most batches of most programs, in half the time.
+//! for each class of format. [`flat`] takes most batches of most programs, a span at a time.
 
-mod axis;
 mod color;
 mod filter;
 mod flat;
 mod level;
+mod outlet;
 mod plain;
 #[cfg(test)]
 mod tests;
@@ -16,26 +16,29 @@ mod unit;
 
 use std::marker::PhantomData;
 
+use bit_iter::BitIter;
 use tilepipe_clif::{Row, Sample, Taps, Textures};
+use tilepipe_pipe::TextureKind;
 use tilepipe_pipe::ir::Lod;
-use tilepipe_pipe::{Filter, TextureKind};
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats};
 use tilepipe_simd::{Lanes, kernel};
 
 use self::color::Fetch;
+pub use self::flat::SamplingMemory;
 use self::unit::Path;
 pub use self::unit::Unit;
 
 /// A draw's units, by `SAMP` register.
 pub struct Samplers<'a, V> {
     units: &'a [Option<Unit>],
+    memory: &'a mut SamplingMemory,
     lanes: PhantomData<V>,
 }
 
 impl<'a, V> Samplers<'a, V> {
     #[inline]
-    pub fn new(units: &'a [Option<Unit>]) -> Self {
-        Self { units, lanes: PhantomData }
+    pub fn new(units: &'a [Option<Unit>], memory: &'a mut SamplingMemory) -> Self {
+        Self { units, memory, lanes: PhantomData }
     }
 }
 
@@ -46,27 +49,21 @@ impl<V: Lanes> Textures for Samplers<'_, V> {
             *texels = [0.0, 0.0, 0.0, 1.0].map(|value: f32| Row([value.to_bits(); _]));
             return;
         };
-        let done = match unit.path {
-            _ if is_unusual(request) => None,
-            Path::FlatBytes(filter) => kernel!(V, flat::base::<V>(unit, filter, request, texels)),
-            Path::MipmappedBytes => kernel!(V, flat::mipmapped::<V>(unit, request, texels)),
-            _ => None,
-        };
-        if done.is_none() {
-            sample_generally::<V>(unit, request, texels);
-        }
+        sample_generally::<V>(unit, request, texels);
     }
 
     #[inline(never)]
-    fn sample_taps(&mut self, request: &Taps<'_>, texels: &mut [[Row; 4]]) {
-        if let Some(Some(unit)) = self.units.get(request.sampler as usize)
-            && let Path::FlatBytes(filter) = unit.path
-            && kernel!(V, flat::taps::<V>(unit, filter, request, texels)).is_some()
-        {
-            return;
-        }
-        for (tap, texels) in request.taps.iter().zip(texels) {
-            self.sample(&request.sample(tap), texels);
+    fn sample_taps(&mut self, request: &mut Taps<'_>) {
+        let all = (1 << request.active.len()) - 1;
+        let left = match self.units.get(request.sampler as usize) {
+            Some(Some(unit)) => flat::sample::<V>(unit, request, self.memory).unwrap_or(all),
+            _ => all,
+        };
+        for batch in BitIter::from(left) {
+            for tap in 0..request.taps.len() {
+                let (sample, texels) = request.sample(tap, batch);
+                self.sample(&sample, texels);
+            }
         }
     }
 }
@@ -99,9 +96,6 @@ fn sample_generally<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [R
     let kind = unit.desc.kind;
     let filter = (!unit.needs_lod()).then_some(unit.view.sampler.mag);
     match unit.path {
-        Path::FlatBytes(Filter::Linear) if V::NATIVE => {
-            compiled_for!(Bytes, TextureKind::D2, Some(Filter::Linear))
-        }
         Path::MipmappedBytes if V::NATIVE => compiled_for!(Bytes, TextureKind::D2, None),
         Path::FlatBytes(_) | Path::MipmappedBytes | Path::Bytes => {
             compiled_for!(Bytes, kind, filter)

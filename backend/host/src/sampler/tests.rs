@@ -1,12 +1,13 @@
 //! The vector paths against the definition, on seeded random textures, samplers and requests.
 
 use std::array::from_fn;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use bit_iter::BitIter;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use tilepipe_clif::{Row, Sample, Tap, Taps, Textures};
+use tilepipe_clif::{Kernel, MOST_BATCHES, Row, Sample, Scratch, Textures, Uniforms};
 use tilepipe_pipe::ir::Lod;
 use tilepipe_pipe::ir::WriteMask;
 use tilepipe_pipe::{
@@ -15,11 +16,12 @@ use tilepipe_pipe::{
 };
 use tilepipe_simd::{InstructionSet, Job, Lanes};
 
-use super::{Samplers, Unit};
+use super::{Samplers, SamplingMemory, Unit};
 use crate::texture::Texture;
 
 const TEXTURES: u64 = 1500;
 const REQUESTS: usize = 48;
+const SPANS: usize = 24;
 
 fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
     *choices.choose(random).unwrap()
@@ -28,7 +30,7 @@ fn pick<T: Copy>(random: &mut StdRng, choices: &[T]) -> T {
 fn texture(random: &mut StdRng) -> Texture {
     let mut formats: Vec<_> = Caps::default().formats.iter().collect();
     // Bytes have the most paths.
-    formats.extend([Format::Rgba8, Format::Rgbx8].repeat(12));
+    formats.extend([Format::Rgba8, Format::Rgbx8].repeat(24));
     let [width, height, depth] = from_fn(|_| pick(random, &[1u32, 2, 3, 4, 8, 16, 21, 40]));
     let (kind, size) = match random.random_range(0..6) {
         0 => (TextureKind::Cube, [width, width, 6]),
@@ -103,7 +105,7 @@ fn row(random: &mut StdRng, style: u32, axis: usize, size: u32) -> Row {
     .map(f32::to_bits))
 }
 
-fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
+fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>, memory: &mut SamplingMemory) {
     let (view, desc, style) = (view(random), texture.desc, random.random_range(0..5));
     let rows: [Row; 9] =
         from_fn(|index| row(random, style, index % 3, desc.level_size(0)[index % 3]));
@@ -137,33 +139,81 @@ fn compare_one<V: Lanes>(random: &mut StdRng, texture: &Arc<Texture>) {
         offset: from_fn(|axis| if axis < moved_axes { pick(random, &[0, 1, -8, 7]) } else { 0 }),
         ..Sample::new(0, coords, lod)
     };
-    let taps =
-        [[0, 0], [1, 0], [1, 1]].map(|coords| Tap { coords, components: request.components });
-    let together = Taps {
-        sampler: 0,
-        coords: [&[rows[0], rows[3]], &[rows[1], rows[4]]],
-        taps: &taps,
-        lod: pick(random, &lods[..2]),
-        active: request.active as u32,
-    };
     let [plain, fast] = [false, true].map(|fast_paths| {
-        let mut texels = [[Row::default(); 4]; 4];
+        let mut texels = [Row::default(); 4];
         let units = [Some(Unit::new(texture.clone(), &view, fast_paths))];
-        Samplers::<V>::new(&units).sample(&request, &mut texels[0]);
-        if desc.kind == TextureKind::D2 {
-            Samplers::<V>::new(&units).sample_taps(&together, &mut texels[1..]);
-        }
+        Samplers::<V>::new(&units, memory).sample(&request, &mut texels);
         texels
     });
-    let is_float = view.window(&desc).1.format.info().arithmetic == Arithmetic::Floats;
-    for lane in request.lanes() {
-        for row in (0..16).filter(|row| request.components.0 >> (row % 4) & 1 != 0) {
-            let [wanted, got] = [&plain, &fast].map(|all| all.as_flattened()[row].floats()[lane]);
-            assert!(
-                wanted.to_bits() == got.to_bits() || is_float && wanted.is_nan() && got.is_nan(),
-                "{got} for {wanted} in lane {lane} of row {row}\n{desc:?}\n{view:?}\n{:?}",
-                lod.map(|_| ())
-            );
+    for row in request.components.components() {
+        assert_same([&plain[row], &fast[row]], request.active as u32, &desc, &view);
+    }
+}
+
+#[track_caller]
+fn assert_same(rows: [&Row; 2], active: u32, desc: &TextureDesc, view: &SamplerView) {
+    let is_float = view.window(desc).1.format.info().arithmetic == Arithmetic::Floats;
+    for lane in BitIter::from(active) {
+        let [wanted, got] = rows.map(|row| row.floats()[lane]);
+        assert!(
+            wanted.to_bits() == got.to_bits() || is_float && wanted.is_nan() && got.is_nan(),
+            "{got} for {wanted} in lane {lane}\n{desc:?}\n{view:?}"
+        );
+    }
+}
+
+/// Three taps that share coordinates, with and without a level of detail, for several components.
+static TAPS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
+    let fragment = "FRAG\nDCL IN[0], GENERIC[0], PERSPECTIVE";
+    let stages = [(fragment, "COLOR"), (fragment, "COLOR"), ("VERT\nDCL IN[0]", "GENERIC")];
+    let kernel = |(head, semantic): (&str, &str), components: &str| {
+        let outputs = (0..3).map(|tap| format!("DCL OUT[{tap}].{components}, {semantic}[{tap}]\n"));
+        let taps = ["xyyy", "zyyy", "zwww"].iter().enumerate().map(|(tap, coords)| {
+            format!("TEX OUT[{tap}].{components}, IN[0].{coords}, SAMP[0], 2D\n")
+        });
+        let [outputs, taps]: [String; 2] = [outputs.collect(), taps.collect()];
+        let shader = format!("{head}\n{outputs}DCL SAMP[0]\n{taps}END");
+        Kernel::compile(&shader.parse().unwrap(), &Default::default()).unwrap()
+    };
+    stages.iter().flat_map(|&stage| ["xyzw", "y", "xw"].map(|mask| kernel(stage, mask))).collect()
+});
+
+fn compare_span<V: Lanes>(
+    random: &mut StdRng,
+    texture: &Arc<Texture>,
+    memory: &mut SamplingMemory,
+) {
+    let (view, desc, kernel) = (view(random), texture.desc, TAPS.choose(random).unwrap());
+    let (stride, batches) = (kernel.layout().rows, pick(random, &[1, 2, MOST_BATCHES]));
+    let styles = pick(random, &[[0, 0], [1, 2], [2, 2], [3, 3], [3, 4]]);
+    let inputs: Vec<_> = (0..stride * batches)
+        .map(|index| {
+            let (axis, style) = (index % stride % 2, styles[index / stride % 2]);
+            row(random, style, axis, desc.level_size(0)[axis])
+        })
+        .collect();
+    let lanes = |_| {
+        let [some, others]: [u32; 2] = random.random();
+        pick(random, &[!0, !0, !0, some | others, some & others, 0x0f00, 0])
+    };
+    let masks: Vec<u32> = (0..batches).map(lanes).collect();
+    let [plain, fast] = [false, true].map(|fast_paths| {
+        let (mut unit, mut rows) = (Unit::new(texture.clone(), &view, fast_paths), inputs.clone());
+        texture.outdate_aprons();
+        if unit.wants_aprons() && random.random() {
+            unit.make_aprons();
+        }
+        let (units, mut scratch) = ([Some(unit)], Scratch::default());
+        let (span, samplers) =
+            ((&mut rows[..], stride, batches), Samplers::<V>::new(&units, memory));
+        let mut bound = kernel.bind_span(Uniforms::default(), span, &mut scratch, samplers);
+        bound.run_span(&mut masks.clone()).unwrap();
+        rows
+    });
+    for (batch, &active) in masks.iter().enumerate() {
+        for row in kernel.layout().outputs.iter().flatten().flatten() {
+            let rows = [&plain, &fast].map(|rows| &rows[batch * stride + row]);
+            assert_same(rows, active, &desc, &view);
         }
     }
 }
@@ -174,10 +224,14 @@ impl Job for Comparison {
     type Output = ();
 
     fn run<V: Lanes>(self) {
+        let mut memory = SamplingMemory::default();
         for seed in 0..TEXTURES {
             let mut random = StdRng::seed_from_u64(seed);
             let texture = Arc::new(texture(&mut random));
-            (0..REQUESTS).for_each(|_| compare_one::<V>(&mut random, &texture));
+            (0..REQUESTS).for_each(|_| compare_one::<V>(&mut random, &texture, &mut memory));
+            if texture.desc.kind == TextureKind::D2 {
+                (0..SPANS).for_each(|_| compare_span::<V>(&mut random, &texture, &mut memory));
+            }
         }
     }
 }

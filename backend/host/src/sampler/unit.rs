@@ -8,6 +8,7 @@ use tilepipe_pipe::{
 };
 use tilepipe_simd::kernels::packing::Packing;
 
+use super::outlet::Outlet;
 use crate::texel;
 use crate::texture::Texture;
 
@@ -16,7 +17,7 @@ use crate::texture::Texture;
 pub enum Path {
     /// The first level of a 2D texture of bytes.
     FlatBytes(Filter),
-    /// A 2D texture of bytes whose level of detail matters, with one tap.
+    /// A 2D texture of bytes whose level of detail matters.
     MipmappedBytes,
     /// Any other texture of bytes.
     Bytes,
@@ -35,7 +36,6 @@ impl Path {
         let four_of = |bits| [0, 1, 2, 3].map(|channel| Field { shift: channel * bits, bits });
         match (info.layout, info.arithmetic) {
             (Layout::Color(_), Arithmetic::Bytes) => match desc.kind {
-                _ if sampler.max_taps() > 1 => Self::Bytes,
                 TextureKind::D2 if sampler.needs_lod(desc.levels) => Self::MipmappedBytes,
                 TextureKind::D2 => Self::FlatBytes(sampler.mag),
                 TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => Self::Bytes,
@@ -63,9 +63,12 @@ pub struct Unit {
     pub(super) desc: TextureDesc,
     /// The view's, but for a texture of bytes it names only channels that the format has.
     pub(super) swizzle: [Channel; 4],
+    pub(super) outlet: Outlet,
     pub(super) path: Path,
     /// If a filter can reach it.
     pub(super) border: Option<[f32; 4]>,
+    /// Whether the texture has its aprons for as long as this is used.
+    pub(super) has_aprons: bool,
 }
 
 impl Unit {
@@ -87,7 +90,29 @@ impl Unit {
             None => view.swizzle,
         };
         let border = sampler.has_border().then(|| sampler.border_of(desc.format));
-        Self { texture, view, first_level, desc, swizzle, path, border }
+        let (has_aprons, outlet) = (texture.has_aprons(), Outlet::new(swizzle));
+        Self { texture, view, first_level, desc, swizzle, outlet, path, border, has_aprons }
+    }
+
+    /// The first that is seen, as in [`Texture::levels`].
+    #[inline(always)]
+    pub fn base_level(&self) -> [u32; 4] {
+        self.texture.levels[usize::from(self.first_level) % self.texture.levels.len()]
+    }
+
+    /// Whether it lacks aprons that would make it quicker.
+    pub fn wants_aprons(&self) -> bool {
+        let Sampler { wrap, min, mag, .. } = self.view.sampler;
+        !self.has_aprons
+            && matches!(self.path, Path::FlatBytes(_) | Path::MipmappedBytes)
+            && wrap[..2].contains(&Wrap::Repeat)
+            && [min, mag].contains(&Filter::Linear)
+    }
+
+    /// No pass may have yet to draw into the texture.
+    pub fn make_aprons(&mut self) {
+        self.texture.make_aprons();
+        self.has_aprons = true;
     }
 
     /// Whether the level of detail can change a sample.

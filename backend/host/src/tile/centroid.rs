@@ -1,8 +1,7 @@
 //! Where a multisampled fragment's centroid lies.
 
-use bytemuck::cast;
-use tilepipe_pipe::fixed::{Edge, SUBPIXEL_BITS, sample_positions};
-use tilepipe_simd::kernels::coverage::{TileEdge, outside};
+use tilepipe_pipe::fixed::{SUBPIXEL_BITS, sample_positions};
+use tilepipe_simd::kernels::coverage::outside;
 use tilepipe_simd::{Lanes, each};
 
 use crate::grid::block_pixels;
@@ -12,9 +11,6 @@ use crate::primitive::Primitive;
 /// centre if the primitive covers all samples or none.
 #[inline(always)]
 pub fn places<V: Lanes>(primitive: &Primitive, origin: [u32; 2], block: usize) -> [V; 2] {
-    // A multisampled triangle is never small, so its outline is its corners.
-    let corners: [[i32; 2]; 3] = cast(primitive.outline);
-    let edges = each!(i < 3, Edge::new(corners[i], corners[(i + 1) % 3]));
     let (pixels, in_tile) = (block_pixels::<V>(origin, block), block_pixels::<V>([0; 2], block));
     let [off_columns, off_rows] = each!(axis < 2, {
         outside(pixels[axis], [primitive.start[axis].into(), primitive.last[axis].into()])
@@ -22,7 +18,8 @@ pub fn places<V: Lanes>(primitive: &Primitive, origin: [u32; 2], block: usize) -
     let center = V::float(0.5);
     let (mut first, mut any_missed) = ([center; 2], V::zero());
     for &sample in sample_positions(4).iter().rev() {
-        let [a, b, c] = each!(i < 3, TileEdge::new(edges[i], origin, sample).at(in_tile));
+        let edges = primitive.edges(origin, sample);
+        let [a, b, c] = each!(i < 3, edges[i].at(in_tile));
         let missed = a | b | c | off_columns | off_rows;
         first = each!(axis < 2, {
             missed.select(first[axis], V::float(sample[axis] as f32 / (1 << SUBPIXEL_BITS) as f32))

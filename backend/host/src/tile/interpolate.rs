@@ -1,238 +1,186 @@
-//! Fills the input rows of a batch of fragments.
+//! Fills the rows of the varyings that have perspective.
 //!
-//! Where all lanes of a batch or of a group have one primitive, its values are broadcast. Otherwise
-//! each lane fetches its own, so that small triangles waste no lanes.
+//! Where a group has one primitive, its values are broadcast. In a mixed group each quad or each lane
+//! fetches its own, so that small triangles waste no lanes.
 
+use bit_iter::BitIter;
 use tilepipe_clif::Row;
-use tilepipe_pipe::ir::Vec4;
-use tilepipe_simd::kernels::interpolate::{self, Barycentrics, plane_at, varying};
-use tilepipe_simd::{Lanes, each, kernel};
+use tilepipe_simd::kernels::interpolate::perspective;
+use tilepipe_simd::{Array, Lanes, each};
 
-use super::centroid;
-use super::entry::Entry;
-use super::visibility::Visibility;
-use crate::grid::block_pixels;
-use crate::merge::{self, Group, Groups, Tile};
-use crate::primitive::Primitive;
-use crate::program::Special;
+use super::interpolants::{Interpolants, Triple};
+use super::visibility::Owners;
+use crate::grid::block_places;
+use crate::merge::Group;
 use crate::row::store;
-use crate::shader::Draw;
+use crate::span::Strip;
 
-/// What one draw's groups refer to.
-pub struct Fragments<'a> {
-    pub draw: &'a Draw<'a>,
-    pub derived: &'a [Vec4],
-    pub entries: &'a [Entry<'a>],
-    pub visibility: &'a Visibility,
+/// The varyings of one draw.
+#[derive(Clone, Copy)]
+pub struct Varyings<'a> {
+    pub tables: &'a Interpolants,
+    /// The row of each in a batch.
+    pub places: &'a [usize],
+    /// The rows from batch to batch.
+    pub stride: usize,
 }
 
-/// Each lane's primitive.
-type Entries<'a, V> = <V as Lanes>::PerLane<&'a Entry<'a>>;
-
+/// The weights of the second and third vertex in a block, given the three vectors of four words
+/// of [`Interpolants::planes`].
 #[inline(always)]
-fn broadcast<V: Lanes>(primitive: &Primitive) -> Barycentrics<V> {
-    Barycentrics {
-        origin: each!(axis < 2, V::float(primitive.origin[axis])),
-        inverse_w: each!(i < 3, V::float(primitive.inverse_w[i])),
-        weights: each!(corner < 2, each!(i < 3, V::float(primitive.weights[corner][i]))),
-    }
-}
-
-#[inline(always)]
-fn gather<V: Lanes>(entries: &Entries<'_, V>) -> Barycentrics<V> {
-    let [[x, y, q0, q1], [q2, u0, u1, u2], [v0, v1, v2, _]] = each!(i < 3, {
-        V::columns(each!(lane < V::COUNT, &entries[lane].primitive.plane_words()[i]))
-    });
-    Barycentrics { origin: [x, y], inverse_w: [q0, q1, q2], weights: [[u0, u1, u2], [v0, v1, v2]] }
+fn weights<V: Lanes>(planes: [[V; 4]; 3], group: &Group) -> [V; 2] {
+    let [[x, y, q0, q1], [q2, u0, u1, u2], [v0, v1, v2, _]] = planes;
+    let [column, row] = block_places::<V>(group.block as usize);
+    perspective([q0, q1, q2], [[u0, u1, u2], [v0, v1, v2]], [x.fadd(column), y.fadd(row)])
 }
 
 #[inline(always)]
-fn centers<V: Lanes>(origin: [u32; 2], group: &Group) -> [V; 2] {
-    let pixels = block_pixels::<V>(origin, group.block as usize);
-    each!(axis < 2, interpolate::centers(pixels[axis]))
+fn varying<V: Lanes>([first, to_second, to_third]: [V; 3], [second, third]: [V; 2]) -> V {
+    third.fma(to_third, second.fma(to_second, first))
 }
 
-impl<'a> Fragments<'a> {
+impl Varyings<'_> {
+    /// For whole batches of groups that have one primitive each.
     #[inline(always)]
-    pub fn interpolate<V: Lanes>(&self, batch: &Groups<V>, tile: &Tile<'_>, rows: &mut [Row]) {
-        let program = self.draw.program;
-        if !program.varying_rows.is_empty() {
-            let first = batch[0].entries[0];
-            let mut is_one = true;
-            each!(index < V::GROUPS, is_one &= batch[index].has_only::<V>(first));
-            if is_one {
-                let mut centers = each!(index < V::GROUPS, centers(tile.origin, &batch[index]));
-                self.one_primitive::<V>(first, centers.as_mut(), 0, rows);
-            } else {
-                for (index, group) in batch.as_ref().iter().enumerate() {
-                    let centers = centers::<V>(tile.origin, group);
-                    if group.has_only::<V>(group.entries[0]) {
-                        self.one_primitive::<V>(group.entries[0], &mut [centers], index, rows);
-                    } else {
-                        self.many_primitives(&self.lane_entries::<V>(group), centers, index, rows);
-                    }
+    pub fn by_group<V: Lanes>(self, groups: &[Group], strips: &mut [Strip; 2], rows: &mut [Row]) {
+        let (batches, mut single) = (V::PerGroup::<Group>::chunks(groups), 0u32);
+        for (index, batch) in batches.iter().enumerate() {
+            let mut differences = 0;
+            each!(i < V::GROUPS, differences |= batch[i].entry ^ batch[0].entry);
+            single |= u32::from(differences == 0) << index;
+        }
+        // Two passes in place of a branch, which would often be mispredicted.
+        self.batches::<V, true>(batches, single, strips, rows);
+        self.batches::<V, false>(batches, !single & ((1 << batches.len()) - 1), strips, rows);
+    }
+
+    /// For the `chosen` batches. If each has a `SINGLE` primitive, its groups share their loads.
+    #[inline(always)]
+    fn batches<V: Lanes, const SINGLE: bool>(
+        self,
+        batches: &[V::PerGroup<Group>],
+        chosen: u32,
+        strips: &mut [Strip; 2],
+        rows: &mut [Row],
+    ) {
+        #[inline(always)]
+        fn own<'a, V: Lanes, const SINGLE: bool>(
+            table: &'a [Triple],
+            groups: &V::PerGroup<Group>,
+        ) -> V::PerGroup<&'a Triple> {
+            each!(i < V::GROUPS, &table[groups[if SINGLE { 0 } else { i }].entry as usize])
+        }
+        if chosen == 0 {
+            return;
+        }
+        let planes = self.tables.planes();
+        for batch in BitIter::from(chosen) {
+            let groups = &batches[batch];
+            let own = own::<V, SINGLE>(planes, groups);
+            let weights = each!(index < V::GROUPS, {
+                weights(each!(i < 3, each!(j < 4, V::splat(own[index][i][j]))), &groups[index])
+            });
+            each!(i < V::GROUPS, {
+                each!(corner < 2, strips[corner].set(batch * V::GROUPS + i, weights[i][corner]));
+            });
+        }
+        for batch in BitIter::from(chosen) {
+            let rows = &mut rows[batch * self.stride..];
+            let weights: V::PerGroup<[V; 2]> =
+                each!(i < V::GROUPS, each!(corner < 2, strips[corner].get(batch * V::GROUPS + i)));
+            for (table, places) in self.places.chunks(4).enumerate() {
+                let own = own::<V, SINGLE>(self.tables.varyings(table), &batches[batch]);
+                for (component, &place) in (0..4).zip(places) {
+                    let values = each!(i < V::GROUPS, {
+                        varying(each!(part < 3, V::splat(own[i][part][component])), weights[i])
+                    });
+                    each!(i < V::GROUPS, store(&mut rows[place], i, values[i]));
                 }
             }
         }
-        if !program.centroids.is_empty() && tile.targets.samples > 1 {
-            kernel!(V, self.move_to_centroids::<V>(batch, tile.origin, rows));
+    }
+
+    /// For groups in which each quad has one primitive.
+    #[inline(always)]
+    pub fn by_quad<V: Lanes>(self, groups: &[Group], owners: Owners<'_>, rows: &mut [Row]) {
+        #[inline(always)]
+        fn spread<V: Lanes>(table: &[Triple], entries: V::PerQuad<usize>) -> [[V; 4]; 3] {
+            each!(part < 3, {
+                let quads = V::from_quads(each!(quad < V::QUADS, &table[entries[quad]][part]));
+                each!(lane < 4, quads.spread_in_quads(lane))
+            })
         }
-        for &(row, special) in &program.specials {
-            if let Special::Center(axis) = special {
-                for (index, group) in batch.as_ref().iter().enumerate() {
-                    let [x, y] = centers::<V>(tile.origin, group);
-                    store(&mut rows[row], index, if axis == 0 { x } else { y });
-                }
-            } else {
-                kernel!(V, {
-                    for (index, group) in batch.as_ref().iter().enumerate() {
-                        store(&mut rows[row], index, self.special::<V>(special, group, tile));
+        let planes = self.tables.planes();
+        for (index, group) in groups.iter().enumerate() {
+            let entries = each!(quad < V::QUADS, {
+                // A quad without lanes follows another, and a group without any takes what it finds.
+                let lanes = (group.coverage | group.coverage << V::COUNT) >> (4 * quad);
+                let lane = lanes.trailing_zeros() + 4 * quad as u32;
+                (owners.of_lane::<V>(group.block as usize, lane) as usize).min(planes.len() - 1)
+            });
+            let weights = weights::<V>(spread::<V>(planes, entries), group);
+            let rows = &mut rows[index / V::GROUPS * self.stride..];
+            for (table, places) in self.places.chunks(4).enumerate() {
+                let parts = spread::<V>(self.tables.varyings(table), entries);
+                each!(component < 4, {
+                    if let Some(&place) = places.get(component) {
+                        let value = varying(each!(part < 3, parts[part][component]), weights);
+                        store(&mut rows[place], index % V::GROUPS, value);
                     }
                 });
             }
         }
     }
 
-    /// Each group of a multisampled draw has one primitive.
+    /// For any groups. It interpolates four varyings of one lane in each quad, and then transposes.
     #[inline(always)]
-    fn move_to_centroids<V: Lanes>(&self, batch: &Groups<V>, origin: [u32; 2], rows: &mut [Row]) {
-        let program = self.draw.program;
-        for (index, group) in batch.as_ref().iter().enumerate() {
-            let entry = &self.entries[group.entries[0] as usize];
-            let places = centroid::places::<V>(entry.primitive, origin, group.block as usize);
-            let weights = broadcast::<V>(entry.primitive).perspective(places);
-            for &at in &program.centroids {
-                let corners = each!(corner < 3, V::splat(entry.corners(at / 4)[corner][at % 4]));
-                store(&mut rows[program.varying_rows[at]], index, varying(corners, weights));
-            }
-        }
-    }
-
-    /// Fills a group for each of `centers`, from `first_group` on.
-    #[inline(always)]
-    fn one_primitive<V: Lanes>(
-        &self,
-        entry: u32,
-        centers: &mut [[V; 2]],
-        first_group: usize,
+    pub fn by_lane<V: Lanes>(
+        self,
+        groups: &[Group],
+        owners: Owners<'_>,
+        [seconds, thirds, all_entries]: &mut [Strip; 3],
         rows: &mut [Row],
     ) {
-        let entry = &self.entries[entry as usize];
-        let planes = broadcast::<V>(entry.primitive);
-        for group in centers.iter_mut() {
-            *group = planes.perspective(*group);
+        for (index, group) in groups.iter().enumerate() {
+            all_entries.set(index, lane_entries::<V>(group, Some(owners)));
         }
-        let weights = &*centers;
-        let places = &self.draw.program.varying_rows[..];
-        let [a, b, c] = each!(corner < 3, {
-            let first = usize::from(entry.primitive.vertices[corner]);
-            &entry.varyings[first..].as_flattened()[..places.len()]
-        });
-        for (index, &place) in places.iter().enumerate() {
-            let corners = [V::splat(a[index]), V::splat(b[index]), V::splat(c[index])];
-            let row = &mut rows[place];
-            for (group, &weights) in weights.iter().enumerate() {
-                store(row, (first_group + group) % V::GROUPS, varying(corners, weights));
-            }
+        let planes = self.tables.planes();
+        for (index, group) in groups.iter().enumerate() {
+            let own = each!(lane < V::COUNT, &planes[all_entries.lane::<V>(index, lane) as usize]);
+            let columns = each!(part < 3, V::columns(each!(lane < V::COUNT, &own[lane][part])));
+            let [second, third] = weights(columns, group);
+            seconds.set(index, second);
+            thirds.set(index, third);
         }
-    }
-
-    /// Interpolates four varyings of one lane in each quad, then transposes.
-    #[inline(always)]
-    fn many_primitives<V: Lanes>(
-        &self,
-        entries: &Entries<'_, V>,
-        centers: [V; 2],
-        group: usize,
-        rows: &mut [Row],
-    ) {
-        let weights = gather::<V>(entries).perspective(centers);
-        let weights = each!(lane < 4, each!(corner < 2, weights[corner].spread_in_quads(lane)));
-        for (index, places) in self.draw.program.varying_rows.chunks(4).enumerate() {
-            let values = V::transpose_quads(each!(lane < 4, {
-                let quads = each!(quad < V::QUADS, entries[4 * quad + lane].corners(index));
-                let corners =
-                    each!(corner < 3, V::from_quads(each!(quad < V::QUADS, quads[quad][corner])));
-                varying(corners, weights[lane])
-            }));
-            for (&place, value) in places.iter().zip(values) {
-                store(&mut rows[place], group, value);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn lane_entries<V: Lanes>(&self, group: &Group) -> Entries<'a, V> {
-        let indices = if group.entries[1] == Group::PER_PIXEL {
-            let marks = self.visibility.entries(group.block as usize);
-            group.covered::<V>(0).select(marks, V::splat(group.entries[0]))
-        } else {
-            V::from_fn(|lane| group.entries[lane / 4])
-        };
-        let (indices, entries) = (indices.lanes(), self.entries);
-        each!(lane < V::COUNT, &entries[indices[lane] as usize])
-    }
-
-    #[inline(always)]
-    fn special<V: Lanes>(&self, special: Special, group: &Group, tile: &Tile<'_>) -> V {
-        if let Special::Flat(at) = special
-            && group.has_only::<V>(group.entries[0])
-        {
-            return V::splat(self.entries[group.entries[0] as usize].corners(at / 4)[2][at % 4]);
-        }
-        let (entries, centers) = (self.lane_entries::<V>(group), centers::<V>(tile.origin, group));
-        match special {
-            Special::Center(axis) => centers[axis],
-            Special::Constant(value) => V::float(value),
-            Special::Framebuffer { target, channel } => {
-                merge::fetch(tile, target, channel, group.block as usize)
-            }
-            Special::Face => V::from_fn(|lane| {
-                if entries[lane].primitive.is_front() { 1f32 } else { -1f32 }.to_bits()
-            }),
-            Special::Depth => {
-                let plane =
-                    each!(i < 3, V::from_fn(|lane| entries[lane].primitive.depth[i].to_bits()));
-                plane_at(plane, gather::<V>(&entries).offset(centers))
-            }
-            Special::InverseW => {
-                let planes = gather::<V>(&entries);
-                plane_at(planes.inverse_w, planes.offset(centers))
-            }
-            Special::PointCoord(axis) => {
-                let planes = gather::<V>(&entries);
-                plane_at(planes.weights[axis], planes.offset(centers))
-            }
-            Special::Flat(index) => corner_values::<V>(&entries, index)[2],
-            Special::Linear(index) => {
-                let (planes, w) = (
-                    gather::<V>(&entries),
-                    corner_values::<V>(&entries, self.draw.program.vertex_w),
-                );
-                let offset = planes.offset(centers);
-                // A point's weights are its point coordinate, and have no `w` in them.
-                let is_point = self.draw.call.topology.corners() == 1;
-                let weights = each!(corner < 2, {
-                    plane_at(planes.weights[corner], offset).fmul(if is_point {
-                        V::float(1.0)
-                    } else {
-                        w[corner + 1]
-                    })
+        for (table, places) in self.places.chunks(4).enumerate() {
+            let table = self.tables.varyings(table);
+            for index in 0..groups.len() {
+                let weights: [V; 2] = [seconds.get(index), thirds.get(index)];
+                let values = V::transpose_quads(each!(lane < 4, {
+                    let own = each!(quad < V::QUADS, {
+                        &table[all_entries.lane::<V>(index, 4 * quad + lane) as usize]
+                    });
+                    let parts =
+                        each!(part < 3, V::from_quads(each!(quad < V::QUADS, &own[quad][part])));
+                    varying(parts, each!(corner < 2, weights[corner].spread_in_quads(lane)))
+                }));
+                let rows = &mut rows[index / V::GROUPS * self.stride..];
+                each!(component < 4, {
+                    if let Some(&place) = places.get(component) {
+                        store(&mut rows[place], index % V::GROUPS, values[component]);
+                    }
                 });
-                varying(corner_values::<V>(&entries, index), weights)
             }
         }
     }
 }
 
-/// One varying at the three vertices of each lane's primitive.
+/// The entry of each lane of a group, which can be mixed only if there are `owners`.
 #[inline(always)]
-fn corner_values<V: Lanes>(entries: &Entries<'_, V>, varying: usize) -> [V; 3] {
-    let mut values = [V::zero().lanes(); 3];
-    for (lane, entry) in entries.as_ref().iter().enumerate() {
-        for (values, corner) in values.iter_mut().zip(entry.corners(varying / 4)) {
-            values[lane] = corner[varying % 4];
-        }
+pub fn lane_entries<V: Lanes>(group: &Group, owners: Option<Owners<'_>>) -> V {
+    let own = V::splat(group.entry);
+    match owners {
+        Some(owners) => group.covered::<V>(0).select(owners.of_block(group.block as usize), own),
+        None => own,
     }
-    each!(corner < 3, V::new(values[corner]))
 }

@@ -1,69 +1,26 @@
-//! Finds the blocks that triangles cover, and tests them.
+//! Finds the pixels that triangles cover, and tests them.
 
+use std::hint::select_unpredictable;
 use std::slice::from_ref;
 
-use bytemuck::cast;
-use tilepipe_pipe::fixed::{Edge, SUBPIXEL_BITS, sample_positions};
-use tilepipe_simd::kernels::coverage::{TileEdge, outside};
+use tilepipe_pipe::fixed::{SUBPIXEL_BITS, sample_positions};
+use tilepipe_simd::kernels::coverage::outside;
 use tilepipe_simd::kernels::interpolate::plane_at;
 use tilepipe_simd::{Lanes, each, kernel};
 
+use super::cover::{Area, Touched};
 use super::entry::Entry;
 use crate::chunk::Chunk;
-use crate::grid::{TILE, block_size, columns, lane_pixels};
+use crate::grid::{TILE, block_pixels, block_places, block_size, columns, lane_pixels};
 use crate::merge::{AnyTests, NoTests, Tester, Tile};
 use crate::primitive::Primitive;
 use crate::shader::Draw;
 
-const PIXEL: i32 = 1 << SUBPIXEL_BITS;
+const PIXEL: f32 = (1 << SUBPIXEL_BITS) as f32;
 /// How many primitives are fetched before their turn: another thread may have set them up.
 const LOOK_AHEAD: usize = 16;
-
-/// The first and last column and row of some blocks of a tile.
-#[derive(Clone, Copy)]
-pub struct Area {
-    pub first: [u32; 2],
-    pub last: [u32; 2],
-}
-
-impl Area {
-    pub const EMPTY: Self = Self { first: [TILE; 2], last: [0; 2] };
-
-    /// The blocks of a primitive's bounds, which reach the tile.
-    #[inline(always)]
-    fn of<V: Lanes>(primitive: &Primitive, origin: [u32; 2]) -> Self {
-        let (start, last, size) = (primitive.start, primitive.last, block_size::<V>());
-        Self {
-            first: each!(
-                axis < 2,
-                u32::from(start[axis]).saturating_sub(origin[axis]) / size[axis]
-            ),
-            last: each!(
-                axis < 2,
-                (u32::from(last[axis]) - origin[axis]).min(TILE - 1) / size[axis]
-            ),
-        }
-    }
-
-    #[inline(always)]
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            first: each!(axis < 2, self.first[axis].min(other.first[axis])),
-            last: each!(axis < 2, self.last[axis].max(other.last[axis])),
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.first[1] > self.last[1]
-    }
-
-    /// The blocks of one of its rows.
-    #[inline(always)]
-    pub fn blocks<V: Lanes>(self, row: u32) -> std::ops::Range<usize> {
-        let start = row as usize * columns::<V>();
-        start + self.first[0] as usize..start + self.last[0] as usize + 1
-    }
-}
+/// Bounds of up to so many blocks are quicker to visit than to sort out.
+const FEW_BLOCKS: u32 = 16;
 
 /// Primitives of one draw that are yet to be rasterised.
 #[derive(Clone, Copy)]
@@ -77,35 +34,41 @@ pub trait Sink {
     /// Takes a mask, which may be empty.
     fn take<V: Lanes>(&mut self, block: usize, entry: u32, passed: V);
 
-    /// Whether it lacks room for a whole tile.
+    /// Whether it is to take no further primitive.
     #[inline(always)]
     fn is_full(&self) -> bool {
         false
     }
 }
 
-/// Rasterises one sample of the feed's primitives, until the sink is full. Each becomes an entry.
-/// Returns the blocks within their bounds.
-#[inline]
-pub fn rasterize<'a, V: Lanes>(
-    tile: &mut Tile<'_>,
-    draw: &Draw<'_>,
-    sample: usize,
-    feed: &mut Feed<'a, '_>,
-    entries: &mut Vec<Entry<'a>>,
-    sink: &mut impl Sink,
-) -> Area {
-    let grid =
-        Grid { origin: tile.origin, sample: sample_positions(draw.state.setup.samples)[sample] };
-    draw.state.early.open::<V>(tile);
-    match draw.state.early.on(tile, sample) {
-        AnyTests { depth: None, stencil: None } => {
-            kernel!(V, grid.rasterize::<V>(feed, entries, NoTests, sink))
+/// What rasterising keeps from draw to draw.
+pub struct Rasterizer<'a> {
+    pub entries: Vec<Entry<'a>>,
+    pub touched: &'a mut Touched,
+}
+
+impl<'a> Rasterizer<'a> {
+    /// Rasterises one sample of the feed's primitives, until the sink is full. Each becomes an
+    /// entry. Returns the blocks within the bounds of those that have a lane that passes.
+    #[inline]
+    pub fn run<V: Lanes>(
+        &mut self,
+        tile: &mut Tile<'_>,
+        (draw, sample): (&Draw<'_>, usize),
+        feed: &mut Feed<'a, '_>,
+        sink: impl Sink,
+    ) -> Area {
+        let grid = Grid::new::<V>(tile.origin, draw, sample);
+        draw.state.early.open::<V>(tile);
+        match draw.state.early.on(tile, sample) {
+            AnyTests { depth: None, stencil: None } => {
+                kernel!(V, grid.rasterize::<V>(feed, self, NoTests, sink))
+            }
+            AnyTests { depth: Some(test), stencil: None } if test.is_unorm() => {
+                kernel!(V, grid.rasterize::<V>(feed, self, test, sink))
+            }
+            tests => kernel!(V, grid.rasterize::<V>(feed, self, tests, sink)),
         }
-        AnyTests { depth: Some(test), stencil: None } if test.is_unorm() => {
-            kernel!(V, grid.rasterize::<V>(feed, entries, test, sink))
-        }
-        tests => kernel!(V, grid.rasterize::<V>(feed, entries, tests, sink)),
     }
 }
 
@@ -116,57 +79,65 @@ struct Grid {
     origin: [u32; 2],
     /// The sample's place in a pixel, in sub-pixels.
     sample: [i32; 2],
+    /// The first and last pixel that may be drawn along each axis, counting from the tile's first.
+    limits: [[i32; 2]; 2],
+    /// Whether those run through blocks of the tile.
+    cuts_blocks: bool,
 }
 
 /// What happens to the covered blocks of one primitive.
 struct Stamp<'a, V, T, S> {
-    /// From the primitive's origin to each lane's sample in the tile's first block.
+    /// From the primitive's origin to the sample of the tile's first pixel.
     offset: [V; 2],
     depth: [V; 3],
     front: bool,
     entry: u32,
+    /// The lanes that have passed in any block.
+    passed: u32,
     tester: &'a mut T,
     sink: &'a mut S,
 }
 
 impl<V: Lanes, T: Tester, S: Sink> Stamp<'_, V, T, S> {
     #[inline(always)]
-    fn apply(&mut self, place: [u32; 2], covered: V) {
-        let block = place[1] as usize * columns::<V>() + place[0] as usize;
-        let offset = each!(axis < 2, {
-            let pixels = place[axis] * block_size::<V>()[axis];
-            self.offset[axis].fadd(V::float(AS_FLOAT[(pixels % TILE) as usize]))
-        });
+    fn apply(&mut self, block: usize, covered: V) {
+        let places = block_places::<V>(block);
+        let offset = each!(axis < 2, self.offset[axis].fadd(places[axis]));
         let passed = self.tester.test(block, covered, plane_at(self.depth, offset), self.front);
+        self.passed |= passed.bits();
         self.sink.take(block, self.entry, passed);
     }
 }
 
-/// Each distance within a tile. A load is quicker than a conversion.
-const AS_FLOAT: [f32; TILE as usize] = {
-    let (mut floats, mut pixels) = ([0.0; _], 0);
-    while pixels < floats.len() {
-        floats[pixels] = pixels as f32;
-        pixels += 1;
-    }
-    floats
-};
-
 impl Grid {
+    #[inline(always)]
+    fn new<V: Lanes>(origin: [u32; 2], draw: &Draw<'_>, sample: usize) -> Self {
+        let (setup, block) = (&draw.state.setup, block_size::<V>());
+        let ranges = [[setup.bounds.x, setup.bounds.width], [setup.bounds.y, setup.bounds.height]];
+        let limits = each!(axis < 2, {
+            let [start, size] = ranges[axis].map(|value| value as i32);
+            let first = start - origin[axis] as i32;
+            [first.max(0), (first + size).min(TILE as i32) - 1]
+        });
+        let [x, y] =
+            each!(axis < 2, (limits[axis][0] | (limits[axis][1] + 1)) as u32 % block[axis]);
+        let sample = sample_positions(setup.samples)[sample];
+        Self { origin, sample, limits, cuts_blocks: x | y != 0 }
+    }
+
     #[inline(always)]
     fn rasterize<'a, V: Lanes>(
         self,
         feed: &mut Feed<'a, '_>,
-        entries: &mut Vec<Entry<'a>>,
+        Rasterizer { entries, touched }: &mut Rasterizer<'a>,
         mut tester: impl Tester,
-        sink: &mut impl Sink,
+        mut sink: impl Sink,
     ) -> Area {
         let (primitives, varyings) = (&feed.chunk.primitives[..], &feed.chunk.varyings[..]);
         let pixels = each!(axis < 2, V::splat(self.origin[axis]) + lane_pixels::<V>()[axis]);
-        let samples = each!(
-            axis < 2,
-            pixels[axis].to_float().fadd(V::float(self.sample[axis] as f32 / PIXEL as f32))
-        );
+        let pixels = pixels[0] | pixels[1].shl(16);
+        let first =
+            each!(axis < 2, V::float(self.origin[axis] as f32 + self.sample[axis] as f32 / PIXEL));
         let (mut all, mut list) = (Area::EMPTY, feed.list);
         for &index in list.iter().take(LOOK_AHEAD) {
             V::prefetch(from_ref(&primitives[usize::from(index)]));
@@ -181,101 +152,69 @@ impl Grid {
                     V::prefetch(from_ref(first));
                 }
             }
-            let area = Area::of::<V>(primitive, self.origin);
+            let (area, entry) = (Area::of::<V>(primitive, self.origin), entries.len());
             let mut stamp = Stamp {
-                offset: each!(axis < 2, samples[axis].fsub(V::float(primitive.origin[axis]))),
+                offset: each!(axis < 2, first[axis].fsub(V::float(primitive.origin[axis]))),
                 depth: each!(i < 3, V::float(primitive.depth[i])),
                 front: primitive.is_front(),
-                entry: entries.len() as u32,
+                entry: entry as u32,
+                passed: 0,
                 tester: &mut tester,
-                sink,
+                sink: &mut sink,
             };
-            if primitive.tag & Primitive::SMALL != 0 {
-                small(primitive, pixels[0] | pixels[1].shl(16), area, &mut stamp);
+            let [width, height] = area.size();
+            if primitive.is_small() & (width * height <= FEW_BLOCKS) {
+                every_block(primitive, pixels, area, &mut stamp);
             } else {
-                self.large(primitive, area, &mut stamp);
+                self.touched_blocks(primitive, area, touched, &mut stamp);
             }
+            let is_seen = stamp.passed != 0;
             entries.push(Entry { primitive, varyings });
-            (all, list) = (all.union(area), rest);
+            (all, list) = (select_unpredictable(is_seen, all.union(area), all), rest);
         }
         feed.list = list;
         all
     }
 
-    /// Skips the blocks of each row that lie outside an edge.
+    /// Skips the blocks that lie outside an edge.
     #[inline(always)]
-    fn large<V: Lanes>(
+    fn touched_blocks<V: Lanes>(
         self,
         primitive: &Primitive,
         area: Area,
+        touched: &mut Touched,
         stamp: &mut Stamp<'_, V, impl Tester, impl Sink>,
     ) {
-        let corners: [[i32; 2]; 3] = cast(primitive.outline);
-        let edges = each!(i < 3, {
-            TileEdge::new(Edge::new(corners[i], corners[(i + 1) % 3]), self.origin, self.sample)
-        });
-        let [width, height] = block_size::<V>();
-        let [start, last] = [primitive.start, primitive.last];
-        let bounds = each!(axis < 2, {
-            let origin = self.origin[axis] as i32;
-            [i32::from(start[axis]) - origin, i32::from(last[axis]) - origin]
-        });
-        let whole = [TILE as i32 - 1; 2];
-        let [a, b, c] = each!(i < 3, edges[i].greatest(whole));
-        if a | b | c < 0 {
-            return;
-        }
-        let [a, b, c] = each!(i < 3, edges[i].least(whole));
-        if a | b
-            | c
-            | -bounds[0][0]
-            | -bounds[1][0]
-            | (bounds[0][1] - whole[0])
-            | (bounds[1][1] - whole[1])
-            >= 0
-        {
-            for row in 0..TILE / height {
-                for column in 0..columns::<V>() as u32 {
-                    stamp.apply([column, row], V::int(-1));
+        let edges = primitive.edges(self.origin, self.sample);
+        if !primitive.is_small() {
+            let whole = [TILE as i32 - 1; 2];
+            let [a, b, c] = each!(i < 3, edges[i].greatest(whole));
+            if a | b | c < 0 {
+                return;
+            }
+            let [a, b, c] = each!(i < 3, edges[i].least(whole));
+            if a | b | c >= 0 && self.limits == [[0, whole[0]]; 2] {
+                for block in 0..(TILE * TILE) as usize / V::COUNT {
+                    stamp.apply(block, V::int(-1));
                 }
+                return;
             }
-            return;
         }
-
-        let within = (2 << area.last[0]) - (1 << area.first[0]);
-        let block_starts = V::from_fn(|lane| lane as u32 * width);
-        let best = each!(i < 3, {
-            let in_first = edges[i].greatest([width as i32 - 1, height as i32 - 1]);
-            V::int(edges[i].a).times(block_starts) + V::int(in_first)
-        });
-        let lanes = lane_pixels::<V>();
-        for row in area.first[1]..area.last[1] + 1 {
-            let y = (row * height) as i32;
-            let mut missed = 0;
-            for part in 0..columns::<V>().div_ceil(V::COUNT) {
-                let x = (part * V::COUNT) as i32 * width as i32;
-                let [a, b, c] = each!(i < 3, best[i] + V::int(edges[i].a * x + edges[i].b * y));
-                missed |= (a | b | c).bits() << (part * V::COUNT);
+        let cover = touched.find::<V>(edges, area);
+        for &block in cover.blocks {
+            let mut missed = cover.missed(block as usize);
+            if self.cuts_blocks {
+                let [xs, ys] = block_pixels::<V>([0; 2], block as usize);
+                missed = missed | outside(xs, self.limits[0]) | outside(ys, self.limits[1]);
             }
-            let touched: u32 = !missed & within;
-            if touched == 0 {
-                continue;
-            }
-            let columns = touched.trailing_zeros()..32 - touched.leading_zeros();
-            let (mut xs, ys) = (V::splat(columns.start * width) + lanes[0], V::int(y) + lanes[1]);
-            let off_rows = outside(ys, bounds[1]);
-            for column in columns {
-                let [a, b, c] = each!(i < 3, edges[i].at([xs, ys]));
-                stamp.apply([column, row], (a | b | c | off_rows | outside(xs, bounds[0])).not());
-                xs = xs + V::splat(width);
-            }
+            stamp.apply(block as usize, missed.not());
         }
     }
 }
 
-/// Visits every block of the bounds. `pixels` are those of the tile's first block, as 16-bit pairs.
+/// For a small triangle. `pixels` are those of the tile's first block, as 16-bit pairs.
 #[inline(always)]
-fn small<V: Lanes>(
+fn every_block<V: Lanes>(
     primitive: &Primitive,
     pixels: V,
     area: Area,
@@ -285,12 +224,12 @@ fn small<V: Lanes>(
     let at_zero = each!(i < 3, V::splat(primitive.outline[3 + i]));
     let ([mut column, mut row], [width, height]) = (area.first, block_size::<V>());
     // One loop in place of two has one exit to mispredict.
-    while row <= area.last[1] {
+    for _ in 0..area.size()[0] * area.size()[1] {
         let pixels = pixels + V::splat((column * width) | (row * height) << 16);
         let [a, b, c] = each!(i < 3, slopes[i].dot16(pixels) + at_zero[i]);
-        stamp.apply([column, row], (a | b | c).not());
+        stamp.apply(row as usize * columns::<V>() + column as usize, (a | b | c).not());
         let wraps = column == area.last[0];
-        column = std::hint::select_unpredictable(wraps, area.first[0], column + 1);
+        column = select_unpredictable(wraps, area.first[0], column + 1);
         row += u32::from(wraps);
     }
 }

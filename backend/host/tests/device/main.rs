@@ -6,6 +6,7 @@ mod blits;
 mod commands;
 mod formats;
 mod harness;
+mod hiding;
 mod instances;
 mod layers;
 mod queries;

@@ -1,10 +1,11 @@
 //! Shaders that sample each kind of texture through ranges of its levels.
 
+use rand::Rng;
 use tilepipe_pipe::Format::*;
 use tilepipe_pipe::TextureKind::{Cube, D2, D2Array, D3};
 use tilepipe_pipe::*;
 
-use crate::harness::check_with_simulator;
+use crate::harness::{check, check_with_simulator};
 use crate::shaders::{PASS_ON, SAMPLING_VERTEX, TEXTURED};
 
 /// Each takes floats from `TEMP[0]`, or integers from `TEMP[1]`.
@@ -96,5 +97,53 @@ fn each_layer_of_an_array_gets_its_own_mipmaps() {
         let flat = TextureDesc::flat(format, width, 12);
         let image = script.texture(TextureDesc { kind: D2Array, layers: 3, levels: 5, ..flat });
         script.context.generate_mipmap(image.texture);
+    });
+}
+
+#[test]
+fn a_seam_shows_each_change_of_a_repeating_texture() {
+    check(8, |script| {
+        let fragment = "FRAG
+            DCL IN[0], GENERIC[0], PERSPECTIVE
+            DCL OUT[0], COLOR
+            DCL SAMP[0]
+            DCL TEMP[0]
+            ADD TEMP[0], IN[0], IN[0]
+            TEX OUT[0], TEMP[0], SAMP[0], 2D
+            END";
+        script.program(PASS_ON, fragment);
+        let (width, height) = (script.pick(&[4, 5, 16]), 4);
+        let desc = TextureDesc { levels: 3, ..TextureDesc::flat(Rgba8, width, height) };
+        let (image, other) = (script.texture(desc), script.texture(desc));
+        let (min, mag, wrap) = (Filter::Linear, Filter::Linear, [Wrap::Repeat; 3]);
+        let lod_range = script.pick(&[Sampler::ANY_LOD, [300, 300]]);
+        let sampler = Sampler { min, mag, mip: Some(min), wrap, lod_range, ..Sampler::default() };
+        script.bind(Binding::Sampler(0, Some(SamplerView::new(image.texture, sampler))));
+        for change in (0..7).chain(0..7) {
+            match change {
+                0 => script.write_noise(image, desc.level_rect(0)),
+                1 => script.context.generate_mipmap(image.texture),
+                2 => script.context.invalidate(image),
+                3 => script.context.copy_texture(image, [0, 0], other, desc.level_rect(0)),
+                4 | 5 => {
+                    let colors = [Some(image), None, None, None];
+                    script.draw_into(Framebuffer {
+                        colors,
+                        width,
+                        height,
+                        ..Framebuffer::default()
+                    });
+                    let color = script.random.random();
+                    script.context.clear(&Clear { color, color_mask: 0xf, ..Clear::default() });
+                    if change == 5 {
+                        script.context.finish();
+                    }
+                }
+                _ => script.write_noise(Image { level: 1, ..image }, desc.level_rect(1)),
+            }
+            script.targets([40, 40], 1, &[Rgba8]);
+            let vertices = script.vertices(12, 1.0);
+            script.draw(Topology::Triangles, &vertices);
+        }
     });
 }
