@@ -13,7 +13,9 @@ use std::sync::atomic::AtomicU32;
 
 use bytemuck::cast;
 
-use crate::x86::{INTERLEAVED, at_any_width, direct, intrinsics, last_word, operators, transposed};
+use crate::x86::{
+    INTERLEAVED, at_any_width, direct, intrinsics, last_word, operators, through_memory, transposed,
+};
 use crate::{Job, Lanes, avx2, each};
 
 #[derive(Clone, Copy)]
@@ -252,8 +254,13 @@ impl Lanes for Avx512 {
     #[inline(always)]
     fn gather_bytes(bytes: &[u8], offsets: Self) -> Self {
         let within = offsets.unsigned_min(Self::int(last_word(bytes)));
+        // `vpgatherdd` is no faster on AMD's processors, and far slower on those of Intel's whose
+        // microcode guards against Gather Data Sampling.
+        let starts = through_memory(within);
         // SAFETY: each offset is from 0 to four bytes before the end of `bytes`.
-        let words = Self(unsafe { _mm512_i32gather_epi32::<1>(within.0, bytes.as_ptr().cast()) });
+        let words = Self::new(each!(lane < Self::COUNT, unsafe {
+            bytes.as_ptr().add(starts[lane] as usize).cast::<u32>().read_unaligned()
+        }));
         words.shr_each((offsets - within).shl(3))
     }
 

@@ -152,6 +152,14 @@ pub fn last_word(bytes: &[u8]) -> i32 {
     last.expect("from 4 to 2³¹ bytes")
 }
 
+/// The lanes as scalars. A store and a load for each are cheaper than extracting them.
+#[inline(always)]
+pub fn through_memory<V: Lanes>(vector: V) -> V::PerLane<u32> {
+    let lanes = vector.lanes();
+    // SAFETY: it is a local. Only a volatile load is not turned into an extraction.
+    each!(lane < V::COUNT, unsafe { (&raw const lanes[lane]).read_volatile() })
+}
+
 /// For each of `offsets`, what starts that far after each of `indices`, which are clamped to keep it
 /// within `words`. Plain loads beat `vpgatherdd` on AMD's processors.
 #[inline(always)]
@@ -162,9 +170,7 @@ pub fn load_each<V: Lanes, T: Pod>(
 ) -> [V::PerLane<T>; 2] {
     let reach = offsets[0].max(offsets[1]).saturating_add(size_of::<T>() / 4);
     let last = words.len().checked_sub(reach).expect("enough words");
-    let indices = indices.unsigned_min(V::splat(last as u32)).lanes();
-    // SAFETY: it is a local. A volatile load is cheaper than the extraction that replaces it.
-    let indices = each!(lane < V::COUNT, unsafe { (&raw const indices[lane]).read_volatile() });
+    let indices = through_memory(indices.unsigned_min(V::splat(last as u32)));
     each!(row < 2, {
         let start = words.as_ptr().wrapping_add(offsets[row]);
         // SAFETY: each `T` is within `words`. The scheduler lets no pass write what one reads.
