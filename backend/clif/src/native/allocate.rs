@@ -8,7 +8,8 @@ use bit_iter::BitIter;
 use iced_x86::Mnemonic;
 use rustc_hash::FxHashMap;
 
-use super::assembler::{Assembler, Operand};
+use super::assembler::{Assembler, Label, Operand};
+use super::loops::Carried;
 use super::op::{Address, Node, Op};
 use super::schedule::{Step, Vector};
 use super::target::{MOST_PARTS, Register, RegisterSet, Target};
@@ -21,7 +22,13 @@ const NEVER: u32 = u32::MAX;
 const SOON: u32 = 12;
 
 /// Emits `steps`. Spills start at `spill_start` in the frame; returns where they end.
-pub fn emit(nodes: &[Node], steps: &[Step], spill_start: i32, assembler: &mut Assembler) -> i32 {
+pub fn emit(
+    nodes: &[Node],
+    steps: &[Step],
+    carried: &[Carried],
+    spill_start: i32,
+    assembler: &mut Assembler,
+) -> i32 {
     let mut allocator = Allocator {
         target: assembler.target,
         assembler,
@@ -39,11 +46,23 @@ pub fn emit(nodes: &[Node], steps: &[Step], spill_start: i32, assembler: &mut As
         now: 0,
     };
     allocator.place_leaves();
+    // The next iteration uses these.
+    carried.iter().for_each(|part| allocator.state(part.last).next_use = steps.len() as u32);
     let later_uses = allocator.find_uses(steps);
+    let round = (!carried.is_empty()).then(|| allocator.enter_loop(carried));
     for (step, later) in steps.iter().zip(later_uses) {
         let node = &nodes[step.node()];
         allocator.assembler.set_line(node.line);
         allocator.step(step, node.wide, later);
+        if let Op::Exit { if_any, target } = step.op {
+            let label = match &round {
+                Some(round) if allocator.now as usize == steps.len() => {
+                    allocator.go_round(round, carried)
+                }
+                _ => Label::Block(target),
+            };
+            allocator.assembler.branch(if_any, label);
+        }
     }
     allocator.spill_end
 }
@@ -73,6 +92,13 @@ struct State {
     home: Option<Home>,
     /// The next step that reads it, not counting the current one.
     next_use: u32,
+}
+
+/// How an iteration starts. Each [`Carried`] is in the register with its own index.
+struct Round {
+    position: usize,
+    /// Where each is in the frame, then and when the iteration ends.
+    homes: Vec<Operand>,
 }
 
 struct Allocator<'a> {
@@ -129,6 +155,33 @@ impl Allocator<'_> {
         later_uses
     }
 
+    /// Loads what a loop carries, which all registers are still free for.
+    fn enter_loop(&mut self, carried: &[Carried]) -> Round {
+        let mut homes = Vec::with_capacity(carried.len());
+        for (index, part) in carried.iter().enumerate() {
+            homes.push(self.state(part.first).home.expect("it is a variable").operand());
+            self.fetch(Register::new(index), part.first);
+            self.assign(part.first, Register::new(index));
+        }
+        Round { position: self.assembler.position(), homes }
+    }
+
+    /// Moves each last value to where the next iteration expects it, and leaves the flags alone.
+    fn go_round(&mut self, round: &Round, carried: &[Carried]) -> Label {
+        let sources = carried.iter().map(|part| self.vectors[part.last as usize].register);
+        let mut moves: Vec<_> = (0..).map(Register::new).zip(sources).collect();
+        moves.retain(|&(to, from)| from != Some(to));
+        while !moves.is_empty() {
+            let is_unread = |to| moves.iter().all(|&(_, from)| from != Some(to));
+            let (to, from) =
+                moves.remove(moves.iter().position(|&(to, _)| is_unread(to)).unwrap_or(0));
+            self.assembler.load(to, from.map_or(round.homes[to.index()], Operand::from));
+            // In a cycle of moves, one has to read the frame.
+            moves.iter_mut().for_each(|(_, from)| *from = from.filter(|&from| from != to));
+        }
+        Label::Position(round.position)
+    }
+
     fn step(&mut self, step: &Step, wide: bool, later_uses: [u32; 3]) {
         let args = step.args();
         for (&arg, later) in args.iter().zip(later_uses) {
@@ -181,9 +234,9 @@ impl Allocator<'_> {
                 self.assembler.store(target, value, wide);
                 self.release(step);
             }
-            Op::Exit { if_any, target } => {
+            Op::Exit { .. } => {
                 let conditions = [args[0], args[1]].map(|arg| self.register(arg));
-                self.assembler.branch(conditions, if_any, target);
+                self.assembler.test(conditions);
                 self.release(step);
             }
             Op::Literal(_) | Op::Memory(_) => unreachable!("leaves are not scheduled"),

@@ -65,6 +65,14 @@ impl From<Address> for Operand {
     }
 }
 
+/// Where a jump goes.
+#[derive(Clone, Copy)]
+pub enum Label {
+    Block(Block),
+    /// An earlier [`Assembler::position`].
+    Position(usize),
+}
+
 pub struct Assembler {
     pub target: Target,
     encoder: Encoder,
@@ -72,7 +80,7 @@ pub struct Assembler {
     literals: FxHashMap<u32, usize>,
     labels: FxHashMap<Block, usize>,
     /// Where each jump ends, and its target.
-    jumps: Vec<(usize, Block)>,
+    jumps: Vec<(usize, Label)>,
     lines: Vec<(usize, u32)>,
 }
 
@@ -89,9 +97,16 @@ impl Assembler {
         }
     }
 
-    /// Says that `block` starts here, unless it has started already.
-    pub fn bind(&mut self, block: Block) {
+    /// Says that `block` starts here, unless it has started already. Returns whether it had not.
+    pub fn bind(&mut self, block: Block) -> bool {
+        let is_new = !self.labels.contains_key(&block);
         self.labels.entry(block).or_insert(self.position);
+        is_new
+    }
+
+    /// Where the next instruction goes.
+    pub fn position(&self) -> usize {
+        self.position
     }
 
     /// An odd number of pushes also aligns the stack for calls.
@@ -122,16 +137,19 @@ impl Assembler {
     /// Goes to `target`, which takes no code if that is `next`.
     pub fn jump(&mut self, target: Block, next: Option<Block>) {
         if Some(target) != next {
-            self.jump_with(Jmp_rel32_64, target);
+            self.jump_with(Jmp_rel32_64, Label::Block(target));
         }
     }
 
-    /// Goes to `target` if `conditions` have a bit set, or else if they have none. They are two
-    /// masks, or the same vector twice.
-    pub fn branch(&mut self, conditions: [Register; 2], if_any: bool, target: Block) {
-        let test = self.target.either(VEX_Vptest_ymm_ymmm256, VEX_Kortestw_kr_kr);
-        self.instruction(test, &conditions.map(Operand::from));
-        self.jump_with(if if_any { Jne_rel32_64 } else { Je_rel32_64 }, target);
+    /// Finds out whether `conditions` have a bit set. They are two masks, or the same vector twice.
+    pub fn test(&mut self, conditions: [Register; 2]) {
+        let code = self.target.either(VEX_Vptest_ymm_ymmm256, VEX_Kortestw_kr_kr);
+        self.instruction(code, &conditions.map(Operand::from));
+    }
+
+    /// Goes to `label` if the last test found a bit, or else if it found none.
+    pub fn branch(&mut self, if_any: bool, label: Label) {
+        self.jump_with(if if_any { Jne_rel32_64 } else { Je_rel32_64 }, label);
     }
 
     /// Fills a register from memory or from another register.
@@ -229,7 +247,11 @@ impl Assembler {
     pub fn finish(mut self, frame_rows: usize) -> MachineCode {
         let mut code = self.encoder.take_buffer();
         for &(end, target) in &self.jumps {
-            let distance = self.labels[&target] as i32 - end as i32;
+            let position = match target {
+                Label::Block(block) => self.labels[&block],
+                Label::Position(position) => position,
+            };
+            let distance = position as i32 - end as i32;
             code[end - 4..end].copy_from_slice(&distance.to_le_bytes());
         }
         let words = self.literal_bytes() / size_of::<u32>();
@@ -305,7 +327,7 @@ impl Assembler {
         self.encode(&instruction.expect("the operands suit the instruction"));
     }
 
-    fn jump_with(&mut self, code: Code, target: Block) {
+    fn jump_with(&mut self, code: Code, target: Label) {
         let instruction = Instruction::with_branch(code, self.position as u64);
         self.encode(&instruction.expect("the instruction is a branch"));
         self.jumps.push((self.position, target));

@@ -6,6 +6,7 @@
 
 mod allocate;
 mod assembler;
+mod loops;
 mod op;
 mod rounding;
 mod schedule;
@@ -46,10 +47,12 @@ fn generate(target: Target, function: &Function, frame_rows: usize) -> MachineCo
     let traces = trace::traces(function);
     for (index, trace) in traces.iter().enumerate() {
         let next = traces.get(index + 1).map(|next| next[0].0);
-        assembler.bind(trace[0].0);
+        let head = Some(trace[0].0).filter(|&block| assembler.bind(block));
         let (nodes, onward) = select::select(target, function, trace, next);
         let steps = schedule::schedule(target, &nodes);
-        spill_end = spill_end.max(allocate::emit(&nodes, &steps, spill_start, &mut assembler));
+        let carried = head.map_or_else(Vec::new, |head| loops::carried(target, &nodes, head));
+        spill_end =
+            spill_end.max(allocate::emit(&nodes, &steps, &carried, spill_start, &mut assembler));
         match onward {
             Some(block) => assembler.jump(block, next),
             None => call_or_return(function, trace[trace.len() - 1].1.end, &mut assembler),

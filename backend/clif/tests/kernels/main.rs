@@ -1,8 +1,9 @@
-//! Both generators against the interpreter.
+//! Each generator against the interpreter.
 
 mod compare;
 mod limits;
 mod listings;
+mod loops;
 mod opcodes;
 mod random;
 mod truths;
