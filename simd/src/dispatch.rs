@@ -35,11 +35,6 @@ enum Kind {
     Avx512(avx512::Detected),
 }
 
-/// Whether [`InstructionSet::best`] has AVX2.
-pub fn has_avx2() -> bool {
-    InstructionSet::best().register_bits().is_some()
-}
-
 impl InstructionSet {
     /// None but the compiler's baseline.
     pub const PORTABLE: Self = Self(Kind::Portable);

@@ -56,7 +56,7 @@ mod portable;
 mod x86;
 
 pub use array::Array;
-pub use dispatch::{InstructionSet, Job, has_avx2};
+pub use dispatch::{InstructionSet, Job};
 pub use gather::{Gather, Strided};
 pub use lanes::{BATCH_LANES, FEWEST_LANES, Lanes, MOST_LANES};
 pub use portable::{Portable8, Portable16};

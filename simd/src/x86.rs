@@ -160,14 +160,20 @@ pub fn last_word(bytes: &[u8]) -> i32 {
     last.expect("from 4 to 2³¹ bytes")
 }
 
+/// The lanes as scalars. A store and a load for each are cheaper than extracting them.
+#[inline(always)]
+pub fn through_memory<V: Lanes>(vector: V) -> V::PerLane<u32> {
+    let lanes = vector.lanes();
+    // SAFETY: it is a local. Only a volatile load is not turned into an extraction.
+    each!(lane < V::COUNT, unsafe { (&raw const lanes[lane]).read_volatile() })
+}
+
 /// What starts at each of `indices`, which are clamped to keep it within `words`. Plain loads beat
 /// `vpgatherdd` on AMD's processors.
 #[inline(always)]
 pub fn load_each<V: Lanes, T: Pod>(indices: V, words: &[AtomicU32]) -> V::PerLane<T> {
     let last = words.len().checked_sub(size_of::<T>() / 4).expect("enough words");
-    let indices = indices.unsigned_min(V::splat(last as u32)).lanes();
-    // SAFETY: it is a local. A volatile load is cheaper than the extraction that replaces it.
-    let indices = each!(lane < V::COUNT, unsafe { (&raw const indices[lane]).read_volatile() });
+    let indices = through_memory(indices.unsigned_min(V::splat(last as u32)));
     // SAFETY: each `T` is within `words`. The scheduler lets no pass write what one reads.
     each!(lane < V::COUNT, unsafe {
         words.as_ptr().add(indices[lane] as usize).cast::<T>().read_unaligned()

@@ -33,7 +33,7 @@ impl Context {
         Self {
             recorder: Recorder::new(options),
             compiler: options.for_kernels(),
-            instructions: options.instructions(),
+            instructions: options.instructions,
             queries: Queries::default(),
         }
     }

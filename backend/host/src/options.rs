@@ -13,8 +13,9 @@ pub struct Options {
     pub threads: usize,
     /// Which passes run on shaders.
     pub compiler: tilepipe_opt::Options,
-    /// Whether to use AVX2 where the processor has it. `TILEPIPE_DEBUG=noavx2` turns it off.
-    pub avx2: bool,
+    /// The vector instructions of the kernels and the shaders. The default is the fastest set that
+    /// `TILEPIPE_DEBUG` leaves on.
+    pub instructions: InstructionSet,
     /// Whether to use the vector kernels that stand in for `pipe::fixed`, and to shade opaque
     /// draws last. `TILEPIPE_DEBUG=plainjit` turns it off.
     pub fast_paths: bool,
@@ -25,21 +26,16 @@ impl Default for Options {
         Self {
             threads: 0,
             compiler: tilepipe_opt::Options::default(),
-            avx2: tilepipe_simd::has_avx2(),
+            instructions: InstructionSet::best(),
             fast_paths: !debug::enabled("plainjit"),
         }
     }
 }
 
 impl Options {
-    pub(crate) fn instructions(&self) -> InstructionSet {
-        if self.avx2 { InstructionSet::best() } else { InstructionSet::PORTABLE }
-    }
-
     pub(crate) fn for_kernels(&self) -> tilepipe_clif::Options {
-        let generator = if self.avx2 { Generator::default() } else { Generator::Cranelift };
         let mut options = tilepipe_clif::Options::default();
-        options.generator = generator;
+        options.generator = Generator::for_instructions(self.instructions);
         options.compiler = self.compiler.clone();
         options
     }

@@ -54,7 +54,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn new(options: &Options) -> Self {
-        let (geometry, instructions) = (Geometry::new(options.fast_paths), options.instructions());
+        let (geometry, instructions) = (Geometry::new(options.fast_paths), options.instructions);
         Self { core: Core::default(), geometry, memory: TileMemory::default(), instructions }
     }
 

@@ -9,6 +9,7 @@ use tilepipe_host::Options;
 use tilepipe_pipe::ir::ValidShader;
 use tilepipe_pipe::*;
 use tilepipe_reference::Reference;
+use tilepipe_simd::InstructionSet;
 
 /// A position, then two vectors that the vertex shaders pass on.
 pub type Vertex = [[f32; 4]; 3];
@@ -40,15 +41,17 @@ pub fn check_with_simulator(seeds: u64, script: impl Fn(&mut Script)) {
 type Device = (String, Box<dyn Screen>);
 
 fn jits() -> Vec<Device> {
-    let jit = |(threads, avx2, fast_paths)| -> Device {
+    let jit = |(threads, instructions, fast_paths)| -> Device {
         let mut options = Options::default();
         options.threads = threads;
-        options.avx2 = avx2;
+        options.instructions = instructions;
         options.fast_paths = fast_paths;
-        let name = format!("AVX2 {avx2}, fast paths {fast_paths}");
+        let name = format!("{instructions:?}, fast paths {fast_paths}");
         (name, Box::new(tilepipe_host::Screen::new(options)))
     };
-    [(3, true, true), (1, false, true), (2, true, false)].map(jit).into()
+    let threads = |set| if set == InstructionSet::PORTABLE { 1 } else { 3 };
+    let fast = InstructionSet::available().iter().map(|&set| (threads(set), set, true));
+    fast.chain([(2, InstructionSet::best(), false)]).map(jit).collect()
 }
 
 fn compare(seeds: u64, devices: &[Device], script: impl Fn(&mut Script)) {

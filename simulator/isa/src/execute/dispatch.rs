@@ -8,7 +8,7 @@ use crate::{LANES, Lanes, Mask};
 
 pub type Kernel = fn(&[Micro], &mut [Lanes], &Activity) -> usize;
 
-/// A batch that has no later lane gets a shorter kernel.
+/// A batch that has no later lane gets a shorter kernel, if that is still whole vectors.
 const FEW_LANES: usize = 24;
 
 /// A kernel that covers the lanes of `mask`.
@@ -22,7 +22,7 @@ impl Job for Covering {
     type Output = Kernel;
 
     fn run<V: simd::Lanes>(self) -> Kernel {
-        if V::NATIVE && self.0 >> FEW_LANES == 0 {
+        if const { V::NATIVE && FEW_LANES.is_multiple_of(V::COUNT) } && self.0 >> FEW_LANES == 0 {
             enter::<V, FEW_LANES>
         } else {
             enter::<V, LANES>

@@ -70,6 +70,17 @@ fn short_results_round_only_where_the_machine_or_the_option_says_so() {
     }
 }
 
+/// A batch with few lanes runs a shorter kernel, which has to reach all of them.
+#[test]
+fn every_lane_of_a_partial_batch_is_rounded() {
+    let body = "TEX H, R, texture[0], 2D; MOV result.color, H;";
+    let program = assemble("", body, true);
+    for count in 1..LANES {
+        let (lanes, _) = run_on(&program, (1 << count) - 1, &mut Ties::default()).unwrap();
+        assert_eq!(lanes, vec![[2048.0; 4]; count]);
+    }
+}
+
 #[test]
 fn a_short_output_rounds_however_it_is_named() {
     let body = "SHORT OUTPUT color = result.color; MOV result.color, 2049;";
