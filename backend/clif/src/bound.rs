@@ -170,8 +170,10 @@ impl<'a, T: Textures> Bound<'a, T> {
         for (active, batch) in active.iter_mut().zip(batches.clone()) {
             *active = service.mask.map_or(masks[batch], |at| self.span.row(batch, at).to_mask());
         }
-        if let Task::Taps { sampler, is_implicit, columns, ref taps } = service.task {
-            let (coords, result) = (service.args.split_at(columns).into(), service.result_row());
+        if let Task::Taps { sampler, is_implicit, distinct: [s, t, _], ref taps } = service.task {
+            let args = &service.args[..];
+            let (coords, result) =
+                ([&args[..s], &args[s..s + t], &args[s + t..]], service.result_row());
             let span = self.span.from(batches.start);
             let mut request = Taps { sampler, is_implicit, taps, active, coords, result, span };
             return self.textures.sample_taps(&mut request);

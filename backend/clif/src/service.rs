@@ -27,8 +27,8 @@ pub enum Task {
         offset: [i8; 3],
         components: WriteMask,
     },
-    /// Takes so many `columns`, then the second coordinates.
-    Taps { sampler: u32, is_implicit: bool, columns: usize, taps: Vec<Tap> },
+    /// Takes the `distinct` coordinates of each axis in turn.
+    Taps { sampler: u32, is_implicit: bool, distinct: [usize; 3], taps: Vec<Tap> },
     /// Differences between the lanes of a quad that are `step` apart.
     Derivative { step: usize },
     /// An opcode of one or two sources, in so many lanes.

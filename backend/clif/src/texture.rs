@@ -46,8 +46,8 @@ pub struct Taps<'a> {
     pub taps: &'a [Tap],
     /// The lanes of each batch that execute the instructions.
     pub active: &'a [LaneMask],
-    /// The distinct coordinates along each axis.
-    pub(crate) coords: [&'a [RowAt]; 2],
+    /// The distinct coordinates along each axis. The third is the depth reference, if any.
+    pub(crate) coords: [&'a [RowAt]; 3],
     /// Where the first tap's texels start in each frame.
     pub(crate) result: usize,
     pub(crate) span: Span<'a>,
@@ -57,7 +57,7 @@ pub struct Taps<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Tap {
     /// For each axis, which of its distinct coordinates.
-    pub coords: [usize; 2],
+    pub coords: [usize; 3],
     /// The components of the result that are used.
     pub components: WriteMask,
 }
@@ -66,7 +66,7 @@ impl Taps<'_> {
     /// How many taps one request may have.
     pub const MOST: usize = 16;
 
-    /// How many distinct coordinates there are along an axis.
+    /// How many distinct coordinates there are along an axis. Only a shadow sampler has a third.
     #[inline(always)]
     pub fn distinct(&self, axis: usize) -> usize {
         self.coords[axis].len()
@@ -90,12 +90,13 @@ impl Taps<'_> {
     /// One tap of one batch as a request of its own, and where its texels go.
     #[inline(always)]
     pub fn sample(&mut self, tap: usize, batch: usize) -> (Sample<'_>, &mut [Row; 4]) {
-        let Tap { coords: [s, t], components } = self.taps[tap];
+        let Tap { coords: [s, t, r], components } = self.taps[tap];
         let (rows, texels) = self.span.around_texels(batch, self.result + 4 * tap);
         let coords = [rows.get(self.coords[0][s]).floats(), rows.get(self.coords[1][t]).floats()];
         let lod = if self.is_implicit { Lod::Implicit } else { Lod::Zero };
         let active = self.active[batch].into();
-        (Sample { active, components, ..Sample::new(self.sampler, coords, lod) }, texels)
+        let reference = self.coords[2].get(r).map(|&at| rows.get(at).floats());
+        (Sample { active, components, reference, ..Sample::new(self.sampler, coords, lod) }, texels)
     }
 }
 

@@ -6,7 +6,7 @@
 //!
 //! The renderer then works on each coordinate once, however many samples share it.
 
-use tilepipe_ir::{Lod, SamplerType, Stage, TextureTarget};
+use tilepipe_ir::{Lod, ReturnType, SamplerType, Stage, TextureTarget};
 use tilepipe_opt::ssa::{Node, Op, Value};
 
 use super::Translator;
@@ -31,15 +31,20 @@ impl Translator<'_, '_> {
             self.program[value].op == op && !self.is_done(value) && self.can_move_up(value, DEPTH)
         });
         let samples: Vec<_> = [first].into_iter().chain(others).take(Taps::MOST).collect();
-        if samples.len() > 1 && self.takes_taps(sampler) {
+        if samples.len() > 1 && self.tap_axes(sampler).is_some() {
             self.taps(sampler, &samples);
         } else {
             self.value(first);
         }
     }
 
-    pub(super) fn takes_taps(&self, sampler: u32) -> bool {
-        self.program.interface.samplers[sampler as usize] == SamplerType::float(TextureTarget::D2)
+    /// How many coordinates a sampler's taps have, if it takes taps.
+    pub(super) fn tap_axes(&self, sampler: u32) -> Option<usize> {
+        match self.program.interface.samplers[sampler as usize] {
+            SamplerType { target: TextureTarget::D2, returns: ReturnType::Float } => Some(2),
+            SamplerType { target: TextureTarget::Shadow2D, .. } => Some(3),
+            _ => None,
+        }
     }
 
     /// `coords` are the distinct ones along each axis.
@@ -47,11 +52,11 @@ impl Translator<'_, '_> {
         &mut self,
         sampler: u32,
         taps: Vec<Tap>,
-        coords: [&[Operand]; 2],
+        coords: [&[Operand]; 3],
     ) -> Operand {
         let is_implicit = self.program.interface.stage != Stage::Vertex;
         self.note_lod(sampler, if is_implicit { Lod::Implicit } else { Lod::Zero });
-        let task = Task::Taps { sampler, is_implicit, columns: coords[0].len(), taps };
+        let task = Task::Taps { sampler, is_implicit, distinct: coords.map(<[_]>::len), taps };
         self.call(task, &coords.concat(), true)
     }
 
@@ -81,9 +86,13 @@ impl Translator<'_, '_> {
 
     fn taps(&mut self, sampler: u32, samples: &[Value]) {
         samples.iter().for_each(|&sample| self.translate_arguments(sample));
-        let mut distinct: [Vec<Operand>; 2] = Default::default();
+        let mut distinct: [Vec<Operand>; 3] = Default::default();
+        let axes = self.tap_axes(sampler).unwrap_or(0);
         let tap = |&sample: &Value| Tap {
-            coords: [0, 1].map(|axis| {
+            coords: [0, 1, 2].map(|axis| {
+                if axis >= axes {
+                    return 0;
+                }
                 let (known, operand) =
                     (&mut distinct[axis], self.operand(self.program[sample].args[axis]));
                 known.iter().position(|&other| other == operand).unwrap_or_else(|| {
@@ -95,7 +104,7 @@ impl Translator<'_, '_> {
         };
         let taps = samples.iter().map(tap).collect();
         self.builder.set_line(self.program[samples[0]].origin.line);
-        let texels = self.call_for_taps(sampler, taps, [&distinct[0], &distinct[1]]);
+        let texels = self.call_for_taps(sampler, taps, distinct.each_ref().map(Vec::as_slice));
         for (first_row, sample) in (0..).step_by(4).zip(samples) {
             self.operands[sample.index()] = texels.row(first_row);
             self.translated[sample.index()] = true;

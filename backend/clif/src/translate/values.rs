@@ -95,9 +95,13 @@ impl Translator<'_, '_> {
             args.iter_mut().for_each(|coord| *coord = self.builder.fmul(*coord, scale));
         }
         let is_plain = matches!(opcode, Opcode::Tex | Opcode::Txp) && offset == [0; 3];
-        if is_plain && self.takes_taps(sampler) {
-            let tap = Tap { coords: [0, 0], components: self.components[value.index()] };
-            return self.call_for_taps(sampler, vec![tap], [&args[..1], &args[1..2]]);
+        if let Some(axes) = self.tap_axes(sampler).filter(|_| is_plain) {
+            let tap = Tap { coords: [0; 3], components: self.components[value.index()] };
+            return self.call_for_taps(
+                sampler,
+                vec![tap],
+                [&args[..1], &args[1..2], &args[2..axes]],
+            );
         }
         // A vector with fewer components repeats its last.
         let argument =

@@ -35,7 +35,17 @@ impl<'a, V: Lanes> Source<'a, V> {
 }
 
 pub trait Fetch<V: Lanes>: Texels<V> {
-    fn fetch(source: &Source<'_, V>, indices: V) -> Self;
+    /// From a texel's words, which `word` is asked for by number.
+    fn decode(source: &Source<'_, V>, word: impl Fn(usize) -> V) -> Self;
+
+    #[inline(always)]
+    fn fetch(source: &Source<'_, V>, indices: V) -> Self {
+        Self::decode(
+            source,
+            #[inline(always)]
+            |word| V::gather(source.words, indices + source.slab_size.times(V::splat(word as u32))),
+        )
+    }
 
     /// What a texel becomes before it is filtered.
     #[inline(always)]
@@ -83,8 +93,8 @@ pub fn write<V: Lanes, C: Texels<V>>(
 
 impl<V: Lanes> Fetch<V> for Bytes<V> {
     #[inline(always)]
-    fn fetch(source: &Source<'_, V>, indices: V) -> Self {
-        Self::new(V::gather(source.words, indices))
+    fn decode(_: &Source<'_, V>, word: impl Fn(usize) -> V) -> Self {
+        Self::new(word(0))
     }
 
     /// One load gets both texels of a row, except across the seam of a repeating texture.
@@ -103,8 +113,8 @@ impl<V: Lanes> Fetch<V> for Bytes<V> {
 
 impl<V: Lanes> Fetch<V> for Depth<V> {
     #[inline(always)]
-    fn fetch(source: &Source<'_, V>, indices: V) -> Self {
-        Self::new(V::gather(source.words, indices), source.unit.desc.format).tested(source)
+    fn decode(source: &Source<'_, V>, word: impl Fn(usize) -> V) -> Self {
+        Self::new(word(0), source.unit.desc.format).tested(source)
     }
 
     #[inline(always)]
@@ -118,35 +128,23 @@ impl<V: Lanes> Fetch<V> for Depth<V> {
 
 impl<V: Lanes> Fetch<V> for Floats<V> {
     #[inline(always)]
-    fn fetch(source: &Source<'_, V>, mut indices: V) -> Self {
-        if let Path::Packed(packing) = &source.unit.path {
-            return Self(unpack(source, packing, indices));
+    fn decode(source: &Source<'_, V>, word: impl Fn(usize) -> V) -> Self {
+        let (mut words, format) = ([V::zero(); 4], source.unit.desc.format);
+        for (index, own) in words.iter_mut().enumerate().take(texel::word_count(format)) {
+            *own = word(index);
         }
-        let mut channels = [V::zero(); 4];
-        let halves = source.unit.desc.format.bytes() == 8;
-        for channel in (0..4).step_by(if halves { 2 } else { 1 }) {
-            let words = V::gather(source.words, indices);
-            if halves {
-                channels[channel] = widen_half(words.shl(16));
-                channels[channel | 1] = widen_half(words);
-            } else {
-                channels[channel] = words;
+        Self(match &source.unit.path {
+            Path::Packed(packing) => unpack(packing, &words),
+            _ if format.bytes() == 8 => {
+                each!(i < 4, widen_half(words[i / 2].shl(if i % 2 == 0 { 16 } else { 0 })))
             }
-            indices = indices + source.slab_size;
-        }
-        Self(channels)
+            _ => words,
+        })
     }
 }
 
 /// A call, since a copy in every fetch of every filter would be long.
 #[inline(never)]
-fn unpack<V: Lanes>(source: &Source<'_, V>, packing: &Packing, mut indices: V) -> [V; 4] {
-    kernel!(V, {
-        let mut words = [V::zero(); 4];
-        for word in &mut words[..texel::word_count(source.unit.desc.format)] {
-            *word = V::gather(source.words, indices);
-            indices = indices + source.slab_size;
-        }
-        packing.unpack(&words)
-    })
+fn unpack<V: Lanes>(packing: &Packing, words: &[V; 4]) -> [V; 4] {
+    kernel!(V, packing.unpack(words))
 }

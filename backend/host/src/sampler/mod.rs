@@ -83,7 +83,7 @@ fn sample_generally<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [R
     }
     if is_unusual(request) || unit.view.sampler.max_taps() > 1 {
         return match unit.path {
-            Path::FlatBytes(_) | Path::MipmappedBytes | Path::Bytes => {
+            Path::FlatBytes | Path::MipmappedBytes | Path::Bytes => {
                 sample_unusually::<V, Bytes<V>>(unit, request, texels)
             }
             Path::Depth => sample_unusually::<V, Depth<V>>(unit, request, texels),
@@ -97,7 +97,7 @@ fn sample_generally<V: Lanes>(unit: &Unit, request: &Sample<'_>, texels: &mut [R
     let filter = (!unit.needs_lod()).then_some(unit.view.sampler.mag);
     match unit.path {
         Path::MipmappedBytes if V::NATIVE => compiled_for!(Bytes, TextureKind::D2, None),
-        Path::FlatBytes(_) | Path::MipmappedBytes | Path::Bytes => {
+        Path::FlatBytes | Path::MipmappedBytes | Path::Bytes => {
             compiled_for!(Bytes, kind, filter)
         }
         Path::Depth => compiled_for!(Depth, kind, filter),

@@ -165,11 +165,16 @@ fn assert_same(rows: [&Row; 2], active: u32, desc: &TextureDesc, view: &SamplerV
 /// Three taps that share coordinates, with and without a level of detail, for several components.
 static TAPS: LazyLock<Vec<Kernel>> = LazyLock::new(|| {
     let fragment = "FRAG\nDCL IN[0], GENERIC[0], PERSPECTIVE";
-    let stages = [(fragment, "COLOR"), (fragment, "COLOR"), ("VERT\nDCL IN[0]", "GENERIC")];
-    let kernel = |(head, semantic): (&str, &str), components: &str| {
+    let stages = [
+        (fragment, "COLOR", "2D"),
+        (fragment, "COLOR", "2D"),
+        (fragment, "COLOR", "SHADOW2D"),
+        ("VERT\nDCL IN[0]", "GENERIC", "2D"),
+    ];
+    let kernel = |(head, semantic, target): (&str, &str, &str), components: &str| {
         let outputs = (0..3).map(|tap| format!("DCL OUT[{tap}].{components}, {semantic}[{tap}]\n"));
-        let taps = ["xyyy", "zyyy", "zwww"].iter().enumerate().map(|(tap, coords)| {
-            format!("TEX OUT[{tap}].{components}, IN[0].{coords}, SAMP[0], 2D\n")
+        let taps = ["xyyy", "zyyy", "zwxx"].iter().enumerate().map(|(tap, coords)| {
+            format!("TEX OUT[{tap}].{components}, IN[0].{coords}, SAMP[0], {target}\n")
         });
         let [outputs, taps]: [String; 2] = [outputs.collect(), taps.collect()];
         let shader = format!("{head}\n{outputs}DCL SAMP[0]\n{taps}END");

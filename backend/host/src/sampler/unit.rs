@@ -16,7 +16,7 @@ use crate::texture::Texture;
 #[derive(Clone, Copy)]
 pub enum Path {
     /// The first level of a 2D texture of bytes.
-    FlatBytes(Filter),
+    FlatBytes,
     /// A 2D texture of bytes whose level of detail matters.
     MipmappedBytes,
     /// Any other texture of bytes.
@@ -37,7 +37,7 @@ impl Path {
         match (info.layout, info.arithmetic) {
             (Layout::Color(_), Arithmetic::Bytes) => match desc.kind {
                 TextureKind::D2 if sampler.needs_lod(desc.levels) => Self::MipmappedBytes,
-                TextureKind::D2 => Self::FlatBytes(sampler.mag),
+                TextureKind::D2 => Self::FlatBytes,
                 TextureKind::D3 | TextureKind::Cube | TextureKind::D2Array => Self::Bytes,
             },
             (Layout::Color(fields), _)
@@ -100,11 +100,23 @@ impl Unit {
         self.texture.levels[usize::from(self.first_level) % self.texture.levels.len()]
     }
 
+    /// Whether infinities and signed zeros can reach its filters.
+    #[inline(always)]
+    pub fn filters_any_float(&self) -> bool {
+        match self.path {
+            Path::FlatBytes | Path::MipmappedBytes | Path::Bytes => false,
+            Path::Depth => {
+                self.desc.format.has_float_depth() && self.view.sampler.compare.is_none()
+            }
+            Path::Floats | Path::Packed(_) | Path::Plain => true,
+        }
+    }
+
     /// Whether it lacks aprons that would make it quicker.
     pub fn wants_aprons(&self) -> bool {
         let Sampler { wrap, min, mag, .. } = self.view.sampler;
         !self.has_aprons
-            && matches!(self.path, Path::FlatBytes(_) | Path::MipmappedBytes)
+            && matches!(self.path, Path::FlatBytes | Path::MipmappedBytes)
             && wrap[..2].contains(&Wrap::Repeat)
             && [min, mag].contains(&Filter::Linear)
     }

@@ -10,6 +10,8 @@ use crate::primitive::Primitive;
 pub struct Entry<'a> {
     pub primitive: &'a Primitive,
     pub varyings: &'a [Vec4],
+    /// Whether a lane of it has passed its tests.
+    pub is_seen: bool,
 }
 
 impl Entry<'_> {

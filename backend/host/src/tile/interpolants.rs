@@ -15,6 +15,8 @@ pub struct Interpolants {
     /// Never shrinks.
     triples: Vec<Triple>,
     entries: usize,
+    /// The numbers of the entries that are filled in. It never shrinks either.
+    seen: Vec<u32>,
 }
 
 impl Interpolants {
@@ -26,18 +28,27 @@ impl Interpolants {
             self.triples.resize(needed, Triple::default());
         }
         self.entries = entries.len();
+        if self.seen.len() < entries.len() {
+            self.seen.resize(entries.len(), 0);
+        }
+        let mut count = 0;
+        for (number, entry) in (0..).zip(entries) {
+            self.seen[count] = number;
+            count += usize::from(entry.is_seen);
+        }
+        let seen = self.seen[..count].iter().map(|&number| number as usize);
         let (planes, others) = self.triples[..needed].split_at_mut(entries.len());
         let [x, y] = origin.map(|along| along as f32 + 0.5);
-        for (planes, entry) in planes.iter_mut().zip(entries) {
-            let &[first, second, third, _] = entry.primitive.plane_words();
+        for number in seen.clone() {
+            let &[first, second, third, _] = entries[number].primitive.plane_words();
             // Places are multiples of a sub-pixel, and so their sums are exact in any order.
             let [left, bottom, base, slope]: [f32; 4] = cast(first);
-            *planes = [cast([x - left, y - bottom, base, slope]), second, third];
+            planes[number] = [cast([x - left, y - bottom, base, slope]), second, third];
         }
         for (index, table) in others.chunks_exact_mut(entries.len()).enumerate() {
-            for (triple, entry) in table.iter_mut().zip(entries) {
-                let [&a, &b, &c] = entry.corners(index);
-                *triple = [a, difference(b, a), difference(c, a)];
+            for number in seen.clone() {
+                let [&a, &b, &c] = entries[number].corners(index);
+                table[number] = [a, difference(b, a), difference(c, a)];
             }
         }
     }

@@ -327,6 +327,7 @@ impl<'a> Renderer<'a> {
             }
             // Each sample has made the same entry.
             self.rasterizer.entries.truncate(entry + 1);
+            self.rasterizer.entries[entry..].iter_mut().for_each(|own| own.is_seen = true);
             self.samples.join::<V>(area, entry as u32, self.queue.end(0));
             feed.list = rest;
         }

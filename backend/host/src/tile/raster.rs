@@ -169,7 +169,7 @@ impl Grid {
                 self.touched_blocks(primitive, area, touched, &mut stamp);
             }
             let is_seen = stamp.passed != 0;
-            entries.push(Entry { primitive, varyings });
+            entries.push(Entry { primitive, varyings, is_seen });
             (all, list) = (select_unpredictable(is_seen, all.union(area), all), rest);
         }
         feed.list = list;

@@ -1,4 +1,4 @@
-//! The common case: plain samples of a 2D texture of bytes. Each step runs on the whole span, so the
+//! The common case: plain samples of a 2D texture. Each step runs on the whole span, so the
 //! sampler's state is looked at once.
 //!
 //! Sets of groups and of batches have one bit each. A group that *strays*, such as one that reaches a
@@ -7,10 +7,11 @@
 mod axis;
 mod base;
 mod mipmapped;
+mod wide;
 
 use bit_iter::BitIter;
 use tilepipe_clif::Taps;
-use tilepipe_pipe::{Filter, Wrap};
+use tilepipe_pipe::{Filter, TextureKind, Wrap};
 use tilepipe_simd::Lanes;
 
 use super::unit::{Path, Unit};
@@ -41,7 +42,11 @@ pub fn sample<V: Lanes>(
         return None;
     }
     let strays = match unit.path {
-        Path::FlatBytes(filter) => base::sample::<V>(unit, filter, request, &mut memory.base),
+        Path::FlatBytes | Path::Depth | Path::Floats | Path::Packed(_)
+            if unit.desc.kind == TextureKind::D2 && !unit.needs_lod() =>
+        {
+            base::sample::<V>(unit, sampler.mag, request, &mut memory.base)
+        }
         Path::MipmappedBytes if request.is_implicit => {
             mipmapped::sample::<V>(unit, request, &mut memory.mipmapped)
         }
