@@ -97,6 +97,12 @@ impl Gl {
         viewport(x: i32, y: i32, width: i32, height: i32);
     }
 
+    /// `GL_VERSION`.
+    pub fn version(&self) -> String {
+        // SAFETY: see the crate's documentation.
+        unsafe { self.context.get_parameter_string(glow::VERSION) }
+    }
+
     /// `GL_RENDERER`.
     pub fn renderer(&self) -> String {
         // SAFETY: see the crate's documentation.

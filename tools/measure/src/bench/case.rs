@@ -1,6 +1,7 @@
 //! What is drawn.
 
 use crate::client::Workload;
+use crate::games::{Game, Span};
 use crate::options::name_of;
 
 /// glmark2 2023.01's default benchmarks.
@@ -47,6 +48,8 @@ pub enum Case {
     Glmark2(&'static str),
     /// One of our own programs, at a percentage of its size.
     Client(Workload, u32),
+    /// A part of a game's trace.
+    Game(Game, Span),
 }
 
 impl Case {
@@ -56,6 +59,10 @@ impl Case {
 
     pub fn clients(workloads: &[Workload]) -> Vec<Self> {
         workloads.iter().map(|&workload| Self::Client(workload, 100)).collect()
+    }
+
+    pub fn games(span: Span) -> Vec<Self> {
+        Game::ALL.map(|game| Self::Game(game, span)).into()
     }
 
     /// For a glmark2 scene, with only the options that tell it from its namesakes.
@@ -73,6 +80,7 @@ impl Case {
                 scene(description).into_iter().chain(telling).collect::<Vec<_>>().join(":")
             }
             Self::Client(workload, _) => name_of(&workload),
+            Self::Game(game, _) => game.name.into(),
         }
     }
 }

@@ -34,7 +34,7 @@ impl Grid {
     }
 
     pub fn peak_memory(&self, renderer: usize, name: &str) -> Column {
-        self.column(renderer, format!("{name}, MiB"), |run| Some(run.peak_kib as f64 / 1024.0))
+        self.column(renderer, format!("{name}, MiB"), |run| Some(run.peak_kib / 1024.0))
     }
 
     pub fn table(&self, title: impl Into<String>, columns: Vec<Column>) -> Table {

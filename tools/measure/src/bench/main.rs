@@ -12,8 +12,12 @@
 mod case;
 mod client;
 mod display;
+mod games;
+mod glmark2;
 mod grid;
+mod launch;
 mod measure;
+mod mesa;
 mod options;
 mod renderer;
 mod suites;

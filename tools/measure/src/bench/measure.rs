@@ -1,27 +1,34 @@
-//! Running one case on one renderer.
+//! Measuring one case on several renderers.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use crate::case::Case;
-use crate::client::Workload;
-use crate::display::Display;
+use crate::games::Traces;
+use crate::launch::{Surroundings, has_avx512};
+use crate::mesa::Variant;
 use crate::options::{Options, Time, name_of};
 use crate::renderer::{Driver, Peer, Renderer};
-use crate::usage;
+use crate::{client, glmark2};
+
+/// Which driver drew.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Identity {
+    #[serde(rename = "GL_RENDERER")]
+    pub renderer: String,
+    #[serde(rename = "GL_VERSION")]
+    pub version: String,
+}
 
 /// What a program says of its own run.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Timing {
-    /// `GL_RENDERER`.
-    pub renderer: String,
+    pub identity: Identity,
     /// Elapsed milliseconds a frame.
     pub wall_ms: f64,
     /// Milliseconds of processor time a frame.
@@ -32,18 +39,36 @@ pub struct Timing {
 #[derive(Clone, Copy, Debug)]
 pub struct Measurement {
     pub frame_ms: f64,
-    pub peak_kib: u64,
-    /// With [`Driver::Counting`].
+    pub peak_kib: f64,
+    /// With [`Driver::Counting`], on glmark2.
     pub cycles_per_frame: Option<f64>,
 }
 
-/// The surroundings that all measurements share.
+impl Measurement {
+    /// The median of each figure by itself. There is none if a run failed.
+    fn median(runs: Vec<Option<Self>>) -> Option<Self> {
+        let runs: Vec<Self> = runs.into_iter().collect::<Option<_>>()?;
+        let of = |figure: fn(&Self) -> Option<f64>| {
+            let mut values: Vec<f64> = runs.iter().map(figure).collect::<Option<_>>()?;
+            values.sort_by(f64::total_cmp);
+            Some(values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]))
+        };
+        Some(Self {
+            frame_ms: of(|run| Some(run.frame_ms))?,
+            peak_kib: of(|run| Some(run.peak_kib))?,
+            cycles_per_frame: of(|run| run.cycles_per_frame),
+        })
+    }
+}
+
+/// Takes the measurements, and keeps what the last lines of the output say of them.
 pub struct Bench<'a> {
     pub options: &'a Options,
-    tilepipe: PathBuf,
-    display: Display,
-    scratch: TempDir,
-    renderers_seen: BTreeSet<String>,
+    pub surroundings: Surroundings,
+    traces: Traces,
+    drivers_seen: BTreeSet<Identity>,
+    /// How many cases each variant of llvmpipe was the fastest in.
+    wins: BTreeMap<Variant, u32>,
     measured: u32,
     failed: u32,
 }
@@ -52,41 +77,76 @@ impl<'a> Bench<'a> {
     pub fn new(options: &'a Options) -> anyhow::Result<Self> {
         Ok(Self {
             options,
-            tilepipe: tilepipe_measure::tilepipe(options.tilepipe.as_deref()),
-            display: Display::find_or_start()?,
-            scratch: TempDir::new()?,
-            renderers_seen: BTreeSet::new(),
+            surroundings: Surroundings::new(options)?,
+            traces: Traces::new(options.traces.as_deref())?,
+            drivers_seen: BTreeSet::new(),
+            wins: BTreeMap::new(),
             measured: 0,
             failed: 0,
         })
     }
 
-    /// Measures `case` on each renderer in turn. A failure is reported, and leaves a gap.
+    /// Measures `case` on each renderer in turn, round after round, and gives the medians. A
+    /// failure is reported, and leaves a gap.
     pub fn row(&mut self, case: Case, renderers: &[Renderer]) -> Vec<Option<Measurement>> {
-        let mut best = vec![None; renderers.len()];
-        for _ in 0..self.options.repeat {
-            for (best, &renderer) in best.iter_mut().zip(renderers) {
-                *best = faster(*best, self.measure(case, renderer));
-                if let (Case::Glmark2(_), Driver::Mesa(Peer::Llvmpipe)) = (case, renderer.driver) {
-                    let desktop = Renderer { driver: Driver::DesktopLlvmpipe, ..renderer };
-                    *best = faster(*best, self.measure(case, desktop));
+        let (chosen, mut runs): (Vec<_>, Vec<_>) = renderers
+            .iter()
+            .map(|&renderer| self.fastest_variant(case, renderer))
+            .map(|(renderer, run)| (renderer, vec![run]))
+            .unzip();
+        for _ in 1..self.options.repeat {
+            for (runs, &renderer) in runs.iter_mut().zip(&chosen) {
+                if runs.iter().all(Option::is_some) {
+                    runs.push(self.measure(case, renderer));
                 }
             }
         }
-        best
+        runs.into_iter().map(Measurement::median).collect()
+    }
+
+    /// The first round, in which llvmpipe's variants compete.
+    fn fastest_variant(
+        &mut self,
+        case: Case,
+        renderer: Renderer,
+    ) -> (Renderer, Option<Measurement>) {
+        if renderer.driver != Driver::Mesa(Peer::Llvmpipe) {
+            return (renderer, self.measure(case, renderer));
+        }
+        let variants = Variant::all(case, self.surroundings.newer_mesa.is_some());
+        let runs = variants.into_iter().filter_map(|variant| {
+            Some((variant, self.measure(case, Renderer { variant, ..renderer })?))
+        });
+        let Some((variant, run)) = runs.min_by(|a, b| a.1.frame_ms.total_cmp(&b.1.frame_ms)) else {
+            return (renderer, None);
+        };
+        *self.wins.entry(variant).or_default() += 1;
+        (Renderer { variant, ..renderer }, Some(run))
     }
 
     /// How the figures came about.
     pub fn method(&self) -> String {
         let Options { duration, repeat, time, .. } = self.options;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let renderers = Vec::from_iter(self.renderers_seen.iter().map(|name| format!("`{name}`")));
-        format!(
-            "Off screen on {cores} cores; {} time; the best of {repeat} × {duration} s. \
-             On glmark2, llvmpipe is the faster of OpenGL ES and desktop GL. Renderers: {}.",
-            name_of(time),
-            renderers.join(", ")
-        )
+        let mut lines = vec![format!(
+            "Off screen on {cores} cores; {} time; the median of {repeat} × {duration} s.",
+            name_of(time)
+        )];
+        if !has_avx512() {
+            lines.push("This processor lacks AVX-512, so every figure is without it.".into());
+        }
+        if !self.wins.is_empty() {
+            let wins = self.wins.iter().map(|(by, n)| format!("llvmpipe{} in {n}", by.remark()));
+            lines.push(format!("The fastest peer, in cases: {}.", Vec::from_iter(wins).join(", ")));
+            if self.surroundings.newer_mesa.is_none() {
+                lines.push("No newer Mesa was given with `--mesa`, so none competed.".into());
+            }
+        }
+        let drivers = self.drivers_seen.iter();
+        let drivers =
+            drivers.map(|driver| format!("`{}` as `{}`", driver.renderer, driver.version));
+        lines.push(format!("Renderers: {}.", Vec::from_iter(drivers).join(", ")));
+        lines.join("\n")
     }
 
     /// Fails unless something was measured, and nothing went wrong.
@@ -99,120 +159,37 @@ impl<'a> Bench<'a> {
     fn measure(&mut self, case: Case, renderer: Renderer) -> Option<Measurement> {
         let result = self.try_measure(case, renderer);
         let outcome = match &result {
-            Ok(measurement) => format!("{:.3} ms", measurement.frame_ms),
+            Ok(run) => format!("{:.3} ms, {:.0} MiB", run.frame_ms, run.peak_kib / 1024.0),
             Err(error) => format!("error: {error:#}"),
         };
-        let api = if renderer.driver == Driver::DesktopLlvmpipe { " (desktop GL)" } else { "" };
-        eprintln!("{} on {}{api}: {outcome}", case.name(), renderer.driver.name());
+        let driver = self.surroundings.name(renderer.driver);
+        eprintln!("{} on {driver}{}: {outcome}", case.name(), renderer.variant.remark());
         self.measured += 1;
         self.failed += u32::from(result.is_err());
         result.ok()
     }
 
     fn try_measure(&mut self, case: Case, renderer: Renderer) -> anyhow::Result<Measurement> {
-        let folder = TempDir::new_in(&self.scratch)?;
-        let folder = folder.path();
+        let (launch, duration) = (self.surroundings.launch(renderer)?, self.options.duration);
         let (timing, peak_kib) = match case {
-            Case::Glmark2(scene) => self.run_glmark2(scene, renderer, folder)?,
-            Case::Client(workload, percent) => {
-                self.run_client(workload, percent, renderer, folder)?
-            }
+            Case::Glmark2(scene) => glmark2::run(scene, duration, &launch)?,
+            Case::Client(workload, percent) => client::start(workload, percent, duration, &launch)?,
+            Case::Game(game, span) => self.traces.replay(game, span, &launch)?,
         };
-        let wanted = renderer.driver.signature();
-        ensure!(timing.renderer.starts_with(&wanted), "`{}` drew, not {wanted}", timing.renderer);
-        self.renderers_seen.insert(timing.renderer);
+        let (Identity { renderer: name, version }, wanted) =
+            (&timing.identity, renderer.driver.signature());
+        ensure!(name.starts_with(&wanted), "`{name}` drew, not {wanted}");
+        if let Some(wanted) = launch.newer_mesa().map(|mesa| &mesa.signature) {
+            ensure!(version.contains(wanted), "`{version}` drew, not {wanted}");
+        }
+        self.drivers_seen.insert(timing.identity);
+        let counts = matches!((case, renderer.driver), (Case::Glmark2(_), Driver::Counting));
         Ok(Measurement {
             frame_ms: if self.options.time == Time::Cpu { timing.cpu_ms } else { timing.wall_ms },
-            peak_kib,
-            cycles_per_frame: (renderer.driver == Driver::Counting)
-                .then(|| cycles_per_frame(&folder.join("output")))
-                .transpose()?,
+            peak_kib: peak_kib as f64,
+            cycles_per_frame: counts.then(|| cycles_per_frame(&launch.output())).transpose()?,
         })
     }
-
-    fn run_glmark2(
-        &self,
-        scene: &str,
-        renderer: Renderer,
-        folder: &Path,
-    ) -> anyhow::Result<(Timing, u64)> {
-        let desktop = renderer.driver == Driver::DesktopLlvmpipe;
-        let program = Path::new(if desktop { "glmark2" } else { "glmark2-es2" });
-        let results = folder.join("results.csv");
-        let mut command = renderer.command(&self.tilepipe, program, &folder.join("output"));
-        command.args(["--off-screen", "--size", &renderer.size.to_string()]);
-        command.args(["--results", "fps:cpu", "--results-file"]).arg(&results);
-        if renderer.driver.needs_warm_up() {
-            command.args(["--benchmark", &format!("{scene}:nframes=1")]);
-        }
-        let length = match renderer.frames {
-            Some(frames) => format!("nframes={frames}:duration=1000"),
-            None => format!("duration={}", self.options.duration),
-        };
-        command.args(["--benchmark", &format!("{scene}:{length}")]);
-        let peak_kib = self.execute(command, folder)?;
-        Ok((
-            parse_glmark2(&fs::read_to_string(results).context("glmark2 left no results")?)?,
-            peak_kib,
-        ))
-    }
-
-    fn run_client(
-        &self,
-        workload: Workload,
-        percent: u32,
-        renderer: Renderer,
-        folder: &Path,
-    ) -> anyhow::Result<(Timing, u64)> {
-        let (size, duration) = (renderer.size, self.options.duration);
-        let program = std::env::current_exe()?;
-        let mut command = renderer.command(&self.tilepipe, &program, &folder.join("output"));
-        command.args([
-            format!("--client={}", name_of(&workload)),
-            format!("--percent={percent}"),
-            format!("--sizes={size}"),
-            format!("--duration={duration}"),
-        ]);
-        command.env("MESA_SHADER_CACHE_DISABLE", "true");
-        let peak_kib = self.execute(command, folder)?;
-        Ok((serde_json::from_slice(&fs::read(folder.join("stdout"))?)?, peak_kib))
-    }
-
-    /// Runs `command` with its output in `folder`, and gives its peak memory.
-    fn execute(&self, mut command: Command, folder: &Path) -> anyhow::Result<u64> {
-        let program = command.get_program().display().to_string();
-        let child = command
-            .env("DISPLAY", &self.display.name)
-            .stdout(File::create(folder.join("stdout"))?)
-            .stderr(File::create(folder.join("stderr"))?)
-            .spawn()
-            .with_context(|| format!("cannot run {program}"))?;
-        let (status, peak_kib) = usage::wait_with_peak_memory(child)?;
-        let messages = fs::read(folder.join("stderr"))?;
-        ensure!(status.success(), "{status}\n{}", String::from_utf8_lossy(&messages).trim_end());
-        Ok(peak_kib)
-    }
-}
-
-fn faster(a: Option<Measurement>, b: Option<Measurement>) -> Option<Measurement> {
-    a.into_iter().chain(b).min_by(|a, b| a.frame_ms.total_cmp(&b.frame_ms))
-}
-
-/// Reads the last scene of glmark2's results file, whose first row describes the driver.
-fn parse_glmark2(results: &str) -> anyhow::Result<Timing> {
-    let rows = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(results.as_bytes())
-        .into_records()
-        .collect::<Result<Vec<_>, _>>()?;
-    let [driver, .., scene] = &rows[..] else { anyhow::bail!("glmark2 ran no scene") };
-    let status = scene.iter().next_back().unwrap_or_default();
-    ensure!(status == "Success", "glmark2 says `{status}`");
-    let (_name, _fps, wall_ms, user_ms, system_ms): (String, f64, f64, f64, f64) =
-        scene.deserialize(None)?;
-    let renderer = driver.get(4).context("glmark2 names no renderer")?.to_owned();
-    Ok(Timing { renderer, wall_ms, cpu_ms: user_ms + system_ms })
 }
 
 fn cycles_per_frame(stats: &Path) -> anyhow::Result<f64> {
@@ -231,22 +208,15 @@ fn cycles_per_frame(stats: &Path) -> anyhow::Result<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse_glmark2;
-
-    const DRIVER: &str = r#""glmark2 -b x","glmark2","2023.01","Mesa","llvmpipe (15, 256)","3.2""#;
+    use super::Measurement;
 
     #[test]
-    fn the_warm_up_does_not_count() {
-        let results =
-            format!("{DRIVER}\n[a],12,85.4,54.5,13.9,47,Success\n[a],250,4.0,6.5,0.5,90,Success\n");
-        let timing = parse_glmark2(&results).unwrap();
-        assert_eq!(timing.renderer, "llvmpipe (15, 256)");
-        assert_eq!((timing.wall_ms, timing.cpu_ms), (4.0, 7.0));
-    }
-
-    #[test]
-    fn a_scene_that_did_not_run_is_an_error() {
-        let error = parse_glmark2(&format!("{DRIVER}\n[a],Unsupported\n")).unwrap_err();
-        assert_eq!(error.to_string(), "glmark2 says `Unsupported`");
+    fn each_figure_has_its_own_median_and_a_failure_leaves_none() {
+        let run =
+            |frame_ms, peak_kib| Some(Measurement { frame_ms, peak_kib, cycles_per_frame: None });
+        let median = |runs| Measurement::median(runs).map(|run| (run.frame_ms, run.peak_kib));
+        assert_eq!(median(vec![run(9.0, 5.0), run(1.0, 6.0), run(2.0, 4.0)]), Some((2.0, 5.0)));
+        assert_eq!(median(vec![run(1.0, 6.0), run(2.0, 4.0)]), Some((1.5, 5.0)));
+        assert_eq!(median(vec![run(1.0, 6.0), None]), None);
     }
 }

@@ -16,26 +16,38 @@ pub struct Options {
     /// What to measure.
     #[arg(value_enum, default_values_t = Suite::value_variants().to_vec())]
     pub suites: Vec<Suite>,
-    /// Measures briefly, so that all suites take about five minutes on two cores.
+    /// Measures briefly, so that all suites take about ten minutes on two cores.
     #[arg(long)]
     pub short: bool,
     /// The sizes of the picture: `glmark2` and `workloads` run at each, `memory` at the last, and
-    /// the others at the first.
+    /// the others at the first. Games keep the size of their traces.
     #[arg(long, value_delimiter = ',', default_value = "800x600,1920x1080", value_name = "WxH")]
     pub sizes: Vec<Size>,
-    /// Our devices, for `glmark2`, `workloads` and `latency`.
+    /// Our devices, for `glmark2`, `workloads`, `games` and `latency`.
     #[arg(long, value_enum, value_delimiter = ',', default_value = "jit")]
     pub devices: Vec<Device>,
     /// The peers [default: llvmpipe for jit, softpipe for sim].
     #[arg(long, value_enum, value_delimiter = ',', num_args = 0..=1)]
     pub peers: Option<Vec<Peer>>,
+    /// The folder of a newer Mesa, with its libraries under `lib`. Its llvmpipe competes with the
+    /// system's.
+    #[arg(long, value_name = "DIR")]
+    pub mesa: Option<PathBuf>,
+    /// Where the games' traces are kept; a missing one is recorded [default: `traces` next to this
+    /// program].
+    #[arg(long, value_name = "DIR")]
+    pub traces: Option<PathBuf>,
+    /// Measures jit a second time, with these words in TILEPIPE_DEBUG [default: noavx512, if the
+    /// processor has AVX-512].
+    #[arg(long, value_name = "WORDS")]
+    pub also_with: Option<String>,
     /// Only cases whose name holds one of these words.
     #[arg(long, value_delimiter = ',', value_name = "WORDS")]
     pub scenes: Vec<String>,
     /// Seconds for each measurement; one frame is always drawn.
     #[arg(long, default_value_t = 2.0, default_value_if("short", "true", "0.25"))]
     pub duration: f64,
-    /// Measures this many times, and keeps the fastest.
+    /// Measures this many times, and keeps the median.
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     pub repeat: u32,
     /// Thread counts: the `threads` suite compares them [default: 1,2], and the others use the
@@ -54,6 +66,9 @@ pub struct Options {
     /// With --client: draws this percentage of the workload's triangles or draws.
     #[arg(long, default_value_t = 100, requires = "client")]
     pub percent: u32,
+    /// With --client: asks for a context of desktop GL, in place of OpenGL ES.
+    #[arg(long, requires = "client")]
+    pub desktop: bool,
 }
 
 /// A way to count time.

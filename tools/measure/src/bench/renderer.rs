@@ -1,10 +1,8 @@
 //! What draws.
 
-use std::path::Path;
-use std::process::Command;
-
 use clap::ValueEnum;
 
+use crate::mesa::Variant;
 use crate::options::{Size, name_of};
 
 /// One of tilepipe's devices.
@@ -35,19 +33,21 @@ impl Device {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Driver {
     Ours(Device),
+    /// `jit` with the debug words of `--also-with`.
+    Switched,
     /// `jit` with `--capture`.
     Recording,
     /// `sim` with `--stats`.
     Counting,
     Mesa(Peer),
-    /// llvmpipe through desktop GL, which is often faster than through OpenGL ES.
-    DesktopLlvmpipe,
 }
 
 /// A driver, and the conditions that it draws under.
 #[derive(Clone, Copy, Debug)]
 pub struct Renderer {
     pub driver: Driver,
+    /// Only llvmpipe has more than one.
+    pub variant: Variant,
     pub threads: Option<u32>,
     pub size: Size,
     /// So many frames of a glmark2 scene, however long they take.
@@ -58,18 +58,18 @@ impl Driver {
     pub fn name(self) -> String {
         match self {
             Self::Ours(device) => name_of(&device),
+            Self::Switched => "jit, switched".into(),
             Self::Recording => "jit, recording".into(),
             Self::Counting => "sim".into(),
             Self::Mesa(peer) => name_of(&peer),
-            Self::DesktopLlvmpipe => "llvmpipe".into(),
         }
     }
 
     /// What `GL_RENDERER` starts with.
     pub fn signature(self) -> String {
         match self {
-            Self::Ours(_) | Self::Recording | Self::Counting => "tilepipe".into(),
-            Self::Mesa(_) | Self::DesktopLlvmpipe => self.name(),
+            Self::Ours(_) | Self::Switched | Self::Recording | Self::Counting => "tilepipe".into(),
+            Self::Mesa(_) => self.name(),
         }
     }
 
@@ -80,28 +80,8 @@ impl Driver {
 }
 
 impl Renderer {
-    /// A command that runs `program` on this renderer. A capture or statistics go to `output`.
-    pub fn command(self, tilepipe: &Path, program: &Path, output: &Path) -> Command {
-        let (device, output_option) = match self.driver {
-            Driver::Ours(device) => (device, None),
-            Driver::Recording => (Device::Jit, Some("--capture")),
-            Driver::Counting => (Device::Sim, Some("--stats")),
-            Driver::Mesa(_) | Driver::DesktopLlvmpipe => return self.on_mesa(program),
-        };
-        let mut command = Command::new(tilepipe);
-        command.args(["run", "--device", &name_of(&device)]);
-        command.args(self.threads.map(|threads| format!("--threads={threads}")));
-        if let Some(option) = output_option {
-            command.arg(option).arg(output);
-        }
-        command.arg("--").arg(program);
-        command
-    }
-
-    fn on_mesa(self, program: &Path) -> Command {
-        let mut command = Command::new(program);
-        command.env("LIBGL_ALWAYS_SOFTWARE", "true").env("GALLIUM_DRIVER", self.driver.name());
-        command.envs(self.threads.map(|threads| ("LP_NUM_THREADS", threads.to_string())));
-        command
+    /// `driver`, with its own choice of threads.
+    pub fn new(driver: Driver, size: Size) -> Self {
+        Self { driver, variant: Variant::System, threads: None, size, frames: None }
     }
 }

@@ -1,10 +1,10 @@
 //! The kernel's accounts of processes.
 #![allow(unsafe_code)]
 
-use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus};
 use std::time::Duration;
+use std::{fs, io};
 
 /// Waits for `child`, and gives the peak resident memory, in KiB, of it or its largest descendant.
 pub fn wait_with_peak_memory(child: Child) -> io::Result<(ExitStatus, u64)> {
@@ -18,10 +18,17 @@ pub fn wait_with_peak_memory(child: Child) -> io::Result<(ExitStatus, u64)> {
     Ok((ExitStatus::from_raw(status), usage.ru_maxrss as u64))
 }
 
-/// The processor time of all this process's threads so far.
-pub fn cpu_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live local.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+/// The processor time so far of a process and of those of its descendants that still run.
+pub fn cpu_time(process: u32) -> Duration {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: the pointers are to live locals.
+    unsafe {
+        if libc::clock_getcpuclockid(process.cast_signed(), &mut clock) == 0 {
+            libc::clock_gettime(clock, &mut time);
+        }
+    }
+    let children = fs::read_to_string(format!("/proc/{process}/task/{process}/children"));
+    let children = children.unwrap_or_default();
+    let theirs = children.split_whitespace().filter_map(|child| child.parse().ok()).map(cpu_time);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32) + theirs.sum::<Duration>()
 }

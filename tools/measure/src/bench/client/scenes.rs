@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use tilepipe_client::{Buffer, Gl, Image, Result};
 
-use super::Workload;
+use super::{Workload, es3};
 
 const QUAD_VERT: &str = include_str!("shaders/quad.vert");
 const SPRITE_VERT: &str = include_str!("shaders/sprite.vert");
@@ -17,8 +17,6 @@ const FRACTAL_FRAG: &str = include_str!("shaders/fractal.frag");
 const TINT_FRAG: &str = include_str!("shaders/tint.frag");
 const SPRITE_FRAG: &str = include_str!("shaders/sprite.frag");
 const LIT_FRAG: &str = include_str!("shaders/lit.frag");
-
-const ATTRIBUTES: [&str; 1] = ["vertex"];
 
 /// Leaves positions as they are: no offset, and a scale of one.
 const IN_PLACE: [f32; 4] = [0.0, 0.0, 1.0, 1.0];
@@ -42,6 +40,9 @@ pub fn build(workload: Workload, gl: &Gl, percent: u32) -> Result<Scene> {
             hills(gl, share(200_000), 24)
         }
         Workload::Sprites => sprites(gl, share(5_000)),
+        Workload::Instances => es3::instances(gl, share(20_000)),
+        Workload::Deferred => es3::deferred(gl),
+        Workload::Shadows => es3::shadows(gl),
         Workload::CompileSprite => compile(gl, SPRITE_VERT.into(), SPRITE_FRAG),
         Workload::CompileLit => compile(gl, with_waves(4), LIT_FRAG),
         Workload::CompileNoise => compile(gl, QUAD_VERT.into(), NOISE_FRAG),
@@ -49,8 +50,14 @@ pub fn build(workload: Workload, gl: &Gl, percent: u32) -> Result<Scene> {
     }
 }
 
+/// With its version stated, desktop GL takes GLSL ES too.
+fn es2_program(gl: &Gl, vertex: &str, fragment: &str) -> Result<glow::Program> {
+    let [vertex, fragment] = [vertex, fragment].map(|source| format!("#version 100\n{source}"));
+    gl.program(&vertex, &fragment, &["vertex"])
+}
+
 /// Goes to and fro, so that a fast driver, which reaches later frames, gets the same work.
-fn clock(frame: u32) -> [f32; 4] {
+pub fn clock(frame: u32) -> [f32; 4] {
     [(frame % 4) as f32 * 0.01; 4]
 }
 
@@ -66,7 +73,7 @@ fn with_waves(count: u32) -> String {
 }
 
 /// Uploads a grid of cells over [-1, 1]², and gives its number of indices.
-fn grid(gl: &Gl, cells: u16) -> usize {
+pub fn grid(gl: &Gl, cells: u16) -> usize {
     let along = |step: u16| f32::from(step) / f32::from(cells) * 2.0 - 1.0;
     let rows = (0..=cells).flat_map(|y| (0..=cells).map(move |x| [along(x), along(y), 0.5, 0.5]));
     gl.fill_buffer(Buffer::Vertices, &rows.collect::<Vec<_>>(), glow::DYNAMIC_DRAW);
@@ -81,7 +88,7 @@ fn quad(corner: u16, row: u16) -> [u16; 6] {
 }
 
 fn full_screen(gl: &Gl, fragment: &str) -> Result<Scene> {
-    let program = gl.program(QUAD_VERT, fragment, &ATTRIBUTES)?;
+    let program = es2_program(gl, QUAD_VERT, fragment)?;
     gl.set_vec4(gl.uniform(program, "place"), &[IN_PLACE]);
     let (time, count) = (gl.uniform(program, "time"), grid(gl, 1));
     Ok(Box::new(move |gl, frame| {
@@ -92,7 +99,7 @@ fn full_screen(gl: &Gl, fragment: &str) -> Result<Scene> {
 }
 
 fn small_draws(gl: &Gl, draws: usize) -> Result<Scene> {
-    let program = gl.program(QUAD_VERT, TINT_FRAG, &ATTRIBUTES)?;
+    let program = es2_program(gl, QUAD_VERT, TINT_FRAG)?;
     let (place, tint, count) =
         (gl.uniform(program, "place"), gl.uniform(program, "tint"), grid(gl, 1));
     let mut random = StdRng::seed_from_u64(1);
@@ -109,7 +116,7 @@ fn small_draws(gl: &Gl, draws: usize) -> Result<Scene> {
 
 /// A landscape of 4×4 patches, since one patch is all that 16-bit indices reach.
 fn hills(gl: &Gl, triangles: usize, waves: u32) -> Result<Scene> {
-    let program = gl.program(&with_waves(waves), LIT_FRAG, &ATTRIBUTES)?;
+    let program = es2_program(gl, &with_waves(waves), LIT_FRAG)?;
     let (place, time) = (gl.uniform(program, "place"), gl.uniform(program, "time"));
     let count = grid(gl, (triangles as f32 / 32.0).sqrt().round().clamp(1.0, 254.0) as u16);
     gl.enable(glow::DEPTH_TEST);
@@ -136,7 +143,7 @@ fn sprite_texture(gl: &Gl) -> Result {
 }
 
 fn sprites(gl: &Gl, count: usize) -> Result<Scene> {
-    gl.program(SPRITE_VERT, SPRITE_FRAG, &ATTRIBUTES)?;
+    es2_program(gl, SPRITE_VERT, SPRITE_FRAG)?;
     sprite_texture(gl)?;
     gl.enable(glow::BLEND);
     gl.blend_func(glow::SRC_ALPHA, glow::ONE_MINUS_SRC_ALPHA);
@@ -167,11 +174,8 @@ fn compile(gl: &Gl, vertex: String, fragment: &'static str) -> Result<Scene> {
             let main = source.replace("void main()", "void unsalted()");
             format!("{main}void main() {{ unsalted(); {output}.x *= 1.{frame:06}1; }}\n")
         };
-        let program = gl.program(
-            &salted(&vertex, "gl_Position"),
-            &salted(fragment, "gl_FragColor"),
-            &ATTRIBUTES,
-        )?;
+        let program =
+            es2_program(gl, &salted(&vertex, "gl_Position"), &salted(fragment, "gl_FragColor"))?;
         gl.set_vec4(gl.uniform(program, "place"), &[IN_PLACE]);
         gl.draw_indexed(count, glow::UNSIGNED_SHORT);
         gl.delete_program(program);
