@@ -14,7 +14,7 @@ use crate::{
 impl Context {
     /// The indices as a driver takes them, and how many there are. The element buffer's id holds
     /// only while the device is locked.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_indices<'a>(
         &self,
         geometry: &Geometry<'a>,

@@ -27,7 +27,7 @@ pub(super) struct Inputs {
 impl Inputs {
     /// A draw of at least one vertex, in a driver's primitives and with the vertices that it needs
     /// from the host; `None` if it turns out to have no primitive.
-    #[inline]
+    #[inline(always)]
     pub fn complete<'a>(
         &'a mut self,
         driver: &mut Driver,

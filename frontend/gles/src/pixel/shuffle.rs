@@ -57,13 +57,18 @@ impl Shuffle {
     }
 
     fn apply_sized<const FROM: usize, const TO: usize>(&self, from: &[u8], to: &mut [u8]) {
-        let shifts = self.sources.map(|source| 8 * source);
+        // With one shift and one mask for all pixels, the compiler makes vectors of this loop.
+        let shifts = self.sources.map(|source| 8 * (source % 4));
+        let masks = self.sources.map(|source| if source < ZERO { 0xff } else { 0 });
+        let ones =
+            u32::from_le_bytes(self.sources.map(|source| if source == ONE { 0xff } else { 0 }));
         for (from, to) in from.as_chunks::<FROM>().0.iter().zip(to.as_chunks_mut::<TO>().0) {
-            let mut choices = [0; 8];
-            choices[..FROM].copy_from_slice(from);
-            choices[ONE] = u8::MAX;
-            let choices = u64::from_le_bytes(choices);
-            *to = std::array::from_fn(|byte| (choices >> shifts[byte]) as u8);
+            let mut bytes = [0; 4];
+            bytes[..FROM].copy_from_slice(from);
+            let pixel = u32::from_le_bytes(bytes);
+            let moved = |byte: usize| (pixel >> shifts[byte] & masks[byte]) << (8 * byte);
+            let shuffled = (0..TO).fold(ones, |word, byte| word | moved(byte));
+            to.copy_from_slice(&shuffled.to_le_bytes()[..TO]);
         }
     }
 }
