@@ -110,9 +110,11 @@ fn unoptimised(shader: &ValidShader) -> ValidShader {
 pub fn prepare(shader: &ValidShader, options: &Options) -> Program {
     with_stack(|| {
         let mut programs = [Program::from_tgsi(shader)];
-        pipeline::run(&mut programs, options, Keeps::Everything);
+        let settled = pipeline::run(&mut programs, options, Keeps::Everything);
         let [mut program] = programs;
-        passes::dce::run(&mut program);
+        if !(settled && options.has("dce")) {
+            passes::dce::run(&mut program);
+        }
         program
     })
 }

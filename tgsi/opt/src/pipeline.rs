@@ -17,8 +17,9 @@ const MAX_ROUNDS: usize = 12;
 /// fragment shader.
 ///
 /// The repeated passes go round in their order until none finds more to do. Each other pass runs
-/// once, when the repeated ones that are listed before it have settled.
-pub fn run(programs: &mut [Program], options: &Options, keeps: Keeps) {
+/// once, when the repeated ones that are listed before it have settled. Says whether they all
+/// have in the end.
+pub fn run(programs: &mut [Program], options: &Options, keeps: Keeps) -> bool {
     let passes: Vec<&Pass> = options.passes().filter(|pass| pass.keeps >= keeps).collect();
     // For each program, which passes have nothing to do until it changes.
     let mut quiet = vec![vec![false; passes.len()]; programs.len()];
@@ -33,20 +34,27 @@ pub fn run(programs: &mut [Program], options: &Options, keeps: Keeps) {
                 apply(program, pass, run, quiet);
             }
         }
-        if let (Run::Linked(run), [vertex, fragment]) = (pass.run, &mut *programs) {
+        if let (Run::Linked(run, reopened), [vertex, fragment]) = (pass.run, &mut *programs) {
             mark_invariant(fragment);
             if run(vertex, fragment) {
-                quiet.iter_mut().for_each(|quiet| quiet.fill(false));
-                programs.iter().for_each(|program| inspect(program, pass.name));
+                for (program, quiet) in programs.iter().zip(&mut quiet) {
+                    if reopened.contains(&program.interface.stage) {
+                        quiet.fill(false);
+                    }
+                    inspect(program, pass.name);
+                }
             }
         }
     }
+    let mut settled = true;
     for (program, quiet) in programs.iter_mut().zip(&mut quiet) {
-        settle(program, &passes, quiet);
+        settled &= settle(program, &passes, quiet);
     }
+    settled
 }
 
-fn settle(program: &mut Program, passes: &[&Pass], quiet: &mut [bool]) {
+/// Says whether the passes found nothing more to do, and were not just stopped.
+fn settle(program: &mut Program, passes: &[&Pass], quiet: &mut [bool]) -> bool {
     for _ in 0..MAX_ROUNDS {
         let mut changed = false;
         for (position, pass) in passes.iter().enumerate() {
@@ -57,9 +65,10 @@ fn settle(program: &mut Program, passes: &[&Pass], quiet: &mut [bool]) {
             }
         }
         if !changed {
-            return;
+            return true;
         }
     }
+    false
 }
 
 fn apply(

@@ -36,8 +36,8 @@ pub struct Jumps {
 
 pub struct Constants {
     known: Vec<Known>,
-    /// The [`Op::cost`] of all that was reached and is not constant.
-    pub work: usize,
+    /// The [`Op::cost`] of all that was reached and is not constant, unless it is `None`.
+    pub work: Option<usize>,
     /// How many more iterations of inner loops may be run one by one. That finds their results, but
     /// leaves the values within them as the last iteration had them.
     pub steps: usize,
@@ -51,7 +51,7 @@ impl Constants {
             op if op.is_leaf() => Known::Varies,
             _ => assumed,
         };
-        Self { known: program.values().map(start).collect(), work: 0, steps: 0 }
+        Self { known: program.values().map(start).collect(), work: None, steps: 0 }
     }
 
     /// What is known of a value, which may be newer than this table.
@@ -172,7 +172,9 @@ impl Constants {
             Op::Alu(Opcode::Or) if either_is(!0) => Known::Bits(!0),
             op => self.evaluate(op, &def.args).map_or(Known::Varies, Known::Bits),
         };
-        self.work += if known == Known::Varies { def.op.cost() } else { 0 };
+        if let (Some(work), Known::Varies) = (&mut self.work, known) {
+            *work += def.op.cost();
+        }
         self.known[value.index()] = known;
     }
 

@@ -4,7 +4,6 @@
 //! the lanes of one differently. Passes use this to decide for all lanes alike. It only steers
 //! their choices, so it does no harm when it is out of date.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::ssa::{Block, Element, Node, Op, Program, Value};
@@ -24,6 +23,24 @@ struct Instruction {
     readers: Readers,
 }
 
+/// The instructions so far of each group, which seldom has more than one.
+struct Groups {
+    /// The place of each group's latest instruction, or 0.
+    latest: Vec<u32>,
+    /// For each place, its operation and the group's instruction before it.
+    links: Vec<(Op, u32)>,
+}
+
+impl Groups {
+    fn find(&self, group: u32, op: Op) -> Option<u32> {
+        let mut place = self.latest[group as usize];
+        while place != 0 && !self.links[place as usize].0.is(&op) {
+            place = self.links[place as usize].1;
+        }
+        (place != 0).then_some(place)
+    }
+}
+
 pub struct Instructions {
     /// Each value's place in `instructions`. Place 0 stands for all that is no instruction.
     places: Vec<u32>,
@@ -32,11 +49,14 @@ pub struct Instructions {
 
 impl Instructions {
     pub fn new(program: &Program) -> Self {
-        let mut found = Self {
-            places: vec![0; program.value_count()],
-            instructions: vec![Instruction { readers: Readers::Several, ..Default::default() }],
-        };
-        found.block(program, &program.body, &mut FxHashMap::default());
+        let room = program.body.nodes.len() + 1;
+        let mut found =
+            Self { places: vec![0; program.value_count()], instructions: Vec::with_capacity(room) };
+        let mut groups =
+            Groups { latest: vec![0; program.group_count()], links: Vec::with_capacity(room) };
+        found.instructions.push(Instruction { readers: Readers::Several, ..Default::default() });
+        groups.links.push((Op::Phi, 0));
+        found.block(program, &program.body, &mut groups);
         found
     }
 
@@ -77,7 +97,7 @@ impl Instructions {
         passed
     }
 
-    fn block(&mut self, program: &Program, block: &Block, known: &mut FxHashMap<(u32, Op), u32>) {
+    fn block(&mut self, program: &Program, block: &Block, known: &mut Groups) {
         for node in &block.nodes {
             match node {
                 Node::Value(value) if program[*value].op.is_modifier() => {}
@@ -93,12 +113,7 @@ impl Instructions {
         self.read(program, &block.exit.values, Readers::Several);
     }
 
-    fn place(
-        &mut self,
-        program: &Program,
-        value: Value,
-        known: &mut FxHashMap<(u32, Op), u32>,
-    ) -> u32 {
+    fn place(&mut self, program: &Program, value: Value, known: &mut Groups) -> u32 {
         let next = self.instructions.len() as u32;
         let def = &program[value];
         let op = match def.op {
@@ -107,9 +122,15 @@ impl Instructions {
             Op::LoadUniform(element) => Some(Op::LoadUniform(Element { component: 0, ..element })),
             op => Some(op),
         };
-        let place = op.map_or(next, |op| *known.entry((def.origin.group, op)).or_insert(next));
+        let place = op.and_then(|op| known.find(def.origin.group, op)).unwrap_or(next);
         if place == next {
             self.instructions.push(Instruction::default());
+            known.links.push(match op {
+                Some(op) => {
+                    (op, std::mem::replace(&mut known.latest[def.origin.group as usize], next))
+                }
+                None => (Op::Phi, 0),
+            });
         }
         self.instructions[place as usize].lanes.push(value);
         self.places[value.index()] = place;

@@ -21,6 +21,21 @@ pub struct Dependences<'a> {
     pub kills: Vec<Value>,
 }
 
+struct Search {
+    needed: Vec<bool>,
+    /// The needed values whose own dependences are still to be followed.
+    work: Vec<Value>,
+}
+
+impl Search {
+    #[inline]
+    fn need(&mut self, value: Value) {
+        if !std::mem::replace(&mut self.needed[value.index()], true) {
+            self.work.push(value);
+        }
+    }
+}
+
 impl<'a> Dependences<'a> {
     pub fn new(program: &'a Program) -> Self {
         let unused = program.values().next().map(|value| (value, 0));
@@ -40,33 +55,36 @@ impl<'a> Dependences<'a> {
 
     /// For each value, whether `roots` depend on it. Whatever steers a loop counts as a root.
     pub fn slice(&self, roots: impl IntoIterator<Item = Value>) -> Vec<bool> {
-        let mut needed = vec![false; self.program.value_count()];
+        let mut search = Search {
+            needed: vec![false; self.program.value_count()],
+            work: Vec::with_capacity(64),
+        };
         let mut seen_branches = vec![false; self.branches.len()];
         let mut seen_arrays = vec![false; self.stores.len()];
-        let mut work: Vec<Value> = roots.into_iter().collect();
-        let mut steer = |mut branch: u32, work: &mut Vec<Value>| {
+        let mut steer = |mut branch: u32, search: &mut Search| {
             while branch != 0 && !std::mem::replace(&mut seen_branches[branch as usize], true) {
                 let (condition, outer) = self.branches[branch as usize];
-                work.push(condition);
+                search.need(condition);
                 branch = outer;
             }
         };
-        self.steering.iter().for_each(|&branch| steer(branch, &mut work));
-        while let Some(value) = work.pop() {
-            if std::mem::replace(&mut needed[value.index()], true) {
-                continue;
-            }
+        roots.into_iter().for_each(|root| search.need(root));
+        self.steering.iter().for_each(|&branch| steer(branch, &mut search));
+        while let Some(value) = search.work.pop() {
             let def = &self.program[value];
-            work.extend(def.args.iter().filter(|arg| !needed[arg.index()]));
-            work.extend(self.incoming(value));
-            steer(self.guards[value.index()], &mut work);
-            if let Op::Load(element) = def.op
+            def.args.iter().for_each(|&arg| search.need(arg));
+            steer(self.guards[value.index()], &mut search);
+            if def.args.is_empty() {
+                self.incoming(value).for_each(|incoming| search.need(incoming));
+            } else if let Op::Load(element) = def.op
                 && !std::mem::replace(&mut seen_arrays[usize::from(element.array)], true)
             {
-                work.extend(&self.stores[usize::from(element.array)]);
+                self.stores[usize::from(element.array)]
+                    .iter()
+                    .for_each(|&store| search.need(store));
             }
         }
-        needed
+        search.needed
     }
 
     /// The values that a phi may take.

@@ -16,13 +16,17 @@ impl Uniformity {
     }
 
     /// Takes in a value whose arguments have been noted.
+    #[inline]
     pub fn note(&mut self, program: &Program, value: Value) {
         let def = &program[value];
-        let uniform = def.op.may_move() && def.args.iter().all(|&arg| self.holds(program, arg));
-        self.computed.resize(program.value_count(), false);
+        let uniform = def.args.iter().all(|&arg| self.holds(program, arg)) && def.op.may_move();
+        if self.computed.len() <= value.index() {
+            self.computed.resize(program.value_count(), false);
+        }
         self.computed[value.index()] = uniform;
     }
 
+    #[inline]
     pub fn holds(&self, program: &Program, value: Value) -> bool {
         matches!(program[value].op, Op::Const(_) | Op::Uniform(..))
             || self.computed.get(value.index()) == Some(&true)

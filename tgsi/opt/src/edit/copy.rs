@@ -26,6 +26,8 @@ impl Copier {
     /// Appends a copy of `source` to `out`, and sets the exit of `out`.
     pub fn block(&mut self, program: &mut Program, source: &Block, out: &mut Block) {
         out.exit = Exit::default();
+        self.values.reserve(source.nodes.len());
+        self.groups.reserve(source.nodes.len());
         if source.nodes.iter().all(|node| self.node(program, node, out)) {
             out.exit = Exit::new(source.exit.jump, self.copies(&source.exit.values));
         }
@@ -54,7 +56,8 @@ impl Copier {
 
     fn value(&mut self, program: &mut Program, value: Value, nodes: &mut Vec<Node>) {
         let (op, origin) = (program[value].op, program[value].origin);
-        let args: SmallVec<[Value; 8]> = self.copies(&program[value].args);
+        let mut args = SmallVec::<[Value; 8]>::new();
+        program[value].args.iter().for_each(|&arg| args.push(self.copy_of(arg)));
         let copy = program.fold(op, &args).unwrap_or_else(|| {
             let group = match origin.group {
                 0 => 0,

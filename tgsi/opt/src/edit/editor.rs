@@ -85,6 +85,11 @@ impl Editor<'_> {
         resolve(&self.replacements, value)
     }
 
+    /// Makes the replacements in a value that the walk has yet to see.
+    pub fn resolve_arguments(&mut self, value: Value) {
+        self.resolve_uses(&mut Node::Value(value));
+    }
+
     /// Makes the replacements in a block that the walk has already seen.
     pub fn refresh(&mut self, block: &mut Block) {
         self.program.map_uses(block, &|value| resolve(&self.replacements, value));
@@ -138,7 +143,8 @@ impl Editor<'_> {
             }
             match visit(self, node, block) {
                 Some(Node::If(branch)) => _ = block.push_branch(branch),
-                kept => block.nodes.extend(kept),
+                Some(kept) => block.nodes.push(kept),
+                None => {}
             }
             if !block.yields() {
                 exit = std::mem::take(&mut block.exit);
@@ -150,6 +156,7 @@ impl Editor<'_> {
         self.open[number as usize] = false;
     }
 
+    #[inline]
     fn resolve_uses(&mut self, node: &mut Node) {
         if self.replacements.is_empty() {
             return;
@@ -163,6 +170,7 @@ impl Editor<'_> {
     }
 }
 
+#[inline]
 fn resolve(replacements: &[Option<Value>], mut value: Value) -> Value {
     while let Some(&Some(other)) = replacements.get(value.index()) {
         value = other;

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::Instructions;
 use crate::edit;
 use crate::rules::{self, Algebra, Identity};
-use crate::ssa::Program;
+use crate::ssa::{Program, Value};
 
 pub fn exact(program: &mut Program) -> bool {
     apply(program, &rules::EXACT)
@@ -26,27 +26,47 @@ pub fn bold(program: &mut Program) -> bool {
     apply(program, &rules::BOLD)
 }
 
-fn apply(program: &mut Program, algebra: &Algebra) -> bool {
-    let (table, subject, mut found) = (&algebra.table, algebra.subject(program, None), false);
-    program.body.for_each_value(&mut |value| {
-        let fits = |rule| subject.fit(rule, value).is_some();
-        found = found || table.candidates(program, value).any(fits);
+/// The rules must suit all of these lanes, or else `value` alone.
+fn lanes_together<'a>(
+    program: &Program,
+    known: &'a Instructions,
+    value: Value,
+) -> Option<&'a [Value]> {
+    let lanes = known.lanes(value);
+    (lanes.len() > 1 && rules::keeps_lanes_together(program[value].op)).then_some(lanes)
+}
+
+/// The program's instructions, if any rule applies. Mostly none does, and looking is cheaper than
+/// a walk that edits.
+fn prospects(program: &Program, algebra: &Algebra) -> Option<Instructions> {
+    let (alone, mut known) = (algebra.subject(program, None), None);
+    let applies = program.body.any_value(&mut |value| {
+        let mut fitting = algebra.table.candidates(program, value);
+        fitting.any(|rule| {
+            alone.fit(rule, value).is_some() && {
+                let known = known.get_or_insert_with(|| Instructions::new(program));
+                let (subject, own) = (algebra.subject(program, Some(known)), [value]);
+                let lanes = lanes_together(program, known, value).unwrap_or(&own);
+                lanes.iter().all(|&lane| subject.fit(rule, lane).is_some())
+            }
+        })
     });
-    if !found {
-        return false;
-    }
-    let instructions = Instructions::new(program);
+    known.filter(|_| applies)
+}
+
+fn apply(program: &mut Program, algebra: &Algebra) -> bool {
+    let Some(instructions) = prospects(program, algebra) else { return false };
+    let table = &algebra.table;
     // The rule that the first lane of each instruction chose for all.
     let mut chosen = FxHashMap::default();
     edit::values(program, |editor, value, nodes| {
         let mut candidates = table.candidates(editor.program, value).peekable();
         candidates.peek()?;
         let lanes = instructions.lanes(value);
-        let together = lanes.len() > 1 && rules::keeps_lanes_together(editor.program[value].op);
+        let together = lanes_together(editor.program, &instructions, value).is_some();
         if together && lanes[0] == value {
             for &lane in lanes {
-                let args = editor.program[lane].args.iter().map(|&arg| editor.resolve(arg));
-                editor.program[lane].args = args.collect();
+                editor.resolve_arguments(lane);
             }
         }
         let subject = algebra.subject(editor.program, Some(&instructions));

@@ -16,9 +16,7 @@ use crate::ssa::{Op, Program, Value};
 const SELECT: Op = Op::Alu(Opcode::Ucmp);
 
 pub fn run(program: &mut Program) -> bool {
-    let mut found = false;
-    program.body.for_each_value(&mut |value| found |= difference(program, value).is_some());
-    if !found {
+    if !program.body.any_value(&mut |value| difference(program, value).is_some()) {
         return false;
     }
     let instructions = Instructions::new(program);
@@ -51,8 +49,9 @@ pub fn run(program: &mut Program) -> bool {
 }
 
 /// For a select whose sides differ in one argument alone: their operation, and that argument.
+#[inline]
 fn difference(program: &Program, value: Value) -> Option<(Op, usize)> {
-    let select = Some(&program[value]).filter(|def| def.op == SELECT)?;
+    let select = Some(&program[value]).filter(|def| def.op.is(&SELECT))?;
     let (a, b) = (&program[select.args[1]], &program[select.args[2]]);
     if a.op != b.op || !a.op.is_arithmetic() || a.op.is_modifier() {
         return None;

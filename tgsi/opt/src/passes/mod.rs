@@ -18,6 +18,8 @@ mod split_arrays;
 mod trim_varyings;
 mod unroll;
 
+use tilepipe_ir::Stage::{self, Fragment, Vertex};
+
 use crate::ssa::Program;
 
 /// A row of [`PASSES`].
@@ -36,8 +38,9 @@ pub enum Run {
     Repeated(fn(&mut Program) -> bool),
     /// Once on each shader.
     Once(fn(&mut Program) -> bool),
-    /// Once on the vertex and the fragment shader of a program.
-    Linked(fn(&mut Program, &mut Program) -> bool),
+    /// Once on the vertex and the fragment shader of a program. It can give the repeated passes
+    /// new work only in the stages that are listed.
+    Linked(fn(&mut Program, &mut Program) -> bool, &'static [Stage]),
     /// When a back end asks for it; its place in the list does not matter.
     OnRequest,
 }
@@ -80,9 +83,9 @@ pub const PASSES: &[Pass] = passes! {
     "factor-selects", Repeated(factor_selects::run), Everything, "moves an operation from both sides of a select to after it";
     "licm", Repeated(licm::run), Everything, "moves invariant work out of loops";
     "unroll", Repeated(unroll::run), Bits, "unrolls short loops with a known count";
-    "constant-varyings", Linked(constant_varyings::run), Meaning, "replaces varyings that are literals or uniforms";
-    "trim-varyings", Linked(trim_varyings::run), Bits, "drops the varyings that are not read";
-    "pack-varyings", Linked(pack_varyings::run), Bits, "packs varyings into few slots";
+    "constant-varyings", Linked(constant_varyings::run, &[Fragment]), Meaning, "replaces varyings that are literals or uniforms";
+    "trim-varyings", Linked(trim_varyings::run, &[Vertex]), Bits, "drops the varyings that are not read";
+    "pack-varyings", Linked(pack_varyings::run, &[Vertex, Fragment]), Bits, "packs varyings into few slots";
     "reassociate", Once(reassociate::run), Algebra, "regroups sums and products so that constants meet";
     "contract", Once(contract::run), Meaning, "fuses products with the sums that use them";
     "preamble", OnRequest, Everything, "does the work on uniforms once a draw";

@@ -47,7 +47,10 @@ pub fn run(program: &mut Program) -> bool {
 }
 
 fn replace_phis(program: &mut Program, constants: &Constants) -> bool {
-    if program.is_straight() {
+    let is_constant_phi = |value| {
+        matches!((constants.get(program, value), program[value].op), (Known::Bits(_), Op::Phi))
+    };
+    if program.is_straight() || !program.values().any(is_constant_phi) {
         return false;
     }
     let replacement = |program: &mut Program, value| match constants.get(program, value) {
@@ -66,10 +69,11 @@ fn replace_phis(program: &mut Program, constants: &Constants) -> bool {
 }
 
 /// What stands for a value whose first argument, a condition or an index, is a literal.
+#[inline]
 fn simplified(editor: &mut Editor<'_>, value: Value) -> Option<Value> {
     let program = &mut *editor.program;
-    let (op, first) = (program[value].op, *program[value].args.first()?);
-    let bits = program.bits(first)?;
+    let first = *program[value].args.first()?;
+    let (bits, op) = (program.bits(first)?, program[value].op);
     match op {
         Op::Alu(Opcode::Ucmp) => Some(program[value].args[if bits == 0 { 2 } else { 1 }]),
         // Nothing uses a discard, so this just removes it.

@@ -54,9 +54,9 @@ fn count(program: &mut Program, repeat: &Loop, constants: &mut Constants) -> Opt
     let literal = |&value| program.bits(value).map_or(Known::Varies, Known::Bits);
     let mut params: Vec<_> = repeat.initial.iter().map(literal).collect();
     let mut limit = MAX_ITERATIONS.min(program.growth_left / size);
-    (constants.work, constants.steps) = (0, MAX_ITERATIONS);
+    (constants.work, constants.steps) = (Some(0), MAX_ITERATIONS);
     for iteration in 1.. {
-        if iteration > limit || constants.work > MAX_WORK {
+        if iteration > limit || constants.work > Some(MAX_WORK) {
             break;
         }
         let jumps = constants.pass(program, &repeat.body, &repeat.params, &params);

@@ -56,15 +56,42 @@ impl Index<Variable> for Match {
 impl Pattern {
     /// The first way in which it fits at `root` that `accept` takes. The written order comes before
     /// the swapped one, and an outer or earlier operation changes its order last.
+    #[inline]
     pub fn find(
         &self,
         subject: &impl Subject,
         root: Value,
         accept: impl FnMut(&Match) -> bool,
     ) -> Option<Match> {
+        if !self.has_shape(subject.program(), root) {
+            return None;
+        }
         let mut search = Search { subject, root, accept, found: Match::default() };
         let goal = Goal { patterns: std::slice::from_ref(self), values: &[root], outer: None };
         search.reach(goal).then_some(search.found)
+    }
+
+    /// Whether its operations and literals are in place, whatever the variables match. Most tries
+    /// end here, which costs far less than a search.
+    #[inline]
+    fn has_shape(&self, program: &Program, value: Value) -> bool {
+        match self {
+            Self::Variable(..) => true,
+            Self::Literal(bits) => program.bits(value) == Some(*bits),
+            Self::Operation { op, args, .. } => {
+                program[value].op.is(op) && have_shapes(program, *op, args, &program[value].args)
+            }
+        }
+    }
+}
+
+fn have_shapes(program: &Program, op: Op, patterns: &[Pattern], values: &[Value]) -> bool {
+    let fits = |pattern: usize, value: usize| patterns[pattern].has_shape(program, values[value]);
+    let in_order = |from| (from..patterns.len().min(values.len())).all(|at| fits(at, at));
+    if op.commutes() {
+        (fits(0, 0) && fits(1, 1) || fits(0, 1) && fits(1, 0)) && in_order(2)
+    } else {
+        in_order(0)
     }
 }
 
@@ -110,7 +137,7 @@ impl<S: Subject, A: FnMut(&Match) -> bool> Search<'_, S, A> {
             }
             Pattern::Operation { op, ref args, sole } => {
                 let def = &subject.program()[value];
-                if def.op != op
+                if !def.op.is(&op)
                     || !subject.may_cover(self.root, value)
                     || sole && !subject.has_one_reader(value)
                 {

@@ -86,8 +86,8 @@ pub struct Rule<T> {
     pub pattern: Pattern,
     /// What the table has made of its right side.
     pub result: T,
-    /// The [`kinds`] that must be among the arguments.
-    needs: u128,
+    /// What must be among the arguments.
+    needs: Marks,
 }
 
 /// Rules in the order of their text, found by the operation at their root.
@@ -106,21 +106,54 @@ pub struct RuleError {
 }
 
 /// A small number that tells apart the operations that a pattern can name.
+#[inline]
 fn kind(op: Op) -> usize {
-    match op {
-        Op::Alu(opcode) => opcode as usize,
+    // As two lookups, this takes no jump, which the order of a shader's operations would mispredict.
+    let first = match op {
+        Op::Alu(_) => 0,
         Op::Neg => Opcode::ALL.len(),
         Op::Abs => Opcode::ALL.len() + 1,
         Op::Saturate => Opcode::ALL.len() + 2,
         Op::Const(_) => Opcode::ALL.len() + 3,
-        Op::Half(opcode) => Opcode::ALL.len() + 4 + opcode as usize,
+        Op::Half(_) => Opcode::ALL.len() + 4,
         _ => 2 * Opcode::ALL.len() + 4,
-    }
+    };
+    first + op.opcode().map_or(0, |opcode| opcode as usize)
 }
 
-/// A set that only rules candidates out, so kinds may share a bit.
-fn kinds(ops: impl Iterator<Item = Op>) -> u128 {
-    ops.fold(0, |set, op| set | 1 << (kind(op) % 128))
+/// The kinds of some values, and the bits of the literals among them. These sets only rule
+/// candidates out, so different members may share a bit.
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks {
+    kinds: u64,
+    literals: u64,
+}
+
+impl Marks {
+    #[inline]
+    fn with_kind(self, op: Op) -> Self {
+        Self { kinds: self.kinds | 1 << (kind(op) % 64), ..self }
+    }
+
+    #[inline]
+    fn with(self, op: Op) -> Self {
+        let bit = |bits: u32| 1 << (bits.wrapping_add(1).wrapping_mul(0x9e37_79b1) >> 26);
+        let literal = if let Op::Const(bits) = op { bit(bits) } else { 0 };
+        Self { literals: self.literals | literal, ..self.with_kind(op) }
+    }
+
+    /// Adds those of every value that `pattern` matches.
+    fn with_pattern(self, pattern: &Pattern) -> Self {
+        match *pattern {
+            Pattern::Literal(bits) => self.with(Op::Const(bits)),
+            _ => pattern.op().map_or(self, |op| self.with_kind(op)),
+        }
+    }
+
+    #[inline]
+    fn holds(self, other: Self) -> bool {
+        other.kinds & !self.kinds | other.literals & !self.literals == 0
+    }
 }
 
 impl<T> Table<T> {
@@ -142,10 +175,11 @@ impl<T> Table<T> {
             let at_line = |message| RuleError { line, message };
             let (pattern, trees) = read::rule(text).map_err(at_line)?;
             let (list, needs) = match &pattern {
-                Pattern::Operation { op, args, .. } => {
-                    (&mut table.by_root[kind(*op)], kinds(args.iter().filter_map(Pattern::op)))
-                }
-                _ => (&mut table.rootless, 0),
+                Pattern::Operation { op, args, .. } => (
+                    &mut table.by_root[kind(*op)],
+                    args.iter().fold(Marks::default(), Marks::with_pattern),
+                ),
+                _ => (&mut table.rootless, Marks::default()),
             };
             list.push(Rule { line, pattern, result: result(&trees).map_err(at_line)?, needs });
         }
@@ -158,14 +192,17 @@ impl<T> Table<T> {
     }
 
     /// The rules that may match `value`, going by its operation and those of its arguments.
+    #[inline]
     pub fn candidates<'a>(
         &'a self,
         program: &Program,
         value: Value,
     ) -> impl Iterator<Item = &'a Rule<T>> + use<'a, T> {
         let def = &program[value];
-        let present = kinds(def.args.iter().map(|&arg| program[arg].op));
-        self.by_root[kind(def.op)].iter().filter(move |rule| rule.needs & !present == 0)
+        let rules = &self.by_root[kind(def.op)];
+        let args = if rules.is_empty() { &[] } else { &def.args[..] };
+        let present = args.iter().fold(Marks::default(), |set, &arg| set.with(program[arg].op));
+        rules.iter().filter(move |rule| present.holds(rule.needs))
     }
 
     /// The rules whose pattern is no operation. They are never among the candidates.

@@ -24,6 +24,12 @@ type Bundle = SmallVec<[Value; 4]>;
 
 /// Gives the preamble, and leaves the rest in `main`.
 pub fn split(main: &mut Program, first_constant: u32) -> Option<Program> {
+    let starts_a_chain = &mut |value: Value| {
+        main[value].args.iter().all(|&arg| is_uniform_leaf(main, arg)) && main[value].op.may_move()
+    };
+    if !main.body.any_value(starts_a_chain) {
+        return None;
+    }
     let instructions = Instructions::new(main);
     let moved = uniform_instructions(main, &instructions);
     let mut members = Vec::new();
@@ -63,12 +69,14 @@ pub fn split(main: &mut Program, first_constant: u32) -> Option<Program> {
     Some(preamble)
 }
 
+fn is_uniform_leaf(program: &Program, value: Value) -> bool {
+    matches!(program[value].op, Op::Const(_) | Op::Uniform(..))
+}
+
 /// For each value, whether it and the other lanes of its instruction depend on uniforms alone.
 fn uniform_instructions(program: &Program, instructions: &Instructions) -> Vec<bool> {
     instructions.whole(program, &program.body, |value, moved| {
-        let uniform = |&arg: &Value| {
-            moved[arg.index()] || matches!(program[arg].op, Op::Const(_) | Op::Uniform(..))
-        };
+        let uniform = |&arg: &Value| moved[arg.index()] || is_uniform_leaf(program, arg);
         program[value].op.may_move() && program[value].args.iter().all(uniform)
     })
 }

@@ -71,6 +71,7 @@ impl Algebra {
 }
 
 impl Rewritable<'_> {
+    #[inline]
     pub fn fit(&self, rule: &Identity, value: Value) -> Option<Match> {
         rule.pattern.find(self, value, |_| true)
     }

@@ -4,7 +4,7 @@ use tilepipe_ir::{Shader, Stage, ValueType, math};
 
 use super::{Algebra, BOLD, EXACT, INEXACT, Identity};
 use crate::pattern::{Guard, Pattern};
-use crate::ssa::{Op, Program};
+use crate::ssa::{Op, Origin, Program, Value};
 
 const INFINITY: f32 = f32::INFINITY;
 const SPECIAL: [f32; 12] =
@@ -87,5 +87,38 @@ fn inexact_rules_hold_for_real_numbers() {
             tried += 1;
         }
         assert!(tried > 0, "line {} never applies", rule.line);
+    }
+}
+
+/// Code that has the form of `pattern`, with the arguments that commute `swapped` or not.
+fn instance(program: &mut Program, pattern: &Pattern, bits: &[u32; 8], swapped: bool) -> Value {
+    match pattern {
+        Pattern::Variable(variable, _) => program.constant(bits[variable.0]),
+        Pattern::Literal(bits) => program.constant(*bits),
+        Pattern::Operation { op, args, .. } => {
+            let mut args: Vec<_> =
+                args.iter().map(|arg| instance(program, arg, bits, swapped)).collect();
+            if swapped && op.commutes() {
+                args.swap(0, 1);
+            }
+            program.add(*op, &args, Origin::default())
+        }
+    }
+}
+
+#[test]
+fn the_filters_before_the_search_let_every_rule_find_its_own_pattern() {
+    let pool = [&ORDINARY.map(f32::to_bits)[..], &[0, !0]].concat();
+    for algebra in [&*EXACT, &*INEXACT, &*BOLD] {
+        for (rule, swapped) in algebra.table.rules().flat_map(|rule| [(rule, false), (rule, true)])
+        {
+            let bits = cases(rule, algebra, &pool).next().expect("the rule applies to something");
+            let mut program = Program::new(Shader::new(Stage::Vertex));
+            let root = instance(&mut program, &rule.pattern, &bits, swapped);
+            let is_offered =
+                algebra.table.candidates(&program, root).any(|it| it.line == rule.line);
+            let fits = algebra.subject(&program, None).fit(rule, root).is_some();
+            assert!(is_offered && fits, "line {}, swapped: {swapped}", rule.line);
+        }
     }
 }

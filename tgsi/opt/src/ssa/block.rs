@@ -132,11 +132,20 @@ impl Block {
 
     /// Visits every value that has a node, in program order.
     pub fn for_each_value(&self, visit: &mut impl FnMut(Value)) {
-        self.for_each_node(&mut |node| {
-            if let Node::Value(value) = node {
-                visit(*value);
+        for node in &self.nodes {
+            match node {
+                Node::Value(value) => visit(*value),
+                _ => node.blocks().iter().for_each(|block| block.for_each_value(visit)),
             }
-        });
+        }
+    }
+
+    /// Whether a value that has a node passes `test`. They are tried in program order.
+    pub(crate) fn any_value(&self, test: &mut impl FnMut(Value) -> bool) -> bool {
+        self.nodes.iter().any(|node| match node {
+            Node::Value(value) => test(*value),
+            _ => node.blocks().iter().any(|block| block.any_value(test)),
+        })
     }
 
     /// Visits this block's exit and those of the branches in it, but none of an inner loop.

@@ -1,5 +1,7 @@
 //! What a value can be.
 
+use std::mem::discriminant;
+
 use tilepipe_ir::{AddressSpace, Array, Opcode, Shape, ValueType, Width, eval, math};
 
 /// One component of one register of an array. The register is the operation's first argument plus
@@ -88,6 +90,15 @@ impl Op {
         match width {
             Width::Full => Some(Self::Alu(opcode)),
             Width::Half => (computes_float || opcode == Mov).then_some(Self::Half(opcode)),
+        }
+    }
+
+    /// As `==`, but without a jump on the variant for the arithmetic that most values are.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Alu(ours), Self::Alu(theirs)) => ours == theirs,
+            _ => discriminant(self) == discriminant(other) && self == other,
         }
     }
 

@@ -91,12 +91,21 @@ impl Program {
     }
 
     /// Defines a value. The caller gives it a node.
+    #[inline]
     pub fn add(&mut self, op: impl Into<Op>, args: &[Value], origin: Origin) -> Value {
-        self.defs.push(Def { op: op.into(), args: SmallVec::from_slice(args), origin });
+        let args = match *args {
+            // A copy of a length that is not known here would call the C library.
+            [a] => SmallVec::from_buf_and_len([a; 4], 1),
+            [a, b] => SmallVec::from_buf_and_len([a, b, b, b], 2),
+            [a, b, c] => SmallVec::from_buf_and_len([a, b, c, c], 3),
+            _ => SmallVec::from_slice(args),
+        };
+        self.defs.push(Def { op: op.into(), args, origin });
         Value(self.defs.len() as u32 - 1)
     }
 
     /// Defines a value, and appends its node to `nodes`.
+    #[inline]
     pub fn append(
         &mut self,
         nodes: &mut Vec<Node>,
@@ -138,8 +147,11 @@ impl Program {
 
     /// The literal that `op` gives for `args`, if they are all literals and it is arithmetic.
     pub(crate) fn fold(&mut self, op: Op, args: &[Value]) -> Option<Value> {
-        let bits: Option<SmallVec<[u32; 8]>> = args.iter().map(|&arg| self.bits(arg)).collect();
-        Some(self.constant(op.evaluate(&bits?)?))
+        let mut bits = SmallVec::<[u32; 8]>::new();
+        for &arg in args {
+            bits.push(self.bits(arg)?);
+        }
+        Some(self.constant(op.evaluate(&bits)?))
     }
 
     /// `value` without any [`Op::Neg`] and [`Op::Abs`] around it.
@@ -157,6 +169,16 @@ impl Program {
             (negate, value) = (!negate, self[value].args[0]);
         }
         [negate, self[value].op == Op::Abs]
+    }
+
+    /// A number above every [`Origin::group`], for side tables.
+    pub(crate) fn group_count(&self) -> usize {
+        self.groups as usize + 1
+    }
+
+    /// Makes room for so many more values.
+    pub(crate) fn reserve(&mut self, values: usize) {
+        self.defs.reserve(values);
     }
 
     /// A group that no [`Origin`] has yet.

@@ -3,7 +3,7 @@
 //! A value waits for the rest of its group, unless something needs it first. A batch waits only on
 //! batches that began before it, so the waiting ones can always be put in order.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::Exporter;
@@ -25,8 +25,8 @@ impl Exporter<'_> {
         let program = self.program;
         let values = nodes.iter().filter_map(Node::value);
         let values = values.filter(|&value| !matches!(program[value].op, Op::Neg | Op::Abs));
-        let mut batches: Vec<Batch> = Vec::new();
-        let mut numbers = FxHashMap::default();
+        let mut batches: Vec<Batch> = Vec::with_capacity(nodes.len());
+        let mut numbers = FxHashMap::with_capacity_and_hasher(nodes.len(), FxBuildHasher);
         for value in values.clone() {
             let number = match key(program, value) {
                 Some(key) => *numbers.entry(key).or_insert(batches.len()),

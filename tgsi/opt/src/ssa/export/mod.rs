@@ -36,6 +36,7 @@ pub(crate) fn export(program: &Program) -> Shader {
         returned: Vec::new(),
         origin: Origin::default(),
     };
+    exporter.shader.instructions.reserve(program.body.nodes.len());
     exporter.main();
     exporter.shader
 }

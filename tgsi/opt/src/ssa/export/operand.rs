@@ -64,7 +64,7 @@ impl Exporter<'_> {
     /// One operand that reads `values`, gathered into a new register if they are apart.
     pub(super) fn vector(&mut self, values: Lanes<Value>, allow_modifiers: bool) -> Src {
         let sources = self.sources(values);
-        let first = sources.into_iter().flatten().next().expect("an operand has a component");
+        let first = sources.iter().find_map(|&source| source).expect("an operand has a component");
         let (source, mask) = joined(first, &sources);
         if mask == mask_of(&sources) && (allow_modifiers || !(source.negate || source.absolute)) {
             return source;
@@ -81,7 +81,7 @@ impl Exporter<'_> {
 
     /// Writes a `MOV` for each register among `sources`.
     pub(super) fn copy(&mut self, dst: Dst, mut sources: Lanes<Src>) {
-        while let Some(first) = sources.into_iter().flatten().next() {
+        while let Some(first) = sources.iter().find_map(|&source| source) {
             let (source, mask) = joined(first, &sources);
             let copy = self.push(Opcode::Mov, Some(dst.masked(mask)), &[source]);
             (copy.precise, copy.relaxed) = (false, false);
@@ -92,12 +92,19 @@ impl Exporter<'_> {
     /// A scalar operand for each value. The literals among them share one `IMM` register.
     fn sources(&mut self, values: Lanes<Value>) -> Lanes<Src> {
         let literals = values.map(|value| value.and_then(|value| self.program.bits(value)));
-        let filler = literals.into_iter().flatten().next();
+        let filler = literals.iter().find_map(|&literal| literal);
         let shared = filler.map(|filler| self.immediate(literals.map(|l| l.unwrap_or(filler))));
-        std::array::from_fn(|lane| match literals[lane].and(shared) {
-            Some(index) => Some(Src::new(File::Imm, index).swizzled(Swizzle::splat(lane as u8))),
-            None => values[lane].map(|value| self.scalar(value)),
-        })
+        let mut sources = [None; 4];
+        for (lane, value) in values.into_iter().enumerate() {
+            let Some(value) = value else { continue };
+            sources[lane] = Some(match literals[lane].and(shared) {
+                Some(index) => {
+                    Src { swizzle: Swizzle::splat(lane as u8), ..Src::new(File::Imm, index) }
+                }
+                None => self.scalar(value),
+            });
+        }
+        sources
     }
 
     fn immediate(&mut self, literal: [u32; 4]) -> u32 {
@@ -110,7 +117,12 @@ impl Exporter<'_> {
 
 /// One operand for those `sources` that differ from `first` only in component, and their lanes.
 fn joined(first: Src, sources: &Lanes<Src>) -> (Src, WriteMask) {
-    let alike = sources.map(|s| s.filter(|&s| Src { swizzle: first.swizzle, ..s } == first));
-    let swizzle = Swizzle(alike.map(|source| source.unwrap_or(first).swizzle.0[0]));
-    (Src { swizzle, ..first }, mask_of(&alike))
+    let (mut swizzle, mut mask) = (Swizzle::splat(first.swizzle.0[0]), WriteMask(0));
+    for (lane, source) in sources.iter().enumerate() {
+        if let Some(source) = source.filter(|&s| Src { swizzle: first.swizzle, ..s } == first) {
+            swizzle.0[lane] = source.swizzle.0[0];
+            mask.0 |= 1 << lane;
+        }
+    }
+    (Src { swizzle, ..first }, mask)
 }

@@ -120,7 +120,10 @@ impl Importer<'_> {
         lane: usize,
         nodes: &mut Vec<Node>,
     ) -> Value {
-        let mut args: Values = instruction.src.iter().map(|s| self.read(s, lane, nodes)).collect();
+        let mut args = Values::new();
+        for src in &instruction.src {
+            args.push(self.read(src, lane, nodes));
+        }
         let comparison = match instruction.opcode {
             Opcode::Mov | Opcode::Uarl if instruction.width == Width::Full => return args[0],
             Opcode::Arl => {
@@ -208,6 +211,7 @@ impl Importer<'_> {
     }
 
     /// The array element and the index that `operand` names, if it is in memory.
+    #[inline]
     fn element(&mut self, operand: &Src, component: u8) -> Option<(Element, Value)> {
         let space = operand.space()?;
         let holding = |arrays: &[Array]| {
@@ -227,6 +231,7 @@ impl Importer<'_> {
         Some((Element { space, array: array as u16, component, offset }, index))
     }
 
+    #[inline]
     fn emit(
         &mut self,
         op: impl Into<Op>,

@@ -30,6 +30,7 @@ impl Program {
 pub(crate) fn import(shader: &Shader) -> Program {
     let layout = Layout::new(shader);
     let mut program = Program::new(interface(shader, &layout.memory));
+    program.reserve(2 * shader.instructions.len());
     let current = vec![program.constant(0); layout.variable_count()];
     let mut importer =
         Importer { shader, layout, program, current, loops: Vec::new(), origin: Origin::default() };
