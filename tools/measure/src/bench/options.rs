@@ -16,7 +16,7 @@ pub struct Options {
     /// What to measure.
     #[arg(value_enum, default_values_t = Suite::value_variants().to_vec())]
     pub suites: Vec<Suite>,
-    /// Measures briefly, so that all suites take about ten minutes on two cores.
+    /// Measures briefly: 0.25 s a measurement, and fewer frames on the simulator.
     #[arg(long)]
     pub short: bool,
     /// The sizes of the picture: `glmark2` and `workloads` run at each, `memory` at the last, and
