@@ -173,19 +173,17 @@ pub(crate) fn with_translations<T>(
     then: impl FnOnce(Option<Translation>, Translation) -> Result<T, CompileError>,
 ) -> Result<T, CompileError> {
     stacker::maybe_grow(COMPILER_STACK, COMPILER_STACK, || {
-        let translate = |name, part: &ValidShader| {
-            let mut program = tilepipe_opt::prepare(part, &options.compiler);
+        let translate = |name, mut program: tilepipe_opt::ssa::Program| {
             program.round_separately();
             translate::translate(name, &program, shader.constants, isa)
         };
-        let Some(split) = tilepipe_opt::preamble(shader, shader.constants, &options.compiler)
-        else {
-            return then(None, translate("main", shader));
-        };
-        let mut main = translate("main", &split.main);
-        main.layout.derived = split.preamble.outputs.len();
-        assert!(split.main.constants as usize <= shader.constants as usize + main.layout.derived);
-        then(Some(translate("preamble", &split.preamble)), main)
+        let (preamble, main) =
+            tilepipe_opt::prepare_apart(shader, shader.constants, &options.compiler);
+        let derived = preamble.as_ref().map_or(0, |it| it.interface.outputs.len());
+        assert!(main.interface.constants as usize <= shader.constants as usize + derived);
+        let mut main = translate("main", main);
+        main.layout.derived = derived;
+        then(preamble.map(|preamble| translate("preamble", preamble)), main)
     })
 }
 

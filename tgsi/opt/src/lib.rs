@@ -110,23 +110,50 @@ fn unoptimised(shader: &ValidShader) -> ValidShader {
 pub fn prepare(shader: &ValidShader, options: &Options) -> Program {
     with_stack(|| {
         let mut programs = [Program::from_tgsi(shader)];
-        pipeline::run(&mut programs, options, Keeps::Everything);
+        let settled = pipeline::run(&mut programs, options, Keeps::Everything);
         let [mut program] = programs;
-        passes::dce::run(&mut program);
+        if !(settled && options.has("dce")) {
+            passes::dce::run(&mut program);
+        }
         program
     })
 }
 
 /// Splits off the work that depends on uniforms alone; `None` if nothing is split off.
 pub fn preamble(shader: &ValidShader, first_constant: u32, options: &Options) -> Option<Split> {
-    let has_uniforms = shader.constants > 0 || !shader.uniform_buffers.is_empty();
-    when(options.has("preamble") && has_uniforms, || {
-        let mut main = prepare(shader, options);
-        let preamble = region::preamble::split(&mut main, first_constant)?;
-        pipeline::inspect(&preamble, "preamble");
-        pipeline::inspect(&main, "preamble");
-        Some(Split { preamble: preamble.to_tgsi().ok()?, main: main.to_tgsi().ok()? })
+    when(may_have_preamble(shader, options), || {
+        split(&mut prepare(shader, options), first_constant)?
     })
+}
+
+/// [`prepare`] on each side of the [`preamble`]: the preamble if there is one, and the rest. A shader
+/// that has none is prepared only once.
+pub fn prepare_apart(
+    shader: &ValidShader,
+    first_constant: u32,
+    options: &Options,
+) -> (Option<Program>, Program) {
+    let mut whole = prepare(shader, options);
+    match when(may_have_preamble(shader, options), || split(&mut whole, first_constant)) {
+        None => (None, whole),
+        Some(None) => (None, prepare(shader, options)),
+        Some(Some(Split { preamble, main })) => {
+            (Some(prepare(&preamble, options)), prepare(&main, options))
+        }
+    }
+}
+
+fn may_have_preamble(shader: &ValidShader, options: &Options) -> bool {
+    options.has("preamble") && (shader.constants > 0 || !shader.uniform_buffers.is_empty())
+}
+
+/// `None` leaves `main` as it was. `Some(None)` has changed it, into what TGSI cannot hold.
+fn split(main: &mut Program, first_constant: u32) -> Option<Option<Split>> {
+    let preamble = region::preamble::split(main, first_constant)?;
+    pipeline::inspect(&preamble, "preamble");
+    pipeline::inspect(main, "preamble");
+    let parts = preamble.to_tgsi().ok().zip(main.to_tgsi().ok());
+    Some(parts.map(|(preamble, main)| Split { preamble, main }))
 }
 
 /// A vertex shader with the same position and point size. It declares only what it uses, so its
