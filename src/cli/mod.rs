@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// An OpenGL ES driver stack with a cycle-level GPU simulator underneath
+/// An OpenGL and OpenGL ES driver stack with a cycle-level GPU simulator underneath
 #[derive(Parser)]
 #[command(name = "tilepipe", bin_name = "tilepipe", version, after_help = EXAMPLES, arg_required_else_help = true)]
 struct Cli {

@@ -87,7 +87,7 @@ fn follow(page: &str) -> (User, String) {
 }
 
 #[test]
-#[ignore = "needs the Debian packages glmark2-es2-x11, xvfb and xauth"]
+#[ignore = "needs the Debian packages neverball, xvfb and xauth"]
 fn the_tutorial_works() {
     let (user, printed) = follow("docs/tutorial.md");
     assert!(printed.contains("jit and sim are identical"), "{printed}");
