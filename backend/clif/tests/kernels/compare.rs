@@ -105,7 +105,11 @@ fn execute(kernel: &Kernel, shader: &ValidShader, batch: &Batch, scratch: &mut S
         });
     }
     let (inputs, constants) = (rows[..layout.inputs.len()].to_vec(), &batch.constants[..]);
-    let (mut derived, mut masks) = (vec![[0; 4]; layout.derived], [batch.lanes]);
+    // Some of its quads run again in the same span, where they take paths of their own.
+    const SHARES: [LaneMask; 3] = [!0, 0x0f00_0000, 0x0000_f0f0];
+    let mut rows = rows.repeat(SHARES.len());
+    let (mut derived, mut masks) =
+        (vec![[0; 4]; layout.derived], SHARES.map(|share| share & batch.lanes));
     let buffers: Vec<_> = batch.buffers.iter().map(Vec::as_slice).collect();
     let uniforms = Uniforms { constants, buffers: &buffers, derived: &[] };
     kernel.prepare(uniforms, &mut derived, scratch, &mut world)?;
@@ -117,6 +121,13 @@ fn execute(kernel: &Kernel, shader: &ValidShader, batch: &Batch, scratch: &mut S
         &mut world,
     )?;
     assert!(rows.starts_with(&inputs), "the kernel changed its inputs");
+    for (index, (share, own)) in SHARES.iter().zip(rows.chunks(layout.rows)).enumerate() {
+        assert_eq!(masks[index], masks[0] & share, "{shader}");
+        for &row in layout.outputs.iter().flatten().flatten() {
+            let mut lanes = (0..LANES).filter(|lane| masks[index] >> lane & 1 != 0);
+            assert!(lanes.all(|lane| own[row].0[lane] == rows[row].0[lane]), "{shader}");
+        }
+    }
     let register = |lane: usize, places: &[Option<usize>; 4]| {
         places.map(|row| row.map_or(0, |row| rows[row].0[lane]))
     };

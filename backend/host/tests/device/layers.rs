@@ -11,8 +11,13 @@ fn files(path: PathBuf) -> Vec<PathBuf> {
     }
 }
 
-/// The file that defines `name` within the module of `folder`: its own, or else that module's.
-fn home(folder: &Path, name: &str) -> PathBuf {
+/// The file that defines the path that `text` starts with, within the module of `folder`.
+fn home(folder: &Path, text: &str) -> PathBuf {
+    let end = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    let (name, rest) = text.split_at(end.unwrap_or(text.len()));
+    if let Some(rest) = rest.strip_prefix("::").filter(|_| folder.join(name).is_dir()) {
+        return home(&folder.join(name), rest);
+    }
     let places = [&format!("{name}.rs"), &format!("{name}/mod.rs"), "mod.rs", "lib.rs"];
     places.into_iter().map(|place| folder.join(place)).find(|file| file.exists()).unwrap()
 }
@@ -25,8 +30,7 @@ fn used_by(root: &Path, file: &Path) -> Vec<PathBuf> {
     for line in code.lines().filter(|line| !line.trim_start().starts_with("//")) {
         for (prefix, folder) in [("crate::", root), ("super::", folder), ("mod ", folder)] {
             for rest in line.split(prefix).skip(1).filter(|rest| *rest != "tests;") {
-                let name = rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                used.extend(name.take(1).map(|name| home(folder, name)));
+                used.push(home(folder, rest));
             }
         }
     }
