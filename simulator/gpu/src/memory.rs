@@ -227,21 +227,32 @@ impl Memory {
     }
 
     pub fn bytes_mut(&mut self, block: Block) -> &mut [u8] {
-        self.changes += 1;
+        Arc::make_mut(&mut self.note_writes(block, 1).bytes).as_mut_slice()
+    }
+
+    fn note_writes(&mut self, block: Block, writes: u64) -> &mut Contents {
         let contents = &mut self.blocks[block.0 as usize].contents;
-        contents.version = self.changes;
-        contents.history[1] += 1;
-        Arc::make_mut(&mut contents.bytes).as_mut_slice()
+        if writes != 0 {
+            self.changes += writes;
+            contents.version = self.changes;
+            contents.history[1] += writes;
+        }
+        contents
+    }
+
+    /// Takes a block's bytes out, and leaves it empty until [`Self::take_back`].
+    pub fn lend(&mut self, block: Block) -> Arc<Vec<u8>> {
+        std::mem::take(&mut self.allocation(block).contents.bytes)
+    }
+
+    /// Gives a block bytes that have been written so many times since they were its own.
+    pub fn take_back(&mut self, block: Block, bytes: Arc<Vec<u8>>, writes: u64) {
+        self.note_writes(block, writes).bytes = bytes;
     }
 
     /// Replaces a rectangle with tightly packed rows.
-    pub fn write_rect(&mut self, surface: Surface, rect: Rect, mut bytes: &[u8]) {
-        let block = self.bytes_mut(surface.texture.block);
-        for row in surface.rows(rect) {
-            let (head, rest) = bytes.split_at(row.len());
-            block[row].copy_from_slice(head);
-            bytes = rest;
-        }
+    pub fn write_rect(&mut self, surface: Surface, rect: Rect, rows: &[u8]) {
+        surface.write_rect(self.bytes_mut(surface.texture.block), rect, rows);
     }
 
     pub fn zero(&mut self, surface: Surface) {

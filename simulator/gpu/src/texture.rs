@@ -74,4 +74,13 @@ impl Surface {
         (0..rect.height.div_ceil(block.height) as usize)
             .map(move |row| first + row * pitch..first + row * pitch + len)
     }
+
+    /// Replaces a rectangle with tightly packed rows, in the bytes of its block.
+    pub(crate) fn write_rect(&self, block: &mut [u8], rect: Rect, mut rows: &[u8]) {
+        for row in self.rows(rect) {
+            let (head, rest) = rows.split_at(row.len());
+            block[row].copy_from_slice(head);
+            rows = rest;
+        }
+    }
 }

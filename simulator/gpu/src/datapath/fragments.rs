@@ -161,7 +161,7 @@ impl Tile<'_, '_> {
             place.into_iter().for_each(|place| self.buffers.fetch(quads, place, out));
         };
         let (fetch, allowance) = (Some(&fetch as FetchColor), self.allowance());
-        let alive = self.executor.run((bound, draw), self.memory, mask, fetch, allowance);
+        let alive = self.executor.run((bound, draw), self.canvas.memory(), mask, fetch, allowance);
 
         let mut written = covered;
         if matches!(draw.order, Order::LateTest { .. }) || alive & covered != covered {

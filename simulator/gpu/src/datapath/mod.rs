@@ -7,6 +7,8 @@ mod assembly;
 mod attachment;
 mod blend;
 mod blit;
+mod canvas;
+mod conveyor;
 mod draw;
 mod executor;
 mod feedback;

@@ -61,7 +61,7 @@ pub struct Notes {
     stretches: Vec<(Stretch, u16)>,
     /// For each warp, the words of its instructions that use memory.
     accesses: Vec<Vec<u32>>,
-    footprint: Box<Footprint>,
+    footprint: Footprint,
 }
 
 impl Notes {

@@ -9,6 +9,7 @@ use tilepipe_pipe::{Clear, MAX_COLOR_TARGETS, Rect};
 
 use super::architecture::Schedule;
 use super::attachment::{Attachment, Output};
+use super::canvas::Canvas;
 use super::draw::DrawState;
 use super::geometry::Group;
 use super::mode::Mode;
@@ -266,60 +267,69 @@ impl Render {
 
     /// Renders the tiles, and hands `sink` the trace, in order. Returns what its queries counted.
     pub fn run(&self, memory: &mut Memory, workers: &Workers, sink: &mut Sink) -> Counts {
-        /// A smaller target is not worth another thread's waking.
-        const FEWEST_PIXELS: u64 = 1 << 14;
-        let pixels = u64::from(self.targets.width) * u64::from(self.targets.height);
-        if self.mode.timed && pixels > FEWEST_PIXELS && !self.is_trace_kept {
-            let mut counts = Counts::new();
-            workers.stream(|sink| counts = self.render_tiles(memory, workers, sink), sink);
-            counts
-        } else {
-            self.render_tiles(memory, workers, sink)
-        }
-    }
-
-    fn render_tiles(&self, memory: &mut Memory, workers: &Workers, sink: &mut Sink) -> Counts {
-        /// Tiles are rendered about this many pixels at a time.
-        const STRIDE_PIXELS: u32 = 1 << 16;
         let mut tiles = self.tiles_to_render();
         if let Some(rank) = &self.plan.rank {
             tiles.sort_by_cached_key(|tile| rank([tile % self.columns, tile / self.columns]));
         }
-
-        let (ends, mut all_counts) = ([tiles.first(), tiles.last()], Counts::new());
-        let [width, height] = self.mode.design.tile_size();
-        let stride = (STRIDE_PIXELS / (width * height)).max(2 * workers.threads() as u32);
-        for tiles in tiles.chunks(stride as usize) {
-            let finished = if self.mode.design.schedule == Schedule::Streamed {
-                let mut spill = |piece| sink(vec![piece]);
-                vec![
-                    workers
-                        .with(|scratch| Tile::render(self, 0, memory, scratch, Some(&mut spill))),
-                ]
-            } else {
-                let render =
-                    |&tile: &u32, scratch: &mut _| Tile::render(self, tile, memory, scratch, None);
-                workers.map(tiles, render)
-            };
-            let mut pieces = Vec::new();
-            for (&tile, Finished { mut piece, stores, counts }) in tiles.iter().zip(finished) {
-                for (surface, bytes) in stores {
-                    memory.write_rect(surface, self.tile_rect(tile), &bytes);
-                }
-                all_counts.extend(counts);
-                if let Some(facts) = &mut piece.facts {
-                    [facts.is_first, facts.is_last] = ends.map(|end| end == Some(&tile));
-                }
-                pieces.push(piece);
-            }
-            sink(pieces);
-        }
-        sink(self.empty_tiles(tiles.len()));
+        let canvas = Canvas::new(self, memory);
+        let counts = match self.mode.design.schedule {
+            Schedule::Streamed if !tiles.is_empty() => self.render_whole(&canvas, workers, sink),
+            _ => self.render_tiles(&tiles, &canvas, workers, sink),
+        };
+        drop(canvas);
+        self.empty_tiles(tiles.len()).into_iter().for_each(|piece| sink(Some(piece)));
         for attachment in self.attachments.iter().flatten() {
             if attachment.is_discarded && !attachment.is_blank() {
                 memory.zero(attachment.surface);
             }
         }
+        counts
+    }
+
+    fn render_tiles(
+        &self,
+        tiles: &[u32],
+        canvas: &Canvas,
+        workers: &Workers,
+        sink: &mut Sink,
+    ) -> Counts {
+        let render = |tile: &u32, scratch: &mut _| {
+            let mut finished = Tile::render(self, *tile, canvas, scratch, None);
+            if let Some(facts) = &mut finished.piece.facts {
+                [facts.is_first, facts.is_last] =
+                    [tiles.first(), tiles.last()].map(|end| end == Some(tile));
+            }
+            let words = finished.piece.size();
+            (finished, words)
+        };
+        let mut all_counts = Counts::new();
+        workers.in_order(tiles, render, |finished| {
+            sink(finished.map(|Finished { piece, counts }| {
+                all_counts.extend(counts);
+                piece
+            }));
+        });
         all_counts
+    }
+
+    /// Without tiles, the target is rendered as one, whose trace is handed on as it grows.
+    fn render_whole(&self, canvas: &Canvas, workers: &Workers, sink: &mut Sink) -> Counts {
+        /// A smaller target is not worth another thread's waking.
+        const FEWEST_PIXELS: u64 = 1 << 14;
+        let mut counts = Counts::new();
+        let mut render = |sink: &mut Sink| {
+            let mut spill = |piece| sink(Some(piece));
+            let finished =
+                workers.with(|scratch| Tile::render(self, 0, canvas, scratch, Some(&mut spill)));
+            sink(Some(finished.piece));
+            counts = finished.counts;
+        };
+        let pixels = u64::from(self.targets.width) * u64::from(self.targets.height);
+        if self.mode.timed && pixels > FEWEST_PIXELS && !self.is_trace_kept {
+            workers.stream(render, sink);
+        } else {
+            render(sink);
+        }
+        counts
     }
 }

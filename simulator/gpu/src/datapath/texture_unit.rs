@@ -17,94 +17,82 @@ use crate::memory::Memory;
 use crate::texture::level_offset;
 use crate::trace::Line;
 
-/// A trilinear sample of a 3D texture reads this many texels.
-const MOST_TEXELS: usize = 16;
-
 /// Stands for a texel that was not read; it is above every line.
 pub const NO_LINE: Line = 1 << 31;
 
 /// The lines that one sample read.
+#[derive(Default)]
 pub struct Footprint {
     /// By texel, then by lane.
-    pub lines: [[Line; LANES]; MOST_TEXELS],
-    /// How many of those are in use.
-    pub texels: usize,
-    /// The lanes that took at least one, two, three and four bilinear samples.
+    pub lines: Vec<[Line; LANES]>,
+    /// The lanes that took at least one, two, three and four bilinear samples in a tap.
     pub sampled: [Mask; 4],
-    /// The lanes that took several taps, each of that many samples, and how many.
-    anisotropic: Vec<(usize, u32)>,
-    /// The lanes and lines that `lines` has no room for.
-    overflow: Vec<(usize, Line)>,
-}
-
-impl Default for Footprint {
-    fn default() -> Self {
-        let (anisotropic, overflow) = Default::default();
-        Self { lines: [[NO_LINE; _]; _], texels: 0, sampled: [0; _], anisotropic, overflow }
-    }
+    /// The lanes that took a second tap, those that took a third, and so on.
+    pub tapped: Vec<Mask>,
 }
 
 impl Footprint {
-    #[inline]
+    /// Starts with room for so many texels of each lane.
+    #[inline(always)]
     pub fn start(&mut self, texels: usize, mask: Mask) {
-        self.lines[..texels].fill([NO_LINE; _]);
-        (self.texels, self.sampled) = (texels, [mask, 0, 0, 0]);
-        self.anisotropic.clear();
-        self.overflow.clear();
+        self.lines.clear();
+        self.make_room(texels);
+        self.sampled = [mask, 0, 0, 0];
+        self.tapped.clear();
+    }
+
+    #[inline(always)]
+    pub fn make_room(&mut self, texels: usize) {
+        self.lines.resize(self.lines.len().max(texels), [NO_LINE; _]);
+    }
+
+    /// Notes that these lanes took the tap with this number, which is not 0.
+    #[inline(always)]
+    pub fn note_tap(&mut self, tap: usize, lanes: Mask) {
+        self.tapped.resize(self.tapped.len().max(tap), 0);
+        self.tapped[tap - 1] |= lanes;
     }
 
     /// Notes the texels that a lane read in so many taps, each with the image that it lies in.
-    fn note(&mut self, lane: usize, texels: &[(Line, (u8, u32))], taps: u32) {
-        let mut lines = texels.iter().map(|&(line, _)| line);
-        self.lines[..self.texels].iter_mut().zip(&mut lines).for_each(|(to, line)| to[lane] = line);
-        self.overflow.extend(lines.map(|line| (lane, line)));
-        let images = texels[..texels.len() / taps as usize].chunk_by(|a, b| a.1 == b.1).count();
+    fn note(&mut self, lane: usize, texels: &[(Line, (u8, u32))], taps: usize) {
+        self.make_room(texels.len());
+        self.lines.iter_mut().zip(texels).for_each(|(to, &(line, _))| to[lane] = line);
+        let images = texels[..texels.len() / taps].chunk_by(|a, b| a.1 == b.1).count();
         self.sampled.iter_mut().take(images).for_each(|lanes| *lanes |= 1 << lane);
-        self.anisotropic.extend((taps > 1).then_some((lane, taps)));
+        (1..taps).for_each(|tap| self.note_tap(tap, 1 << lane));
     }
 
     /// Has each lane of a quad take as many samples and taps as any does.
     pub fn fill_quads(&mut self) {
-        self.sampled = self.sampled.map(whole_quads);
-        if !self.anisotropic.is_empty() {
-            let mut most = [0; LANES / 4];
-            for (lane, taps) in self.anisotropic.drain(..) {
-                most[lane / 4] = taps.max(most[lane / 4]);
-            }
-            let lanes = (0..LANES).map(|lane| (lane, most[lane / 4]));
-            self.anisotropic.extend(lanes.filter(|&(_, taps)| taps != 0));
+        for lanes in self.sampled.iter_mut().chain(&mut self.tapped) {
+            *lanes = whole_quads(*lanes);
         }
     }
 
     /// The taps that a warp's lanes took after their first.
+    #[inline]
     pub fn further_taps(&self, lanes: Mask) -> u32 {
-        let own = self.anisotropic.iter().filter(|&&(lane, _)| lanes >> lane & 1 != 0);
-        own.map(|&(_, taps)| taps - 1).sum()
+        self.tapped.iter().map(|tapped| (tapped & lanes).count_ones()).sum()
     }
 
     /// Appends the distinct lines of a warp's lanes in ascending order, and returns how many
     /// bilinear samples they took.
+    #[inline]
     pub fn collect(&self, lanes: Mask, words: &mut Vec<u32>, kernels: Kernels) -> u32 {
-        let start = words.len();
-        let add = |words: &mut Vec<u32>, line: Line| {
-            if let Err(place) = words[start..].binary_search(&line) {
-                words.insert(start + place, line);
-            }
-        };
         if !kernels.footprint(self, lanes, words) {
-            let of_lane =
-                |lane: usize| self.lines[..self.texels].iter().map(move |texel| texel[lane]);
-            let lines = BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE);
-            lines.for_each(|line| add(words, line));
+            let start = words.len();
+            let of_lane = |lane: usize| self.lines.iter().map(move |texel| texel[lane]);
+            for line in BitIter::from(lanes).flat_map(of_lane).filter(|&line| line != NO_LINE) {
+                if let Err(place) = words[start..].binary_search(&line) {
+                    words.insert(start + place, line);
+                }
+            }
         }
-        let is_own = |&&(lane, _): &&(usize, u32)| lanes >> lane & 1 != 0;
-        self.overflow.iter().filter(is_own).for_each(|&(_, line)| add(words, line));
         let samples = |lanes: Mask| -> u32 {
             let rounds = self.sampled.iter().take_while(|&&sampled| sampled != 0);
             rounds.map(|sampled| (sampled & lanes).count_ones()).sum()
         };
-        let further = |&(lane, taps): &(usize, u32)| samples(1 << lane) * (taps - 1);
-        samples(lanes) + self.anisotropic.iter().filter(is_own).map(further).sum::<u32>()
+        samples(lanes) + self.tapped.iter().map(|tapped| samples(tapped & lanes)).sum::<u32>()
     }
 }
 
@@ -197,18 +185,10 @@ impl BoundTexture {
             return;
         }
         if let Some(footprint) = &mut footprint {
-            let (texels, filtered) = match (sample.lod, desc.kind) {
-                (Lod::Size(_), _) => (0, 0),
-                (Lod::Texel(_), _) => (1, sample.active),
-                (_, TextureKind::D3) => (MOST_TEXELS, sample.active),
-                (_, TextureKind::D2 | TextureKind::Cube | TextureKind::D2Array) => {
-                    (MOST_TEXELS / 2, sample.active)
-                }
-            };
-            footprint.start(texels, filtered);
+            footprint.start(0, if matches!(sample.lod, Lod::Size(_)) { 0 } else { sample.active });
         }
         let (block, is_noted) = (desc.format.info().block, footprint.is_some());
-        let mut texels = SmallVec::<[_; MOST_TEXELS]>::new();
+        let mut texels = SmallVec::<[_; 16]>::new();
         for lane in BitIter::from(sample.active) {
             texels.clear();
             let fetch = |number: u8, [x, y, layer]: [u32; 3]| {
@@ -229,7 +209,7 @@ impl BoundTexture {
             if let Some(footprint) = &mut footprint {
                 let may_have_taps = texels.len() > 1 && self.view.sampler.max_taps() > 1;
                 let taps = may_have_taps.then(|| fixed::taps(desc, &self.view, sample, lane));
-                footprint.note(lane, &texels, taps.map_or(1, u32::from));
+                footprint.note(lane, &texels, taps.map_or(1, usize::from));
             }
         }
     }

@@ -3,6 +3,7 @@
 use tilepipe_pipe::{Clear, Rect};
 
 use super::architecture::{Dataflow, Hider, Hiding, Marks, reject_blocks};
+use super::canvas::Canvas;
 use super::draw::{DrawState, Order};
 use super::executor::Executor;
 use super::fragments::{BATCH_QUADS, Quad};
@@ -18,7 +19,6 @@ use super::visibility::Owners;
 use super::workers::Scratch;
 use super::{reshade, tag_buffer};
 use crate::layout::Planes;
-use crate::memory::Memory;
 use crate::trace::{Class, Coverage, Piece, Source, Span, Step, Stream};
 
 /// A triangle is rasterised in squares of this many pixels a side.
@@ -48,7 +48,7 @@ pub struct Tile<'a, 's> {
     pub render: &'a Render,
     /// Its place among the render's lists.
     pub number: u32,
-    pub memory: &'a Memory,
+    pub canvas: &'a Canvas<'a>,
     pub list: &'a [Listed<'a>],
     pub has_one_draw: bool,
     /// Whether the trace has a warp since the last draw ended.
@@ -79,7 +79,7 @@ impl<'s> Tile<'_, 's> {
     pub fn render(
         render: &Render,
         number: u32,
-        memory: &Memory,
+        canvas: &Canvas,
         scratch: &mut Scratch,
         spill: Option<&'s mut dyn FnMut(Piece)>,
     ) -> Finished {
@@ -97,7 +97,7 @@ impl<'s> Tile<'_, 's> {
         let mut tile = Tile {
             render,
             number,
-            memory,
+            canvas,
             list: &list,
             has_one_draw: !render.plan.is_reordered
                 && list.first().map(serial) == list.last().map(serial),
@@ -144,7 +144,7 @@ impl<'s> Tile<'_, 's> {
 
     fn open(&mut self) {
         let render = self.render;
-        self.buffers.open(render, render.tile_rect(self.number), self.memory);
+        self.buffers.open(render, render.tile_rect(self.number), self.canvas);
         // Clears alone leave nothing to hide.
         let hiding =
             if self.list.is_empty() { Hiding::EarlyTest } else { render.mode.design.hiding };

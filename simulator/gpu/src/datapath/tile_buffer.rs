@@ -3,9 +3,9 @@
 
 use tilepipe_pipe::{Format, Rect};
 
+use super::canvas::Canvas;
 use super::render::{ATTACHMENTS, Render};
 use crate::Surface;
-use crate::memory::Memory;
 
 /// The pixels in a stamp.
 pub const STAMP: usize = 16;
@@ -93,8 +93,8 @@ impl TileBuffer {
         self.words.iter_mut().for_each(|word| *word = *word & set_or_kept | set);
     }
 
-    fn load(&mut self, layout: &Layout, surface: Surface, memory: &Memory) {
-        let (bytes, size) = (memory.bytes(surface.texture.block), self.format.bytes());
+    fn load(&mut self, layout: &Layout, surface: Surface, bytes: &[u8]) {
+        let size = self.format.bytes();
         for (y, row) in (layout.rect.y..).zip(surface.rows(layout.rect)) {
             let (row, first) = (&bytes[row], layout.index(layout.rect.x, y));
             let (fours, rest) = if surface.pixel_bytes() == 4 && size == 4 {
@@ -159,7 +159,7 @@ pub struct TileBuffers {
 }
 
 impl TileBuffers {
-    pub fn open(&mut self, render: &Render, rect: Rect, memory: &Memory) {
+    pub fn open(&mut self, render: &Render, rect: Rect, canvas: &Canvas) {
         self.layout = Layout::new(rect, render.samples());
         self.stencil = render.stencil_place();
         for (buffer, attachment) in self.by_place.iter_mut().zip(&render.attachments) {
@@ -170,7 +170,8 @@ impl TileBuffers {
             buffer.format = attachment.surface.format();
             buffer.words.resize(self.layout.pixels * self.layout.samples * buffer.texel_words(), 0);
             if attachment.needs_contents() {
-                buffer.load(&self.layout, attachment.surface, memory);
+                let surface = attachment.surface;
+                canvas.read(surface, |bytes| buffer.load(&self.layout, surface, bytes));
             }
         }
     }

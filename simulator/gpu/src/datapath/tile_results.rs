@@ -18,8 +18,6 @@ pub type Counts = Vec<(Block, Line, u64)>;
 
 pub struct Finished {
     pub piece: Piece,
-    /// The tile's rows, for each image that it changes.
-    pub stores: Vec<(Surface, Vec<u8>)>,
     pub counts: Counts,
 }
 
@@ -45,7 +43,7 @@ impl Tile<'_, '_> {
             transfer::convert(from, &samples, output.surface, &mut rows);
         }
         if output.destination.is_some() && !self.render.plan.transforms.is_empty() {
-            let previous = self.replaced(output).map(|block| self.rows_in(output.surface, block));
+            let previous = self.with_replaced(output, |block| self.rows_in(output.surface, block));
             let (surface, rect, previous) =
                 (output.surface, self.buffers.layout.rect, previous.as_deref());
             let mut stored = Stored { surface, rect, pixels: &mut rows, previous };
@@ -68,12 +66,12 @@ impl Tile<'_, '_> {
         surface.rows(rect).map(|row| &block[row]).eq(new)
     }
 
-    /// The block that an output's store overwrites, if that is wanted and known.
-    fn replaced<'a>(&'a self, output: &'a Output) -> Option<&'a [u8]> {
+    /// Shows `look` the block that an output's store overwrites, if that is wanted and known.
+    fn with_replaced<R>(&self, output: &Output, look: impl FnOnce(&[u8]) -> R) -> Option<R> {
         let is_wanted = self.render.mode.needs.contains(Needs::REDUNDANCY);
         match &output.destination.as_ref().filter(|_| is_wanted)?.held {
-            Held::Present => Some(self.memory.bytes(output.surface.texture.block)),
-            Held::Earlier(block) => block.as_deref().map(Vec::as_slice),
+            Held::Present => Some(self.canvas.read(output.surface, look)),
+            Held::Earlier(block) => block.as_ref().map(|block| look(block)),
         }
     }
 
@@ -102,7 +100,7 @@ impl Tile<'_, '_> {
         let start = self.piece.steps.len();
         if let Some(image) = &attachment.old_coded {
             // Whether other tiles have been stored yet depends on the host, so it reads none of them.
-            let bytes = self.rows_in(image.surface, self.memory.bytes(image.surface.texture.block));
+            let bytes = self.canvas.read(image.surface, |block| self.rows_in(image.surface, block));
             let (rect, class) = (self.buffers.layout.rect, attachment.class);
             let load = |stream| self.piece.steps.push(Step::Load(stream));
             image.superblocks.for_streams(Pixels { bytes: &bytes, rect }, rect, class, load);
@@ -156,21 +154,22 @@ impl Tile<'_, '_> {
             dataflow.close(&mut self);
         }
         let (render, needs) = (self.render, self.render.mode.needs);
-        let (mut piece, mut stores) = (self.piece.take(), Vec::new());
+        let mut piece = self.piece.take();
         let mut traffic = piece.facts.iter_mut().flat_map(|facts| &mut facts.stores);
         for output @ &Output { surface, is_kept, .. } in &render.outputs {
             let rows = self.rows(output);
+            let holds_rows = |block: &[u8]| self.holds(surface, block, &rows);
             if let Some(store) = output.destination.as_ref().and_then(|_| traffic.next()) {
-                let replaced = self.replaced(output);
-                store.is_redundant =
-                    replaced.is_some_and(|block| self.holds(surface, block, &rows));
+                store.is_redundant = self.with_replaced(output, holds_rows) == Some(true);
                 store.pixels = needs.contains(Needs::PIXELS).then(|| rows.clone());
             }
             // An image that keeps its bytes keeps its version, and so the signatures of its readers.
             let is_unchanged = needs
                 .intersects((Needs::REDUNDANCY | Needs::SIGNATURES) - Needs::TILES)
-                && self.holds(surface, self.memory.bytes(surface.texture.block), &rows);
-            stores.extend((is_kept && !is_unchanged).then_some((surface, rows)));
+                && self.canvas.read(surface, holds_rows);
+            if is_kept && !is_unchanged {
+                self.canvas.store(surface, self.buffers.layout.rect, &rows);
+            }
         }
         let (visibility, overlaps) = self.owners.take();
         if let Some(facts) = &mut piece.facts {
@@ -180,12 +179,12 @@ impl Tile<'_, '_> {
             if needs.contains(Needs::DEPTHS) {
                 facts.depths = self.depths();
             }
-            let signature = || signature::of_tile(render, self.number, self.memory);
+            let signature = || signature::of_tile(render, self.number, self.canvas.memory());
             facts.signature = needs.contains(Needs::SIGNATURES).then(signature);
             // A GPU that skipped it could not count its samples.
             facts.is_needless =
                 self.counts.is_empty() && facts.stores.iter().all(Traffic::is_redundant);
         }
-        Finished { piece, stores, counts: self.counts }
+        Finished { piece, counts: self.counts }
     }
 }

@@ -217,19 +217,21 @@ impl Gpu {
                 timing.set_sampled(std::mem::take(&mut job.sampled));
             }
             let mut techniques = std::mem::take(&mut self.techniques);
-            let mut feed = |work: &Work, pieces: Vec<Piece>| {
+            let mut feed = |work: &Work, mut piece: Option<Piece>| {
                 let Some(timing) = &mut timing else { return };
-                let Work::Render(render) = work else { return timing.feed(pieces) };
-                // Tile by tile, so that how the host batches them cannot show to a technique whose
-                // hooks and policies share their state.
-                timing.feed([]);
-                for mut piece in pieces {
-                    techniques.tile(render, &mut piece, timing.ledger());
-                    timing.feed([piece]);
+                if let (Work::Render(render), Some(piece)) = (work, &mut piece) {
+                    // A technique's hooks and policies may share their state, so a tile's hook comes
+                    // at the same point of time however the host made the tiles.
+                    timing.feed(None);
+                    techniques.tile(render, piece, timing.ledger());
                 }
+                timing.feed(piece);
             };
             self.draw_job(&mut job, &mut feed);
-            feed(&job.work, std::mem::take(&mut job.pieces));
+            for piece in std::mem::take(&mut job.pieces) {
+                feed(&job.work, Some(piece));
+            }
+            feed(&job.work, None);
             self.techniques = techniques;
             if let Some(mut timing) = timing {
                 let render = if let Work::Render(render) = &job.work { Some(render) } else { None };
@@ -248,12 +250,12 @@ impl Gpu {
     }
 
     /// Makes a job's pixels, unless that has been done. `sink` takes a render's trace.
-    fn draw_job(&mut self, job: &mut Job, sink: &mut dyn FnMut(&Work, Vec<Piece>)) {
+    fn draw_job(&mut self, job: &mut Job, sink: &mut dyn FnMut(&Work, Option<Piece>)) {
         let Self { memory, workers, kernels, .. } = self;
         match &job.work {
             _ if job.is_drawn => {}
             Work::Render(render) => {
-                let mut sink = |pieces| sink(&job.work, pieces);
+                let mut sink = |piece| sink(&job.work, piece);
                 for (block, _, count) in render.run(memory, workers, &mut sink) {
                     memory.add_to_query(block, count);
                 }

@@ -55,7 +55,7 @@ pub struct Lookup<'a> {
 impl Lookup<'_> {
     /// As [`Meter::count`](super::Meter::count), for the draw or pass that it is charged to.
     pub fn count(&mut self, counter: Counter, count: u64) {
-        self.counters[counter] = self.counters[counter].saturating_add(count);
+        super::work::count(self.counters, counter, count);
     }
 
     /// As [`Meter::spend`](super::Meter::spend).
@@ -169,10 +169,17 @@ pub trait Dispatcher: Send {
 #[derive(Clone, Copy, Debug)]
 pub struct LeastLoaded;
 
+impl LeastLoaded {
+    /// The first of the cores with room that hold the fewest warps, and its place.
+    #[inline(always)]
+    pub(crate) fn among(cores: impl Iterator<Item = CoreLoad>) -> Option<(usize, CoreLoad)> {
+        cores.enumerate().filter(|(_, core)| core.has_room).min_by_key(|(_, core)| core.warps)
+    }
+}
+
 impl Dispatcher for LeastLoaded {
     #[inline]
     fn choose(&mut self, _: &WarpView, cores: &[CoreLoad]) -> Option<usize> {
-        let with_room = cores.iter().enumerate().filter(|(_, core)| core.has_room);
-        with_room.min_by_key(|(_, core)| core.warps).map(|(place, _)| place)
+        Self::among(cores.iter().copied()).map(|(place, _)| place)
     }
 }

@@ -89,7 +89,7 @@ pub struct Meter<'a> {
 impl Meter<'_> {
     /// Adds to one of the technique's counters.
     pub fn count(&mut self, counter: Counter, count: u64) {
-        self.counters[counter] = self.counters[counter].saturating_add(count);
+        self::count(self.counters, counter, count);
     }
 
     /// Adds to `energy.techniques_pj`. The energy of [`Work`]'s reads and writes is counted already.
@@ -121,10 +121,13 @@ impl Meter<'_> {
     }
 }
 
+pub(super) fn count(counters: &mut Counters, counter: Counter, count: u64) {
+    counters[counter] = counters[counter].saturating_add(count);
+}
+
 #[track_caller]
 pub(super) fn spend(counters: &mut Counters, picojoules: f64) {
-    let spent = &mut counters[Counter::TechniqueEnergy];
-    *spent = spent.saturating_add(fixed_point(picojoules, "picojoules"));
+    count(counters, Counter::TechniqueEnergy, fixed_point(picojoules, "picojoules"));
 }
 
 /// A division by 0 in a technique must not make it free, so a figure that is none ends the run.

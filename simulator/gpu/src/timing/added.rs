@@ -40,11 +40,11 @@ impl Timing {
     pub fn install(&mut self, technique: &mut dyn Technique) {
         let array = &mut self.shader_array;
         if let Some(dispatcher) = technique.dispatcher() {
-            (array.lookahead, array.dispatcher) = (dispatcher.lookahead(), dispatcher);
+            (array.lookahead, array.dispatcher) = (dispatcher.lookahead(), Some(dispatcher));
         }
         for (number, core) in (0..).zip(&mut array.cores) {
             if let Some(scheduler) = technique.scheduler(number) {
-                core.scheduler = scheduler;
+                core.added_scheduler = Some(scheduler);
             }
         }
 

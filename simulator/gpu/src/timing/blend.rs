@@ -54,7 +54,7 @@ impl Blend {
 }
 
 impl Unit for Blend {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
         own.outputs.ready_at().max(self.port.free_at())

@@ -4,7 +4,7 @@
 
 use super::backing::Backing;
 use super::cache::Cache;
-use super::costs::{Costs, Extras, Instruction, Pipe, TALLIED};
+use super::costs::{Costs, Extras, Instruction, Pipe};
 use super::dram::Request;
 use super::links::{Launch, Ticket};
 use super::port::{Cycle, NEVER, Port, Ticks};
@@ -15,8 +15,8 @@ use super::texture_unit::TextureUnit;
 use super::warp::{Accesses, Cause, Due, Resident};
 use crate::Description;
 use crate::addresses::ARRAYS;
+use crate::description::Scheduler;
 use crate::stats::{Counter, Track};
-use crate::technique::built_in::scheduler;
 use crate::technique::{CoreLoad, CoreWarps, WarpScheduler, WarpView};
 use crate::trace::{Class, Span, UNIFORM, WRITE};
 
@@ -83,7 +83,9 @@ pub struct Core {
     next: Vec<Next>,
     spare_scoreboards: Vec<Vec<Due>>,
     free_registers: u32,
-    pub scheduler: Box<dyn WarpScheduler>,
+    scheduler: Scheduler,
+    /// A technique's, which overrules that.
+    pub added_scheduler: Option<Box<dyn WarpScheduler>>,
     /// Its choice among the `candidates`, if that has had to wait for its cycle.
     picked: Option<u32>,
     last_issued: Option<u32>,
@@ -117,7 +119,8 @@ impl Core {
             next: Vec::new(),
             spare_scoreboards: Vec::new(),
             free_registers: gpu.register_bytes_per_lane(),
-            scheduler: scheduler::policy(gpu.core.scheduler),
+            scheduler: gpu.core.scheduler,
+            added_scheduler: None,
             picked: None,
             last_issued: None,
             pipes: Default::default(),
@@ -167,15 +170,8 @@ impl Core {
         let scoreboard = self.spare_scoreboards.pop().unwrap_or_default();
         let mut resident = Resident::new(launch, costs, now, scoreboard);
 
-        let counters = to.ledger.counters(warp.account);
-        counters[costs.warp_counter] += 1;
-        counters[Counter::InterpolatorBusy] += interpolation;
-        for ((counter, by_lane), count) in TALLIED.into_iter().zip(costs.launch_tally) {
-            counters[counter] += count * if by_lane { warp.lanes.into() } else { 1 };
-        }
-        resident.tally(costs, counters);
-        profile.warps += 1;
-        profile.invocations += u64::from(warp.invocations);
+        profile.count_launch(&warp, &resident, &mut to.ledger);
+        let costs = &profile.shader.costs;
 
         let slot = self.taken_slots.trailing_ones() as usize;
         self.taken_slots |= 1 << slot;
@@ -229,16 +225,18 @@ impl Core {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn pick(&mut self, profiles: &[Profile]) -> u32 {
         let residents = Residents { next: &self.next, slots: &self.slots, profiles };
         let (cycle, ready, last) = (self.wake, self.candidates, self.last_issued);
-        let age = self.scheduler.pick(&CoreWarps { cycle, ready, last, residents });
+        let warps = CoreWarps { cycle, ready, last, residents };
+        let Some(added) = &mut self.added_scheduler else { return self.scheduler.pick(&warps) };
+        let age = added.pick(&warps);
         if ready.unbounded_shr(age) & 1 != 0 { age } else { ready.trailing_zeros() }
     }
 
     /// Gives the cycles before `wake` their cause, and returns how many there were.
-    #[inline]
+    #[inline(always)]
     fn charge_stall(&mut self, next: Next, account: u32, backing: &mut Backing) -> u64 {
         use Counter::{AluBusy, BranchWait, SpecialBusy, TextureBusy};
         let stall = self.wake - self.clock;

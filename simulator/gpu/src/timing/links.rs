@@ -22,6 +22,18 @@ pub trait Unit {
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing);
 }
 
+/// Lets a unit do all that it can at `now`, and returns when it can next act, as things stand.
+#[inline(always)]
+pub fn drive(unit: &mut impl Unit, now: Cycle, links: &mut Links, backing: &mut Backing) -> Cycle {
+    loop {
+        let wake = unit.wake(links);
+        if wake > now {
+            return wake;
+        }
+        unit.step(now, links, backing);
+    }
+}
+
 /// The queue entry that waits for a warp to end.
 #[derive(Clone, Copy, Debug)]
 pub enum Ticket {
@@ -150,6 +162,7 @@ pub struct Links {
 
 impl Links {
     /// Tells whoever waits for a warp that it has ended.
+    #[inline(always)]
     pub fn redeem(&mut self, ticket: Ticket, now: Cycle) {
         match ticket {
             Ticket::Preamble(number) => {

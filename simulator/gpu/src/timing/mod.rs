@@ -27,6 +27,7 @@ mod rasterizer;
 mod readiness;
 mod shader_array;
 mod tags;
+mod tally;
 mod texture_unit;
 mod tile_ring;
 mod tiler;
@@ -41,7 +42,7 @@ use self::backing::Backing;
 pub use self::core::Residents;
 pub use self::costs::Costs;
 pub use self::ledger::{Ledger, MOST_PASSES};
-use self::links::{Links, RasterLinks, Unit};
+use self::links::{Links, RasterLinks, Unit, drive};
 use self::overlap::{Load, Overlap};
 use self::phase::Cue;
 pub use self::phase::Geometry;
@@ -150,6 +151,7 @@ impl Timing {
     fn close_profiles(&mut self, gpu: &Description, is_over: impl Fn(&mut Profile) -> bool) {
         let (profiles, by_line) =
             (&mut self.shader_array.profiles, self.backing.ledger.detail.shaders);
+        profiles.iter_mut().for_each(|profile| profile.settle(&mut self.backing.ledger));
         let ran = profiles.extract_if(.., is_over).filter(|profile| by_line && profile.warps != 0);
         self.closed_profiles.extend(ran.map(|profile| profile.close(gpu)));
         if profiles.len() != self.shader_numbers.len() {
@@ -161,35 +163,37 @@ impl Timing {
     fn run(&mut self, until: Until) {
         let Self { links, backing, .. } = self;
         let limit = if let Until::Cycle(limit) = until { limit } else { NEVER };
+        // Geometry work never grows while time runs, so once it is done its units are left out.
+        let has_geometry = links.has_geometry_work() || self.vertex_fetch.holds_any();
+        self.pipelines.iter_mut().for_each(|pipeline| pipeline.fetch_wake = 0);
         loop {
             let now = self.now;
             backing.advance(now);
             // First, so that a run that was left for more input goes on where it stopped.
             for pipeline in &mut self.pipelines {
-                drive(&mut pipeline.parameter_fetch, now, links, backing);
+                if pipeline.fetch_wake <= now {
+                    drive(&mut pipeline.parameter_fetch, now, links, backing);
+                }
                 if until == Until::Hungry && links.jobs.is_empty() {
                     return;
                 }
             }
-            drive(&mut self.command_processor, now, links, backing);
-            drive(&mut self.vertex_fetch, now, links, backing);
-            drive(&mut self.tiler, now, links, backing);
+            if has_geometry {
+                drive(&mut self.command_processor, now, links, backing);
+                drive(&mut self.vertex_fetch, now, links, backing);
+                drive(&mut self.tiler, now, links, backing);
+            }
             for pipeline in &mut self.pipelines {
                 drive(&mut pipeline.rasterizer, now, links, backing);
             }
-            drive(&mut self.shader_array, now, links, backing);
+            let mut wake = limit.min(drive(&mut self.shader_array, now, links, backing));
             for pipeline in &mut self.pipelines {
-                drive(&mut pipeline.blend, now, links, backing);
-                drive(&mut pipeline.write_back, now, links, backing);
+                wake = wake.min(pipeline.drive_back_end(now, links, backing));
             }
-            let shared = [
-                self.command_processor.wake(links),
-                self.vertex_fetch.wake(links),
-                self.tiler.wake(links),
-                self.shader_array.wake(links),
-            ];
-            let own = self.pipelines.iter().map(|pipeline| pipeline.wake(links));
-            let mut wake = own.fold(shared.into_iter().fold(limit, Cycle::min), Cycle::min);
+            if has_geometry {
+                let front = self.command_processor.wake(links).min(self.vertex_fetch.wake(links));
+                wake = wake.min(front).min(self.tiler.wake(links));
+            }
             if until == Until::RasterEnds && !links.has_raster_work() {
                 return;
             }
@@ -209,13 +213,5 @@ impl Timing {
                 return;
             }
         }
-    }
-}
-
-/// Lets a unit do all that it can at `now`.
-#[inline(always)]
-fn drive(unit: &mut impl Unit, now: Cycle, links: &mut Links, backing: &mut Backing) {
-    while unit.wake(links) <= now {
-        unit.step(now, links, backing);
     }
 }

@@ -65,7 +65,7 @@ impl ParameterFetch {
 }
 
 impl Unit for ParameterFetch {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
         let Some((steps, _)) = &own.job else {

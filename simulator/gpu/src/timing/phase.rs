@@ -94,11 +94,9 @@ impl Timing {
 
     /// Takes more of the raster work, and runs until it needs yet more. How that is cut into calls
     /// changes nothing, since time stands still in between.
-    pub fn feed(&mut self, pieces: impl IntoIterator<Item = Piece>) {
+    pub fn feed(&mut self, piece: Option<Piece>) {
         self.catch_up();
-        for Piece { steps, scripts, .. } in
-            pieces.into_iter().filter(|piece| !piece.steps.is_empty())
-        {
+        if let Some(Piece { steps, scripts, .. }) = piece.filter(|piece| !piece.steps.is_empty()) {
             let scripts = Arc::new(scripts);
             let tiles = || steps.split_inclusive(|step| matches!(step, Step::End { .. }));
             // A transfer's tiles come in one piece.
@@ -207,13 +205,13 @@ impl Timing {
             self.now = self.backing.clean(self.now, picture, account.into());
         }
         self.wait();
+        self.close_profiles(gpu, |_| true);
         self.now = self.now.max(self.backing.ledger.earliest_end(gpu));
         self.tail = overlaps.then(|| self.load().since(&self.before_last_phase));
 
         for core in &mut self.shader_array.cores {
             core.idle_until(self.now, &mut self.backing);
         }
-        self.close_profiles(gpu, |_| true);
         let mut shaders = std::mem::take(&mut self.closed_profiles);
         shaders.sort_by_key(|shader| (shader.program, shader.role));
         let next = Ledger::new(self.backing.ledger.detail, self.now);

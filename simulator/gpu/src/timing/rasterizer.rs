@@ -86,7 +86,7 @@ impl Rasterizer {
 }
 
 impl Unit for Rasterizer {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
         let waiting = own.fragment_launches.len() + own.warps_ended as usize;

@@ -17,7 +17,8 @@ pub struct ShaderArray {
     pub texture_units: Vec<TextureUnit>,
     /// By the shader's number in this frame.
     pub profiles: Vec<Profile>,
-    pub dispatcher: Box<dyn Dispatcher>,
+    /// A technique's, in the place of [`LeastLoaded`].
+    pub dispatcher: Option<Box<dyn Dispatcher>>,
     /// Scratch space for what it is shown.
     loads: Vec<CoreLoad>,
     /// The cores that take vertex warps, and those that take fragment warps.
@@ -40,7 +41,7 @@ impl ShaderArray {
             cores: (0..gpu.cores).map(|number| Core::new(number, gpu)).collect(),
             texture_units: (0..units).map(|number| TextureUnit::new(number, gpu)).collect(),
             profiles: Vec::new(),
-            dispatcher: Box::new(LeastLoaded),
+            dispatcher: None,
             loads: Vec::new(),
             pools: [0..if split == 0 { cores } else { split }, split..cores],
             is_full: false,
@@ -91,8 +92,11 @@ impl ShaderArray {
     }
 
     /// When the first preamble and the first vertex warp can be dispatched.
-    #[inline]
+    #[inline(always)]
     fn heads(&self, links: &Links) -> [Cycle; 2] {
+        if links.preamble_launches.ready_at().min(links.vertex_launches.ready_at()) == NEVER {
+            return [NEVER; 2];
+        }
         let ticket = || links.vertex_launches.front().map(|launch| launch.ticket);
         let lacks_parameters = links.open_preambles.first().is_some_and(
             |&preamble| matches!(ticket(), Some(Ticket::Vertices(warp)) if preamble < warp),
@@ -118,7 +122,7 @@ impl ShaderArray {
 /// The dispatcher. Preambles go first and fragment warps last. A fragment warp goes to one of its own
 /// pipeline's cores.
 impl Unit for ShaderArray {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let [preamble, vertex] = self.heads(links);
         self.fragment_heads(links).fold(preamble.min(vertex), Cycle::min)
@@ -149,22 +153,27 @@ impl Unit for ShaderArray {
                 (start + (number + pipelines - start % pipelines) % pipelines..*end, pipelines)
             }
         };
-        self.loads.clear();
-        self.loads.extend(self.cores[pool].iter().step_by(stride).map(|core| core.load(registers)));
-        let first = profile.shader.costs.instructions.first();
-        let warp = WarpView {
-            is_fragment: pipeline.is_some(),
-            program: profile.shader.number,
-            tile: launch.tile,
-            group: launch.warp.group,
-            lanes: launch.warp.lanes,
-            position: 0,
-            samples_next: first.is_some_and(|first| first.pipe == Pipe::Texture),
+        let loads = self.cores[pool].iter().step_by(stride).map(|core| core.load(registers));
+        let chosen = match &mut self.dispatcher {
+            None => LeastLoaded::among(loads.clone()).map(|(_, core)| core),
+            Some(dispatcher) => {
+                self.loads.clear();
+                self.loads.extend(loads.clone());
+                let first = profile.shader.costs.instructions.first();
+                let warp = WarpView {
+                    is_fragment: pipeline.is_some(),
+                    program: profile.shader.number,
+                    tile: launch.tile,
+                    group: launch.warp.group,
+                    lanes: launch.warp.lanes,
+                    position: 0,
+                    samples_next: first.is_some_and(|first| first.pipe == Pipe::Texture),
+                };
+                dispatcher.choose(&warp, &self.loads).and_then(|at| self.loads.get(at).copied())
+            }
         };
-        let chosen = self.dispatcher.choose(&warp, &self.loads).and_then(|at| self.loads.get(at));
         // If none holds a warp, none will end, and nothing would ask again.
-        let last_resort =
-            || self.loads.first().filter(|_| self.loads.iter().all(|at| at.warps == 0));
+        let last_resort = || loads.clone().next().filter(|_| loads.clone().all(|at| at.warps == 0));
         let Some(chosen) = chosen.filter(|core| core.has_room).or_else(last_resort) else {
             match pipeline {
                 None => self.is_full = true,

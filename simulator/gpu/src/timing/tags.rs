@@ -1,5 +1,6 @@
 //! The tags of a set-associative write-back cache.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -325,8 +326,12 @@ fn remove(lines: &mut [Line], states: &mut [State], is_stale: impl Fn(Line) -> b
 /// Moves a way to the front of its set.
 #[inline(always)]
 fn make_newest(lines: &mut [Line], states: &mut [State], way: usize) {
-    let (mut line, mut state) = (lines[way], states[way]);
-    for (to_line, to_state) in lines[..=way].iter_mut().zip(states) {
-        (line, state) = (std::mem::replace(to_line, line), std::mem::replace(to_state, state));
+    let (line, state) = (lines[way], states[way]);
+    // Which way is hit cannot be predicted, so a short set is gone through whole.
+    let last = if lines.len() <= 8 { lines.len() - 1 } else { way };
+    for at in (1..last + 1).rev() {
+        lines[at] = select_unpredictable(at <= way, lines[at - 1], lines[at]);
+        states[at] = select_unpredictable(at <= way, states[at - 1], states[at]);
     }
+    (lines[0], states[0]) = (line, state);
 }

@@ -37,6 +37,10 @@ impl VertexFetch {
         }
     }
 
+    pub fn holds_any(&self) -> bool {
+        !self.held.is_empty()
+    }
+
     /// Whether the tiler has found the primitives of the first held warp visible.
     #[inline]
     fn is_asked_for_varyings(&self, links: &Links) -> bool {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::costs::{Costs, Instruction, TALLIED};
+use super::costs::{Costs, Instruction};
 use super::dependences::own_entry;
 use super::ledger::Owner;
 use super::links::{Launch, Ticket};
 use super::port::Cycle;
-use super::readiness::PIPES;
+use super::tally;
 use crate::datapath::Rerun;
 use crate::stats::{Counter, Counters};
 use crate::trace::{ARRAY, Line, OPAQUE, Run, SAMPLES_SHIFT, Scripts, TAPS, UNIFORM};
@@ -96,6 +96,7 @@ pub struct Resident {
 
 impl Resident {
     /// `scoreboard` may be an ended warp's, since all its times are past.
+    #[inline(always)]
     pub fn new(launch: Launch, costs: &Costs, arrival: Cycle, mut scoreboard: Vec<Due>) -> Self {
         let Launch { warp, scripts, tile, ticket } = launch;
         scoreboard.resize(scoreboard.len().max(costs.scoreboard_size), Due::default());
@@ -119,23 +120,13 @@ impl Resident {
         }
     }
 
-    /// Counts the instructions of all the runs that it has at hand.
-    pub fn tally(&self, costs: &Costs, counters: &mut Counters) {
-        for run in &self.scripts.runs[self.next_run as usize..self.end_run as usize] {
-            let [before, after] = [run.start, run.end].map(|at| &costs.tallies[at as usize]);
-            let times = u64::from(run.times);
-            for (at, (counter, by_lane)) in TALLIED.into_iter().enumerate() {
-                let each = if by_lane { run.lanes.into() } else { 1 };
-                counters[counter] += (after[at] - before[at]) * times * each;
-            }
-            let issued = (0..PIPES).map(|pipe| after[pipe] - before[pipe]).sum::<u64>() * times;
-            counters[costs.issue_counter] += issued;
-            counters[Counter::DivergentInstructions] +=
-                if run.lanes < self.lanes { issued } else { 0 };
-        }
+    /// The runs that it has at hand, and has yet to begin.
+    #[inline]
+    pub fn runs(&self) -> &[Run] {
+        &self.scripts.runs[self.next_run as usize..self.end_run as usize]
     }
 
-    /// What [`Resident::tally`] could not count when the warp was launched.
+    /// What could not be counted when the warp was launched.
     pub fn late_tally(&self) -> Option<&Counters> {
         self.rerun.as_deref().map(|(_, counters)| counters)
     }
@@ -148,7 +139,7 @@ impl Resident {
             scripts.runs.iter_mut().for_each(|run| *run = run.scaled(rerun.0.lanes(), self.lanes));
             (self.next_run, self.end_run, self.next_access) = (0, scripts.runs.len() as u32, 0);
             self.scripts = Arc::new(scripts);
-            self.tally(costs, &mut rerun.1);
+            tally::add_runs(self.runs(), self.lanes, costs, &mut rerun.1);
         }
         self.rerun = Some(rerun);
         self.next_run != self.end_run

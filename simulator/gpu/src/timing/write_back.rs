@@ -56,7 +56,7 @@ fn next_part(own: &mut RasterLinks) -> (Owner, WriteBack) {
 }
 
 impl Unit for WriteBackEngine {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
         let ready = own.write_backs.ready_at().max(self.writer.free_at());

@@ -38,36 +38,37 @@ impl Assembler {
             let is_clipped = || positions.iter().any(|&at| draw.setup.needs_clipping(at));
             let before = triangles.len();
             let size = binned.sizes[usize::from(corners[0])];
-            if !draw.filters.is_empty() {
-                let mut bounds = None;
-                draw.setup.primitive(topology, positions, size, |triangle| {
-                    bounds = Some(around(bounds, triangle.bounds));
-                });
-                let number = *first_primitive + u64::from(primitive);
-                let seen = bounds.map(|bounds| Primitive { number, positions, bounds });
-                if seen.is_some_and(|seen| !draw.filters.iter().all(|keeps| keeps(&seen))) {
-                    binning.dropped += 1;
-                    binning.clipped += u32::from(is_clipped());
-                    continue;
-                }
-            }
             draw.setup.primitive(topology, positions, size, |triangle| {
-                let corners = corners.map(|corner| {
-                    let place = &mut places[usize::from(corner)];
-                    if *place == u16::MAX {
-                        *place = kept.len() as u16;
-                        kept.push(corner);
-                        varyings
-                            .extend_from_slice(&all_varyings[usize::from(corner) * len..][..len]);
-                    }
-                    *place
-                });
-                triangles.push(Visible { triangle, corners, kept: kept.len() as u16, primitive });
+                triangles.push(Visible { triangle, corners, kept: 0, primitive });
             });
             if triangles.len() == before {
                 binning.culled += 1;
-            } else if draw.mode.timed {
-                binning.clipped += u32::from(is_clipped());
+                continue;
+            }
+            binning.clipped += u32::from(draw.mode.timed && is_clipped());
+            if !draw.filters.is_empty() {
+                let parts = triangles[before..].iter().map(|visible| visible.triangle.bounds);
+                let bounds = parts.reduce(|all, part| around(Some(all), part)).unwrap_or_default();
+                let number = *first_primitive + u64::from(primitive);
+                let seen = Primitive { number, positions, bounds };
+                if !draw.filters.iter().all(|keeps| keeps(&seen)) {
+                    binning.dropped += 1;
+                    triangles.truncate(before);
+                    continue;
+                }
+            }
+            let mut corners = corners;
+            for corner in &mut corners {
+                let place = &mut places[usize::from(*corner)];
+                if *place == u16::MAX {
+                    *place = kept.len() as u16;
+                    kept.push(*corner);
+                    varyings.extend_from_slice(&all_varyings[usize::from(*corner) * len..][..len]);
+                }
+                *corner = *place;
+            }
+            for visible in &mut triangles[before..] {
+                (visible.corners, visible.kept) = (corners, kept.len() as u16);
             }
         }
         binning

@@ -4,7 +4,7 @@ use tilepipe_isa::Sample;
 use tilepipe_pipe::{Codec, CompareFunc};
 use tilepipe_simd::kernels::filter::{Bytes, Depth, Floats, Texels};
 use tilepipe_simd::kernels::packing::Packing;
-use tilepipe_simd::kernels::{etc1, s3tc};
+use tilepipe_simd::kernels::{etc1, s3tc, srgb};
 use tilepipe_simd::{Lanes, each};
 
 use super::sample::{Levels, Source};
@@ -76,19 +76,41 @@ impl<V: Lanes> Decoder<V> for S3tc {
 
     #[inline(always)]
     fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Bytes<V> {
-        let (offsets, place) = (block_offsets(source, level, at), s3tc::place(at));
-        let first = two_words(source, offsets);
-        if source.desc.format.bytes() == 8 {
-            let opaque = if self.0 == Codec::Dxt1 { 0xff << 24 } else { 0 };
-            return Bytes::new(s3tc::colors(first, place, true) | V::splat(opaque));
-        }
-        let colors = s3tc::colors(two_words(source, offsets + V::int(8)), place, false);
-        let alphas = match self.0 == Codec::Dxt3 {
-            true => s3tc::explicit_alphas(first, place),
-            false => s3tc::mixed_alphas(first, place),
-        };
-        Bytes::new(colors & V::splat(0xff_ffff) | alphas.shl(24))
+        Bytes::new(s3tc_words(self.0, source, level, at))
     }
+}
+
+/// The same with the sRGB curve.
+#[derive(Clone, Copy)]
+pub struct SrgbS3tc(pub Codec);
+
+impl<V: Lanes> Decoder<V> for SrgbS3tc {
+    type Texels = Floats<V>;
+
+    #[inline(always)]
+    fn fetch(self, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> Floats<V> {
+        let words = s3tc_words(self.0, source, level, at);
+        let [red, green, blue] =
+            each!(channel < 3, srgb::to_light(words.shr(8 * channel as u32) & V::splat(0xff)));
+        Floats([red, green, blue, words.shr(24).to_float().fdiv(V::float(255.0))])
+    }
+}
+
+/// Four bytes for each texel, red lowest.
+#[inline(always)]
+fn s3tc_words<V: Lanes>(codec: Codec, source: &Source<'_>, level: &Levels<V>, at: [V; 2]) -> V {
+    let (offsets, place) = (block_offsets(source, level, at), s3tc::place(at));
+    let first = two_words(source, offsets);
+    if matches!(codec, Codec::Dxt1 | Codec::Dxt1Cutout) {
+        let opaque = if codec == Codec::Dxt1 { 0xff << 24 } else { 0 };
+        return s3tc::colors(first, place, true) | V::splat(opaque);
+    }
+    let colors = s3tc::colors(two_words(source, offsets + V::int(8)), place, false);
+    let alphas = match codec == Codec::Dxt3 {
+        true => s3tc::explicit_alphas(first, place),
+        false => s3tc::mixed_alphas(first, place),
+    };
+    colors & V::splat(0xff_ffff) | alphas.shl(24)
 }
 
 /// Where the blocks of 4×4 start that hold these texels.

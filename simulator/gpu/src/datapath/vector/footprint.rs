@@ -18,7 +18,7 @@ pub fn run<V: Lanes>(read: &Footprint, lanes: Mask, words: &mut Vec<u32>) -> boo
     let mut start = 0u32.wrapping_sub(32);
     loop {
         let (mut present, mut nearest) = (V::zero(), V::int(-1));
-        for texel in &read.lines[..read.texels] {
+        for texel in &read.lines {
             for &lines in &V::PerLane::<u32>::chunks(texel)[groups.clone()] {
                 let distance = V::new(lines) - V::splat(start);
                 present = present | V::splat(1).shl_each(distance);

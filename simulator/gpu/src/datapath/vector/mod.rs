@@ -10,6 +10,7 @@ mod footprint;
 mod interpolate;
 mod rasterize;
 mod sample;
+mod taps;
 #[cfg(test)]
 mod tests;
 mod wide_blend;

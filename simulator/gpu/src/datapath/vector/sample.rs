@@ -1,7 +1,8 @@
-//! Filtering of 2D textures and their arrays, in one tap and without an offset.
+//! Filtering of 2D textures, their arrays and cube maps, without an offset. What takes one tap in a
+//! flat texture is done here, and the rest in [`super::taps`].
 
 use tilepipe_isa::{LANES, Lod, Register, Sample};
-use tilepipe_pipe::{Arithmetic, Channel, Codec, Filter, Layout, TextureDesc, TextureKind};
+use tilepipe_pipe::{Arithmetic, Channel, Codec, Filter, Layout, TextureDesc, TextureKind, Wrap};
 use tilepipe_simd::kernels::filter::Texels;
 use tilepipe_simd::kernels::neighbors::{Filters, Neighbors};
 use tilepipe_simd::kernels::packing::Packing;
@@ -9,7 +10,8 @@ use tilepipe_simd::kernels::place::{Place, array_layer};
 use tilepipe_simd::kernels::{border, lod};
 use tilepipe_simd::{Lanes, each, kernel};
 
-use super::decode::{Colors, Decoder, Depths, Etc1, Packed, S3tc, Shadows};
+use super::decode::{Colors, Decoder, Depths, Etc1, Packed, S3tc, Shadows, SrgbS3tc};
+use super::taps;
 use crate::datapath::texture_unit::{BoundTexture, Footprint, Level, NO_LINE};
 use crate::layout::PAGE_SHIFT;
 
@@ -34,7 +36,7 @@ impl<V: Lanes> Levels<V> {
     }
 
     #[inline(always)]
-    fn numbered(levels: &[Level], numbers: V) -> Self {
+    pub fn numbered(levels: &[Level], numbers: V) -> Self {
         let mut chosen = Self::all(&levels[numbers.first() as usize]);
         let mut left = V::ALL & !numbers.equals(V::splat(numbers.first())).bits();
         while left != 0 {
@@ -54,39 +56,52 @@ impl<V: Lanes> Levels<V> {
 }
 
 /// Where the lines that some lanes read in one level are noted.
-struct Notes<'a, V> {
+pub struct Notes<'a, V> {
     /// A row for each corner that the sampler may read; none if there is no trace.
-    corners: &'a mut [[u32; LANES]],
-    group: usize,
-    lanes: V,
+    pub corners: &'a mut [[u32; LANES]],
+    pub group: usize,
+    pub lanes: V,
 }
 
 /// One texture.
 pub struct Source<'a> {
-    texture: &'a BoundTexture,
+    pub texture: &'a BoundTexture,
     pub desc: TextureDesc,
     pub bytes: &'a [u8],
     /// The logarithm of a block's size.
     block_shift: u32,
+    /// The logarithm of its side, in texels.
+    side_shift: u32,
     line_shape: [u32; 2],
+    /// The sampler's, unless the texture is a cube without seams.
+    pub wrap: [Wrap; 3],
+    border: Option<[f32; 4]>,
+    pub is_seamless: bool,
+}
+
+/// How many parts of a length with this logarithm cover each size.
+#[inline(always)]
+fn parts<V: Lanes>(size: V, shift: u32) -> V {
+    (size + V::splat((1 << shift) - 1)).shr(shift)
 }
 
 impl Source<'_> {
     /// Sizes are below 2¹⁵, so a 16-bit multiplication does.
     #[inline(always)]
-    fn line<V: Lanes>(&self, level: &Levels<V>, [x, y]: [V; 2]) -> V {
+    pub fn line<V: Lanes>(&self, level: &Levels<V>, [x, y]: [V; 2]) -> V {
         let [width, height] = self.line_shape;
         let (column, row, within) = (x.shr(width), y.shr(height), V::splat((1 << PAGE_SHIFT) - 1));
         let page = row.shr(PAGE_SHIFT).dot16(level.pages_per_row) + column.shr(PAGE_SHIFT);
         level.first_line + ((page.shl(PAGE_SHIFT) | row & within).shl(PAGE_SHIFT) | column & within)
     }
 
-    /// Moves on to each lane's layer of an array that is not compressed.
+    /// Moves on to each lane's layer of an array, or face of a cube.
     #[inline(always)]
-    fn in_layer<V: Lanes>(&self, level: Levels<V>, layer: Option<V>) -> Levels<V> {
+    pub fn in_layer<V: Lanes>(&self, level: Levels<V>, layer: Option<V>) -> Levels<V> {
         let Some(layer) = layer else { return level };
-        let ([width, height], shift) = (level.size, self.line_shape[1] + PAGE_SHIFT);
-        let pages = (height + V::splat((1 << shift) - 1)).shr(shift).times(level.pages_per_row);
+        let pages =
+            parts(level.size[1], self.line_shape[1] + PAGE_SHIFT).times(level.pages_per_row);
+        let [width, height] = each!(axis < 2, parts(level.size[axis], self.side_shift));
         Levels {
             offset: level.offset + layer.times(width.times(height)).shl(self.block_shift),
             first_line: level.first_line + layer.times(pages).shl(2 * PAGE_SHIFT),
@@ -108,20 +123,19 @@ impl Source<'_> {
 
     /// Filters within one level.
     #[inline(always)]
-    fn filter<V: Lanes, D: Decoder<V>>(
+    pub fn filter<V: Lanes, D: Decoder<V>>(
         &self,
         decoder: D,
         level: &Levels<V>,
         (place, filters): (&Place<V>, Filters<V>),
         notes: Notes<'_, V>,
     ) -> D::Texels {
-        let wrap = self.texture.view.sampler.wrap;
         let [x, y] = each!(
             axis < 2,
-            filters.neighbors(place.coordinate[axis], level.size[axis], wrap[axis])
+            filters.neighbors(place.coordinate[axis], level.size[axis], self.wrap[axis])
         );
         let mut corners = [[x.low, y.low], [x.high, y.low], [x.low, y.high], [x.high, y.high]];
-        let beyond = match self.texture.border {
+        let beyond = match self.border {
             Some(_)
                 if (border::crossed(level.size[0], x) | border::crossed(level.size[1], y))
                     .is_zero() =>
@@ -179,15 +193,18 @@ impl Source<'_> {
         read: Option<&mut Footprint>,
     ) {
         let BoundTexture { view, levels, .. } = self.texture;
+        if self.desc.kind == TextureKind::Cube || view.sampler.max_taps() > 1 {
+            return taps::sample::<V, D>(self, decoder, request, out, read);
+        }
         let (desc, sampler) = (&TextureDesc { kind: TextureKind::D2, ..self.desc }, &view.sampler);
         let mip = sampler.mip.filter(|_| levels.len() > 1);
-        let corners = if [sampler.min, sampler.mag].contains(&Filter::Linear) { 4 } else { 1 };
+        let corners = self.corners();
         let mut mixed = 0;
         let ((fine_lines, coarse_lines), second_samples) = match read {
             Some(read) => {
                 let texels = if mip == Some(Filter::Linear) { 2 * corners } else { corners };
                 read.start(texels, request.active);
-                (read.lines[..texels].split_at_mut(corners), &mut read.sampled[1])
+                (read.lines.split_at_mut(corners), &mut read.sampled[1])
             }
             None => (Default::default(), &mut mixed),
         };
@@ -223,15 +240,28 @@ impl Source<'_> {
                 texels = texels.mix(coarse, numbers.weight);
                 *second_samples |= u64::from(mixing.bits()) << (V::COUNT * group);
             }
-            let channels = each!(channel < 4, texels.channel(channel));
-            for (lanes, source) in out.iter_mut().zip(view.swizzle) {
-                let values = match source {
-                    Channel::Zero => V::zero(),
-                    Channel::One => V::float(1.0),
-                    channel => channels[channel as usize],
-                };
-                values.store(lanes, group);
-            }
+            self.write(texels, group, out);
+        }
+    }
+
+    /// How many texels of a level a sample may read.
+    #[inline(always)]
+    pub fn corners(&self) -> usize {
+        let sampler = &self.texture.view.sampler;
+        if sampler.min == Filter::Linear || sampler.mag == Filter::Linear { 4 } else { 1 }
+    }
+
+    /// Swizzles a vector of results into its place.
+    #[inline(always)]
+    pub fn write<V: Lanes>(&self, texels: impl Texels<V>, group: usize, out: &mut Register) {
+        let channels = each!(channel < 4, texels.channel(channel));
+        for (lanes, source) in out.iter_mut().zip(self.texture.view.swizzle) {
+            let values = match source {
+                Channel::Zero => V::zero(),
+                Channel::One => V::float(1.0),
+                channel => channels[channel as usize],
+            };
+            values.store(lanes, group);
         }
     }
 }
@@ -247,21 +277,25 @@ pub fn run<V: Lanes>(
     let desc = texture.window;
     let is_filtered = !matches!(request.lod, Lod::Texel(_) | Lod::Size(_));
     let is_flat = match desc.kind {
-        TextureKind::D2 => request.offset == [0; 3],
-        TextureKind::D2Array => request.offset == [0; 3] && !desc.format.is_compressed(),
-        TextureKind::D3 | TextureKind::Cube => false,
+        TextureKind::D2 | TextureKind::D2Array | TextureKind::Cube => request.offset == [0; 3],
+        TextureKind::D3 => false,
     };
     let is_addressable =
         (4..1 << 31).contains(&bytes.len()) && desc.width.max(desc.height) < 1 << 15;
-    if !is_filtered || !is_flat || !is_addressable || texture.view.sampler.max_taps() > 1 {
+    if !is_filtered || !is_flat || !is_addressable {
         return false;
     }
+    let is_seamless = desc.kind == TextureKind::Cube && texture.view.sampler.seamless;
     let source = Source {
         texture,
         desc,
         bytes,
         block_shift: desc.format.bytes().ilog2(),
         line_shape: texture.levels[0].planes.line_shape,
+        side_shift: desc.format.info().block.width.ilog2(),
+        wrap: if is_seamless { [Wrap::ClampToEdge; 3] } else { texture.view.sampler.wrap },
+        border: texture.border.filter(|_| !is_seamless),
+        is_seamless,
     };
     match (desc.format.info().layout, texture.word) {
         (Layout::Color(_), Some(word)) => source.sample::<V, _>(Colors(word), request, out, read),
@@ -285,9 +319,12 @@ pub fn run<V: Lanes>(
                 codec @ (Codec::Dxt1 | Codec::Dxt1Cutout | Codec::Dxt3 | Codec::Dxt5),
             ),
             _,
-        ) if desc.format.info().arithmetic == Arithmetic::Bytes => {
-            kernel!(V, source.sample::<V, _>(S3tc(codec), request, out, read))
-        }
+        ) => match desc.format.info().arithmetic {
+            Arithmetic::Bytes => kernel!(V, source.sample::<V, _>(S3tc(codec), request, out, read)),
+            Arithmetic::Floats | Arithmetic::Integers => {
+                kernel!(V, source.sample::<V, _>(SrgbS3tc(codec), request, out, read))
+            }
+        },
         (Layout::DepthStencil { .. } | Layout::Compressed(_), _) => {
             return false;
         }

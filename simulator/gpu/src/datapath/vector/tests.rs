@@ -50,7 +50,7 @@ fn samplers() -> impl Strategy<Value = Sampler> {
     let wrap = prop::sample::select(&Wrap::ALL);
     let lod_range = prop_oneof![Just(Sampler::ANY_LOD), prop::array::uniform2(-300i16..1500)];
     let filters = (filter(), filter(), prop::option::of(filter()), any::<bool>());
-    let anisotropy = prop::sample::select(&[1, 1, 1, 4]);
+    let anisotropy = prop::sample::select(&[1, 1, 4, 16]);
     let (bias, border) =
         (prop::sample::select(&[0, 0, -200, 333]), prop::array::uniform4(-0.2f32..1.2));
     (prop::array::uniform3(wrap), filters, lod_range, anisotropy, bias, border).prop_map(
@@ -73,13 +73,14 @@ fn samplers() -> impl Strategy<Value = Sampler> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn samples_have_the_plain_texels_and_lines(
         size in prop::array::uniform2(1u32..40),
         sampler in samplers(),
-        kind in prop::sample::select(&[TextureKind::D2, TextureKind::D2Array]),
+        kind in prop::sample::select(&[TextureKind::D2, TextureKind::D2Array, TextureKind::Cube]),
+        seamless in any::<bool>(),
         compare in prop::option::of(prop::sample::select(&[CompareFunc::Less, CompareFunc::GreaterEqual])),
         levels in prop_oneof![Just(SamplerView::ALL_LEVELS), prop::array::uniform2(0u8..6)],
         values in prop::collection::vec(-1.5f32..1.5, 3 * LANES),
@@ -94,7 +95,7 @@ proptest! {
         let lod = [Lod::Zero, Lod::Implicit, Lod::Bias(extra), Lod::Explicit(extra), gradients][lod];
         let (active, reference) = (some | others | 0xffff << 24, compare.map(|_| t));
         let request = Sample { active, reference, ..Sample::new(0, [s, t, extra], lod) };
-        let sampler = Sampler { compare, ..sampler };
+        let sampler = Sampler { compare, seamless, ..sampler };
         let swizzle = [Channel::Green, Channel::Red, Channel::Blue, Channel::Alpha];
         let view = SamplerView { texture: TextureId(0), levels, swizzle, sampler };
         for (mut memory, texture) in textures(kind, size) {
@@ -106,7 +107,7 @@ proptest! {
                 let is_mixed = texture.desc.format.info().is_filterable;
                 let bits = |value: f32| if is_mixed && value.is_nan() { f32::NAN } else { value }.to_bits();
                 let texels = request.lanes().map(|lane| out.map(|channel| bits(channel[lane])));
-                (texels.collect::<Vec<_>>(), read.collect(warp, &mut lines, kernels), lines)
+                (texels.collect::<Vec<_>>(), read.collect(warp, &mut lines, kernels), read.further_taps(warp), lines)
             });
             prop_assert!(portable == plain && best == plain, "{:?}", texture.desc);
         }

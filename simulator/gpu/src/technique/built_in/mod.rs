@@ -3,13 +3,11 @@
 
 mod elimination;
 pub mod replacement;
-pub mod scheduler;
+mod scheduler;
 mod tile_order;
 
 use self::elimination::{RenderingElimination, TransactionElimination};
-use super::{
-    CacheKind, Description, Needs, RenderHook, ReplacementPolicy, Technique, WarpScheduler,
-};
+use super::{CacheKind, Description, Needs, RenderHook, ReplacementPolicy, Technique};
 
 /// Those that this GPU has. They come before all others, which may so overrule them.
 pub fn techniques(gpu: &Description) -> Vec<Box<dyn Technique>> {
@@ -37,9 +35,5 @@ impl Technique for Policies {
 
     fn replacement(&mut self, cache: CacheKind) -> Option<Box<dyn ReplacementPolicy>> {
         Some(replacement::policy(self.0.cache(cache).replacement))
-    }
-
-    fn scheduler(&mut self, _: u32) -> Option<Box<dyn WarpScheduler>> {
-        Some(scheduler::policy(self.0.core.scheduler))
     }
 }

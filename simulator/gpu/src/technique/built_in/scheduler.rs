@@ -3,26 +3,13 @@
 use crate::description::Scheduler;
 use crate::technique::{CoreWarps, WarpScheduler};
 
-pub fn policy(name: Scheduler) -> Box<dyn WarpScheduler> {
-    match name {
-        Scheduler::GreedyThenOldest => Box::new(GreedyThenOldest),
-        Scheduler::RoundRobin => Box::new(RoundRobin),
-    }
-}
-
-struct GreedyThenOldest;
-
-impl WarpScheduler for GreedyThenOldest {
+impl WarpScheduler for Scheduler {
+    #[inline(always)]
     fn pick(&mut self, &CoreWarps { ready, last, .. }: &CoreWarps) -> u32 {
-        last.filter(|last| ready >> last & 1 != 0).unwrap_or(ready.trailing_zeros())
-    }
-}
-
-struct RoundRobin;
-
-impl WarpScheduler for RoundRobin {
-    fn pick(&mut self, &CoreWarps { ready, last, .. }: &CoreWarps) -> u32 {
-        let later = last.map_or(0, |last| ready & !1 << last);
-        if later == 0 { ready } else { later }.trailing_zeros()
+        let preferred = match self {
+            Self::GreedyThenOldest => last.map_or(0, |last| ready & 1 << last),
+            Self::RoundRobin => last.map_or(0, |last| ready & !1 << last),
+        };
+        std::hint::select_unpredictable(preferred == 0, ready, preferred).trailing_zeros()
     }
 }

@@ -208,18 +208,18 @@ impl Ledger {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn counters(&mut self, account: Account) -> &mut Counters {
         &mut self.entries[account as usize].counters
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, account: Account, counter: Counter, count: impl Into<u64>) {
         self.counters(account)[counter] += count.into();
     }
 
     /// Adds to one of the lists of the owner's tile map, if that is kept.
-    #[inline]
+    #[inline(always)]
     pub fn add_to_tile(&mut self, owner: Owner, list: fn(&mut TileMap) -> &mut Vec<u64>, n: u64) {
         if let Some(tile) = owner.tile.filter(|_| self.detail.tiles)
             && let Some(map) = &mut self.pass_mut(owner.account).tile_map
@@ -229,7 +229,7 @@ impl Ledger {
     }
 
     /// Notes that a unit worked for `duration` within `cycles`.
-    #[inline]
+    #[inline(always)]
     pub fn work(
         &mut self,
         account: Account,
