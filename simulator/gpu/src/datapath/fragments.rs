@@ -59,10 +59,7 @@ impl Tile<'_, '_> {
         if !self.hider.holds_any() {
             return;
         }
-        self.render.mode.kernels.widen(
-            #[inline(always)]
-            || self.hider.release(&self.buffers.layout, self.resolved),
-        );
+        self.hider.release(&self.buffers.layout, self.render.mode.kernels, self.resolved);
         if self.hider.defers() {
             let list = self.list;
             if self.triangles_per_warp().is_some() {

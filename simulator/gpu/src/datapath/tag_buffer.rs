@@ -9,11 +9,11 @@ use super::tile_buffer::{Layout, STAMP};
 #[derive(Default)]
 pub struct TagBuffer {
     /// For each stamp and sample, the places of triangles in the tile's list.
-    tags: Vec<[u32; STAMP]>,
+    pub tags: Vec<[u32; STAMP]>,
     /// For each stamp, the samples that have a tag.
-    occupied: Vec<Samples>,
-    samples: usize,
-    keeps_stale_tags: bool,
+    pub occupied: Vec<Samples>,
+    pub samples: usize,
+    pub keeps_stale_tags: bool,
 }
 
 impl TagBuffer {
@@ -45,39 +45,66 @@ impl TagBuffer {
     }
 
     /// Empties it into quads, each of one triangle.
-    #[inline(always)]
     pub fn drain(&mut self, layout: &Layout, quads: &mut Vec<Quad>) {
-        let rows = self.occupied.chunks_exact_mut(layout.columns as usize);
-        let mut stamps = self.tags.chunks_exact(self.samples).enumerate();
-        for (y, row) in (layout.rect.y..).step_by(4).zip(rows) {
-            for ((x, occupied), (number, tags)) in
-                (layout.rect.x..).step_by(4).zip(row).zip(&mut stamps)
-            {
-                let (index, corner) = ((number * STAMP) as u32, [x as u16, y as u16]);
+        self.drain_by(layout, quads, |tags, entry| {
+            let tags = (0..).zip(tags.as_flattened());
+            tags.fold(0, |same, (bit, &tag)| same | Samples::from(tag == entry) << bit)
+        });
+    }
+
+    /// The same, where `tagged` finds the samples of a stamp that have a tag.
+    #[inline(always)]
+    pub fn drain_by(
+        &mut self,
+        layout: &Layout,
+        quads: &mut Vec<Quad>,
+        tagged: impl Fn(&[[u32; STAMP]], u32) -> Samples,
+    ) {
+        for (row, occupied) in self.occupied.chunks_exact_mut(layout.columns as usize).enumerate() {
+            for (column, occupied) in occupied.iter_mut().enumerate() {
                 let mut left = std::mem::take(occupied);
                 while let Some(first) = BitIter::from(left).next() {
+                    let number = row * layout.columns as usize + column;
+                    let tags = &self.tags[number * self.samples..][..self.samples];
                     let entry = tags[first / STAMP][first % STAMP];
-                    let same = tags.iter().rev().fold(0, |same, tags| {
-                        let equal = |at: usize| u32::from(tags[at] == entry) << at;
-                        same << STAMP | u64::from((0..STAMP).fold(0, |bits, at| bits | equal(at)))
-                    });
-                    let stamp = Stamp { index, corner, covered: 0, passed: left & same };
-                    split(&stamp, entry, |quad| quads.push(quad));
-                    left &= !same;
+                    let passed = left & tagged(tags, entry);
+                    let (x, y) =
+                        (layout.rect.x + 4 * column as u32, layout.rect.y + 4 * row as u32);
+                    let (index, corner) = ((number * STAMP) as u32, [x as u16, y as u16]);
+                    split_into(&Stamp { index, corner, covered: 0, passed }, entry, quads);
+                    left ^= passed;
                 }
             }
         }
     }
 }
 
+#[inline(always)]
+fn quad_of(stamp: &Stamp, number: u16, entry: u32) -> Quad {
+    let samples = stamp.passed >> (4 * number) & QUAD_SAMPLES;
+    let corner = [stamp.corner[0] + number % 2 * 2, stamp.corner[1] + number / 2 * 2];
+    Quad { samples, index: stamp.index + 4 * u32::from(number), entry, corner }
+}
+
 /// Passes on each quad of a stamp that has samples left.
 #[inline(always)]
-pub fn split(stamp: &Stamp, entry: u32, mut take: impl FnMut(Quad)) {
+pub fn split(stamp: &Stamp, entry: u32, take: impl FnMut(Quad)) {
+    (0..4)
+        .map(|number| quad_of(stamp, number, entry))
+        .filter(|quad| quad.samples != 0)
+        .for_each(take);
+}
+
+/// Appends them, with no branch on which they are.
+#[inline(always)]
+pub fn split_into(stamp: &Stamp, entry: u32, quads: &mut Vec<Quad>) {
+    let (start, mut count) = (quads.len(), 0);
+    quads.extend_from_slice(&[Quad::default(); 4]);
+    let room = &mut quads[start..start + 4];
     for number in 0..4 {
-        let samples = stamp.passed >> (4 * number) & QUAD_SAMPLES;
-        if samples != 0 {
-            let corner = [stamp.corner[0] + number % 2 * 2, stamp.corner[1] + number / 2 * 2];
-            take(Quad { samples, index: stamp.index + 4 * u32::from(number), entry, corner });
-        }
+        let quad = quad_of(stamp, number, entry);
+        room[count % 4] = quad;
+        count += usize::from(quad.samples != 0);
     }
+    quads.truncate(start + count);
 }

@@ -270,7 +270,7 @@ impl<'s> Tile<'_, 's> {
         }
         if !is_held && draw.order != Order::DepthOnly {
             for stamp in self.stamps.iter() {
-                tag_buffer::split(stamp, entry, |quad| self.waiting.push(quad));
+                tag_buffer::split_into(stamp, entry, self.waiting);
             }
             // A tag buffer alone can drop what an opaque fragment overtakes.
             let may_overtake = draw.is_opaque && self.hider.defers();

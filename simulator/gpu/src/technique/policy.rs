@@ -170,16 +170,21 @@ pub trait Dispatcher: Send {
 pub struct LeastLoaded;
 
 impl LeastLoaded {
-    /// The first of the cores with room that hold the fewest warps, and its place.
+    /// The place of the first of the cores with room that hold the fewest warps.
     #[inline(always)]
-    pub(crate) fn among(cores: impl Iterator<Item = CoreLoad>) -> Option<(usize, CoreLoad)> {
-        cores.enumerate().filter(|(_, core)| core.has_room).min_by_key(|(_, core)| core.warps)
+    pub(crate) fn among(cores: impl Iterator<Item = CoreLoad>) -> Option<usize> {
+        let mut least = u64::MAX;
+        for (place, core) in (0..).zip(cores) {
+            let rank = u64::from(core.warps) << u32::BITS | place;
+            least = least.min(rank | u64::from(core.has_room).wrapping_sub(1));
+        }
+        (least != u64::MAX).then_some(least as u32 as usize)
     }
 }
 
 impl Dispatcher for LeastLoaded {
     #[inline]
     fn choose(&mut self, _: &WarpView, cores: &[CoreLoad]) -> Option<usize> {
-        Self::among(cores.iter().copied()).map(|(place, _)| place)
+        Self::among(cores.iter().copied())
     }
 }

@@ -1,7 +1,5 @@
 //! Writes fragments in order: to tile memory, or through the colour cache.
 
-use std::sync::Arc;
-
 use super::backing::Backing;
 use super::cache::Cache;
 use super::ledger::Owner;
@@ -37,7 +35,7 @@ impl Blend {
     fn write(
         &mut self,
         now: Cycle,
-        (lines, scripts): (Span, Option<Arc<Scripts>>),
+        (lines, scripts): (Span, Option<&Scripts>),
         blended: bool,
         owner: Owner,
         backing: &mut Backing,
@@ -62,12 +60,18 @@ impl Unit for Blend {
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
         let own = &mut links.pipelines[self.pipeline];
-        let (owner, output) = own.outputs.pop();
+        let &mut (owner, ref output) = own.outputs.front_mut();
         let mut done = now;
-        let duration = match output {
-            Output::Fragments(results, scripts) => {
+        let duration = match *output {
+            Output::Fragments(ref results, ref scripts) => {
                 own.warps_ended -= 1;
-                done = self.write(now, (results.lines, scripts), results.blended, owner, backing);
+                done = self.write(
+                    now,
+                    (results.lines, scripts.as_deref()),
+                    results.blended,
+                    owner,
+                    backing,
+                );
                 let written = u64::from(results.written);
                 let counters = backing.ledger.counters(owner.account);
                 counters[Counter::FragmentsDiscarded] += u64::from(results.discarded);
@@ -78,18 +82,18 @@ impl Unit for Blend {
                 let each = if blended { self.per_blended_pixel } else { self.per_pixel };
                 written * u64::from(results.turns) * each
             }
-            Output::Fill(pixels, lines, scripts) => {
-                done = self.write(now, (lines, scripts), false, owner, backing);
+            Output::Fill(pixels, lines, ref scripts) => {
+                done = self.write(now, (lines, scripts.as_deref()), false, owner, backing);
                 self.per_pixel * u64::from(pixels)
             }
             Output::WriteBack(item) => {
-                own.write_backs.push(now, (owner, item));
-                return;
+                own.write_backs.push(now, || (owner, item));
+                return own.outputs.advance();
             }
             Output::Unit(work) => {
                 let done = backing.run_unit(now, work, owner.tile);
-                own.write_backs.push(done, (owner, WriteBack::Wait));
-                return;
+                own.write_backs.push(done, || (owner, WriteBack::Wait));
+                return own.outputs.advance();
             }
             Output::Flush(is_kept) => {
                 match is_kept {
@@ -99,6 +103,7 @@ impl Unit for Blend {
                 0
             }
         };
+        own.outputs.advance();
         let cycles = self.port.take(now, duration);
         self.port.hold(self.color_cache.free_at());
         links.raster_done = links.raster_done.max(done).max(cycles.end);

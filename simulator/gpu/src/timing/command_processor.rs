@@ -54,6 +54,6 @@ impl Unit for CommandProcessor {
             ready = read + (cycles.end - cycles.start);
             backing.ledger.work(packet.account, WORK, cycles, self.per_draw);
         }
-        links.decoded.push(ready, packet);
+        links.decoded.push(ready, || packet);
     }
 }

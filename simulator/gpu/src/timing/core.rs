@@ -4,15 +4,16 @@
 
 use super::backing::Backing;
 use super::cache::Cache;
-use super::costs::{Costs, Extras, Instruction, Pipe};
+use super::costs::{Costs, Extras, Pipe};
 use super::dram::Request;
+use super::ledger::Owner;
 use super::links::{Launch, Ticket};
 use super::port::{Cycle, NEVER, Port, Ticks};
 use super::profile::Profile;
 use super::readiness::{PIPES, Readiness};
 use super::tags::Access;
 use super::texture_unit::TextureUnit;
-use super::warp::{Accesses, Cause, Due, Resident};
+use super::warp::{Accesses, Cause, Due, Next, Resident};
 use crate::Description;
 use crate::addresses::ARRAYS;
 use crate::description::Scheduler;
@@ -20,42 +21,17 @@ use crate::stats::{Counter, Track};
 use crate::technique::{CoreLoad, CoreWarps, WarpScheduler, WarpView};
 use crate::trace::{Class, Span, UNIFORM, WRITE};
 
-/// What a warp does next. One that ends needs no pipe, like flow control.
-#[derive(Clone, Copy)]
-struct Next {
-    due: Due,
-    pipe: Pipe,
-    ends: bool,
-    /// Whether anything outside the core takes part.
-    is_external: bool,
-    /// Where in `Core::slots` the warp is.
-    slot: u8,
-}
-
-impl Next {
-    #[inline]
-    fn new((instruction, due): (Option<&Instruction>, Due), earliest: Due, slot: u8) -> Self {
-        Self {
-            due: due.max(earliest),
-            pipe: instruction.map_or(Pipe::Flow, |instruction| instruction.pipe),
-            ends: instruction.is_none(),
-            is_external: instruction.is_none_or(|instruction| instruction.uses_memory),
-            slot,
-        }
-    }
-}
-
 /// A core's warps, for its scheduler to look at.
 pub struct Residents<'a> {
     next: &'a [Next],
-    slots: &'a [Option<Resident>],
+    slots: &'a [Resident],
     profiles: &'a [Profile],
 }
 
 impl Residents<'_> {
     pub fn view(&self, age: u32) -> Option<WarpView> {
         let next = self.next.get(age as usize)?;
-        let warp = self.slots[usize::from(next.slot)].as_ref()?;
+        let warp = &self.slots[next.slot()];
         Some(WarpView {
             is_fragment: matches!(warp.ticket, Ticket::Fragments(_)),
             program: self.profiles[warp.shader as usize].shader.number,
@@ -63,7 +39,7 @@ impl Residents<'_> {
             group: warp.group,
             lanes: warp.lanes,
             position: warp.position,
-            samples_next: next.pipe == Pipe::Texture,
+            samples_next: next.pipe() == Pipe::Texture as usize,
         })
     }
 }
@@ -77,11 +53,8 @@ pub struct Surroundings<'a> {
 
 pub struct Core {
     number: u16,
-    slots: Vec<Option<Resident>>,
+    slots: Vec<Resident>,
     taken_slots: u64,
-    /// One for each resident warp, oldest first.
-    next: Vec<Next>,
-    spare_scoreboards: Vec<Vec<Due>>,
     free_registers: u32,
     scheduler: Scheduler,
     /// A technique's, which overrules that.
@@ -114,10 +87,8 @@ impl Core {
         let fetches = [Counter::InstructionCacheHits, Counter::InstructionCacheMisses];
         Self {
             number: number as u16,
-            slots: (0..gpu.core.warps).map(|_| None).collect(),
+            slots: (0..gpu.core.warps).map(|_| Resident::default()).collect(),
             taken_slots: 0,
-            next: Vec::new(),
-            spare_scoreboards: Vec::new(),
             free_registers: gpu.register_bytes_per_lane(),
             scheduler: gpu.core.scheduler,
             added_scheduler: None,
@@ -139,15 +110,16 @@ impl Core {
     }
 
     /// As a warp with so many bytes of registers finds it.
-    #[inline]
+    #[inline(always)]
     pub fn load(&self, registers: u32) -> CoreLoad {
-        let has_room = self.next.len() < self.slots.len() && registers <= self.free_registers;
-        CoreLoad { number: self.number.into(), warps: self.next.len() as u32, has_room }
+        let warps = self.readiness.warps().len();
+        let has_room = (warps < self.slots.len()) & (registers <= self.free_registers);
+        CoreLoad { number: self.number.into(), warps: warps as u32, has_room }
     }
 
     /// Counts the cycles before `now` as idle, if it holds no warp.
     pub fn idle_until(&mut self, now: Cycle, backing: &mut Backing) {
-        if self.next.is_empty() && now > self.clock {
+        if self.taken_slots == 0 && now > self.clock {
             backing.ledger.idle += now - std::mem::replace(&mut self.clock, now);
         }
     }
@@ -157,35 +129,31 @@ impl Core {
         [Pipe::Alu, Pipe::Special].map(|pipe| self.pipes[pipe as usize].occupied)
     }
 
-    pub fn launch(&mut self, now: Cycle, launch: Launch, profile: &mut Profile, to: &mut Backing) {
+    pub fn launch(
+        &mut self,
+        now: Cycle,
+        launch: &mut Launch,
+        profile: &mut Profile,
+        to: &mut Backing,
+    ) {
         self.idle_until(now, to);
-        let (warp, costs) = (launch.warp, &profile.shader.costs);
-        let interpolation = costs.interpolation * u64::from(warp.invocations);
-        let interpolated = self.interpolator.take(now, interpolation).end;
-        let moved = append(&mut self.pipes, now, costs.launch);
-        let start = Due::new(
-            interpolated.max(moved).max(now + self.launch_latency + self.queueing),
-            Cause::Launch,
-        );
-        let scoreboard = self.spare_scoreboards.pop().unwrap_or_default();
-        let mut resident = Resident::new(launch, costs, now, scoreboard);
-
-        profile.count_launch(&warp, &resident, &mut to.ledger);
-        let costs = &profile.shader.costs;
-
         let slot = self.taken_slots.trailing_ones() as usize;
         self.taken_slots |= 1 << slot;
-        let first = resident.fetch(costs);
-        let start = match first.0 {
-            Some(Instruction { is_fetched: true, .. }) => {
-                start.max(fetch_code(&mut self.instruction_cache, now, &resident, costs, to))
-            }
-            _ => start,
-        };
-        let next = Next::new(first, start, slot as u8);
-        self.next.push(next);
-        self.await_next(self.next.len() as u32 - 1, next);
-        self.slots[slot] = Some(resident);
+        let warp = &mut self.slots[slot];
+        warp.start(launch, &profile.shader.costs, now);
+        profile.count_launch(&launch.warp, warp, &mut to.ledger);
+
+        let costs = &profile.shader.costs;
+        let interpolation = costs.interpolation * u64::from(launch.warp.invocations);
+        let interpolated = self.interpolator.take(now, interpolation).end;
+        let moved = append(&mut self.pipes, now, costs.launch);
+        let start = interpolated.max(moved).max(now + self.launch_latency + self.queueing);
+        let (mut next, is_fetched) = warp.fetch(costs, slot);
+        if is_fetched {
+            next = next.not_before(fetch_code(&mut self.instruction_cache, now, warp, costs, to));
+        }
+        let age = self.readiness.add();
+        self.await_next(age, next.not_before(Due::new(start, Cause::Launch)));
         self.free_registers -= costs.registers;
         self.picked = None;
         self.plan();
@@ -193,9 +161,7 @@ impl Core {
 
     #[inline(always)]
     fn await_next(&mut self, age: u32, next: Next) {
-        let free = self.pipes[next.pipe as usize].free_at().max(self.clock);
-        self.next[age as usize] = next;
-        self.readiness.set(age, next.due.cycle(), next.pipe as usize, free);
+        self.readiness.set(age, next, self.pipes[next.pipe()].free_at().max(self.clock));
     }
 
     #[inline(always)]
@@ -204,34 +170,40 @@ impl Core {
         (self.wake, self.candidates) = self.readiness.first([free(0), free(1), free(2), free(3)]);
     }
 
-    /// Acts at `now`, and returns the ticket of a warp that ends.
+    /// Acts at `now`, when it is due, and returns the ticket of a warp that ends.
     ///
     /// No new warp can issue within the launch latency, so up to then it runs ahead of the other
     /// units, for as long as it needs none of them.
     pub fn step(&mut self, now: Cycle, around: &mut Surroundings) -> Option<Ticket> {
-        while self.wake < now + self.launch_latency {
-            let age = self.picked.take().unwrap_or_else(|| self.pick(around.profiles));
-            let next = self.next[age as usize];
-            if next.is_external && self.wake > now {
-                self.picked = Some(age);
-                break;
-            }
-            if next.ends {
-                return Some(self.end(age, next, around));
+        let horizon = now + self.launch_latency;
+        let mut age = self.picked.take().unwrap_or_else(|| self.pick(around.profiles));
+        loop {
+            let next = self.readiness.next(age);
+            if next.is_external() {
+                if self.wake > now {
+                    self.picked = Some(age);
+                    return None;
+                } else if next.ends() {
+                    return Some(self.end(age, next, around));
+                }
             }
             self.issue(age, next, around);
             self.plan();
+            if self.wake >= horizon {
+                return None;
+            }
+            age = self.pick(around.profiles);
         }
-        None
     }
 
     #[inline(always)]
     fn pick(&mut self, profiles: &[Profile]) -> u32 {
-        let residents = Residents { next: &self.next, slots: &self.slots, profiles };
         let (cycle, ready, last) = (self.wake, self.candidates, self.last_issued);
-        let warps = CoreWarps { cycle, ready, last, residents };
-        let Some(added) = &mut self.added_scheduler else { return self.scheduler.pick(&warps) };
-        let age = added.pick(&warps);
+        let Some(added) = &mut self.added_scheduler else {
+            return self.scheduler.pick_among(ready, last);
+        };
+        let residents = Residents { next: self.readiness.warps(), slots: &self.slots, profiles };
+        let age = added.pick(&CoreWarps { cycle, ready, last, residents });
         if ready.unbounded_shr(age) & 1 != 0 { age } else { ready.trailing_zeros() }
     }
 
@@ -239,101 +211,117 @@ impl Core {
     #[inline(always)]
     fn charge_stall(&mut self, next: Next, account: u32, backing: &mut Backing) -> u64 {
         use Counter::{AluBusy, BranchWait, SpecialBusy, TextureBusy};
+        static BY_PIPE: [Counter; PIPES] = [AluBusy, SpecialBusy, TextureBusy, BranchWait];
         let stall = self.wake - self.clock;
-        let waiting = next.due.cycle().saturating_sub(self.clock);
+        let waiting = next.due().cycle().saturating_sub(self.clock);
         let counters = backing.ledger.counters(account);
-        counters[next.due.counter()] += waiting;
-        counters[[AluBusy, SpecialBusy, TextureBusy, BranchWait][next.pipe as usize]] +=
-            stall - waiting;
+        counters[next.due().counter()] += waiting;
+        counters[BY_PIPE[next.pipe()]] += stall - waiting;
         self.clock = self.wake;
         stall
     }
 
-    #[inline]
+    #[inline(always)]
     fn issue(&mut self, age: u32, next: Next, around: &mut Surroundings) {
-        let now = self.wake;
-        let account = self.resident(next).owner.account;
-        let stall = self.charge_stall(next, account, around.backing);
+        let Surroundings { texture_unit, backing, profiles } = around;
+        let (now, slot) = (self.wake, next.slot());
+        let Resident { owner: Owner { account, .. }, shader, position, .. } = self.slots[slot];
+        let stall = self.charge_stall(next, account, backing);
         self.clock += 1;
         self.last_issued = Some(age);
 
-        let warp = self.slots[usize::from(next.slot)].as_mut().expect("`next` names residents");
-        let profile = &mut around.profiles[warp.shader as usize];
-        if let Some(line) = profile.lines.get_mut(warp.position as usize) {
+        let profile = &mut profiles[shader as usize];
+        if let Some(line) = profile.lines.get_mut(position as usize) {
             line.issued += 1;
             line.cycles += stall + 1;
         }
         let costs = &profile.shader.costs;
-        let instruction = &costs.instructions[warp.position as usize];
-        let mut left = self.pipes[instruction.pipe as usize].take(now, instruction.duration).end;
-        let mut read = 0;
+        let instruction = &costs.instructions[position as usize];
+        let left = self.pipes[next.pipe()].take(now, instruction.duration).end;
+        let mut done = left - 1 + u64::from(instruction.latency);
+        let mut due = Due::new(done, Cause::Dependency);
+        if instruction.has_extras | instruction.uses_memory {
+            (done, due) = self.issue_further(slot, costs, left, texture_unit, backing);
+        }
+
+        let warp = &mut self.slots[slot];
+        warp.retire(instruction, costs, due);
+        let (mut following, is_fetched) = warp.fetch(costs, slot);
+        let jumped = if instruction.pipe == Pipe::Flow { done } else { 0 };
+        following = following.not_before(Due::new(jumped, Cause::Branch));
+        if is_fetched {
+            let fetched = fetch_code(&mut self.instruction_cache, now, warp, costs, backing);
+            if fetched.cycle() > now + self.fetch_latency {
+                following = following.not_before(fetched);
+            }
+        }
+        self.await_next(age, following);
+    }
+
+    /// What an instruction needs beside its own pipe, which it has `left` then. Returns when the
+    /// core is done with it, and when its results are there.
+    #[inline(never)]
+    fn issue_further(
+        &mut self,
+        slot: usize,
+        costs: &Costs,
+        mut left: Cycle,
+        texture_unit: &mut TextureUnit,
+        backing: &mut Backing,
+    ) -> (Cycle, Due) {
+        let (now, warp) = (self.wake, &mut self.slots[slot]);
+        let (owner, position) = (warp.owner, warp.position as usize);
+        let (instruction, mut read) = (&costs.instructions[position], 0);
         if instruction.has_extras {
-            let Extras { beside, uniforms, .. } = &costs.extras[warp.position as usize];
+            let Extras { beside, uniforms, .. } = &costs.extras[position];
             left = left.max(append(&mut self.pipes, now, *beside));
-            read =
-                self.uniform_cache.read(now, uniforms, Class::Uniforms, warp.owner, around.backing);
+            read = self.uniform_cache.read(now, uniforms, Class::Uniforms, owner, backing);
         }
         let done = left - 1 + u64::from(instruction.latency);
         let mut due = match read > done {
             true => Due::new(read, Cause::Uniform),
             false => Due::new(done, Cause::Dependency),
         };
-        if instruction.uses_memory {
-            let (owner, position) = (warp.owner, warp.position as usize);
-            let Accesses { arrays, uniforms, texels, samples, taps, is_opaque } = warp.accesses();
-            let place = u32::from(self.number) * 64 + u32::from(next.slot);
-            for &word in arrays {
-                let offset = place.wrapping_mul(costs.array_lines).wrapping_add(word);
-                let (line, write) =
-                    (ARRAYS.start + offset % ARRAYS.len() as u32, word & WRITE != 0);
-                let request = Request { line, class: Class::Arrays, write, owner };
-                due = due.max(Due::new(around.backing.through_l2(now, request), Cause::Array));
-            }
-            if !uniforms.is_empty() {
-                let lines = uniforms.iter().map(|word| (word & !UNIFORM, Access::Read));
-                let read =
-                    self.uniform_cache.access(now, lines, Class::Uniforms, owner, around.backing);
-                if read > done {
-                    due = due.max(Due::new(read, Cause::Uniform));
-                }
-            }
-            if instruction.pipe == Pipe::Texture {
-                around.backing.ledger.add(owner.account, Counter::AnisotropicTaps, taps);
-                let taken = around.texture_unit.sample(now, samples, texels, owner, around.backing);
-                if is_opaque {
-                    let alpha = costs.extras[position].alpha;
-                    around.backing.ledger.add(owner.account, Counter::AluPipeBusy, alpha);
-                    left = left.max(append(&mut self.pipes, now, [alpha, 0]));
-                }
-                // Each core has room for one request that the unit has yet to take.
-                self.pipes[Pipe::Texture as usize].hold(taken.start);
-                due = due.max(Due::new(taken.end.max(left), Cause::Texture));
+        if !instruction.uses_memory {
+            return (done, due);
+        }
+        let Accesses { arrays, uniforms, texels, samples, taps, is_opaque } = warp.accesses();
+        let place = u32::from(self.number) * 64 + slot as u32;
+        for &word in arrays {
+            let offset = place.wrapping_mul(costs.array_lines).wrapping_add(word);
+            let (line, write) = (ARRAYS.start + offset % ARRAYS.len() as u32, word & WRITE != 0);
+            let request = Request { line, class: Class::Arrays, write, owner };
+            due = due.max(Due::new(backing.through_l2(now, request), Cause::Array));
+        }
+        if !uniforms.is_empty() {
+            let lines = uniforms.iter().map(|word| (word & !UNIFORM, Access::Read));
+            let read = self.uniform_cache.access(now, lines, Class::Uniforms, owner, backing);
+            if read > done {
+                due = due.max(Due::new(read, Cause::Uniform));
             }
         }
-        warp.retire(instruction, costs, due);
-        let is_flow = instruction.pipe == Pipe::Flow;
-        let mut earliest = if is_flow { Due::new(done, Cause::Branch) } else { Due::default() };
-        let following = warp.fetch(costs);
-        if let Some(Instruction { is_fetched: true, .. }) = following.0 {
-            let fetched = fetch_code(&mut self.instruction_cache, now, warp, costs, around.backing);
-            if fetched.cycle() > now + self.fetch_latency {
-                earliest = earliest.max(fetched);
+        if instruction.pipe == Pipe::Texture {
+            backing.ledger.add(owner.account, Counter::AnisotropicTaps, taps);
+            let taken = texture_unit.sample(now, samples, texels, owner, backing);
+            if is_opaque {
+                let alpha = costs.extras[position].alpha;
+                backing.ledger.add(owner.account, Counter::AluPipeBusy, alpha);
+                left = left.max(append(&mut self.pipes, now, [alpha, 0]));
             }
+            // Each core has room for one request that the unit has yet to take.
+            self.pipes[Pipe::Texture as usize].hold(taken.start);
+            due = due.max(Due::new(taken.end.max(left), Cause::Texture));
         }
-        let next = Next::new(following, earliest, next.slot);
-        self.await_next(age, next);
+        (done, due)
     }
 
-    #[inline]
-    fn resident(&self, next: Next) -> &Resident {
-        self.slots[usize::from(next.slot)].as_ref().expect("`next` names residents")
-    }
-
+    #[inline(always)]
     fn end(&mut self, age: u32, next: Next, around: &mut Surroundings) -> Ticket {
-        let warp = self.slots[usize::from(next.slot)].take().expect("`next` names residents");
-        let stall = self.charge_stall(next, warp.owner.account, around.backing);
+        let account = self.slots[next.slot()].owner.account;
+        let stall = self.charge_stall(next, account, around.backing);
+        let warp = &mut self.slots[next.slot()];
         if let Some(issued) = warp.late_tally() {
-            *around.backing.ledger.counters(warp.owner.account) += issued;
+            *around.backing.ledger.counters(account) += issued;
         }
         let profile = &mut around.profiles[warp.shader as usize];
         if let Some(line) = profile.lines.get_mut((warp.position as usize).saturating_sub(1)) {
@@ -343,17 +331,16 @@ impl Core {
             Ticket::Fragments(_) => Track::CoreFragment(self.number),
             _ => Track::CoreVertex(self.number),
         };
-        around.backing.ledger.mark(warp.owner.account, track, warp.arrival..self.clock);
+        around.backing.ledger.mark(account, track, warp.arrival..self.clock);
         self.residence = [self.residence[0] + 1, self.residence[1] + self.clock - warp.arrival];
         self.free_registers += profile.shader.costs.registers;
-        self.taken_slots &= !(1 << next.slot);
-        self.spare_scoreboards.push(warp.scoreboard);
-        self.readiness.remove(age, self.next.len());
-        self.next.remove(age as usize);
+        self.taken_slots &= !(1 << next.slot());
+        warp.vacate();
+        self.readiness.remove(age);
         let last = self.last_issued.filter(|&last| last != age);
         self.last_issued = last.map(|last| last - u32::from(last > age));
         self.plan();
-        warp.ticket
+        self.slots[next.slot()].ticket
     }
 }
 
@@ -365,7 +352,7 @@ fn append(pipes: &mut [Port; PIPES], now: Cycle, [alu, special]: [Ticks; 2]) -> 
 }
 
 /// When the words of a warp's next instruction are there.
-#[inline]
+#[inline(never)]
 fn fetch_code(
     cache: &mut Cache,
     now: Cycle,

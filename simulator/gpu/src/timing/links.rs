@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::backing::Backing;
 use super::ledger::Owner;
-use super::port::{Cycle, Queue};
+use super::port::Cycle;
+use super::queue::Queue;
 use super::tile_ring::TileRing;
 use crate::Description;
 use crate::trace::{
@@ -43,6 +44,12 @@ pub enum Ticket {
     Fragments(Place),
 }
 
+impl Default for Ticket {
+    fn default() -> Self {
+        Self::Preamble(0)
+    }
+}
+
 /// An entry in a queue of a raster pipeline.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
@@ -54,7 +61,8 @@ pub struct Place {
 #[derive(Debug)]
 pub struct Launch {
     pub warp: Warp,
-    pub scripts: Arc<Scripts>,
+    /// The core takes them.
+    pub scripts: Option<Arc<Scripts>>,
     pub tile: Option<u32>,
     pub ticket: Ticket,
 }
@@ -86,13 +94,24 @@ pub enum WriteBack {
 /// The steps of a tile, or of some other part of a raster phase.
 pub type Job = (Vec<Step>, Arc<Scripts>);
 
+/// What a step waits for at the rasteriser, beside its data.
+#[derive(Clone, Copy, Debug)]
+pub enum Gate {
+    Open,
+    TileBuffer,
+    RoomForWarp,
+    EmptyOutputs,
+}
+
 /// The queues within one raster pipeline.
 #[derive(Debug)]
 pub struct RasterLinks {
-    /// What parameter fetch is working through.
-    pub job: Option<Job>,
-    /// From parameter fetch to the rasteriser. The scripts are there if the step still needs them.
-    pub fetched: Queue<(Step, Option<Arc<Scripts>>)>,
+    /// The jobs that parameter fetch has taken, and the rasteriser has not finished. Only the last
+    /// can have steps that parameter fetch has yet to come to, and `unfetched` says how many.
+    pub jobs: VecDeque<Job>,
+    pub unfetched: usize,
+    /// From parameter fetch to the rasteriser: an item for each step of those jobs.
+    pub fetched: Queue<Gate>,
     /// How many triangles that holds.
     pub triangles_fetched: u32,
     /// Fragment warps that wait for a core.
@@ -108,9 +127,10 @@ pub struct RasterLinks {
 
 impl RasterLinks {
     pub fn new(gpu: &Description) -> Self {
-        let (job, fetched, fragment_launches, outputs, write_backs) = Default::default();
+        let (jobs, fetched, fragment_launches, outputs, write_backs) = Default::default();
         Self {
-            job,
+            jobs,
+            unfetched: 0,
             fetched,
             triangles_fetched: 0,
             fragment_launches,
@@ -122,7 +142,7 @@ impl RasterLinks {
     }
 
     fn has_work(&self) -> bool {
-        self.job.is_some() || self.fetched.len() + self.outputs.len() + self.write_backs.len() != 0
+        !self.jobs.is_empty() || self.outputs.len() + self.write_backs.len() != 0
     }
 }
 

@@ -23,6 +23,7 @@ mod phase;
 mod pipeline;
 mod port;
 mod profile;
+mod queue;
 mod rasterizer;
 mod readiness;
 mod shader_array;

@@ -6,8 +6,9 @@ use super::backing::Backing;
 use super::cache::Cache;
 use super::dma::Dma;
 use super::ledger::Owner;
-use super::links::{Launch, Links, Place, Ticket, Unit};
-use super::port::{Cycle, NEVER, Queue};
+use super::links::{Gate, Launch, Links, Place, Ticket, Unit};
+use super::port::{Cycle, NEVER};
+use super::queue::Queue;
 use crate::Description;
 use crate::stats::{Counter, Track};
 use crate::technique::Holds;
@@ -22,8 +23,6 @@ pub struct ParameterFetch {
     loader: Dma,
     line_bytes: u32,
     prefetch: u32,
-    /// The next step of its job.
-    position: usize,
     tile: Option<u32>,
     /// How many tiles it has begun.
     begun: usize,
@@ -46,7 +45,6 @@ impl ParameterFetch {
             loader: Dma::new(gpu, gpu.tiles_through_l2),
             line_bytes: gpu.line_bytes,
             prefetch: gpu.raster.prefetch,
-            position: 0,
             tile: None,
             begun: 0,
             triangles_in_hand: 0,
@@ -68,7 +66,7 @@ impl Unit for ParameterFetch {
     #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
-        let Some((steps, _)) = &own.job else {
+        let Some((steps, _)) = own.jobs.back().filter(|_| own.unfetched != 0) else {
             return match links.jobs.is_empty() {
                 true => NEVER,
                 false if self.has_rivals => {
@@ -77,7 +75,7 @@ impl Unit for ParameterFetch {
                 false => self.start,
             };
         };
-        let ready = match steps[self.position] {
+        let ready = match steps[steps.len() - own.unfetched] {
             _ if own.fetched.len() >= MOST_STEPS => NEVER,
             Step::Begin { .. } => own.tile_buffers.readable_at(self.begun),
             Step::Load(_) if self.awaits_flush && own.fetched.len() + own.outputs.len() != 0 => {
@@ -101,19 +99,19 @@ impl Unit for ParameterFetch {
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
         let own = &mut links.pipelines[self.pipeline];
-        let Some((steps, scripts)) = &own.job else {
-            own.job = links.jobs.pop_front();
+        let Some((steps, scripts)) = own.jobs.back().filter(|_| own.unfetched != 0) else {
+            own.unfetched = links.jobs.front().map_or(0, |(steps, _)| steps.len());
+            own.jobs.extend(links.jobs.pop_front());
             // So that pipelines with vacant buffers take tiles in turn.
             self.start = now + Cycle::from(self.has_rivals);
             return;
         };
-        let (step, is_last) = (steps[self.position], self.position + 1 == steps.len());
         let owner = |account| Owner { account, tile: self.tile };
-        let (mut ready, mut kept) = (now, None);
-        match step {
+        let (mut ready, mut gate) = (now, Gate::Open);
+        match steps[steps.len() - own.unfetched] {
             Step::Begin { tile } => {
                 self.begun += 1;
-                self.tile = Some(tile);
+                (self.tile, gate) = (Some(tile), Gate::TileBuffer);
             }
             Step::End { .. } => self.tile = None,
             Step::Load(stream) => {
@@ -136,8 +134,7 @@ impl Unit for ParameterFetch {
                     backing,
                 );
             }
-            Step::Raster { account, source, depths, .. } => {
-                kept = (!depths.is_empty()).then(|| Arc::clone(scripts));
+            Step::Raster { account, source, .. } => {
                 own.triangles_fetched += u32::from(source.is_some());
                 match source {
                     Some(Source::Parameters(lines)) => {
@@ -161,18 +158,18 @@ impl Unit for ParameterFetch {
                     self.cache.read(now, lines, Class::Vertices, owner(warp.account), backing);
                 let number = own.fetched.next_number();
                 let ticket = Ticket::Reshade(Place { pipeline: self.pipeline, number });
-                let launch = Launch { warp, scripts: Arc::clone(scripts), tile: self.tile, ticket };
-                links.vertex_launches.push(read, launch);
+                let (scripts, tile) = (Some(Arc::clone(scripts)), self.tile);
+                links.vertex_launches.push(read, || Launch { warp, scripts, tile, ticket });
                 backing.ledger.add(warp.account, Counter::VerticesReshaded, warp.invocations);
                 ready = NEVER;
             }
-            Step::Shade(..) => kept = Some(Arc::clone(scripts)),
-            Step::Fill { lines, .. } => kept = (!lines.is_empty()).then(|| Arc::clone(scripts)),
+            Step::Shade(..) => gate = Gate::RoomForWarp,
+            Step::Feedback => gate = Gate::EmptyOutputs,
             Step::Flush { .. } => self.awaits_flush = true,
             Step::Unit(Holds::Start, work) => ready = backing.run_unit(now, work, self.tile),
             Step::Unit(Holds::End, _)
             | Step::Empty { .. }
-            | Step::Feedback
+            | Step::Fill { .. }
             | Step::Filter(_)
             | Step::ReadOut { .. }
             | Step::Store(_) => {}
@@ -180,11 +177,7 @@ impl Unit for ParameterFetch {
         if ready != NEVER {
             backing.ledger.mark(links.pass, Track::ParameterFetch, now..ready);
         }
-        own.fetched.push(ready, (step, kept));
-        self.position += 1;
-        if is_last {
-            own.job = None;
-            self.position = 0;
-        }
+        own.fetched.push(ready, || gate);
+        own.unfetched -= 1;
     }
 }

@@ -1,6 +1,5 @@
-//! The parts that units are built from: ports with a rate, windows of requests and queues.
+//! The parts that units are built from: ports with a rate, and windows of requests.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 /// A time, on a clock that runs on from frame to frame.
@@ -21,8 +20,9 @@ pub fn ticks(cycles: u32) -> Ticks {
     Ticks::from(cycles) << FRACTION
 }
 
+#[inline(always)]
 pub fn round_up(time: Ticks) -> Cycle {
-    time.div_ceil(1 << FRACTION)
+    (time + ((1 << FRACTION) - 1)) >> FRACTION
 }
 
 /// Does one thing at a time, in the order of asking.
@@ -83,90 +83,6 @@ impl Window {
     pub fn occupy(&mut self, until: Cycle) {
         self.done[self.next] = until;
         self.next = if self.next + 1 == self.done.len() { 0 } else { self.next + 1 };
-    }
-}
-
-/// Items that leave in order, each no earlier than its time.
-#[derive(Debug)]
-pub struct Queue<T> {
-    items: VecDeque<(Cycle, T)>,
-    /// How many have left.
-    left: usize,
-    front: Cycle,
-}
-
-impl<T> Default for Queue<T> {
-    fn default() -> Self {
-        Self { items: VecDeque::new(), left: 0, front: NEVER }
-    }
-}
-
-impl<T> Queue<T> {
-    /// Adds an item, and returns its number. With [`NEVER`], it waits for [`Self::complete`].
-    #[inline]
-    pub fn push(&mut self, ready: Cycle, item: T) -> usize {
-        if self.items.is_empty() {
-            self.front = ready;
-        }
-        self.items.push_back((ready, item));
-        self.left + self.items.len() - 1
-    }
-
-    /// The number that the next item gets.
-    pub fn next_number(&self) -> usize {
-        self.left + self.items.len()
-    }
-
-    pub fn complete(&mut self, number: usize, ready: Cycle) {
-        self.items[number - self.left].0 = ready;
-        self.front = self.items[0].0;
-    }
-
-    /// When the first item may leave.
-    #[inline]
-    pub fn ready_at(&self) -> Cycle {
-        self.front
-    }
-
-    #[inline]
-    pub fn front(&self) -> Option<&T> {
-        self.items.front().map(|(_, item)| item)
-    }
-
-    /// The item after so many others, and when it may leave.
-    #[inline]
-    pub fn get(&self, place: usize) -> Option<&(Cycle, T)> {
-        self.items.get(place)
-    }
-
-    /// Lets an item pass those before it. That renumbers them.
-    #[inline]
-    pub fn remove(&mut self, place: usize) -> T {
-        (0..place).rev().for_each(|earlier| self.items.swap(earlier, earlier + 1));
-        self.pop()
-    }
-
-    #[inline]
-    pub fn front_mut(&mut self) -> Option<&mut T> {
-        self.items.front_mut().map(|(_, item)| item)
-    }
-
-    #[inline]
-    pub fn pop(&mut self) -> T {
-        let (_, item) = self.items.pop_front().expect("a unit wakes only when it has an item");
-        self.left += 1;
-        self.front = self.items.front().map_or(NEVER, |&(ready, _)| ready);
-        item
-    }
-
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.items.len()
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.items.is_empty()
     }
 }
 

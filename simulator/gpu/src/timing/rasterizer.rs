@@ -1,15 +1,17 @@
 //! Sets up triangles, tests their quads, and sends fragment warps to the cores.
 
+use std::sync::Arc;
+
 use super::backing::Backing;
 use super::cache::Cache;
 use super::ledger::Owner;
-use super::links::{Launch, Links, Output, Place, Ticket, Unit, WriteBack};
+use super::links::{Gate, Launch, Links, Output, Place, Ticket, Unit, WriteBack};
 use super::port::{Cycle, NEVER, Port, Ticks, ticks, ticks_each};
 use super::tags::Access;
 use crate::Description;
 use crate::stats::{Counter, Track};
 use crate::technique::Holds;
-use crate::trace::{Account, Class, Coverage, FRESH, Step, WRITE};
+use crate::trace::{Account, Class, Coverage, FRESH, Span, Step, WRITE};
 
 pub struct Rasterizer {
     pipeline: usize,
@@ -20,6 +22,8 @@ pub struct Rasterizer {
     per_quad: Ticks,
     per_tile: Ticks,
     queue_warps: usize,
+    /// The next step of its job.
+    position: usize,
     tile: Option<u32>,
     /// How many tiles it has begun.
     begun: usize,
@@ -39,13 +43,14 @@ impl Rasterizer {
             per_varying: (gpu.raster.varying_setup_cycles * ticks(1) as f64) as Ticks,
             per_tile: ticks(gpu.raster.tile_start_cycles),
             queue_warps: gpu.raster.queue_warps as usize,
+            position: 0,
             tile: None,
             begun: 0,
             tested: 0,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn work(&mut self, now: Cycle, account: Account, duration: Ticks, backing: &mut Backing) {
         let cycles = self.port.take(now, duration);
         self.tested = self.tested.max(cycles.end);
@@ -58,6 +63,7 @@ impl Rasterizer {
     }
 
     /// Set-up overlaps the previous triangle's quads, so the slower of the two counts.
+    #[inline(always)]
     fn rasterize(
         &mut self,
         now: Cycle,
@@ -92,18 +98,33 @@ impl Unit for Rasterizer {
         let waiting = own.fragment_launches.len() + own.warps_ended as usize;
         let ready = own.fetched.ready_at().max(self.port.free_at());
         match own.fetched.front() {
-            Some((Step::Begin { .. }, _)) => ready.max(own.tile_buffers.vacant_at(self.begun)),
-            Some((Step::Shade(..), _)) if waiting >= self.queue_warps => NEVER,
-            Some((Step::Feedback, _)) if !own.outputs.is_empty() => NEVER,
+            Some(Gate::TileBuffer) => ready.max(own.tile_buffers.vacant_at(self.begun)),
+            Some(Gate::RoomForWarp) if waiting >= self.queue_warps => NEVER,
+            Some(Gate::EmptyOutputs) if !own.outputs.is_empty() => NEVER,
             _ => ready,
         }
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
+        self.carry_out(now, links, backing);
         let own = &mut links.pipelines[self.pipeline];
-        let (step, scripts) = own.fetched.pop();
+        own.fetched.advance();
+        self.position += 1;
+        if self.position == own.jobs[0].0.len() {
+            own.jobs.pop_front();
+            self.position = 0;
+        }
+    }
+}
+
+impl Rasterizer {
+    #[inline(always)]
+    fn carry_out(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
+        let own = &mut links.pipelines[self.pipeline];
+        let (steps, scripts) = &own.jobs[0];
+        let kept_for = |lines: Span| (!lines.is_empty()).then(|| Arc::clone(scripts));
         let (pass, tile) = (links.pass, self.tile);
-        let output = match step {
+        let output = match steps[self.position] {
             Step::Begin { tile } => {
                 self.begun += 1;
                 if self.per_tile != 0 {
@@ -130,7 +151,7 @@ impl Unit for Rasterizer {
                 let (owner, first) = (Owner { account, tile }, source.is_some());
                 own.triangles_fetched -= u32::from(first);
                 self.rasterize(now, owner, first, coverage, backing);
-                if let Some(scripts) = scripts {
+                if !depths.is_empty() {
                     let lines = scripts.words[depths.range()].iter().map(|&word| {
                         let access = match (word & FRESH, word & WRITE) {
                             (0, 0) => Access::Read,
@@ -145,8 +166,7 @@ impl Unit for Rasterizer {
                 }
                 return;
             }
-            Step::Shade(warp, results) => {
-                let scripts = scripts.expect("parameter fetch keeps a warp's scripts");
+            Step::Shade(ref warp, ref results) => {
                 let owner = Owner { account: warp.account, tile };
                 let counters = backing.ledger.counters(warp.account);
                 counters[Counter::FragmentsShaded] += u64::from(results.shaded);
@@ -155,17 +175,20 @@ impl Unit for Rasterizer {
                     counters[Counter::FragmentsHidden] -= u64::from(results.shaded);
                 }
                 backing.ledger.add_to_tile(owner, |map| &mut map.shaded, results.shaded.into());
-                let kept = (!results.lines.is_empty()).then(|| scripts.clone());
-                let output = Output::Fragments(results, kept);
-                let number = own.outputs.push(NEVER, (owner, output));
-                let ticket = Ticket::Fragments(Place { pipeline: self.pipeline, number });
-                own.fragment_launches.push(self.tested, Launch { warp, scripts, tile, ticket });
+                let output = || (owner, Output::Fragments(*results, kept_for(results.lines)));
+                let number = own.outputs.push(NEVER, output);
+                own.fragment_launches.push(self.tested, || Launch {
+                    warp: *warp,
+                    scripts: Some(Arc::clone(scripts)),
+                    tile,
+                    ticket: Ticket::Fragments(Place { pipeline: self.pipeline, number }),
+                });
                 return;
             }
             Step::Filter(work) => {
                 return self.tested = self.tested.max(backing.filter(now, work, pass));
             }
-            Step::Fill { pixels, lines } => Output::Fill(pixels, lines, scripts),
+            Step::Fill { pixels, lines } => Output::Fill(pixels, lines, kept_for(lines)),
             Step::ReadOut { pixels } => Output::WriteBack(WriteBack::ReadOut(pixels)),
             Step::Store(stream) => Output::WriteBack(WriteBack::Store(stream)),
             Step::End { is_shrunk } => {
@@ -185,6 +208,6 @@ impl Unit for Rasterizer {
                 Output::Flush(color)
             }
         };
-        own.outputs.push(self.tested, (Owner { account: pass, tile }, output));
+        own.outputs.push(self.tested, || (Owner { account: pass, tile }, output));
     }
 }

@@ -1,77 +1,128 @@
 //! Finds the first cycle in which a core's warps can act, without looking at every one of them.
 
+use std::collections::VecDeque;
+use std::hint::select_unpredictable;
+
 use super::port::{Cycle, NEVER};
+use super::warp::Next;
 
 pub const PIPES: usize = 4;
+pub const MOST_WARPS: usize = 64;
+/// A warp whose operands come more than so many cycles after its pipe is free is put to sleep.
+const NEAR: Cycle = 24;
 
-/// A core's warps, by age: bit 0 is the oldest.
+/// A core's warps, by age: bit 0 is the oldest. Each is ready, waiting or sleeping.
 pub struct Readiness {
+    next: [Next; MOST_WARPS],
+    count: usize,
     /// For each pipe, the warps that wait for nothing else.
     ready: [u64; PIPES],
-    /// The others, each with the time of its operands and the pipe that it then needs.
+    /// Those whose operands come soon.
     waiting: u64,
-    wanted: [(Cycle, u8); 64],
-    /// None of those has its operands before this.
-    earliest: Cycle,
+    /// The others, each with the time of its operands, in that order.
+    sleeping: VecDeque<(Cycle, u32)>,
+    /// The first of those times.
+    alarm: Cycle,
 }
 
 impl Default for Readiness {
     fn default() -> Self {
-        Self { ready: [0; _], waiting: 0, wanted: [(0, 0); _], earliest: NEVER }
+        let (next, sleeping) = ([Next::default(); _], VecDeque::new());
+        Self { next, count: 0, ready: [0; _], waiting: 0, sleeping, alarm: NEVER }
     }
 }
 
 impl Readiness {
-    /// Notes what a warp waits for next. `free` is when that pipe is, and it never falls.
     #[inline(always)]
-    pub fn set(&mut self, age: u32, due: Cycle, pipe: usize, free: Cycle) {
-        let bit = 1 << age;
-        self.ready = self.ready.map(|warps| warps & !bit);
-        self.wanted[age as usize % 64] = (due, pipe as u8);
-        let waits = if due > free { bit } else { 0 };
-        self.ready[pipe % PIPES] |= bit ^ waits;
-        self.waiting = self.waiting & !bit | waits;
-        self.earliest = self.earliest.min(if due > free { due } else { NEVER });
+    pub fn warps(&self) -> &[Next] {
+        &self.next[..self.count]
     }
 
-    /// Takes a warp out; the younger ones move down.
-    pub fn remove(&mut self, age: u32, count: usize) {
+    #[inline(always)]
+    pub fn next(&self, age: u32) -> Next {
+        self.next[age as usize % MOST_WARPS]
+    }
+
+    /// Makes room for the youngest warp, and returns its age.
+    #[inline(always)]
+    pub fn add(&mut self) -> u32 {
+        self.count += 1;
+        self.count as u32 - 1
+    }
+
+    /// Notes what a warp waits for that is new, or that [`Self::first`] has named. `free` is when
+    /// its pipe is, and it never falls.
+    #[inline(always)]
+    pub fn set(&mut self, age: u32, next: Next, free: Cycle) {
+        let (bit, due) = (1 << age, next.due().cycle());
+        let last = std::mem::replace(&mut self.next[age as usize % MOST_WARPS], next);
+        self.ready[last.pipe()] &= !bit;
+        self.waiting &= !bit;
+        if due > free + NEAR {
+            return self.put_to_sleep(age, due);
+        }
+        let waits = select_unpredictable(due > free, bit, 0);
+        self.ready[next.pipe()] |= bit ^ waits;
+        self.waiting |= waits;
+    }
+
+    #[inline(always)]
+    fn put_to_sleep(&mut self, age: u32, due: Cycle) {
+        let mut place = self.sleeping.len();
+        self.sleeping.push_back((due, age));
+        while place > 0 && self.sleeping[place - 1].0 > due {
+            self.sleeping[place] = self.sleeping[place - 1];
+            place -= 1;
+            self.sleeping[place] = (due, age);
+        }
+        self.alarm = self.alarm.min(due);
+    }
+
+    /// Takes out a warp that [`Self::first`] has named; the younger ones move down.
+    #[inline(always)]
+    pub fn remove(&mut self, age: u32) {
         let older = !(!0 << age);
-        let close_gap = |warps: u64| warps & older | warps >> 1 & !older;
-        (self.ready, self.waiting) = (self.ready.map(close_gap), close_gap(self.waiting));
-        self.wanted.copy_within(age as usize + 1..count, age as usize);
+        for warps in self.ready.iter_mut().chain([&mut self.waiting]) {
+            *warps = *warps & older | *warps >> 1 & !older;
+        }
+        self.sleeping.iter_mut().for_each(|(_, other)| *other -= u32::from(*other > age));
+        self.next.copy_within(age as usize + 1..self.count, age as usize);
+        self.count -= 1;
     }
 
     /// The first cycle in which a warp can act, and the warps that can then.
     #[inline(always)]
     pub fn first(&mut self, free: [Cycle; PIPES]) -> (Cycle, u64) {
-        let mut first = (NEVER, 0);
-        let mut offer = |at: Cycle, warps: u64| {
-            first.1 =
-                if at < first.0 { 0 } else { first.1 } | if at <= first.0 { warps } else { 0 };
-            first.0 = first.0.min(at);
-            first.0
-        };
-        let mut wake = NEVER;
-        for (warps, free) in self.ready.into_iter().zip(free) {
-            wake = offer(if warps == 0 { NEVER } else { free }, warps);
+        let time = |pipe: usize| select_unpredictable(self.ready[pipe] == 0, NEVER, free[pipe]);
+        let times = [time(0), time(1), time(2), time(3)];
+        let wake = times[0].min(times[1]).min(times[2].min(times[3]));
+        let then = |pipe: usize| select_unpredictable(times[pipe] == wake, self.ready[pipe], 0);
+        let mut first = (wake, then(0) | then(1) | then(2) | then(3));
+        let mut left = self.waiting;
+        while left != 0 {
+            self.look_at(left.trailing_zeros(), &free, &mut first);
+            left &= left - 1;
         }
-        if self.earliest <= wake {
-            let mut left = self.waiting;
-            self.earliest = NEVER;
-            while left != 0 {
-                let (bit, (due, pipe)) =
-                    (left & left.wrapping_neg(), self.wanted[left.trailing_zeros() as usize % 64]);
-                let pipe = usize::from(pipe) % PIPES;
-                let arrived = if due <= free[pipe] { bit } else { 0 };
-                self.ready[pipe] |= arrived;
-                self.waiting ^= arrived;
-                self.earliest = self.earliest.min(if arrived == 0 { due } else { NEVER });
-                offer(due.max(free[pipe]), bit);
-                left ^= bit;
-            }
+        while self.alarm <= first.0
+            && let Some((_, age)) = self.sleeping.pop_front()
+        {
+            self.alarm = self.sleeping.front().map_or(NEVER, |&(due, _)| due);
+            self.waiting |= 1 << age;
+            self.look_at(age, &free, &mut first);
         }
         first
+    }
+
+    /// Adds a waiting warp to those that are `first`, if it belongs there.
+    #[inline(always)]
+    fn look_at(&mut self, age: u32, free: &[Cycle; PIPES], first: &mut (Cycle, u64)) {
+        let (next, bit) = (self.next(age), 1 << age);
+        let (due, free) = (next.due().cycle(), free[next.pipe()]);
+        let (arrived, at) = (select_unpredictable(due <= free, bit, 0), due.max(free));
+        self.ready[next.pipe()] |= arrived;
+        self.waiting ^= arrived;
+        let others = select_unpredictable(at < first.0, 0, first.1);
+        *first = (first.0.min(at), others | select_unpredictable(at <= first.0, bit, 0));
     }
 }
 
@@ -84,8 +135,10 @@ proptest::proptest! {
 
     #[test]
     fn agrees_with_looking_at_every_warp(
-        steps in proptest::collection::vec((0..4u8, 0..40u64, 0..PIPES), 1..64),
+        steps in proptest::collection::vec((0..4u8, 0..80u64, 0..PIPES), 1..64),
     ) {
+        use super::warp::{Cause, Due};
+
         let (mut readiness, mut warps, mut free) = (Readiness::default(), Vec::new(), [0; PIPES]);
         for (action, delay, pipe) in steps {
             let (wake, ready) = readiness.first(free);
@@ -93,20 +146,22 @@ proptest::proptest! {
             assert_eq!(wake, times().min().unwrap_or(NEVER));
             assert_eq!(ready, times().rev().fold(0, |all, at| all << 1 | u64::from(at == wake)));
             if action == 0 && ready != 0 {
-                readiness.remove(ready.ilog2(), warps.len());
+                readiness.remove(ready.ilog2());
                 warps.remove(ready.ilog2() as usize);
                 continue;
             }
             let mut age = warps.len();
             if action == 1 || ready == 0 {
                 warps.push((0, 0));
+                assert_eq!(readiness.add() as usize, age);
             } else {
                 age = ready.trailing_zeros() as usize;
                 free = free.map(|at| at.max(wake + 1));
                 free[warps[age].1] += delay / 3;
             }
             warps[age] = (free[0] + delay, pipe);
-            readiness.set(age as u32, warps[age].0, pipe, free[pipe]);
+            let due = Due::new(warps[age].0, Cause::Launch);
+            readiness.set(age as u32, Next::issuing(due, 0, pipe, false), free[pipe]);
         }
     }
 }

@@ -6,8 +6,9 @@ use super::backing::Backing;
 use super::core::{Core, Surroundings};
 use super::costs::Pipe;
 use super::links::{Launch, Links, Ticket, Unit};
-use super::port::{Cycle, NEVER, Queue, Ticks};
+use super::port::{Cycle, NEVER, Ticks};
 use super::profile::Profile;
+use super::queue::Queue;
 use super::texture_unit::TextureUnit;
 use crate::Description;
 use crate::technique::{CoreLoad, Dispatcher, LeastLoaded, WarpView};
@@ -70,7 +71,7 @@ impl ShaderArray {
     }
 
     /// Lets each core that is due act. Returns whether a warp ended.
-    #[inline]
+    #[inline(always)]
     pub fn run_cores(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) -> bool {
         let (mut ended, mut wake, mut unit) = (false, NEVER, 0);
         for core in &mut self.cores {
@@ -114,7 +115,7 @@ impl ShaderArray {
         links.pipelines.iter().zip(&self.refused).map(|(own, &refused)| match refused {
             0 => own.fragment_launches.ready_at(),
             _ if refused > self.lookahead => NEVER,
-            _ => own.fragment_launches.get(refused).map_or(NEVER, |&(ready, _)| ready),
+            _ => own.fragment_launches.get(refused).map_or(NEVER, |(ready, _)| ready),
         })
     }
 }
@@ -153,12 +154,13 @@ impl Unit for ShaderArray {
                 (start + (number + pipelines - start % pipelines) % pipelines..*end, pipelines)
             }
         };
-        let loads = self.cores[pool].iter().step_by(stride).map(|core| core.load(registers));
+        let cores = &self.cores[pool];
+        let loads = || cores.iter().step_by(stride).map(|core| core.load(registers));
         let chosen = match &mut self.dispatcher {
-            None => LeastLoaded::among(loads.clone()).map(|(_, core)| core),
+            None => LeastLoaded::among(loads()).map(|place| cores[place * stride].load(registers)),
             Some(dispatcher) => {
                 self.loads.clear();
-                self.loads.extend(loads.clone());
+                self.loads.extend(loads());
                 let first = profile.shader.costs.instructions.first();
                 let warp = WarpView {
                     is_fragment: pipeline.is_some(),
@@ -173,7 +175,7 @@ impl Unit for ShaderArray {
             }
         };
         // If none holds a warp, none will end, and nothing would ask again.
-        let last_resort = || loads.clone().next().filter(|_| loads.clone().all(|at| at.warps == 0));
+        let last_resort = || loads().next().filter(|_| loads().all(|at| at.warps == 0));
         let Some(chosen) = chosen.filter(|core| core.has_room).or_else(last_resort) else {
             match pipeline {
                 None => self.is_full = true,
@@ -181,8 +183,10 @@ impl Unit for ShaderArray {
             }
             return;
         };
-        let (core, launch) = (&mut self.cores[chosen.number as usize], queue.remove(place));
-        core.launch(now, launch, profile, backing);
+        let core = &mut self.cores[chosen.number as usize];
+        queue.bring_forward(place);
+        core.launch(now, queue.front_mut(), profile, backing);
+        queue.advance();
         self.cores_wake = self.cores_wake.min(core.wake);
     }
 }

@@ -181,8 +181,11 @@ impl Tags {
     ) -> Found {
         let (lines, states) = (&mut self.lines[first..][..ways], &mut self.states[first..][..ways]);
         let mut equal = 0;
-        for (way, &line) in (0..).zip(&*lines) {
-            equal |= u64::from(line == request.line) << way;
+        // The larger caches mostly miss, and that is quicker to find out than which way is hit.
+        if ways < 8 || lines.iter().fold(false, |any, &line| any | (line == request.line)) {
+            for (way, &line) in (0..).zip(&*lines) {
+                equal |= u64::from(line == request.line) << way;
+            }
         }
         if equal != 0 {
             let way = equal.trailing_zeros() as usize;

@@ -76,7 +76,7 @@ impl Unit for Tiler {
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
-        let (account, binning) = links.shaded.pop();
+        let &mut (account, ref binning) = links.shaded.front_mut();
         let setup = self.per_primitive * u64::from(binning.primitives)
             + self.per_clip * u64::from(binning.clipped);
         let listing = self.per_entry * u64::from(binning.entries);
@@ -94,14 +94,14 @@ impl Unit for Tiler {
             let stream = self.append(section, bytes);
             written = written.max(self.writer.write(now, stream, account.into(), backing));
         }
-        for lines in binning.captured.into_iter().filter(|lines| !lines.is_empty()) {
+        for lines in binning.captured.iter().filter(|lines| !lines.is_empty()) {
             let stream = Stream::over(Class::Feedback, lines.start..lines.end);
             written = written.max(self.writer.write(now, stream, account.into(), backing));
         }
         self.port.hold(self.writer.free_at());
         links.geometry_done = links.geometry_done.max(written).max(cycles.end);
         if binning.handed_on != 0 {
-            links.set_up.push(cycles.end, binning.handed_on);
+            links.set_up.push(cycles.end, || binning.handed_on);
             links.triangles_waiting += binning.handed_on;
         }
 
@@ -115,5 +115,6 @@ impl Unit for Tiler {
         ledger.add(account, Counter::ParameterBytes, binning.bytes.iter().sum::<u32>());
         ledger.add(account, Counter::ParameterBytesSaved, binning.saved);
         ledger.add(account, Counter::ListEntries, binning.entries);
+        links.shaded.advance();
     }
 }

@@ -99,7 +99,7 @@ impl Unit for VertexFetch {
             GeometryWork::Varyings { .. } => Counter::VerticesCompleted,
             _ => Counter::VerticesShaded,
         };
-        let number = links.shaded.push(NEVER, (account, binning));
+        let number = links.shaded.push(NEVER, || (account, binning));
         let (ready, warp, scripts, ticket) = match work {
             GeometryWork::Command(_) | GeometryWork::Rest => {
                 return links.shaded.complete(number, now);
@@ -151,6 +151,6 @@ impl Unit for VertexFetch {
             Ticket::Preamble(_) => &mut links.preamble_launches,
             _ => &mut links.vertex_launches,
         };
-        queue.push(ready, Launch { warp, scripts, tile: None, ticket });
+        queue.push(ready, || Launch { warp, scripts: Some(scripts), tile: None, ticket });
     }
 }

@@ -4,7 +4,7 @@ use super::backing::Backing;
 use super::dma::Dma;
 use super::ledger::Owner;
 use super::links::{Links, RasterLinks, Unit, WriteBack};
-use super::port::{Cycle, Port, Ticks, ticks_each};
+use super::port::{Cycle, NEVER, Port, Ticks, ticks_each};
 use crate::Description;
 use crate::stats::{Counter, Track};
 use crate::trace::Stream;
@@ -44,9 +44,10 @@ impl WriteBackEngine {
     }
 }
 
+#[inline(always)]
 fn next_part(own: &mut RasterLinks) -> (Owner, WriteBack) {
     match own.write_backs.front_mut() {
-        Some((owner, WriteBack::Store(rest))) if rest.lines > MOST_LINES => {
+        (owner, WriteBack::Store(rest)) if rest.lines > MOST_LINES => {
             let part = Stream { lines: MOST_LINES, ..*rest };
             (rest.first, rest.lines) = (rest.first + MOST_LINES, rest.lines - MOST_LINES);
             (*owner, WriteBack::Store(part))
@@ -59,6 +60,9 @@ impl Unit for WriteBackEngine {
     #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
+        if own.write_backs.is_empty() {
+            return NEVER;
+        }
         let ready = own.write_backs.ready_at().max(self.writer.free_at());
         match own.write_backs.front() {
             Some((_, WriteBack::ReadOut(_))) => ready.max(self.reader.free_at()),

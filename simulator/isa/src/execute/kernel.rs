@@ -1,5 +1,7 @@
 //! The arithmetic unit: plain loops over lanes, written so that the compiler vectorises them.
 
+use std::hint::black_box;
+
 use tilepipe_ir::math;
 use tilepipe_simd as simd;
 
@@ -91,15 +93,12 @@ fn halved<V: simd::Lanes, const N: usize>(mut values: [f32; N]) -> [f32; N] {
     values
 }
 
+/// Gives the lanes that are not in `mask` their `old` values back.
 #[inline(always)]
-fn store<const N: usize>(values: [f32; N], slot: &mut Lanes, mask: Option<Mask>) {
-    let Some(mask) = mask else { return slot[..N].copy_from_slice(&values) };
-    // Eight lanes at a time, since a vector has no room for a 64-bit mask in each lane.
-    for (group, bits) in mask.to_le_bytes().into_iter().enumerate().take(N / 8) {
-        for bit in 0..8 {
-            let lane = 8 * group + bit;
-            slot[lane] = if u32::from(bits) & (1 << bit) != 0 { values[lane] } else { slot[lane] };
-        }
+fn restore<V: simd::Lanes, const N: usize>(slot: &mut Lanes, old: &Lanes, mask: Mask) {
+    for vector in 0..N.div_ceil(V::COUNT) {
+        let lanes = V::from_bits((mask >> (vector * V::COUNT)) as u32 & V::ALL);
+        lanes.select(V::load(slot, vector), V::load(old, vector)).store(slot, vector);
     }
 }
 
@@ -113,10 +112,28 @@ pub fn run<V: simd::Lanes, const N: usize>(
     const { assert!(N <= LANES && N.is_multiple_of(8)) };
     for (done, micro) in micros.iter().enumerate() {
         let [first, second, third] = micro.operands;
-        let operands = [&slots[first as usize], &slots[second as usize], &slots[third as usize]];
-        // A macro rather than a closure, which might be compiled without the caller's features.
-        macro_rules! map {
+        let ([first, second, third], result) =
+            ([first as usize, second as usize, third as usize], micro.result as usize);
+        let is_masked = micro.commits && activity.diverged && micro.kind != Kind::External;
+        let old;
+        let old = match is_masked {
+            true => {
+                old = slots[result];
+                Some(&old)
+            }
+            false => None,
+        };
+        // Macros rather than closures, which might be compiled without the caller's features. Each
+        // arm stores its own result, which so stays in registers.
+        macro_rules! set {
+            ($values:expr) => {{
+                let values: [f32; N] = $values;
+                slots[result][..N].copy_from_slice(&values);
+            }};
+        }
+        macro_rules! values {
             ($type:ty: $($name:ident),* => $result:expr) => {{
+                let operands = [&slots[first], &slots[second], &slots[third]];
                 let mut values = [0.0; N];
                 for (lane, value) in values.iter_mut().enumerate() {
                     let [$($name,)* ..] = operands;
@@ -126,7 +143,21 @@ pub fn run<V: simd::Lanes, const N: usize>(
                 values
             }};
         }
-        let values = match micro.kind {
+        macro_rules! map {
+            ($($definition:tt)*) => { set!(values!($($definition)*)) };
+        }
+        // The compiler would make a branch for each lane of these.
+        macro_rules! choose {
+            ($test:ident => $mask:expr) => {
+                for vector in 0..N.div_ceil(V::COUNT) {
+                    let $test = V::load(&slots[first], vector);
+                    let (chosen, other) =
+                        (V::load(&slots[second], vector), V::load(&slots[third], vector));
+                    $mask.select(chosen, other).store(&mut slots[result], vector);
+                }
+            };
+        }
+        match micro.kind {
             Kind::External => return done,
             Kind::Mov => map!(f32: a => a),
             Kind::Select => map!(u32: a, b, c => a & b | !a & c),
@@ -157,24 +188,24 @@ pub fn run<V: simd::Lanes, const N: usize>(
             Kind::Lg2 => map!(f32: a => math::lg2(a)),
             Kind::Sin => map!(f32: a => math::sin(a)),
             Kind::Cos => map!(f32: a => math::cos(a)),
-            Kind::Ddx => derivative(operands[0], 1, activity.mask),
-            Kind::Ddy => derivative(operands[0], 2, activity.mask),
+            Kind::Ddx => set!(derivative(&slots[first], 1, black_box(activity.mask))),
+            Kind::Ddy => set!(derivative(&slots[first], 2, black_box(activity.mask))),
             Kind::Slt => map!(f32: a, b => f32::from(a < b)),
             Kind::Sle => map!(f32: a, b => f32::from(a <= b)),
             Kind::Seq => map!(f32: a, b => f32::from(a == b)),
             Kind::Sne => map!(f32: a, b => f32::from(a != b)),
-            Kind::Cmp => map!(f32: a, b, c => if a < 0.0 { b } else { c }),
+            Kind::Cmp => choose!(a => a.fless(V::zero())),
             Kind::F2i => map!(f32: a => math::f2i(a)),
             Kind::F2u => map!(f32: a => math::f2u(a)),
             Kind::I2f => map!(i32: a => a as f32),
             Kind::U2f => map!(u32: a => a as f32),
             Kind::ToHalf => map!(f32: a => math::pack_half(a)),
             Kind::FromHalf => map!(u32: a => math::unpack_half(a)),
-            Kind::HalfMov => halved::<V, N>(map!(f32: a => a)),
-            Kind::HalfAdd => halved::<V, N>(map!(f32: a, b => a + b)),
-            Kind::HalfSub => halved::<V, N>(map!(f32: a, b => a - b)),
-            Kind::HalfMul => halved::<V, N>(map!(f32: a, b => a * b)),
-            Kind::HalfMad => halved::<V, N>(map!(f32: a, b, c => a.mul_add(b, c))),
+            Kind::HalfMov => set!(halved::<V, N>(values!(f32: a => a))),
+            Kind::HalfAdd => set!(halved::<V, N>(values!(f32: a, b => a + b))),
+            Kind::HalfSub => set!(halved::<V, N>(values!(f32: a, b => a - b))),
+            Kind::HalfMul => set!(halved::<V, N>(values!(f32: a, b => a * b))),
+            Kind::HalfMad => set!(halved::<V, N>(values!(f32: a, b, c => a.mul_add(b, c)))),
             Kind::IAdd => map!(u32: a, b => a.wrapping_add(b)),
             Kind::ISub => map!(u32: a, b => a.wrapping_sub(b)),
             Kind::IMul => map!(u32: a, b => a.wrapping_mul(b)),
@@ -198,7 +229,7 @@ pub fn run<V: simd::Lanes, const N: usize>(
             Kind::USle => map!(u32: a, b => a <= b),
             Kind::ISeq => map!(u32: a, b => a == b),
             Kind::ISne => map!(u32: a, b => a != b),
-            Kind::ICmp => map!(i32: a, b, c => if a < 0 { b } else { c }),
+            Kind::ICmp => choose!(a => a.signed_shr(31)),
             Kind::FloatFlags => {
                 map!(f32: a => flags((a < 0.0) | a.is_nan(), (a == 0.0) | a.is_nan(), false, false))
             }
@@ -206,9 +237,11 @@ pub fn run<V: simd::Lanes, const N: usize>(
             Kind::AddFlags => map!(u32: a, b => add_flags(a, b)),
             Kind::SubFlags => map!(u32: a, b => subtract_flags(a, b)),
             Kind::Test => map!(u32: a, b => b.wrapping_shr(a) & 1 != 0),
-        };
-        let mask = (micro.commits && activity.diverged).then_some(activity.mask);
-        store(values, &mut slots[micro.result as usize], mask);
+        }
+        if let Some(old) = old {
+            // Hidden, or the mask would be spread over the lanes before the loop, on every call.
+            restore::<V, N>(&mut slots[result], old, black_box(activity.mask));
+        }
     }
     micros.len()
 }

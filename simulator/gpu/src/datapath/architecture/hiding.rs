@@ -6,6 +6,7 @@ use crate::datapath::kill_queue::KillQueue;
 use crate::datapath::rasterizer::{Samples, Stamp};
 use crate::datapath::tag_buffer::{TagBuffer, split};
 use crate::datapath::tile_buffer::Layout;
+use crate::datapath::vector::Kernels;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Hiding {
@@ -52,8 +53,8 @@ impl Hider {
             Hiding::EarlyTest => return false,
             Hiding::TagBuffer if !draw.is_opaque || draw.order != Order::EarlyTest => return false,
             Hiding::TagBuffer => {
-                for stamp in stamps {
-                    self.tags.write(stamp, entry);
+                if !draw.mode.kernels.write_tags(&mut self.tags, stamps, entry) {
+                    stamps.iter().for_each(|stamp| self.tags.write(stamp, entry));
                 }
             }
             Hiding::KillQueue(_) if draw.is_serial || draw.order != Order::EarlyTest => {
@@ -90,11 +91,11 @@ impl Hider {
     }
 
     /// Hands over all that is still visible.
-    #[inline(always)]
-    pub fn release(&mut self, layout: &Layout, quads: &mut Vec<Quad>) {
+    pub fn release(&mut self, layout: &Layout, kernels: Kernels, quads: &mut Vec<Quad>) {
         self.holds_any = false;
         match self.hiding {
             Hiding::EarlyTest => {}
+            Hiding::TagBuffer if kernels.drain_tags(&mut self.tags, layout, quads) => {}
             Hiding::TagBuffer => self.tags.drain(layout, quads),
             Hiding::KillQueue(_) => self.queue.drain(quads),
         }

@@ -6,6 +6,7 @@
 mod blend;
 mod decode;
 mod downsample;
+mod drain_tags;
 mod footprint;
 mod interpolate;
 mod rasterize;
@@ -14,6 +15,7 @@ mod taps;
 #[cfg(test)]
 mod tests;
 mod wide_blend;
+mod write_tags;
 
 use tilepipe_isa::{Batch, Mask, Register, Sample};
 use tilepipe_pipe::fixed::Triangle;
@@ -23,6 +25,7 @@ use tilepipe_simd::{InstructionSet, Job, Lanes, kernel};
 use super::draw::DrawState;
 use super::fragments::Quad;
 use super::rasterizer::Stamp;
+use super::tag_buffer::TagBuffer;
 use super::texture_unit::{BoundTexture, Footprint};
 use super::tile::Listed;
 use super::tile_buffer::{Layout, TileBuffer, TileBuffers};
@@ -81,6 +84,8 @@ macro_rules! entries {
 entries! {
     <'a>
     rasterize(triangle: &'a Triangle, rect: Rect, draw: &'a DrawState, tile: &'a mut TileBuffers, stamps: &'a mut Vec<Stamp>);
+    write_tags(buffer: &'a mut TagBuffer, stamps: &'a [Stamp], entry: u32);
+    drain_tags(buffer: &'a mut TagBuffer, layout: &'a Layout, quads: &'a mut Vec<Quad>);
     interpolate(quads: &'a [Quad], list: &'a [Listed<'a>], draw: &'a DrawState, batch: &'a mut Batch);
     sample(texture: &'a BoundTexture, bytes: &'a [u8], request: &'a Sample<'a>, out: &'a mut Register, read: Option<&'a mut Footprint>);
     footprint(read: &'a Footprint, lanes: Mask, words: &'a mut Vec<u32>);

@@ -36,10 +36,12 @@ macro_rules! counters {
                 enum Place {
                     $($name,)*
                 }
-                match self {
-                    $(Self::$name => Ok(Place::$name as usize),)*
-                    Self::Declared(number) => Err(number),
-                }
+                // With a number in every arm, this compiles to no jump at all.
+                let place = match self {
+                    $(Self::$name => Place::$name as usize,)*
+                    Self::Declared(_) => Self::ALL.len(),
+                };
+                if let Self::Declared(number) = self { Err(number) } else { Ok(place) }
             }
         }
     };

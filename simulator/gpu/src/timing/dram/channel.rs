@@ -269,7 +269,8 @@ impl Channel {
     fn send_cluster(&mut self, cluster: Cluster, from: Ticks, with: &mut Context) -> Ticks {
         let Cluster { place, account, writes, .. } = cluster;
         let (mut first, mut misses) = (Ticks::MAX, 0);
-        for _ in 0..writes {
+        let mut left = writes as Ticks;
+        while left != 0 {
             let bank = &self.banks[place.bank];
             let mut start = self.end.max(bank.opened);
             if !bank.has_open(place.row, start) {
@@ -278,8 +279,11 @@ impl Channel {
                 misses += 1;
             }
             first = first.min(start);
-            self.end = start + self.burst;
-            self.writes.depart(start);
+            // Unless a refresh comes between them, the rest follow back to back.
+            let last = start + (left - 1) * self.burst;
+            let count = if self.banks[place.bank].lasts_until(0, last) { left } else { 1 };
+            (0..count).for_each(|number| self.writes.depart(start + number * self.burst));
+            (self.end, left) = (start + count * self.burst, left - count);
             // A bank recovers from a write for about as long as the bus does.
             self.banks[place.bank].extend(0, self.burst, self.end + self.write_to_read);
         }

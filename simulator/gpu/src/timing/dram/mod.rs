@@ -44,6 +44,16 @@ pub struct Dram {
     converted: (Cycle, Ticks),
     /// The sum of the channels' occupied times, up to the last drain.
     occupied_before: Ticks,
+    /// The latest reads and the latest writes, which the ledger has yet to hear of.
+    uncounted: [Alike; 2],
+}
+
+/// So many lines in a row that go to the same counters.
+#[derive(Clone, Copy, Default)]
+struct Alike {
+    class: Class,
+    owner: Owner,
+    lines: u64,
 }
 
 impl Dram {
@@ -59,6 +69,7 @@ impl Dram {
             now: 0,
             converted: (0, 0),
             occupied_before: 0,
+            uncounted: Default::default(),
         }
     }
 
@@ -83,7 +94,12 @@ impl Dram {
         ledger: &mut Ledger,
     ) -> Cycle {
         let request = Request { line, class, write: WRITE, owner: Owner { account, tile } };
-        self.count(request, ledger);
+        let latest = &self.uncounted[usize::from(WRITE)];
+        if latest.class != class || latest.owner != request.owner {
+            self.count(WRITE, ledger);
+            self.uncounted[usize::from(WRITE)] = Alike { class, owner: request.owner, lines: 0 };
+        }
+        self.uncounted[usize::from(WRITE)].lines += 1;
         ledger.note_request(arrival, request.line, request.write);
         let (channel, place) = self.addresses.locate(request.line);
         let channel = &mut self.channels[channel];
@@ -102,11 +118,13 @@ impl Dram {
         }
     }
 
-    /// Finishes every request so far, and returns when that is done: `now` at the earliest.
+    /// Finishes and counts every request so far, and returns when that is done: `now` at the earliest.
     ///
     /// The memory starts afresh in that cycle, so that what follows does not depend on what went
     /// before. It serves no later request sooner.
     pub fn drain(&mut self, now: Cycle, ledger: &mut Ledger) -> Cycle {
+        self.count(false, ledger);
+        self.count(true, ledger);
         let service_now = self.refresh.service_time(now);
         let mut context = Context { now: service_now, refresh: &mut self.refresh, ledger };
         let end = self.channels.iter_mut().filter_map(|channel| channel.finish(&mut context)).max();
@@ -137,15 +155,19 @@ impl Dram {
         }
     }
 
-    /// Writes down what does not depend on when a request is served.
+    /// Writes down the traffic of the latest reads or writes.
     #[inline(always)]
-    fn count(&self, request: Request, ledger: &mut Ledger) {
-        let (total, class) = traffic_counters(request.class, request.write);
-        let counters = ledger.counters(request.owner.account);
-        counters[total] += self.line_bytes;
-        counters[class] += self.line_bytes;
-        counters[Counter::DramBusy] += self.line_time;
-        ledger.add_to_tile(request.owner, |map| &mut map.dram_bytes, self.line_bytes);
+    fn count(&mut self, write: bool, ledger: &mut Ledger) {
+        let Alike { class, owner, lines } = std::mem::take(&mut self.uncounted[usize::from(write)]);
+        if lines == 0 {
+            return;
+        }
+        let ((total, class), bytes) = (traffic_counters(class, write), lines * self.line_bytes);
+        let counters = ledger.counters(owner.account);
+        counters[total] += bytes;
+        counters[class] += bytes;
+        counters[Counter::DramBusy] += lines * self.line_time;
+        ledger.add_to_tile(owner, |map| &mut map.dram_bytes, bytes);
     }
 }
 
@@ -154,6 +176,7 @@ fn idle_channels(figures: &description::Dram, line_time: Ticks) -> Vec<Channel> 
     (0..figures.channels).map(|_| Channel::new(figures, burst)).collect()
 }
 
+#[inline(always)]
 fn traffic_counters(class: Class, write: bool) -> (Counter, Counter) {
     use Counter::*;
     let (read, written) = match class {

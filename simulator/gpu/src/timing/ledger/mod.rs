@@ -16,7 +16,7 @@ const EVENT_GAP: Cycle = 256;
 pub const MOST_PASSES: usize = 1024;
 
 /// Whom something is charged to.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Owner {
     pub account: Account,
     /// Its place in the pass's tile map.
