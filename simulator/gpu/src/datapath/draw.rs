@@ -243,7 +243,7 @@ impl DrawState {
         }
         self.mode.timed.then(|| {
             let mut scripts = Scripts::default();
-            let warp = executor.warps(preamble, self, (1, 1), &mut scripts)[0];
+            let warp = executor.warp(0, (preamble, self), (1, 1), &mut scripts);
             GeometryWork::Preamble(warp, Arc::new(scripts))
         })
     }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
 use tilepipe_isa::{Batch, Mask};
 
 use super::draw::{Bound, DrawState};
@@ -59,7 +58,7 @@ impl Executor {
             return 0;
         }
         let around = Surroundings {
-            mode: draw.mode,
+            mode: &draw.mode,
             textures: &draw.textures,
             buffers: &draw.buffers,
             texels: Texels::Live(memory),
@@ -88,34 +87,44 @@ impl Executor {
 
     /// Adds the last run's warps to `scripts`. It began with `mask`, and took up so many lanes.
     pub fn warps(
-        &mut self,
+        &self,
         bound: &Bound,
         draw: &DrawState,
+        lanes: (Mask, usize),
+        scripts: &mut Scripts,
+    ) -> impl Iterator<Item = Warp> {
+        let numbers = 0..lanes.1.div_ceil(draw.mode.warp_size);
+        numbers.map(move |number| self.warp(number, (bound, draw), lanes, scripts))
+    }
+
+    /// The same for the one with this number.
+    #[inline(always)]
+    pub fn warp(
+        &self,
+        number: usize,
+        (bound, draw): (&Bound, &DrawState),
         (mask, invocations): (Mask, usize),
         scripts: &mut Scripts,
-    ) -> SmallVec<[Warp; 4]> {
-        let (size, ingredients) = (draw.mode.warp_size, self.ingredients.take());
-        let warp = |number: usize| {
-            let (first_run, accesses) = (scripts.runs.len(), scripts.words.len() as u32);
-            let (first_lane, lanes) = (number * size, mask >> (number * size) & first_lanes(size));
-            let recipe = match ingredients.clone() {
-                Some(ingredients) => scripts.add_recipe(Recipe { ingredients, first_lane, lanes }),
-                None => {
-                    self.notes.write(number, size, scripts);
-                    None
-                }
-            };
-            Warp {
-                account: draw.account,
-                shader: bound.number,
-                runs: Span::new(first_run, scripts.runs.len()),
-                accesses,
-                recipe,
-                lanes: lanes.count_ones() as u8,
-                invocations: size.min(invocations - first_lane) as u8,
-                group: 0,
+    ) -> Warp {
+        let (size, first_run, accesses) =
+            (draw.mode.warp_size, scripts.runs.len(), scripts.words.len());
+        let (first_lane, lanes) = (number * size, mask >> (number * size) & first_lanes(size));
+        let recipe = match self.ingredients.clone() {
+            Some(ingredients) => scripts.add_recipe(Recipe { ingredients, first_lane, lanes }),
+            None => {
+                self.notes.write(number, size, scripts);
+                None
             }
         };
-        (0..invocations.div_ceil(size)).map(warp).collect()
+        Warp {
+            account: draw.account,
+            shader: bound.number,
+            runs: Span::new(first_run, scripts.runs.len()),
+            accesses: accesses as u32,
+            recipe,
+            lanes: lanes.count_ones() as u8,
+            invocations: size.min(invocations - first_lane) as u8,
+            group: 0,
+        }
     }
 }

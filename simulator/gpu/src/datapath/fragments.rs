@@ -4,6 +4,7 @@ use bit_iter::BitIter;
 use smallvec::SmallVec;
 use tilepipe_isa::{LANES, Mask, Register, Semantic};
 use tilepipe_pipe::fixed;
+use tilepipe_simd::each;
 
 use super::architecture::Dataflow;
 use super::draw::{DrawState, Order};
@@ -181,12 +182,10 @@ impl Tile<'_, '_> {
             }
         }
         if let Some(dataflow) = self.dataflow {
-            self.record(
-                dataflow,
-                quads,
-                draw,
-                was_held,
-                [mask, covered, covered & !alive, written],
+            let masks = [mask, covered, covered & !alive, written];
+            draw.mode.kernels.widen(
+                #[inline(always)]
+                || self.record(dataflow, quads, draw, was_held, masks),
             );
         }
     }
@@ -234,6 +233,7 @@ impl Tile<'_, '_> {
 
     /// Adds a batch's warps to the trace. The masks are the lanes that ran, were covered, were
     /// discarded and were written.
+    #[inline(always)]
     fn record(
         &mut self,
         dataflow: &dyn Dataflow,
@@ -243,17 +243,21 @@ impl Tile<'_, '_> {
         masks: [Mask; 4],
     ) {
         let (size, lanes) = (draw.mode.warp_size, (masks[0], 4 * quads.len()));
-        let warps = self.executor.warps(&draw.fragment, draw, lanes, &mut self.piece.scripts);
-        let written = draw.colors.iter().zip(self.render.targets.colors);
-        let formats = written.filter_map(|(output, target)| Some(output.and(target)?.format()));
-        let (turns, bytes) = formats.fold((0, 0), |(turns, bytes), format| {
-            (turns + draw.mode.turns(format) as u8, bytes + format.bytes() as u8)
-        });
+        let (mut turns, mut bytes) = (0, 0);
+        for (output, target) in draw.colors.iter().zip(&self.render.targets.colors) {
+            if let (Some(_), Some(target)) = (output, target) {
+                turns += draw.mode.turns(target.format()) as u8;
+                bytes += target.format().bytes() as u8;
+            }
+        }
         self.has_shaded = true;
-        for (number, (warp, quads)) in warps.into_iter().zip(quads.chunks(size / 4)).enumerate() {
-            let [invocations, shaded, discarded, written] =
-                [whole_quads(masks[1]), masks[1], masks[2], masks[3]]
-                    .map(|mask| (mask >> (number * size) & first_lanes(size)).count_ones() as u8);
+        for (number, quads) in quads.chunks(size / 4).enumerate() {
+            let warp =
+                self.executor.warp(number, (&draw.fragment, draw), lanes, &mut self.piece.scripts);
+            let [invocations, shaded, discarded, written] = each!(at < 4, {
+                let mask = [whole_quads(masks[1]), masks[1], masks[2], masks[3]][at];
+                (mask >> (number * size) & first_lanes(size)).count_ones() as u8
+            });
             let lines = dataflow.color_lines(self, draw, quads);
             let blended =
                 draw.blend.equations.is_some() || draw.fragment.shader.code.fetches_color();

@@ -50,6 +50,7 @@ impl Mode {
     }
 
     /// The turns that the blend unit takes to write a pixel of this format.
+    #[inline]
     pub fn turns(&self, format: Format) -> u32 {
         (format.bytes() as u32).div_ceil(self.blend_bytes)
     }

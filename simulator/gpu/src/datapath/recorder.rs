@@ -40,7 +40,7 @@ pub enum Texels<'a> {
 
 /// What a running shader is wired to.
 pub struct Surroundings<'a> {
-    pub mode: Mode,
+    pub mode: &'a Mode,
     /// By unit.
     pub textures: &'a [Option<BoundTexture>],
     pub texels: Texels<'a>,
@@ -49,8 +49,8 @@ pub struct Surroundings<'a> {
     pub fetch_color: Option<FetchColor<'a>>,
 }
 
-impl Surroundings<'_> {
-    fn texture(&self, unit: u32) -> Option<&BoundTexture> {
+impl<'a> Surroundings<'a> {
+    fn texture(&self, unit: u32) -> Option<&'a BoundTexture> {
         self.textures.get(unit as usize)?.as_ref()
     }
 }
@@ -96,12 +96,17 @@ impl Notes {
     }
 
     /// Appends the runs and the words of one warp.
+    #[inline(always)]
     pub fn write(&self, warp: usize, warp_size: usize, scripts: &mut Scripts) {
         for &(Stretch { start, end, mask }, times) in &self.stretches {
             let lanes = (mask >> (warp * warp_size) & first_lanes(warp_size)).count_ones() as u8;
-            scripts.runs.extend((lanes != 0).then_some(Run { start, end, lanes, times }));
+            if lanes != 0 {
+                scripts.runs.push(Run { start, end, lanes, times });
+            }
         }
-        scripts.words.extend_from_slice(&self.accesses[warp]);
+        if !self.accesses[warp].is_empty() {
+            scripts.words.extend_from_slice(&self.accesses[warp]);
+        }
     }
 }
 
@@ -172,25 +177,12 @@ impl Wiring for Recorder<'_> {
             Texels::Kept(units) => &units[sample.sampler as usize],
         };
         texture.sample(bytes, sample, out, footprint, self.around.mode.kernels);
-        if self.around.mode.texture.whole_quads {
-            self.footprint.fill_quads();
-        }
-        let Mode { warp_size, kernels, .. } = self.around.mode;
-        let filter_bytes = self.around.mode.texture.filter_bytes;
-        let rounds = (texture.texture.desc.format.decoded().bytes() as u32).div_ceil(filter_bytes);
-        let [red, .., alpha] = texture.texture.desc.format.color_bits();
-        let opaque = if red != 0 && alpha == 0 { OPAQUE } else { 0 };
-        for (warp, _) in self.warps_in(if self.costs.is_some() { sample.active } else { 0 }) {
-            let lanes = first_lanes(warp_size) << (warp * warp_size);
-            let words = &mut self.accesses[warp];
-            let before = words.len();
-            let samples = self.footprint.collect(lanes, words, kernels) * rounds;
-            let taps = self.footprint.further_taps(lanes);
-            words.extend((taps != 0).then_some(taps));
-            let count = (words.len() - before) as u32;
-            let header = &mut words[self.headers[warp]];
-            *header += count | samples.min((OPAQUE - 1) >> SAMPLES_SHIFT) << SAMPLES_SHIFT;
-            *header |= opaque | if taps != 0 { TAPS } else { 0 };
+        if self.costs.is_some() {
+            let kernels = self.around.mode.kernels;
+            kernels.widen(
+                #[inline(always)]
+                || self.note_sample(texture, sample.active),
+            );
         }
     }
 
@@ -230,6 +222,31 @@ impl Wiring for Recorder<'_> {
 }
 
 impl Recorder<'_> {
+    /// Adds what the footprint holds to the words of each warp that has `active` lanes.
+    #[inline(always)]
+    fn note_sample(&mut self, texture: &BoundTexture, active: Mask) {
+        let &Mode { warp_size, kernels, texture: ref units, .. } = self.around.mode;
+        if units.whole_quads {
+            self.footprint.fill_quads();
+        }
+        let format = texture.texture.desc.format;
+        let rounds = (format.decoded().bytes() as u32).div_ceil(units.filter_bytes);
+        let [red, .., alpha] = format.color_bits();
+        let opaque = if red != 0 && alpha == 0 { OPAQUE } else { 0 };
+        for (warp, _) in self.warps_in(active) {
+            let lanes = first_lanes(warp_size) << (warp * warp_size);
+            let words = &mut self.accesses[warp];
+            let before = words.len();
+            let samples = self.footprint.collect(lanes, words, kernels) * rounds;
+            let taps = self.footprint.further_taps(lanes);
+            words.extend((taps != 0).then_some(taps));
+            let count = (words.len() - before) as u32;
+            let header = &mut words[self.headers[warp]];
+            *header += count | samples.min((OPAQUE - 1) >> SAMPLES_SHIFT) << SAMPLES_SHIFT;
+            *header |= opaque | if taps != 0 { TAPS } else { 0 };
+        }
+    }
+
     /// A warp's array memory holds each element of all its lanes together.
     fn touch_array(&mut self, elements: &[u32; LANES], bytes: u32, mask: Mask, write: bool) {
         let size = self.around.mode.warp_size;

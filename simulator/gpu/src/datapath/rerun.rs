@@ -74,7 +74,7 @@ impl Ingredients {
     }
 
     fn surroundings<'a>(&'a self, fetch_color: Option<FetchColor<'a>>) -> Surroundings<'a> {
-        let Self { mode, line_shift, ref textures, ref texels, ref buffers, .. } = *self;
+        let Self { ref mode, line_shift, ref textures, ref texels, ref buffers, .. } = *self;
         Surroundings {
             mode,
             textures,

@@ -70,14 +70,14 @@ impl Footprint {
     }
 
     /// The taps that a warp's lanes took after their first.
-    #[inline]
+    #[inline(always)]
     pub fn further_taps(&self, lanes: Mask) -> u32 {
         self.tapped.iter().map(|tapped| (tapped & lanes).count_ones()).sum()
     }
 
     /// Appends the distinct lines of a warp's lanes in ascending order, and returns how many
     /// bilinear samples they took.
-    #[inline]
+    #[inline(always)]
     pub fn collect(&self, lanes: Mask, words: &mut Vec<u32>, kernels: Kernels) -> u32 {
         if !kernels.footprint(self, lanes, words) {
             let start = words.len();

@@ -2,6 +2,7 @@
 //! and a quad four lanes, row by row.
 
 use tilepipe_pipe::{Format, Rect};
+use tilepipe_simd::kernels::blend::Merge;
 
 use super::canvas::Canvas;
 use super::render::{ATTACHMENTS, Render};
@@ -45,11 +46,13 @@ impl Layout {
 pub struct TileBuffer {
     pub format: Format,
     pub words: Vec<u32>,
+    /// How the draw that last wrote it blends, and the serial number of that draw's shader.
+    pub merge: Option<(u64, Merge)>,
 }
 
 impl Default for TileBuffer {
     fn default() -> Self {
-        Self { format: Format::Rgba8, words: Vec::new() }
+        Self { format: Format::Rgba8, words: Vec::new(), merge: None }
     }
 }
 
@@ -164,6 +167,7 @@ impl TileBuffers {
         self.stencil = render.stencil_place();
         for (buffer, attachment) in self.by_place.iter_mut().zip(&render.attachments) {
             buffer.words.clear();
+            buffer.merge = None;
             let Some(attachment) = attachment.filter(|attachment| attachment.is_used()) else {
                 continue;
             };

@@ -14,7 +14,7 @@ use super::tags::{Access, Tags};
 use super::texture_unit::TransferFilter;
 use crate::layout::PAGE_LINES;
 use crate::stats::Counter;
-use crate::trace::{Account, Filtering, Line};
+use crate::trace::{Account, Class, Filtering, Line};
 use crate::{Description, description};
 
 /// A cache that several units book.
@@ -26,32 +26,42 @@ struct Shared {
     occupied: Ticks,
     /// What [`Self::occupy`] has yet to book.
     owed: Ticks,
+    /// Whose the lookups are that the tags have yet to count.
+    account: Account,
 }
 
 impl Shared {
     fn new(cache: &description::Cache, gpu: &Description, counters: [Counter; 2]) -> Self {
         let (tags, lookup) =
             (Tags::new(cache, gpu.line_bytes, counters), ticks_each(cache.lines_per_cycle));
-        Self { tags, port: Calendar::new(lookup), lookup, occupied: 0, owed: 0 }
+        Self { tags, port: Calendar::new(lookup), lookup, occupied: 0, owed: 0, account: 0 }
     }
 
     #[inline(always)]
     fn book(&mut self, now: Cycle, arrival: Cycle) -> Cycle {
         self.occupied += self.lookup;
-        self.port.book(now, arrival).start
+        self.port.book(now, arrival)
     }
 
     #[inline(always)]
     fn access(
         &mut self,
         (now, arrival): (Cycle, Cycle),
-        request: Request,
+        (request, access): (Request, Access),
         ledger: &mut Ledger,
         next_level: impl FnMut(Cycle, Request, &mut Ledger) -> Cycle,
     ) -> Cycle {
+        if request.owner.account != self.account {
+            self.count(ledger);
+            self.account = request.owner.account;
+        }
         let start = self.book(now, arrival);
-        let access = if request.write { Access::Write } else { Access::Read };
         self.tags.look_up(start, request, access, ledger, next_level).0
+    }
+
+    #[inline(always)]
+    fn count(&mut self, ledger: &mut Ledger) {
+        self.tags.count(self.account, ledger);
     }
 
     fn occupy(&mut self, now: Cycle, duration: Ticks) {
@@ -59,6 +69,11 @@ impl Shared {
         (0..self.owed / self.lookup).for_each(|_| _ = self.port.book(now, now));
         self.owed %= self.lookup;
     }
+}
+
+#[inline(always)]
+fn read_or_write(request: Request) -> (Request, Access) {
+    (request, if request.write { Access::Write } else { Access::Read })
 }
 
 /// What lies outside the GPU.
@@ -87,10 +102,11 @@ fn access_system_cache(
     ledger: &mut Ledger,
 ) -> Cycle {
     let mut evicted = None;
-    let done = cache.access((dram.now, arrival), request, ledger, |at, request, ledger| {
-        evicted = request.write.then_some((at, request));
-        dram.access(at, request, ledger)
-    });
+    let done =
+        cache.access((dram.now, arrival), read_or_write(request), ledger, |at, request, ledger| {
+            evicted = request.write.then_some((at, request));
+            dram.access(at, request, ledger)
+        });
     if let Some((at, eviction)) = evicted {
         let page = eviction.line / PAGE_LINES * PAGE_LINES;
         for (line, class) in cache.tags.clean(page..page + PAGE_LINES) {
@@ -145,10 +161,50 @@ impl Levels {
     /// Goes to the L2 cache, and returns when the data is there.
     #[inline(always)]
     pub fn through_l2(&mut self, arrival: Cycle, request: Request, ledger: &mut Ledger) -> Cycle {
+        self.access_l2(arrival, read_or_write(request), ledger)
+    }
+
+    #[inline(always)]
+    fn access_l2(
+        &mut self,
+        arrival: Cycle,
+        access: (Request, Access),
+        ledger: &mut Ledger,
+    ) -> Cycle {
         let Self { l2, system, .. } = self;
-        l2.access((system.dram.now, arrival), request, ledger, |at, request, ledger| {
-            system.access(at, request, ledger)
-        })
+        l2.access(
+            (system.dram.now, arrival),
+            access,
+            ledger,
+            #[inline(always)]
+            |at, request, ledger| system.access(at, request, ledger),
+        )
+    }
+
+    /// Reads a line for a first-level cache. The request comes in parts, which are passed in registers.
+    #[inline(never)]
+    pub fn fill(
+        &mut self,
+        arrival: Cycle,
+        (line, class): (Line, Class),
+        account: Account,
+        tile: Option<u32>,
+        ledger: &mut Ledger,
+    ) -> Cycle {
+        let request = Request { line, class, write: false, owner: Owner { account, tile } };
+        self.through_l2(arrival, request, ledger)
+    }
+
+    /// Takes a dirty line from a first-level cache.
+    #[inline(never)]
+    pub fn take_eviction(
+        &mut self,
+        arrival: Cycle,
+        request: Request,
+        ledger: &mut Ledger,
+    ) -> Cycle {
+        self.written.add(request.line..request.line + 1);
+        self.through_l2(arrival, Request { write: true, ..request }, ledger)
     }
 }
 
@@ -197,11 +253,8 @@ impl Backing {
     /// Writes a line to the L2 cache and to the level behind it.
     #[inline(always)]
     pub fn write_through(&mut self, arrival: Cycle, request: Request) -> Cycle {
-        let Levels { l2, system, .. } = &mut self.levels;
-        let start = l2.book(system.dram.now, arrival);
-        let evict = |at, request, ledger: &mut _| system.access(at, request, ledger);
-        let (taken, _) =
-            l2.tags.look_up(start, request, Access::WriteThrough, &mut self.ledger, evict);
+        let taken =
+            self.levels.access_l2(arrival, (request, Access::WriteThrough), &mut self.ledger);
         self.past_l2(taken, request)
     }
 
@@ -227,8 +280,10 @@ impl Backing {
         done
     }
 
-    /// Returns when every write has reached DRAM.
+    /// Returns when every write has reached DRAM. Only then does the ledger have all traffic.
     pub fn drain(&mut self, now: Cycle) -> Cycle {
+        self.levels.l2.count(&mut self.ledger);
+        self.levels.system.cache.iter_mut().for_each(|cache| cache.count(&mut self.ledger));
         self.advance(now);
         self.levels.system.dram.drain(now, &mut self.ledger)
     }

@@ -43,12 +43,20 @@ impl Cache {
         backing: &mut Backing,
     ) -> Cycle {
         let Backing { levels, ledger, .. } = backing;
-        self.look_up(now, lines, (class, owner), ledger, |at, request, ledger| {
-            if request.write {
-                levels.written.add(request.line..request.line + 1);
-            }
-            levels.through_l2(at, request, ledger)
-        })
+        self.look_up(
+            now,
+            lines,
+            (class, owner),
+            ledger,
+            #[inline(always)]
+            |at, request, ledger| {
+                let Request { line, class, write, owner } = request;
+                match write {
+                    false => levels.fill(at, (line, class), owner.account, owner.tile, ledger),
+                    true => levels.take_eviction(at, request, ledger),
+                }
+            },
+        )
     }
 
     #[inline(always)]
@@ -64,11 +72,18 @@ impl Cache {
         for (line, access) in lines {
             let start = self.port.take(now, self.lookup).start;
             let request = Request { line, class, write: false, owner };
-            let (ready, admitted) =
-                self.tags.look_up(start, request, access, ledger, &mut next_level);
+            let (ready, admitted) = self.tags.look_up(
+                start,
+                request,
+                access,
+                ledger,
+                #[inline(always)]
+                |at, request, ledger| next_level(at, request, ledger),
+            );
             self.port.hold(admitted);
             done = done.max(ready);
         }
+        self.tags.count(owner.account, ledger);
         done
     }
 
@@ -119,8 +134,8 @@ impl Cache {
     pub fn flush(&mut self, now: Cycle, owner: Owner, backing: &mut Backing) -> Cycle {
         let mut done = now;
         for (line, class) in self.tags.drain() {
-            backing.levels.written.add(line..line + 1);
-            done = done.max(backing.through_l2(now, Request { line, class, write: true, owner }));
+            let request = Request { line, class, write: true, owner };
+            done = done.max(backing.levels.take_eviction(now, request, &mut backing.ledger));
         }
         done
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::port::{Cycle, FRACTION, Ticks, round_up};
+use super::port::{Cycle, FRACTION, Ticks};
 
 /// A port that several units share. Time is cut into slots, and a request takes the first free
 /// one, so a request that is booked ahead does not hold up an earlier one.
@@ -21,20 +21,34 @@ impl Calendar {
         Self { slot, taken: Vec::new(), first_word: 0, queue: 0..0 }
     }
 
-    /// Books a slot that ends after `earliest`. Nothing will be booked before `now` again.
+    /// Books a slot that ends after `earliest`, and returns the first cycle in which that can be
+    /// used. Nothing will be booked before `now` again.
     #[inline(always)]
-    pub fn book(&mut self, now: Cycle, earliest: Cycle) -> Range<Cycle> {
-        let start = self.find(now << FRACTION, earliest << FRACTION);
-        self.take_found();
-        (start >> FRACTION).max(earliest)..round_up(start + self.slot)
+    pub fn book(&mut self, now: Cycle, earliest: Cycle) -> Cycle {
+        let (wanted, slot) = (self.slot_at(earliest << FRACTION), self.slot);
+        let word = self.word(now << FRACTION, wanted);
+        let free = !*word & !0 << (wanted % 64);
+        let start = if free != 0 {
+            *word |= free & free.wrapping_neg();
+            (wanted / 64 * 64 + u64::from(free.trailing_zeros())) * slot
+        } else {
+            let start = self.find(now << FRACTION, earliest << FRACTION);
+            self.take_found();
+            start
+        };
+        (start >> FRACTION).max(earliest)
+    }
+
+    #[inline(always)]
+    fn slot_at(&self, time: Ticks) -> u64 {
+        if self.slot == 1 << FRACTION { time >> FRACTION } else { time / self.slot }
     }
 
     /// The start of the first free slot that ends after `earliest`.
     #[inline(always)]
     pub fn find(&mut self, now: Ticks, earliest: Ticks) -> Ticks {
         if earliest < self.queue.start * self.slot || earliest >= (self.queue.end + 1) * self.slot {
-            let is_cycle = self.slot == 1 << FRACTION;
-            let wanted = if is_cycle { earliest >> FRACTION } else { earliest / self.slot };
+            let wanted = self.slot_at(earliest);
             self.queue = wanted..wanted;
         }
         let mut slot = self.queue.end;
@@ -95,10 +109,10 @@ mod tests {
     #[test]
     fn a_calendar_fills_gaps_and_forgets_the_past() {
         let mut bus = Calendar::new(ticks(8));
-        assert_eq!(bus.book(0, 800), 800..808);
-        assert_eq!(bus.book(0, 0), 0..8);
-        assert_eq!(bus.book(0, 800), 808..816);
-        assert_eq!(bus.book(1 << 30, 1 << 30), 1 << 30..(1 << 30) + 8);
+        assert_eq!(bus.book(0, 800), 800);
+        assert_eq!(bus.book(0, 0), 0);
+        assert_eq!(bus.book(0, 800), 808);
+        assert_eq!(bus.book(1 << 30, 1 << 30), 1 << 30);
         assert_eq!(bus.taken.len(), 64, "only the spare words are left");
     }
 
@@ -106,7 +120,7 @@ mod tests {
     fn a_blocked_time_takes_every_slot_that_it_touches() {
         let mut bus = Calendar::new(ticks(8));
         bus.block(0, ticks(12)..ticks(1201));
-        assert_eq!(bus.book(0, 0), 0..8);
-        assert_eq!(bus.book(0, 0), 1208..1216);
+        assert_eq!(bus.book(0, 0), 0);
+        assert_eq!(bus.book(0, 0), 1208);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Each of its cycles has one cause. A stall is charged to the warp that ends it.
 
+use std::ops::Range;
+
 use super::backing::Backing;
 use super::cache::Cache;
 use super::costs::{Costs, Extras, Pipe};
@@ -17,7 +19,7 @@ use super::warp::{Accesses, Cause, Due, Next, Resident};
 use crate::Description;
 use crate::addresses::ARRAYS;
 use crate::description::Scheduler;
-use crate::stats::{Counter, Track};
+use crate::stats::{Counter, Counters, Track};
 use crate::technique::{CoreLoad, CoreWarps, WarpScheduler, WarpView};
 use crate::trace::{Class, Span, UNIFORM, WRITE};
 
@@ -53,6 +55,7 @@ pub struct Surroundings<'a> {
 
 pub struct Core {
     number: u16,
+    pub texture_unit: usize,
     slots: Vec<Resident>,
     taken_slots: u64,
     free_registers: u32,
@@ -87,6 +90,7 @@ impl Core {
         let fetches = [Counter::InstructionCacheHits, Counter::InstructionCacheMisses];
         Self {
             number: number as u16,
+            texture_unit: (number % gpu.texture_units()) as usize,
             slots: (0..gpu.core.warps).map(|_| Resident::default()).collect(),
             taken_slots: 0,
             free_registers: gpu.register_bytes_per_lane(),
@@ -174,7 +178,7 @@ impl Core {
     ///
     /// No new warp can issue within the launch latency, so up to then it runs ahead of the other
     /// units, for as long as it needs none of them.
-    pub fn step(&mut self, now: Cycle, around: &mut Surroundings) -> Option<Ticket> {
+    pub fn step(&mut self, now: Cycle, around: &mut Surroundings) -> Option<&Ticket> {
         let horizon = now + self.launch_latency;
         let mut age = self.picked.take().unwrap_or_else(|| self.pick(around.profiles));
         loop {
@@ -188,7 +192,6 @@ impl Core {
                 }
             }
             self.issue(age, next, around);
-            self.plan();
             if self.wake >= horizon {
                 return None;
             }
@@ -207,36 +210,16 @@ impl Core {
         if ready.unbounded_shr(age) & 1 != 0 { age } else { ready.trailing_zeros() }
     }
 
-    /// Gives the cycles before `wake` their cause, and returns how many there were.
-    #[inline(always)]
-    fn charge_stall(&mut self, next: Next, account: u32, backing: &mut Backing) -> u64 {
-        use Counter::{AluBusy, BranchWait, SpecialBusy, TextureBusy};
-        static BY_PIPE: [Counter; PIPES] = [AluBusy, SpecialBusy, TextureBusy, BranchWait];
-        let stall = self.wake - self.clock;
-        let waiting = next.due().cycle().saturating_sub(self.clock);
-        let counters = backing.ledger.counters(account);
-        counters[next.due().counter()] += waiting;
-        counters[BY_PIPE[next.pipe()]] += stall - waiting;
-        self.clock = self.wake;
-        stall
-    }
-
     #[inline(always)]
     fn issue(&mut self, age: u32, next: Next, around: &mut Surroundings) {
         let Surroundings { texture_unit, backing, profiles } = around;
-        let (now, slot) = (self.wake, next.slot());
+        let (now, slot, stalled) = (self.wake, next.slot(), self.clock..self.wake);
         let Resident { owner: Owner { account, .. }, shader, position, .. } = self.slots[slot];
-        let stall = self.charge_stall(next, account, backing);
-        self.clock += 1;
-        self.last_issued = Some(age);
-
         let profile = &mut profiles[shader as usize];
-        if let Some(line) = profile.lines.get_mut(position as usize) {
-            line.issued += 1;
-            line.cycles += stall + 1;
-        }
         let costs = &profile.shader.costs;
         let instruction = &costs.instructions[position as usize];
+        (self.clock, self.last_issued) = (now + 1, Some(age));
+
         let left = self.pipes[next.pipe()].take(now, instruction.duration).end;
         let mut done = left - 1 + u64::from(instruction.latency);
         let mut due = Due::new(done, Cause::Dependency);
@@ -256,6 +239,14 @@ impl Core {
             }
         }
         self.await_next(age, following);
+        self.plan();
+
+        // Last, since the next instruction does not depend on it, and so need not wait for it.
+        if let Some(line) = profile.lines.get_mut(position as usize) {
+            line.issued += 1;
+            line.cycles += now + 1 - stalled.start;
+        }
+        charge_stall(stalled, next, backing.ledger.counters(account));
     }
 
     /// What an instruction needs beside its own pipe, which it has `left` then. Returns when the
@@ -316,9 +307,10 @@ impl Core {
     }
 
     #[inline(always)]
-    fn end(&mut self, age: u32, next: Next, around: &mut Surroundings) -> Ticket {
+    fn end(&mut self, age: u32, next: Next, around: &mut Surroundings) -> &Ticket {
         let account = self.slots[next.slot()].owner.account;
-        let stall = self.charge_stall(next, account, around.backing);
+        charge_stall(self.clock..self.wake, next, around.backing.ledger.counters(account));
+        let stall = self.wake - std::mem::replace(&mut self.clock, self.wake);
         let warp = &mut self.slots[next.slot()];
         if let Some(issued) = warp.late_tally() {
             *around.backing.ledger.counters(account) += issued;
@@ -340,8 +332,18 @@ impl Core {
         let last = self.last_issued.filter(|&last| last != age);
         self.last_issued = last.map(|last| last - u32::from(last > age));
         self.plan();
-        self.slots[next.slot()].ticket
+        &self.slots[next.slot()].ticket
     }
+}
+
+/// Gives the cycles before a warp acts their cause.
+#[inline(always)]
+fn charge_stall(cycles: Range<Cycle>, next: Next, counters: &mut Counters) {
+    use Counter::{AluBusy, BranchWait, SpecialBusy, TextureBusy};
+    static BY_PIPE: [Counter; PIPES] = [AluBusy, SpecialBusy, TextureBusy, BranchWait];
+    let operands = next.due().cycle().max(cycles.start);
+    counters[next.due().counter()] += operands - cycles.start;
+    counters[BY_PIPE[next.pipe()]] += cycles.end - operands;
 }
 
 /// Adds work to the ALU and to the special-function pipe, and returns when both have done it.

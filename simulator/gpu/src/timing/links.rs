@@ -95,7 +95,7 @@ pub enum WriteBack {
 pub type Job = (Vec<Step>, Arc<Scripts>);
 
 /// What a step waits for at the rasteriser, beside its data.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
     Open,
     TileBuffer,
@@ -116,6 +116,8 @@ pub struct RasterLinks {
     pub triangles_fetched: u32,
     /// Fragment warps that wait for a core.
     pub fragment_launches: Queue<Launch>,
+    /// How many of the first of those have found no core since a warp last ended.
+    pub refused: usize,
     /// From the rasteriser, by way of the cores, to the blend unit.
     pub outputs: Queue<(Owner, Output)>,
     /// How many fragment warps there have ended.
@@ -134,6 +136,7 @@ impl RasterLinks {
             fetched,
             triangles_fetched: 0,
             fragment_launches,
+            refused: 0,
             outputs,
             warps_ended: 0,
             write_backs,

@@ -24,6 +24,7 @@ mod pipeline;
 mod port;
 mod profile;
 mod queue;
+mod ranks;
 mod rasterizer;
 mod readiness;
 mod shader_array;

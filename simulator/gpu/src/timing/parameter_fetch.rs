@@ -1,12 +1,13 @@
 //! Opens tiles, loads their targets, and reads their primitives ahead of the rasteriser.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::backing::Backing;
 use super::cache::Cache;
 use super::dma::Dma;
 use super::ledger::Owner;
-use super::links::{Gate, Launch, Links, Place, Ticket, Unit};
+use super::links::{Gate, Launch, Links, Place, RasterLinks, Ticket, Unit};
 use super::port::{Cycle, NEVER};
 use super::queue::Queue;
 use crate::Description;
@@ -34,6 +35,19 @@ pub struct ParameterFetch {
     has_rivals: bool,
     /// It does nothing before this.
     pub start: Cycle,
+    needs: Needs,
+}
+
+/// What the next step waits for. It is worked out once, and asked about at every event.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    /// When the unit's own cache or loader is free for it.
+    cycle: Cycle,
+    /// How many tiles must have ended.
+    tiles: usize,
+    room_for_triangle: bool,
+    triangle_from_tiler: bool,
+    empty_queues: bool,
 }
 
 impl ParameterFetch {
@@ -51,6 +65,33 @@ impl ParameterFetch {
             awaits_flush: false,
             has_rivals: gpu.raster_pipelines() > 1,
             start: 0,
+            needs: Needs::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn find_needs(&mut self, own: &RasterLinks) {
+        let Some((steps, _)) = own.jobs.back().filter(|_| own.unfetched != 0) else { return };
+        let needs = &mut self.needs;
+        *needs = Needs::default();
+        match steps[steps.len() - own.unfetched] {
+            Step::Begin { .. } => needs.tiles = own.tile_buffers.before_reading(self.begun),
+            Step::Load(_) => {
+                (needs.cycle, needs.empty_queues) = (self.loader.free_at(), self.awaits_flush);
+                if self.tile.is_some() {
+                    needs.tiles = own.tile_buffers.before_rendering(self.begun - 1);
+                }
+            }
+            Step::Raster { source: Some(Source::Tiler), .. } if self.triangles_in_hand == 0 => {
+                (needs.room_for_triangle, needs.triangle_from_tiler) = (true, true);
+            }
+            Step::Raster { source, .. } => {
+                (needs.cycle, needs.room_for_triangle) = (self.cache.free_at(), source.is_some());
+            }
+            Step::Fetch { .. } | Step::Reshade { .. } | Step::Skip { .. } => {
+                needs.cycle = self.cache.free_at();
+            }
+            _ => {}
         }
     }
 
@@ -66,35 +107,24 @@ impl Unit for ParameterFetch {
     #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
-        let Some((steps, _)) = own.jobs.back().filter(|_| own.unfetched != 0) else {
+        let (ring, needs) = (&own.tile_buffers, &self.needs);
+        if own.unfetched == 0 {
             return match links.jobs.is_empty() {
                 true => NEVER,
                 false if self.has_rivals => {
-                    own.tile_buffers.readable_at(self.begun).max(self.start)
+                    ring.end_of(ring.before_reading(self.begun)).max(self.start)
                 }
                 false => self.start,
             };
-        };
-        let ready = match steps[steps.len() - own.unfetched] {
-            _ if own.fetched.len() >= MOST_STEPS => NEVER,
-            Step::Begin { .. } => own.tile_buffers.readable_at(self.begun),
-            Step::Load(_) if self.awaits_flush && own.fetched.len() + own.outputs.len() != 0 => {
-                NEVER
-            }
-            Step::Load(_) if self.tile.is_some() => {
-                own.tile_buffers.vacant_at(self.begun - 1).max(self.loader.free_at())
-            }
-            Step::Load(_) => self.loader.free_at(),
-            Step::Raster { source: Some(_), .. } if own.triangles_fetched >= self.prefetch => NEVER,
-            Step::Raster { source: Some(Source::Tiler), .. } if self.triangles_in_hand == 0 => {
-                links.set_up.ready_at()
-            }
-            Step::Raster { .. } | Step::Fetch { .. } | Step::Reshade { .. } | Step::Skip { .. } => {
-                self.cache.free_at()
-            }
-            _ => 0,
-        };
-        ready.max(self.start)
+        }
+        let mut ready = needs.cycle.max(ring.end_of(needs.tiles)).max(self.start);
+        if needs.triangle_from_tiler {
+            ready = ready.max(links.set_up.ready_at());
+        }
+        let is_blocked = (own.fetched.len() >= MOST_STEPS)
+            | needs.room_for_triangle & (own.triangles_fetched >= self.prefetch)
+            | (needs.empty_queues && own.fetched.len() + own.outputs.len() != 0);
+        select_unpredictable(is_blocked, NEVER, ready)
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
@@ -104,7 +134,7 @@ impl Unit for ParameterFetch {
             own.jobs.extend(links.jobs.pop_front());
             // So that pipelines with vacant buffers take tiles in turn.
             self.start = now + Cycle::from(self.has_rivals);
-            return;
+            return self.find_needs(own);
         };
         let owner = |account| Owner { account, tile: self.tile };
         let (mut ready, mut gate) = (now, Gate::Open);
@@ -179,5 +209,6 @@ impl Unit for ParameterFetch {
         }
         own.fetched.push(ready, || gate);
         own.unfetched -= 1;
+        self.find_needs(own);
     }
 }

@@ -1,5 +1,6 @@
 //! Sets up triangles, tests their quads, and sends fragment warps to the cores.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::backing::Backing;
@@ -96,13 +97,15 @@ impl Unit for Rasterizer {
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
         let waiting = own.fragment_launches.len() + own.warps_ended as usize;
-        let ready = own.fetched.ready_at().max(self.port.free_at());
-        match own.fetched.front() {
-            Some(Gate::TileBuffer) => ready.max(own.tile_buffers.vacant_at(self.begun)),
-            Some(Gate::RoomForWarp) if waiting >= self.queue_warps => NEVER,
-            Some(Gate::EmptyOutputs) if !own.outputs.is_empty() => NEVER,
-            _ => ready,
+        let mut ready = own.fetched.ready_at().max(self.port.free_at());
+        let gate = own.fetched.front().copied().unwrap_or(Gate::Open);
+        if gate == Gate::TileBuffer {
+            ready =
+                ready.max(own.tile_buffers.end_of(own.tile_buffers.before_rendering(self.begun)));
         }
+        let is_blocked = (gate == Gate::RoomForWarp) & (waiting >= self.queue_warps)
+            | (gate == Gate::EmptyOutputs) & !own.outputs.is_empty();
+        select_unpredictable(is_blocked, NEVER, ready)
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {

@@ -15,8 +15,10 @@ const NEAR: Cycle = 24;
 pub struct Readiness {
     next: [Next; MOST_WARPS],
     count: usize,
-    /// For each pipe, the warps that wait for nothing else.
-    ready: [u64; PIPES],
+    /// The warps whose pipe's number has its low bit set, and those where it has its high bit.
+    pipe_bits: [u64; 2],
+    /// Those that wait for nothing but that pipe.
+    ready: u64,
     /// Those whose operands come soon.
     waiting: u64,
     /// The others, each with the time of its operands, in that order.
@@ -28,7 +30,7 @@ pub struct Readiness {
 impl Default for Readiness {
     fn default() -> Self {
         let (next, sleeping) = ([Next::default(); _], VecDeque::new());
-        Self { next, count: 0, ready: [0; _], waiting: 0, sleeping, alarm: NEVER }
+        Self { next, count: 0, pipe_bits: [0; 2], ready: 0, waiting: 0, sleeping, alarm: NEVER }
     }
 }
 
@@ -55,14 +57,16 @@ impl Readiness {
     #[inline(always)]
     pub fn set(&mut self, age: u32, next: Next, free: Cycle) {
         let (bit, due) = (1 << age, next.due().cycle());
-        let last = std::mem::replace(&mut self.next[age as usize % MOST_WARPS], next);
-        self.ready[last.pipe()] &= !bit;
+        self.next[age as usize % MOST_WARPS] = next;
+        let ([low, high], pipe) = (self.pipe_bits, next.pipe() as u64);
+        self.pipe_bits = [low & !bit | (pipe & 1) << age, high & !bit | (pipe >> 1) << age];
+        self.ready &= !bit;
         self.waiting &= !bit;
         if due > free + NEAR {
             return self.put_to_sleep(age, due);
         }
         let waits = select_unpredictable(due > free, bit, 0);
-        self.ready[next.pipe()] |= bit ^ waits;
+        self.ready |= bit ^ waits;
         self.waiting |= waits;
     }
 
@@ -82,9 +86,9 @@ impl Readiness {
     #[inline(always)]
     pub fn remove(&mut self, age: u32) {
         let older = !(!0 << age);
-        for warps in self.ready.iter_mut().chain([&mut self.waiting]) {
-            *warps = *warps & older | *warps >> 1 & !older;
-        }
+        let close_gap = |warps: u64| warps & older | warps >> 1 & !older;
+        self.pipe_bits = [close_gap(self.pipe_bits[0]), close_gap(self.pipe_bits[1])];
+        (self.ready, self.waiting) = (close_gap(self.ready), close_gap(self.waiting));
         self.sleeping.iter_mut().for_each(|(_, other)| *other -= u32::from(*other > age));
         self.next.copy_within(age as usize + 1..self.count, age as usize);
         self.count -= 1;
@@ -93,10 +97,13 @@ impl Readiness {
     /// The first cycle in which a warp can act, and the warps that can then.
     #[inline(always)]
     pub fn first(&mut self, free: [Cycle; PIPES]) -> (Cycle, u64) {
-        let time = |pipe: usize| select_unpredictable(self.ready[pipe] == 0, NEVER, free[pipe]);
+        let [low, high] = self.pipe_bits;
+        let (even, odd) = (self.ready & !low, self.ready & low);
+        let ready = [even & !high, odd & !high, even & high, odd & high];
+        let time = |pipe: usize| select_unpredictable(ready[pipe] == 0, NEVER, free[pipe]);
         let times = [time(0), time(1), time(2), time(3)];
         let wake = times[0].min(times[1]).min(times[2].min(times[3]));
-        let then = |pipe: usize| select_unpredictable(times[pipe] == wake, self.ready[pipe], 0);
+        let then = |pipe: usize| select_unpredictable(times[pipe] == wake, ready[pipe], 0);
         let mut first = (wake, then(0) | then(1) | then(2) | then(3));
         let mut left = self.waiting;
         while left != 0 {
@@ -119,7 +126,7 @@ impl Readiness {
         let (next, bit) = (self.next(age), 1 << age);
         let (due, free) = (next.due().cycle(), free[next.pipe()]);
         let (arrived, at) = (select_unpredictable(due <= free, bit, 0), due.max(free));
-        self.ready[next.pipe()] |= arrived;
+        self.ready |= arrived;
         self.waiting ^= arrived;
         let others = select_unpredictable(at < first.0, 0, first.1);
         *first = (first.0.min(at), others | select_unpredictable(at <= first.0, bit, 0));

@@ -1,6 +1,9 @@
 //! The cores with their texture units, and the dispatcher that hands warps to them.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
+
+use bit_iter::BitIter;
 
 use super::backing::Backing;
 use super::core::{Core, Surroundings};
@@ -26,9 +29,7 @@ pub struct ShaderArray {
     pools: [Range<usize>; 2],
     /// Whether the vertex pool was found to have no room, and no warp has ended since.
     is_full: bool,
-    /// For each raster pipeline, how many of its first warps have found no core since then.
-    refused: Vec<usize>,
-    /// While no more than so many have, the next one is tried.
+    /// While a raster pipeline has had no more than so many warps refused, its next one is tried.
     pub lookahead: usize,
     /// When the first core acts.
     pub cores_wake: Cycle,
@@ -46,7 +47,6 @@ impl ShaderArray {
             loads: Vec::new(),
             pools: [0..if split == 0 { cores } else { split }, split..cores],
             is_full: false,
-            refused: vec![0; gpu.raster_pipelines() as usize],
             lookahead: 0,
             cores_wake: NEVER,
         }
@@ -73,20 +73,31 @@ impl ShaderArray {
     /// Lets each core that is due act. Returns whether a warp ended.
     #[inline(always)]
     pub fn run_cores(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) -> bool {
-        let (mut ended, mut wake, mut unit) = (false, NEVER, 0);
-        for core in &mut self.cores {
-            while core.wake <= now {
-                let texture_unit = &mut self.texture_units[unit];
+        let (mut ended, mut wake) = (false, NEVER);
+        // Which cores are due cannot be predicted, so they are gathered in a mask without branches.
+        for cores in self.cores.chunks_mut(u64::BITS as usize) {
+            let mut due = 0u64;
+            for core in cores.iter().rev() {
+                due = due << 1 | u64::from(core.wake <= now);
+                wake = wake.min(select_unpredictable(core.wake <= now, NEVER, core.wake));
+            }
+            for place in BitIter::from(due) {
+                let core = &mut cores[place];
+                let texture_unit = &mut self.texture_units[core.texture_unit];
                 let mut around =
                     Surroundings { texture_unit, backing, profiles: &mut self.profiles };
-                if let Some(ticket) = core.step(now, &mut around) {
-                    links.redeem(ticket, now);
-                    (ended, self.is_full) = (true, false);
-                    self.refused.iter_mut().for_each(|refused| *refused = 0);
+                while core.wake <= now {
+                    if let Some(ticket) = core.step(now, &mut around) {
+                        links.redeem(*ticket, now);
+                        ended = true;
+                    }
                 }
+                wake = wake.min(core.wake);
             }
-            wake = wake.min(core.wake);
-            unit = if unit + 1 == self.texture_units.len() { 0 } else { unit + 1 };
+        }
+        if ended {
+            self.is_full = false;
+            links.pipelines.iter_mut().for_each(|own| own.refused = 0);
         }
         self.cores_wake = wake;
         ended
@@ -112,10 +123,12 @@ impl ShaderArray {
     /// When each raster pipeline's next fragment warp can be dispatched.
     #[inline]
     fn fragment_heads(&self, links: &Links) -> impl Iterator<Item = Cycle> {
-        links.pipelines.iter().zip(&self.refused).map(|(own, &refused)| match refused {
-            0 => own.fragment_launches.ready_at(),
-            _ if refused > self.lookahead => NEVER,
-            _ => own.fragment_launches.get(refused).map_or(NEVER, |(ready, _)| ready),
+        links.pipelines.iter().map(|own| match own.refused {
+            refused if self.lookahead == 0 => {
+                select_unpredictable(refused == 0, own.fragment_launches.ready_at(), NEVER)
+            }
+            refused if refused > self.lookahead => NEVER,
+            refused => own.fragment_launches.get(refused).map_or(NEVER, |(ready, _)| ready),
         })
     }
 }
@@ -130,19 +143,22 @@ impl Unit for ShaderArray {
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
-        for stream in links.uploaded.drain(..) {
-            self.cores.iter_mut().for_each(|core| core.uniform_cache.forget(stream.range()));
-        }
-        let pipelines = links.pipelines.len();
-        let (pipeline, queue) = match self.heads(links).map(|ready| ready <= now) {
-            [true, _] => (None, &mut links.preamble_launches),
-            [false, true] => (None, &mut links.vertex_launches),
-            [false, false] => {
-                let due = self.fragment_heads(links).position(|ready| ready <= now);
-                (due, &mut links.pipelines[due.unwrap_or(0)].fragment_launches)
+        if !links.uploaded.is_empty() {
+            for stream in links.uploaded.drain(..) {
+                self.cores.iter_mut().for_each(|core| core.uniform_cache.forget(stream.range()));
             }
+        }
+        let (pipelines, [preamble, vertex]) = (links.pipelines.len(), self.heads(links));
+        let (pipeline, place, queue) = if preamble <= now {
+            (None, 0, &mut links.preamble_launches)
+        } else if vertex <= now {
+            (None, 0, &mut links.vertex_launches)
+        } else {
+            let first_due = || self.fragment_heads(links).position(|ready| ready <= now);
+            let number = if pipelines == 1 { 0 } else { first_due().unwrap_or(0) };
+            let own = &mut links.pipelines[number];
+            (Some(number), own.refused, &mut own.fragment_launches)
         };
-        let place = pipeline.map_or(0, |number| self.refused[number]);
         let Some((_, launch)) = queue.get(place) else { return };
         let profile = &mut self.profiles[launch.warp.shader as usize];
         let registers = profile.shader.costs.registers;
@@ -179,7 +195,7 @@ impl Unit for ShaderArray {
         let Some(chosen) = chosen.filter(|core| core.has_room).or_else(last_resort) else {
             match pipeline {
                 None => self.is_full = true,
-                Some(number) => self.refused[number] += 1,
+                Some(number) => links.pipelines[number].refused += 1,
             }
             return;
         };

@@ -8,10 +8,11 @@ use smallvec::SmallVec;
 use super::dram::Request;
 use super::ledger::Ledger;
 use super::port::{Cycle, Window};
+use super::ranks::{self, WAYS_IN_WORD};
 use crate::description;
 use crate::stats::Counter;
 use crate::technique::{Lookup, ReplacementPolicy, Way};
-use crate::trace::{Class, Line};
+use crate::trace::{Account, Class, Line};
 
 const EMPTY: Line = Line::MAX;
 
@@ -62,16 +63,20 @@ impl State {
     }
 }
 
-/// What each line of a cache costs the host.
+/// About what each line of a cache costs the host.
 pub const TAG_BYTES: usize = size_of::<Line>() + size_of::<State>();
 
 /// The tags of a cache, and its misses under way.
 pub struct Tags {
-    /// Each set in order, newest line first.
+    /// Set by set.
     lines: Vec<Line>,
     states: Vec<State>,
+    /// The order of each set, in which vacant ways are the oldest.
+    ranks: Vec<u64>,
     ways: usize,
     sets: u32,
+    /// The logarithm of that, if it is whole.
+    set_shift: Option<u32>,
     /// Without one, the oldest line is evicted.
     policy: Option<Box<dyn ReplacementPolicy>>,
     promotes: bool,
@@ -79,14 +84,16 @@ pub struct Tags {
     misses: Window,
     latency: Cycle,
     counters: [Counter; 2],
+    /// The hits and misses since [`Self::count`].
+    uncounted: [u64; 2],
     is_empty: bool,
 }
 
 /// What a lookup found.
 enum Found {
     Hit(Cycle),
-    /// The line has the first place in its set, and this one has left.
-    Miss(Line, State),
+    /// The line has been given this place among all, and that line has left.
+    Miss(usize, Line, State),
 }
 
 impl Tags {
@@ -96,14 +103,17 @@ impl Tags {
         Self {
             lines: vec![EMPTY; count],
             states: vec![State::default(); count],
+            ranks: Vec::from_iter(ranks::in_order(cache.ways as usize)).repeat(sets as usize),
             ways: cache.ways as usize,
             sets,
+            set_shift: sets.is_power_of_two().then(|| sets.ilog2()),
             policy: None,
             promotes: true,
             line_bytes,
             misses: Window::new(cache.misses),
             latency: cache.latency.into(),
             counters,
+            uncounted: [0; 2],
             is_empty: true,
         }
     }
@@ -113,7 +123,7 @@ impl Tags {
         self.policy = (!policy.evicts_oldest()).then_some(policy);
     }
 
-    /// Tells the policy of a lookup that is about to be made. Returns the way that a miss takes,
+    /// Tells the policy of a lookup that is about to be made. Returns the rank of the way that a miss takes,
     /// and the mark that its line gets.
     #[inline(never)]
     fn consult(
@@ -128,13 +138,17 @@ impl Tags {
         let lines = &self.lines[set * self.ways..][..self.ways];
         let states = &mut self.states[set * self.ways..][..self.ways];
         let address = |line: Line| u64::from(line) * u64::from(self.line_bytes);
-        let held = lines.iter().zip(&*states).take_while(|&(&line, _)| line != EMPTY);
-        let way = |(&line, state): (&Line, &State)| Way {
-            address: address(line),
-            is_dirty: state.dirty().is_some(),
-            mark: state.mark(),
+        let words = self.ways.div_ceil(WAYS_IN_WORD);
+        let newest_first =
+            (0..self.ways).map(|rank| ranks::way_with(&self.ranks[set * words..][..words], rank));
+        let held: SmallVec<[usize; 16]> =
+            newest_first.take_while(|&way| lines[way] != EMPTY).collect();
+        let way = |&way: &usize| Way {
+            address: address(lines[way]),
+            is_dirty: states[way].dirty().is_some(),
+            mark: states[way].mark(),
         };
-        let mut ways: SmallVec<[Way; 16]> = held.map(way).collect();
+        let mut ways: SmallVec<[Way; 16]> = held.iter().map(way).collect();
         let mut lookup = Lookup {
             cycle,
             address: address(request.line),
@@ -145,16 +159,16 @@ impl Tags {
             ways: &mut ways,
             counters: ledger.counters(request.owner.account),
         };
-        let choice = match lines.iter().position(|&line| line == request.line) {
+        let choice = match held.iter().position(|&way| lines[way] == request.line) {
             Some(way) => {
                 policy.hit(&mut lookup, way);
                 (last, 0)
             }
-            None if lines[last] == EMPTY => (last, policy.fill(&mut lookup)),
+            None if held.len() <= last => (last, policy.fill(&mut lookup)),
             None => (policy.victim(&mut lookup).min(last), policy.fill(&mut lookup)),
         };
-        for (state, way) in states.iter_mut().zip(&ways) {
-            *state = State::new(state.ready(), way.mark, state.dirty());
+        for (&at, way) in held.iter().zip(&ways) {
+            states[at] = State::new(states[at].ready(), way.mark, states[at].dirty());
         }
         choice
     }
@@ -163,55 +177,55 @@ impl Tags {
     #[inline]
     fn set_of(&self, line: Line) -> usize {
         let skew = |upper: u32| line.wrapping_add(upper.wrapping_mul(0x9e37_79b9) >> 16);
-        let set = if self.sets.is_power_of_two() {
-            skew(line >> self.sets.trailing_zeros()) & (self.sets - 1)
-        } else {
-            skew(line / self.sets) % self.sets
+        let set = match self.set_shift {
+            Some(shift) => skew(line >> shift) & (self.sets - 1),
+            None => skew(line / self.sets) % self.sets,
         };
         set as usize
     }
 
-    /// Finds a line in the set that starts at `first`, or gives it the `victim`'s place.
+    /// Finds a line in its set, or gives it the way whose rank is `victim`.
     #[inline(always)]
-    fn find(
-        &mut self,
-        [first, ways, victim]: [usize; 3],
-        request: Request,
-        access: Access,
-    ) -> Found {
-        let (lines, states) = (&mut self.lines[first..][..ways], &mut self.states[first..][..ways]);
-        let mut equal = 0;
-        // The larger caches mostly miss, and that is quicker to find out than which way is hit.
-        if ways < 8 || lines.iter().fold(false, |any, &line| any | (line == request.line)) {
-            for (way, &line) in (0..).zip(&*lines) {
-                equal |= u64::from(line == request.line) << way;
-            }
+    fn find(&mut self, [set, ways, victim]: [usize; 3], request: Request, access: Access) -> Found {
+        let (first, words) = (set * ways, ways.div_ceil(WAYS_IN_WORD));
+        let (lines, states) =
+            (&mut self.lines[first..first + ways], &mut self.states[first..first + ways]);
+        let ranks = &mut self.ranks[set * words..(set + 1) * words];
+        let mut way = ways;
+        for (at, &line) in lines.iter().enumerate() {
+            way = select_unpredictable(line == request.line, at, way);
         }
-        if equal != 0 {
-            let way = equal.trailing_zeros() as usize;
-            let ready = states[way].ready();
-            match access {
-                Access::Read => {}
-                Access::WriteThrough => states[way] = states[way].with_dirty(None),
-                Access::Write | Access::Modify => {
-                    states[way] = states[way].with_dirty(Some(request.class))
-                }
-            }
-            if self.promotes {
-                make_newest(lines, states, way);
-            }
-            return Found::Hit(ready);
+        if way == ways {
+            let way = ranks::way_with(ranks, victim);
+            ranks::make_newest(ranks, victim);
+            let state = states[way];
+            return Found::Miss(
+                first + way,
+                std::mem::replace(&mut lines[way], request.line),
+                state,
+            );
         }
-        let last = ways - 1;
-        let evicted = Found::Miss(lines[victim], states[victim]);
-        if victim == last {
-            lines.copy_within(..last, 1);
-            states.copy_within(..last, 1);
-        } else {
-            make_newest(lines, states, victim);
+        let state = states[way];
+        if self.promotes {
+            ranks::make_newest(ranks, ranks::of_way(ranks, way));
         }
-        lines[0] = request.line;
-        evicted
+        match access {
+            Access::Read => {}
+            Access::WriteThrough => states[way] = state.with_dirty(None),
+            Access::Write | Access::Modify => states[way] = state.with_dirty(Some(request.class)),
+        }
+        Found::Hit(state.ready())
+    }
+
+    /// Charges the lookups since the last call to an account.
+    #[inline(always)]
+    pub fn count(&mut self, account: Account, ledger: &mut Ledger) {
+        let ([hits, misses], counters) = (std::mem::take(&mut self.uncounted), self.counters);
+        if hits | misses != 0 {
+            let own = ledger.counters(account);
+            own[counters[0]] += hits;
+            own[counters[1]] += misses;
+        }
     }
 
     /// Looks a line up at `start`. Returns when its data is there, and until when a lack of room
@@ -225,25 +239,29 @@ impl Tags {
         ledger: &mut Ledger,
         mut next_level: impl FnMut(Cycle, Request, &mut Ledger) -> Cycle,
     ) -> (Cycle, Cycle) {
-        let first = self.set_of(request.line) * self.ways;
-        let (victim, mark) = match self.policy {
-            None => (self.ways - 1, 0),
-            Some(_) => self.consult(start, request, access, ledger),
+        let (set, ways) = (self.set_of(request.line), self.ways);
+        let mut mark = 0;
+        // The usual caches get loops of a known length.
+        let found = match ways {
+            4 if self.policy.is_none() => self.find([set, 4, 3], request, access),
+            8 if self.policy.is_none() => self.find([set, 8, 7], request, access),
+            _ => {
+                let victim;
+                (victim, mark) = match self.policy {
+                    None => (ways - 1, 0),
+                    Some(_) => self.consult(start, request, access, ledger),
+                };
+                self.find([set, ways, victim], request, access)
+            }
         };
-        // The usual sizes get loops of a known length.
-        let found = match self.ways {
-            4 => self.find([first, 4, victim], request, access),
-            8 => self.find([first, 8, victim], request, access),
-            ways => self.find([first, ways, victim], request, access),
-        };
-        let (line, evicted) = match found {
+        let (place, line, evicted) = match found {
             Found::Hit(ready) => {
-                ledger.add(request.owner.account, self.counters[0], 1u64);
+                self.uncounted[0] += 1;
                 return (ready.max(start + self.latency), start);
             }
-            Found::Miss(line, state) => (line, state),
+            Found::Miss(place, line, state) => (place, line, state),
         };
-        ledger.add(request.owner.account, self.counters[1], 1u64);
+        self.uncounted[1] += 1;
         self.is_empty = false;
         let admitted = start.max(self.misses.free_at());
         let sent = admitted + self.latency;
@@ -258,7 +276,7 @@ impl Tags {
         }
         self.misses.occupy(done);
         let dirty = matches!(access, Access::Write | Access::Modify).then_some(request.class);
-        self.states[first] = State::new(ready, mark, dirty);
+        self.states[place] = State::new(ready, mark, dirty);
         (ready, admitted)
     }
 
@@ -268,31 +286,52 @@ impl Tags {
     }
 
     /// The sets that can hold some of these lines: that of each, or all of them if that is fewer.
-    fn for_sets(&mut self, lines: &Range<Line>, mut visit: impl FnMut(&mut [Line], &mut [State])) {
+    fn for_sets(
+        &mut self,
+        lines: &Range<Line>,
+        mut visit: impl FnMut(&mut [Line], &mut [State], &mut [u64]),
+    ) {
         let is_scan = lines.len() >= self.sets as usize;
         let numbers = if is_scan { 0..self.sets } else { lines.clone() };
+        let (ways, words) = (self.ways, self.ways.div_ceil(WAYS_IN_WORD));
         for number in if self.is_empty { 0..0 } else { numbers } {
-            let first = if is_scan { number as usize } else { self.set_of(number) } * self.ways;
-            visit(&mut self.lines[first..][..self.ways], &mut self.states[first..][..self.ways]);
+            let set = if is_scan { number as usize } else { self.set_of(number) };
+            let ranks = &mut self.ranks[set * words..][..words];
+            visit(
+                &mut self.lines[set * ways..][..ways],
+                &mut self.states[set * ways..][..ways],
+                ranks,
+            );
         }
     }
 
     /// Drops these lines, dirty or not.
     pub fn forget(&mut self, lines: Range<Line>) {
-        self.for_sets(&lines, |set, states| remove(set, states, |line| lines.contains(&line)));
+        self.remove(&lines, |line| lines.contains(&line));
     }
 
     /// Drops every line that `is_stale`.
     pub fn forget_if(&mut self, is_stale: impl Fn(Line) -> bool) {
-        self.for_sets(&(0..EMPTY), |set, states| {
-            remove(set, states, |line| line != EMPTY && is_stale(line))
+        self.remove(&(0..EMPTY), |line| line != EMPTY && is_stale(line));
+    }
+
+    /// The same, where those lie `within` a range.
+    #[inline]
+    fn remove(&mut self, within: &Range<Line>, is_stale: impl Fn(Line) -> bool) {
+        self.for_sets(within, |lines, states, ranks| {
+            for way in 0..lines.len() {
+                if is_stale(lines[way]) {
+                    (lines[way], states[way]) = (EMPTY, State::default());
+                    ranks::make_oldest(ranks, ranks::of_way(ranks, way), lines.len());
+                }
+            }
         });
     }
 
     /// Marks these lines clean, and returns those that were dirty, in order.
     pub fn clean(&mut self, lines: Range<Line>) -> Vec<(Line, Class)> {
         let mut dirty = Vec::new();
-        self.for_sets(&lines, |set, states| {
+        self.for_sets(&lines, |set, states, _| {
             for (&line, state) in set.iter().zip(states) {
                 if let Some(class) = state.dirty().filter(|_| lines.contains(&line)) {
                     dirty.push((line, class));
@@ -312,29 +351,4 @@ impl Tags {
         }
         dirty
     }
-}
-
-/// Takes lines out of a set, whose vacant ways stay at its end.
-#[inline]
-fn remove(lines: &mut [Line], states: &mut [State], is_stale: impl Fn(Line) -> bool) {
-    for way in (0..lines.len()).rev() {
-        if is_stale(lines[way]) {
-            (lines[way], states[way]) = (EMPTY, State::default());
-            lines[way..].rotate_left(1);
-            states[way..].rotate_left(1);
-        }
-    }
-}
-
-/// Moves a way to the front of its set.
-#[inline(always)]
-fn make_newest(lines: &mut [Line], states: &mut [State], way: usize) {
-    let (line, state) = (lines[way], states[way]);
-    // Which way is hit cannot be predicted, so a short set is gone through whole.
-    let last = if lines.len() <= 8 { lines.len() - 1 } else { way };
-    for at in (1..last + 1).rev() {
-        lines[at] = select_unpredictable(at <= way, lines[at - 1], lines[at]);
-        states[at] = select_unpredictable(at <= way, states[at - 1], states[at]);
-    }
-    (lines[0], states[0]) = (line, state);
 }

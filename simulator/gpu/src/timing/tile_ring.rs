@@ -7,7 +7,9 @@ use crate::Description;
 #[derive(Debug)]
 pub struct TileRing {
     buffers: usize,
-    /// When each of the latest tiles gave its buffer back: as many as may be under way.
+    /// How many tiles may be under way.
+    under_way: usize,
+    /// When each of the latest tiles gave its buffer back: a ring, whose length is a power of two.
     ends: Box<[Cycle]>,
     ended: usize,
 }
@@ -15,31 +17,35 @@ pub struct TileRing {
 impl TileRing {
     pub fn new(gpu: &Description) -> Self {
         let under_way = (gpu.tile_buffers + gpu.raster.tiles_ahead) as usize;
-        Self { buffers: gpu.tile_buffers as usize, ends: vec![0; under_way].into(), ended: 0 }
+        let ends = vec![0; under_way.next_power_of_two()].into();
+        Self { buffers: gpu.tile_buffers as usize, under_way, ends, ended: 0 }
     }
 
-    /// When the tile so many before this one has ended.
-    fn end_before(&self, tile: usize, distance: usize) -> Cycle {
-        match tile.checked_sub(distance) {
-            None => 0,
-            Some(earlier) if earlier < self.ended => self.ends[earlier % self.ends.len()],
-            Some(_) => NEVER,
+    /// When so many tiles have ended.
+    #[inline(always)]
+    pub fn end_of(&self, count: usize) -> Cycle {
+        match count {
+            0 => 0,
+            _ if count > self.ended => NEVER,
+            _ => self.ends[(count - 1) & (self.ends.len() - 1)],
         }
     }
 
-    /// When parameter fetch may begin to read a tile's list.
-    pub fn readable_at(&self, tile: usize) -> Cycle {
-        self.end_before(tile, self.ends.len())
+    /// How many tiles must end before parameter fetch may begin to read this one's list.
+    #[inline(always)]
+    pub fn before_reading(&self, tile: usize) -> usize {
+        (tile + 1).saturating_sub(self.under_way)
     }
 
-    /// When a tile has a buffer, to be loaded and rasterised.
-    pub fn vacant_at(&self, tile: usize) -> Cycle {
-        self.end_before(tile, self.buffers)
+    /// How many must end before it has a buffer, to be loaded and rasterised.
+    #[inline(always)]
+    pub fn before_rendering(&self, tile: usize) -> usize {
+        (tile + 1).saturating_sub(self.buffers)
     }
 
     /// The oldest tile ends.
     pub fn give_back(&mut self, when: Cycle) {
-        self.ends[self.ended % self.ends.len()] = when;
+        self.ends[self.ended & (self.ends.len() - 1)] = when;
         self.ended += 1;
     }
 }

@@ -15,6 +15,7 @@ pub struct Context<'a> {
     pub wiring: &'a mut dyn Wiring,
 }
 
+#[inline]
 pub fn register(slots: &mut [Lanes], first: Slot) -> &mut Register {
     slots[first as usize..].first_chunk_mut().expect("a register has four slots")
 }

@@ -43,14 +43,17 @@ impl Storage {
         self.0.resize(len.max(self.0.len()), 0.0);
     }
 
+    #[inline]
     fn padding(&self) -> usize {
         self.0.as_ptr().addr().wrapping_neg() % Self::ALIGNMENT / size_of::<f32>()
     }
 
+    #[inline]
     fn slots(&self) -> &[Lanes] {
         self.0[self.padding()..].as_chunks().0
     }
 
+    #[inline]
     fn slots_mut(&mut self) -> &mut [Lanes] {
         let padding = self.padding();
         self.0[padding..].as_chunks_mut().0
@@ -95,6 +98,7 @@ impl Batch {
     }
 
     /// The register for one of [`CoreProgram::inputs`]. A run leaves it as it is.
+    #[inline]
     pub fn input_mut(&mut self, input: usize) -> &mut Register {
         register(self.storage.slots_mut(), self.inputs[input])
     }
@@ -122,6 +126,7 @@ impl Batch {
     }
 
     /// The register for one of [`CoreProgram::outputs`], after a run.
+    #[inline]
     pub fn output(&self, output: usize) -> &Register {
         let slots = &self.storage.slots()[self.outputs[output] as usize..];
         slots.first_chunk().expect("a register has four slots")
@@ -219,6 +224,7 @@ impl Context<'_> {
         }
     }
 
+    #[inline(always)]
     fn compute(&mut self, step: &Step, kernel: Kernel, activity: &Activity) {
         let mut micros = &self.code.micros[step.micros.start as usize..step.micros.end as usize];
         while !micros.is_empty() {

@@ -20,11 +20,12 @@ pub fn run<V: Lanes>(
         return false;
     }
     let bits = to.format.color_bits();
-    let mut target = Target {
-        words: to.words.as_chunks_mut().0,
-        merge: &Merge::new(&draw.blend, draw.blend_color, bits),
-        forced: V::splat(implied_alpha(bits)),
-    };
+    if to.merge.as_ref().is_none_or(|&(serial, _)| serial != draw.fragment.serial) {
+        to.merge = Some((draw.fragment.serial, Merge::new(&draw.blend, draw.blend_color, bits)));
+    }
+    let Some((_, merge)) = &to.merge else { return false };
+    let mut target =
+        Target { words: to.words.as_chunks_mut().0, merge, forced: V::splat(implied_alpha(bits)) };
     for (group, quads) in quads.chunks(V::QUADS).enumerate() {
         let colors = to_bytes(each!(channel < 4, V::load(&color[channel], group)));
         match V::PerQuad::<Quad>::chunks(quads).first() {
