@@ -86,9 +86,13 @@ pub fn run(Args { file, device, output, sample }: Args) -> anyhow::Result<ExitCo
 
     let (wanted, sampled) = (session.frames(), session.sampled());
     let mut frames = first_frame + warmup..first_frame;
+    let calls: Box<dyn Iterator<Item = _>> = match options.device.backends.threads {
+        1 => Box::new(reader),
+        _ => Box::new(reader.read_ahead().with_context(failure)?),
+    };
     let session = Mutex::new(Some(session));
     let played = with_grace(&session, || {
-        play(reader, &mut player, &mut frames.end, wanted.end, sampled.as_deref())
+        play(calls, &mut player, &mut frames.end, wanted.end, sampled.as_deref())
     });
     let played = played.and(damage.map_or(Ok(()), Err)).with_context(failure);
     let session = take(&session).context("the replay was ended")?;

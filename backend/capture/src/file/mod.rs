@@ -2,6 +2,7 @@
 //!
 //! [`blocks`] carries a stream of bytes; the stream is a run of [`Record`]s.
 
+mod ahead;
 mod blocks;
 mod changes;
 mod encoding;

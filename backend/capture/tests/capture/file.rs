@@ -38,6 +38,21 @@ fn a_recording_plays_back_call_for_call() {
 }
 
 #[test]
+fn reading_ahead_gives_the_same_calls_and_the_same_error() {
+    let bulky = Call::WriteBuffer { id: BUFFER, offset: 0, data: vec![7; 1 << 20].into() };
+    let whole = encode(&[script::frames(40), vec![bulky, Call::Flush]].concat());
+    for (bytes, is_whole) in [(&whole[..], true), (&whole[..whole.len() * 2 / 3], false)] {
+        let (expected, error) = decode(bytes);
+        let mut items = Reader::new(Cursor::new(bytes.to_vec())).unwrap().read_ahead().unwrap();
+        let calls: Vec<_> = items.by_ref().take(expected.len()).map(Result::unwrap).collect();
+        assert_same(&calls, &expected);
+        assert_eq!(error.is_none(), is_whole);
+        let rest: Vec<_> = items.map(|item| item.unwrap_err().to_string()).collect();
+        assert_eq!(rest, Vec::from_iter(error.map(|error| error.to_string())));
+    }
+}
+
+#[test]
 fn bulky_calls_keep_their_order_and_are_written_by_the_end_of_the_frame() {
     // Some wait, one overflows the backlog, and one is larger than all of it.
     let sizes = [50, 200_000, 5 << 20, 5 << 20, 300, 9 << 20, 200_000, 50];
