@@ -27,7 +27,6 @@ use crate::trace::{Class, Span, UNIFORM, WRITE};
 pub struct Residents<'a> {
     next: &'a [Next],
     slots: &'a [Resident],
-    profiles: &'a [Profile],
 }
 
 impl Residents<'_> {
@@ -36,7 +35,7 @@ impl Residents<'_> {
         let warp = &self.slots[next.slot()];
         Some(WarpView {
             is_fragment: matches!(warp.ticket, Ticket::Fragments(_)),
-            program: self.profiles[warp.shader as usize].shader.number,
+            program: warp.program,
             tile: warp.owner.tile,
             group: warp.group,
             lanes: warp.lanes,
@@ -145,6 +144,7 @@ impl Core {
         self.taken_slots |= 1 << slot;
         let warp = &mut self.slots[slot];
         warp.start(launch, &profile.shader.costs, now);
+        warp.program = profile.shader.number;
         profile.count_launch(&launch.warp, warp, &mut to.ledger);
 
         let costs = &profile.shader.costs;
@@ -157,21 +157,22 @@ impl Core {
             next = next.not_before(fetch_code(&mut self.instruction_cache, now, warp, costs, to));
         }
         let age = self.readiness.add();
-        self.await_next(age, next.not_before(Due::new(start, Cause::Launch)));
+        self.plan_with(age, next.not_before(Due::new(start, Cause::Launch)));
         self.free_registers -= costs.registers;
         self.picked = None;
-        self.plan();
     }
 
+    /// When each pipe could take an instruction.
     #[inline(always)]
-    fn await_next(&mut self, age: u32, next: Next) {
-        self.readiness.set(age, next, self.pipes[next.pipe()].free_at().max(self.clock));
-    }
-
-    #[inline(always)]
-    fn plan(&mut self) {
+    fn free(&self) -> [Cycle; PIPES] {
         let free = |pipe: usize| self.pipes[pipe].free_at().max(self.clock);
-        (self.wake, self.candidates) = self.readiness.first([free(0), free(1), free(2), free(3)]);
+        [free(0), free(1), free(2), free(3)]
+    }
+
+    /// Finds out when it next acts, now that one warp has something new to do.
+    #[inline(always)]
+    fn plan_with(&mut self, age: u32, next: Next) {
+        (self.wake, self.candidates) = self.readiness.first_with(age, next, self.free());
     }
 
     /// Acts at `now`, when it is due, and returns the ticket of a warp that ends.
@@ -180,42 +181,55 @@ impl Core {
     /// units, for as long as it needs none of them.
     pub fn step(&mut self, now: Cycle, around: &mut Surroundings) -> Option<&Ticket> {
         let horizon = now + self.launch_latency;
-        let mut age = self.picked.take().unwrap_or_else(|| self.pick(around.profiles));
+        let mut age = self.picked.take().unwrap_or_else(|| self.pick());
+        let mut next = self.readiness.next(age);
+        // Most often the next warp has the same shader, and the host then need not wait to learn that.
+        let mut shader = self.slots[next.slot()].shader;
+        let mut profile = &mut around.profiles[shader as usize];
         loop {
-            let next = self.readiness.next(age);
             if next.is_external() {
                 if self.wake > now {
                     self.picked = Some(age);
                     return None;
                 } else if next.ends() {
-                    return Some(self.end(age, next, around));
+                    return Some(self.end(age, next, profile, around.backing));
                 }
             }
-            self.issue(age, next, around);
+            self.issue((age, next), profile, around.texture_unit, around.backing);
             if self.wake >= horizon {
                 return None;
             }
-            age = self.pick(around.profiles);
+            age = self.pick();
+            next = self.readiness.next(age);
+            if self.slots[next.slot()].shader != shader {
+                std::hint::cold_path();
+                shader = self.slots[next.slot()].shader;
+                profile = &mut around.profiles[shader as usize];
+            }
         }
     }
 
     #[inline(always)]
-    fn pick(&mut self, profiles: &[Profile]) -> u32 {
+    fn pick(&mut self) -> u32 {
         let (cycle, ready, last) = (self.wake, self.candidates, self.last_issued);
         let Some(added) = &mut self.added_scheduler else {
             return self.scheduler.pick_among(ready, last);
         };
-        let residents = Residents { next: self.readiness.warps(), slots: &self.slots, profiles };
+        let residents = Residents { next: self.readiness.warps(), slots: &self.slots };
         let age = added.pick(&CoreWarps { cycle, ready, last, residents });
         if ready.unbounded_shr(age) & 1 != 0 { age } else { ready.trailing_zeros() }
     }
 
     #[inline(always)]
-    fn issue(&mut self, age: u32, next: Next, around: &mut Surroundings) {
-        let Surroundings { texture_unit, backing, profiles } = around;
+    fn issue(
+        &mut self,
+        (age, next): (u32, Next),
+        profile: &mut Profile,
+        texture_unit: &mut TextureUnit,
+        backing: &mut Backing,
+    ) {
         let (now, slot, stalled) = (self.wake, next.slot(), self.clock..self.wake);
-        let Resident { owner: Owner { account, .. }, shader, position, .. } = self.slots[slot];
-        let profile = &mut profiles[shader as usize];
+        let Resident { owner: Owner { account, .. }, position, .. } = self.slots[slot];
         let costs = &profile.shader.costs;
         let instruction = &costs.instructions[position as usize];
         (self.clock, self.last_issued) = (now + 1, Some(age));
@@ -230,16 +244,17 @@ impl Core {
         let warp = &mut self.slots[slot];
         warp.retire(instruction, costs, due);
         let (mut following, is_fetched) = warp.fetch(costs, slot);
-        let jumped = if instruction.pipe == Pipe::Flow { done } else { 0 };
-        following = following.not_before(Due::new(jumped, Cause::Branch));
+        if instruction.pipe == Pipe::Flow {
+            std::hint::cold_path();
+            following = following.not_before(Due::new(done, Cause::Branch));
+        }
         if is_fetched {
             let fetched = fetch_code(&mut self.instruction_cache, now, warp, costs, backing);
             if fetched.cycle() > now + self.fetch_latency {
                 following = following.not_before(fetched);
             }
         }
-        self.await_next(age, following);
-        self.plan();
+        self.plan_with(age, following);
 
         // Last, since the next instruction does not depend on it, and so need not wait for it.
         if let Some(line) = profile.lines.get_mut(position as usize) {
@@ -307,15 +322,20 @@ impl Core {
     }
 
     #[inline(always)]
-    fn end(&mut self, age: u32, next: Next, around: &mut Surroundings) -> &Ticket {
+    fn end(
+        &mut self,
+        age: u32,
+        next: Next,
+        profile: &mut Profile,
+        backing: &mut Backing,
+    ) -> &Ticket {
         let account = self.slots[next.slot()].owner.account;
-        charge_stall(self.clock..self.wake, next, around.backing.ledger.counters(account));
+        charge_stall(self.clock..self.wake, next, backing.ledger.counters(account));
         let stall = self.wake - std::mem::replace(&mut self.clock, self.wake);
         let warp = &mut self.slots[next.slot()];
         if let Some(issued) = warp.late_tally() {
-            *around.backing.ledger.counters(account) += issued;
+            *backing.ledger.counters(account) += issued;
         }
-        let profile = &mut around.profiles[warp.shader as usize];
         if let Some(line) = profile.lines.get_mut((warp.position as usize).saturating_sub(1)) {
             line.cycles += stall;
         }
@@ -323,7 +343,7 @@ impl Core {
             Ticket::Fragments(_) => Track::CoreFragment(self.number),
             _ => Track::CoreVertex(self.number),
         };
-        around.backing.ledger.mark(account, track, warp.arrival..self.clock);
+        backing.ledger.mark(account, track, warp.arrival..self.clock);
         self.residence = [self.residence[0] + 1, self.residence[1] + self.clock - warp.arrival];
         self.free_registers += profile.shader.costs.registers;
         self.taken_slots &= !(1 << next.slot());
@@ -331,7 +351,7 @@ impl Core {
         self.readiness.remove(age);
         let last = self.last_issued.filter(|&last| last != age);
         self.last_issued = last.map(|last| last - u32::from(last > age));
-        self.plan();
+        (self.wake, self.candidates) = self.readiness.first(self.free());
         &self.slots[next.slot()].ticket
     }
 }

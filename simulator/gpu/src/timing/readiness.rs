@@ -52,22 +52,23 @@ impl Readiness {
         self.count as u32 - 1
     }
 
-    /// Notes what a warp waits for that is new, or that [`Self::first`] has named. `free` is when
-    /// its pipe is, and it never falls.
+    /// [`Self::first`], after noting what a warp does next that is new, or that was named there. The
+    /// others are looked at before it, so that the host can do that while it still works `next` out.
     #[inline(always)]
-    pub fn set(&mut self, age: u32, next: Next, free: Cycle) {
+    pub fn first_with(&mut self, age: u32, next: Next, free: [Cycle; PIPES]) -> (Cycle, u64) {
         let (bit, due) = (1 << age, next.due().cycle());
+        (self.ready, self.waiting) = (self.ready & !bit, self.waiting & !bit);
+        let mut first = self.first_awake(&free);
         self.next[age as usize % MOST_WARPS] = next;
         let ([low, high], pipe) = (self.pipe_bits, next.pipe() as u64);
         self.pipe_bits = [low & !bit | (pipe & 1) << age, high & !bit | (pipe >> 1) << age];
-        self.ready &= !bit;
-        self.waiting &= !bit;
-        if due > free + NEAR {
-            return self.put_to_sleep(age, due);
+        if due > free[next.pipe()] + NEAR {
+            self.put_to_sleep(age, due);
+        } else {
+            self.waiting |= bit;
+            self.look_at(bit, next, &free, &mut first);
         }
-        let waits = select_unpredictable(due > free, bit, 0);
-        self.ready |= bit ^ waits;
-        self.waiting |= waits;
+        self.wake_sleepers(&free, first)
     }
 
     #[inline(always)]
@@ -94,9 +95,16 @@ impl Readiness {
         self.count -= 1;
     }
 
-    /// The first cycle in which a warp can act, and the warps that can then.
+    /// The first cycle in which a warp can act, and the warps that can then. `free` says when each
+    /// pipe is, and never falls.
     #[inline(always)]
     pub fn first(&mut self, free: [Cycle; PIPES]) -> (Cycle, u64) {
+        let first = self.first_awake(&free);
+        self.wake_sleepers(&free, first)
+    }
+
+    #[inline(always)]
+    fn first_awake(&mut self, free: &[Cycle; PIPES]) -> (Cycle, u64) {
         let [low, high] = self.pipe_bits;
         let (even, odd) = (self.ready & !low, self.ready & low);
         let ready = [even & !high, odd & !high, even & high, odd & high];
@@ -107,23 +115,28 @@ impl Readiness {
         let mut first = (wake, then(0) | then(1) | then(2) | then(3));
         let mut left = self.waiting;
         while left != 0 {
-            self.look_at(left.trailing_zeros(), &free, &mut first);
-            left &= left - 1;
+            let bit = left & left.wrapping_neg();
+            self.look_at(bit, self.next(left.trailing_zeros()), free, &mut first);
+            left ^= bit;
         }
+        first
+    }
+
+    #[inline(always)]
+    fn wake_sleepers(&mut self, free: &[Cycle; PIPES], mut first: (Cycle, u64)) -> (Cycle, u64) {
         while self.alarm <= first.0
             && let Some((_, age)) = self.sleeping.pop_front()
         {
             self.alarm = self.sleeping.front().map_or(NEVER, |&(due, _)| due);
             self.waiting |= 1 << age;
-            self.look_at(age, &free, &mut first);
+            self.look_at(1 << age, self.next(age), free, &mut first);
         }
         first
     }
 
     /// Adds a waiting warp to those that are `first`, if it belongs there.
     #[inline(always)]
-    fn look_at(&mut self, age: u32, free: &[Cycle; PIPES], first: &mut (Cycle, u64)) {
-        let (next, bit) = (self.next(age), 1 << age);
+    fn look_at(&mut self, bit: u64, next: Next, free: &[Cycle; PIPES], first: &mut (Cycle, u64)) {
         let (due, free) = (next.due().cycle(), free[next.pipe()]);
         let (arrived, at) = (select_unpredictable(due <= free, bit, 0), due.max(free));
         self.ready |= arrived;
@@ -147,14 +160,16 @@ proptest::proptest! {
         use super::warp::{Cause, Due};
 
         let (mut readiness, mut warps, mut free) = (Readiness::default(), Vec::new(), [0; PIPES]);
+        let mut first = readiness.first(free);
         for (action, delay, pipe) in steps {
-            let (wake, ready) = readiness.first(free);
+            let (wake, ready) = first;
             let times = || warps.iter().map(|&(due, pipe): &(Cycle, usize)| due.max(free[pipe]));
             assert_eq!(wake, times().min().unwrap_or(NEVER));
             assert_eq!(ready, times().rev().fold(0, |all, at| all << 1 | u64::from(at == wake)));
             if action == 0 && ready != 0 {
                 readiness.remove(ready.ilog2());
                 warps.remove(ready.ilog2() as usize);
+                first = readiness.first(free);
                 continue;
             }
             let mut age = warps.len();
@@ -168,7 +183,7 @@ proptest::proptest! {
             }
             warps[age] = (free[0] + delay, pipe);
             let due = Due::new(warps[age].0, Cause::Launch);
-            readiness.set(age as u32, Next::issuing(due, 0, pipe, false), free[pipe]);
+            first = readiness.first_with(age as u32, Next::issuing(due, 0, pipe, false), free);
         }
     }
 }

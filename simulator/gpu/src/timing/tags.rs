@@ -1,6 +1,5 @@
 //! The tags of a set-associative write-back cache.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -191,11 +190,11 @@ impl Tags {
         let (lines, states) =
             (&mut self.lines[first..first + ways], &mut self.states[first..first + ways]);
         let ranks = &mut self.ranks[set * words..(set + 1) * words];
-        let mut way = ways;
-        for (at, &line) in lines.iter().enumerate() {
-            way = select_unpredictable(line == request.line, at, way);
+        let mut equal = 0u64;
+        for (way, &line) in lines.iter().enumerate() {
+            equal |= u64::from(line == request.line) << way;
         }
-        if way == ways {
+        if equal == 0 {
             let way = ranks::way_with(ranks, victim);
             ranks::make_newest(ranks, victim);
             let state = states[way];
@@ -205,6 +204,7 @@ impl Tags {
                 state,
             );
         }
+        let way = equal.trailing_zeros() as usize;
         let state = states[way];
         if self.promotes {
             ranks::make_newest(ranks, ranks::of_way(ranks, way));

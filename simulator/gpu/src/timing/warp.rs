@@ -135,6 +135,8 @@ pub struct Accesses<'a> {
 pub struct Resident {
     pub owner: Owner,
     pub shader: u32,
+    /// The number that statistics give its program.
+    pub program: u32,
     pub ticket: Ticket,
     pub arrival: Cycle,
     /// The next instruction.

@@ -54,6 +54,8 @@ impl Bench {
     }
 
     fn counters(&mut self) -> &Counters {
+        self.dram.count(READ, &mut self.ledger);
+        self.dram.count(WRITE, &mut self.ledger);
         self.ledger.counters(0)
     }
 
