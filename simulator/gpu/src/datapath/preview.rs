@@ -95,6 +95,7 @@ impl Preview {
             attachments: render.attachments.map(|old| old.as_ref().map(Attachment::continued)),
             groups: render.groups.iter().map(Arc::clone).collect(),
             clears: render.clears.clone(),
+            sampled: render.sampled.clone(),
             ..Render::new(&render.targets, mode, render.account)
         };
         rest.plan_outputs(memory);
