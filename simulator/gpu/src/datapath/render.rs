@@ -2,7 +2,8 @@
 //! its tiles.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 use tilepipe_pipe::{Clear, MAX_COLOR_TARGETS, Rect};
@@ -87,6 +88,8 @@ pub struct Render {
     pub sampled: FxHashSet<Block>,
     /// The queries that it adds its samples to.
     pub counted: FxHashSet<Block>,
+    /// An output that is copied as soon as the last tile is stored, and the place for the copy.
+    pub copied: Option<(Surface, Arc<OnceLock<Vec<u8>>>)>,
     /// Whether its whole trace is made before any of it is timed.
     pub is_trace_kept: bool,
     /// What its triangles take of the host's memory, in about the bytes of a parameter buffer.
@@ -123,6 +126,7 @@ impl Render {
             extent: None,
             sampled: FxHashSet::default(),
             counted: FxHashSet::default(),
+            copied: None,
             is_trace_kept: false,
             held: 0,
             touched: Default::default(),
@@ -293,11 +297,17 @@ impl Render {
         workers: &Workers,
         sink: &mut Sink,
     ) -> Counts {
+        let unfinished = AtomicUsize::new(tiles.len());
         let render = |tile: &u32, scratch: &mut _| {
             let mut finished = Tile::render(self, *tile, canvas, scratch, None);
             if let Some(facts) = &mut finished.piece.facts {
                 [facts.is_first, facts.is_last] =
                     [tiles.first(), tiles.last()].map(|end| end == Some(tile));
+            }
+            if let Some((surface, copy)) = &self.copied
+                && unfinished.fetch_sub(1, Ordering::AcqRel) == 1
+            {
+                copy.get_or_init(|| canvas.read(*surface, |block| block[surface.range()].to_vec()));
             }
             let words = finished.piece.size();
             (finished, words)

@@ -1,8 +1,11 @@
 //! Ends a frame: shows its picture, and closes its statistics.
 
+use std::sync::{Arc, OnceLock};
+
 use tilepipe_pipe::Rect;
 
 use super::Gpu;
+use super::phase::Work;
 use crate::Surface;
 use crate::compression::Role;
 use crate::stats::{Frame, Picture};
@@ -45,6 +48,8 @@ impl Gpu {
         let overlaps = self.description.overlap_passes && self.description.swap_chain > 1;
         let last_phase = self.pending.iter().filter(|_| overlaps && self.is_timed);
         let still_used = last_phase.flat_map(|job| job.work.uses()).collect();
+        let kept = picture.filter(|_| self.detail.picture && self.is_timed);
+        let copy = kept.and_then(|surface| self.copy_when_drawn(surface));
         self.finish_pending();
         self.still_used = still_used;
         self.free_retired();
@@ -69,7 +74,8 @@ impl Gpu {
             let remembers = self.techniques.needs.contains(Needs::REDUNDANCY);
             self.memory.show(shown, number, gpu.swap_chain as usize, remembers);
         }
-        let picture = picture.filter(|_| self.detail.picture).map(|surface| self.picture(surface));
+        let copy = copy.and_then(Arc::into_inner).and_then(OnceLock::into_inner);
+        let picture = kept.map(|surface| self.picture(surface, copy));
         Some(Frame { index: number, picture, ..frame })
     }
 
@@ -80,12 +86,21 @@ impl Gpu {
         }
     }
 
-    fn picture(&self, surface: Surface) -> Picture {
+    /// Has the thread that renders the picture's last tile copy it, while this one is still timing.
+    fn copy_when_drawn(&mut self, surface: Surface) -> Option<Arc<OnceLock<Vec<u8>>>> {
+        let Work::Render(render) = &mut self.pending.last_mut()?.work else { return None };
+        let is_left = render.outputs.iter().any(|to| to.surface == surface && to.is_kept);
+        (is_left && !self.is_plain)
+            .then(|| Arc::clone(&render.copied.insert((surface, Arc::default())).1))
+    }
+
+    /// `copy` holds the image's bytes, if they have been copied already.
+    fn picture(&self, surface: Surface, copy: Option<Vec<u8>>) -> Picture {
         let Rect { width, height, .. } = surface.rect();
         let bytes = &self.memory.bytes(surface.texture.block)[surface.range()];
         let format = surface.format();
         let rgba = if format.is_four_bytes() {
-            let mut rgba = bytes.to_vec();
+            let mut rgba = copy.unwrap_or_else(|| bytes.to_vec());
             format.normalize(&mut rgba);
             rgba
         } else {
