@@ -2,10 +2,11 @@
 //! and a quad four lanes, row by row.
 
 use tilepipe_pipe::{Format, Rect};
+use tilepipe_simd::kernels::blend::Merge;
 
+use super::canvas::Canvas;
 use super::render::{ATTACHMENTS, Render};
 use crate::Surface;
-use crate::memory::Memory;
 
 /// The pixels in a stamp.
 pub const STAMP: usize = 16;
@@ -45,11 +46,13 @@ impl Layout {
 pub struct TileBuffer {
     pub format: Format,
     pub words: Vec<u32>,
+    /// How the draw that last wrote it blends, and the serial number of that draw's shader.
+    pub merge: Option<(u64, Merge)>,
 }
 
 impl Default for TileBuffer {
     fn default() -> Self {
-        Self { format: Format::Rgba8, words: Vec::new() }
+        Self { format: Format::Rgba8, words: Vec::new(), merge: None }
     }
 }
 
@@ -93,8 +96,8 @@ impl TileBuffer {
         self.words.iter_mut().for_each(|word| *word = *word & set_or_kept | set);
     }
 
-    fn load(&mut self, layout: &Layout, surface: Surface, memory: &Memory) {
-        let (bytes, size) = (memory.bytes(surface.texture.block), self.format.bytes());
+    fn load(&mut self, layout: &Layout, surface: Surface, bytes: &[u8]) {
+        let size = self.format.bytes();
         for (y, row) in (layout.rect.y..).zip(surface.rows(layout.rect)) {
             let (row, first) = (&bytes[row], layout.index(layout.rect.x, y));
             let (fours, rest) = if surface.pixel_bytes() == 4 && size == 4 {
@@ -159,18 +162,20 @@ pub struct TileBuffers {
 }
 
 impl TileBuffers {
-    pub fn open(&mut self, render: &Render, rect: Rect, memory: &Memory) {
+    pub fn open(&mut self, render: &Render, rect: Rect, canvas: &Canvas) {
         self.layout = Layout::new(rect, render.samples());
         self.stencil = render.stencil_place();
         for (buffer, attachment) in self.by_place.iter_mut().zip(&render.attachments) {
             buffer.words.clear();
+            buffer.merge = None;
             let Some(attachment) = attachment.filter(|attachment| attachment.is_used()) else {
                 continue;
             };
             buffer.format = attachment.surface.format();
             buffer.words.resize(self.layout.pixels * self.layout.samples * buffer.texel_words(), 0);
             if attachment.needs_contents() {
-                buffer.load(&self.layout, attachment.surface, memory);
+                let surface = attachment.surface;
+                canvas.read(surface, |bytes| buffer.load(&self.layout, surface, bytes));
             }
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::backing::Backing;
 use super::ledger::Owner;
-use super::port::{Cycle, Queue};
+use super::port::Cycle;
+use super::queue::Queue;
 use super::tile_ring::TileRing;
 use crate::Description;
 use crate::trace::{
@@ -22,6 +23,18 @@ pub trait Unit {
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing);
 }
 
+/// Lets a unit do all that it can at `now`, and returns when it can next act, as things stand.
+#[inline(always)]
+pub fn drive(unit: &mut impl Unit, now: Cycle, links: &mut Links, backing: &mut Backing) -> Cycle {
+    loop {
+        let wake = unit.wake(links);
+        if wake > now {
+            return wake;
+        }
+        unit.step(now, links, backing);
+    }
+}
+
 /// The queue entry that waits for a warp to end.
 #[derive(Clone, Copy, Debug)]
 pub enum Ticket {
@@ -29,6 +42,12 @@ pub enum Ticket {
     Vertices(usize),
     Reshade(Place),
     Fragments(Place),
+}
+
+impl Default for Ticket {
+    fn default() -> Self {
+        Self::Preamble(0)
+    }
 }
 
 /// An entry in a queue of a raster pipeline.
@@ -42,7 +61,8 @@ pub struct Place {
 #[derive(Debug)]
 pub struct Launch {
     pub warp: Warp,
-    pub scripts: Arc<Scripts>,
+    /// The core takes them.
+    pub scripts: Option<Arc<Scripts>>,
     pub tile: Option<u32>,
     pub ticket: Ticket,
 }
@@ -74,17 +94,30 @@ pub enum WriteBack {
 /// The steps of a tile, or of some other part of a raster phase.
 pub type Job = (Vec<Step>, Arc<Scripts>);
 
+/// What a step waits for at the rasteriser, beside its data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Open,
+    TileBuffer,
+    RoomForWarp,
+    EmptyOutputs,
+}
+
 /// The queues within one raster pipeline.
 #[derive(Debug)]
 pub struct RasterLinks {
-    /// What parameter fetch is working through.
-    pub job: Option<Job>,
-    /// From parameter fetch to the rasteriser. The scripts are there if the step still needs them.
-    pub fetched: Queue<(Step, Option<Arc<Scripts>>)>,
+    /// The jobs that parameter fetch has taken, and the rasteriser has not finished. Only the last
+    /// can have steps that parameter fetch has yet to come to, and `unfetched` says how many.
+    pub jobs: VecDeque<Job>,
+    pub unfetched: usize,
+    /// From parameter fetch to the rasteriser: an item for each step of those jobs.
+    pub fetched: Queue<Gate>,
     /// How many triangles that holds.
     pub triangles_fetched: u32,
     /// Fragment warps that wait for a core.
     pub fragment_launches: Queue<Launch>,
+    /// How many of the first of those have found no core since a warp last ended.
+    pub refused: usize,
     /// From the rasteriser, by way of the cores, to the blend unit.
     pub outputs: Queue<(Owner, Output)>,
     /// How many fragment warps there have ended.
@@ -96,12 +129,14 @@ pub struct RasterLinks {
 
 impl RasterLinks {
     pub fn new(gpu: &Description) -> Self {
-        let (job, fetched, fragment_launches, outputs, write_backs) = Default::default();
+        let (jobs, fetched, fragment_launches, outputs, write_backs) = Default::default();
         Self {
-            job,
+            jobs,
+            unfetched: 0,
             fetched,
             triangles_fetched: 0,
             fragment_launches,
+            refused: 0,
             outputs,
             warps_ended: 0,
             write_backs,
@@ -110,7 +145,7 @@ impl RasterLinks {
     }
 
     fn has_work(&self) -> bool {
-        self.job.is_some() || self.fetched.len() + self.outputs.len() + self.write_backs.len() != 0
+        !self.jobs.is_empty() || self.outputs.len() + self.write_backs.len() != 0
     }
 }
 
@@ -150,6 +185,7 @@ pub struct Links {
 
 impl Links {
     /// Tells whoever waits for a warp that it has ended.
+    #[inline(always)]
     pub fn redeem(&mut self, ticket: Ticket, now: Cycle) {
         match ticket {
             Ticket::Preamble(number) => {

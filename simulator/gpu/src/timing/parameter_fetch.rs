@@ -1,13 +1,15 @@
 //! Opens tiles, loads their targets, and reads their primitives ahead of the rasteriser.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::backing::Backing;
 use super::cache::Cache;
 use super::dma::Dma;
 use super::ledger::Owner;
-use super::links::{Launch, Links, Place, Ticket, Unit};
-use super::port::{Cycle, NEVER, Queue};
+use super::links::{Gate, Launch, Links, Place, RasterLinks, Ticket, Unit};
+use super::port::{Cycle, NEVER};
+use super::queue::Queue;
 use crate::Description;
 use crate::stats::{Counter, Track};
 use crate::technique::Holds;
@@ -22,8 +24,6 @@ pub struct ParameterFetch {
     loader: Dma,
     line_bytes: u32,
     prefetch: u32,
-    /// The next step of its job.
-    position: usize,
     tile: Option<u32>,
     /// How many tiles it has begun.
     begun: usize,
@@ -35,6 +35,19 @@ pub struct ParameterFetch {
     has_rivals: bool,
     /// It does nothing before this.
     pub start: Cycle,
+    needs: Needs,
+}
+
+/// What the next step waits for. It is worked out once, and asked about at every event.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    /// When the unit's own cache or loader is free for it.
+    cycle: Cycle,
+    /// How many tiles must have ended.
+    tiles: usize,
+    room_for_triangle: bool,
+    triangle_from_tiler: bool,
+    empty_queues: bool,
 }
 
 impl ParameterFetch {
@@ -46,13 +59,39 @@ impl ParameterFetch {
             loader: Dma::new(gpu, gpu.tiles_through_l2),
             line_bytes: gpu.line_bytes,
             prefetch: gpu.raster.prefetch,
-            position: 0,
             tile: None,
             begun: 0,
             triangles_in_hand: 0,
             awaits_flush: false,
             has_rivals: gpu.raster_pipelines() > 1,
             start: 0,
+            needs: Needs::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn find_needs(&mut self, own: &RasterLinks) {
+        let Some((steps, _)) = own.jobs.back().filter(|_| own.unfetched != 0) else { return };
+        let needs = &mut self.needs;
+        *needs = Needs::default();
+        match steps[steps.len() - own.unfetched] {
+            Step::Begin { .. } => needs.tiles = own.tile_buffers.before_reading(self.begun),
+            Step::Load(_) => {
+                (needs.cycle, needs.empty_queues) = (self.loader.free_at(), self.awaits_flush);
+                if self.tile.is_some() {
+                    needs.tiles = own.tile_buffers.before_rendering(self.begun - 1);
+                }
+            }
+            Step::Raster { source: Some(Source::Tiler), .. } if self.triangles_in_hand == 0 => {
+                (needs.room_for_triangle, needs.triangle_from_tiler) = (true, true);
+            }
+            Step::Raster { source, .. } => {
+                (needs.cycle, needs.room_for_triangle) = (self.cache.free_at(), source.is_some());
+            }
+            Step::Fetch { .. } | Step::Reshade { .. } | Step::Skip { .. } => {
+                needs.cycle = self.cache.free_at();
+            }
+            _ => {}
         }
     }
 
@@ -65,55 +104,44 @@ impl ParameterFetch {
 }
 
 impl Unit for ParameterFetch {
-    #[inline]
+    #[inline(always)]
     fn wake(&self, links: &Links) -> Cycle {
         let own = &links.pipelines[self.pipeline];
-        let Some((steps, _)) = &own.job else {
+        let (ring, needs) = (&own.tile_buffers, &self.needs);
+        if own.unfetched == 0 {
             return match links.jobs.is_empty() {
                 true => NEVER,
                 false if self.has_rivals => {
-                    own.tile_buffers.readable_at(self.begun).max(self.start)
+                    ring.end_of(ring.before_reading(self.begun)).max(self.start)
                 }
                 false => self.start,
             };
-        };
-        let ready = match steps[self.position] {
-            _ if own.fetched.len() >= MOST_STEPS => NEVER,
-            Step::Begin { .. } => own.tile_buffers.readable_at(self.begun),
-            Step::Load(_) if self.awaits_flush && own.fetched.len() + own.outputs.len() != 0 => {
-                NEVER
-            }
-            Step::Load(_) if self.tile.is_some() => {
-                own.tile_buffers.vacant_at(self.begun - 1).max(self.loader.free_at())
-            }
-            Step::Load(_) => self.loader.free_at(),
-            Step::Raster { source: Some(_), .. } if own.triangles_fetched >= self.prefetch => NEVER,
-            Step::Raster { source: Some(Source::Tiler), .. } if self.triangles_in_hand == 0 => {
-                links.set_up.ready_at()
-            }
-            Step::Raster { .. } | Step::Fetch { .. } | Step::Reshade { .. } | Step::Skip { .. } => {
-                self.cache.free_at()
-            }
-            _ => 0,
-        };
-        ready.max(self.start)
+        }
+        let mut ready = needs.cycle.max(ring.end_of(needs.tiles)).max(self.start);
+        if needs.triangle_from_tiler {
+            ready = ready.max(links.set_up.ready_at());
+        }
+        let is_blocked = (own.fetched.len() >= MOST_STEPS)
+            | needs.room_for_triangle & (own.triangles_fetched >= self.prefetch)
+            | (needs.empty_queues && own.fetched.len() + own.outputs.len() != 0);
+        select_unpredictable(is_blocked, NEVER, ready)
     }
 
     fn step(&mut self, now: Cycle, links: &mut Links, backing: &mut Backing) {
         let own = &mut links.pipelines[self.pipeline];
-        let Some((steps, scripts)) = &own.job else {
-            own.job = links.jobs.pop_front();
+        let Some((steps, scripts)) = own.jobs.back().filter(|_| own.unfetched != 0) else {
+            own.unfetched = links.jobs.front().map_or(0, |(steps, _)| steps.len());
+            own.jobs.extend(links.jobs.pop_front());
             // So that pipelines with vacant buffers take tiles in turn.
             self.start = now + Cycle::from(self.has_rivals);
-            return;
+            return self.find_needs(own);
         };
-        let (step, is_last) = (steps[self.position], self.position + 1 == steps.len());
         let owner = |account| Owner { account, tile: self.tile };
-        let (mut ready, mut kept) = (now, None);
-        match step {
+        let (mut ready, mut gate) = (now, Gate::Open);
+        match steps[steps.len() - own.unfetched] {
             Step::Begin { tile } => {
                 self.begun += 1;
-                self.tile = Some(tile);
+                (self.tile, gate) = (Some(tile), Gate::TileBuffer);
             }
             Step::End { .. } => self.tile = None,
             Step::Load(stream) => {
@@ -136,8 +164,7 @@ impl Unit for ParameterFetch {
                     backing,
                 );
             }
-            Step::Raster { account, source, depths, .. } => {
-                kept = (!depths.is_empty()).then(|| Arc::clone(scripts));
+            Step::Raster { account, source, .. } => {
                 own.triangles_fetched += u32::from(source.is_some());
                 match source {
                     Some(Source::Parameters(lines)) => {
@@ -161,18 +188,18 @@ impl Unit for ParameterFetch {
                     self.cache.read(now, lines, Class::Vertices, owner(warp.account), backing);
                 let number = own.fetched.next_number();
                 let ticket = Ticket::Reshade(Place { pipeline: self.pipeline, number });
-                let launch = Launch { warp, scripts: Arc::clone(scripts), tile: self.tile, ticket };
-                links.vertex_launches.push(read, launch);
+                let (scripts, tile) = (Some(Arc::clone(scripts)), self.tile);
+                links.vertex_launches.push(read, || Launch { warp, scripts, tile, ticket });
                 backing.ledger.add(warp.account, Counter::VerticesReshaded, warp.invocations);
                 ready = NEVER;
             }
-            Step::Shade(..) => kept = Some(Arc::clone(scripts)),
-            Step::Fill { lines, .. } => kept = (!lines.is_empty()).then(|| Arc::clone(scripts)),
+            Step::Shade(..) => gate = Gate::RoomForWarp,
+            Step::Feedback => gate = Gate::EmptyOutputs,
             Step::Flush { .. } => self.awaits_flush = true,
             Step::Unit(Holds::Start, work) => ready = backing.run_unit(now, work, self.tile),
             Step::Unit(Holds::End, _)
             | Step::Empty { .. }
-            | Step::Feedback
+            | Step::Fill { .. }
             | Step::Filter(_)
             | Step::ReadOut { .. }
             | Step::Store(_) => {}
@@ -180,11 +207,8 @@ impl Unit for ParameterFetch {
         if ready != NEVER {
             backing.ledger.mark(links.pass, Track::ParameterFetch, now..ready);
         }
-        own.fetched.push(ready, (step, kept));
-        self.position += 1;
-        if is_last {
-            own.job = None;
-            self.position = 0;
-        }
+        own.fetched.push(ready, || gate);
+        own.unfetched -= 1;
+        self.find_needs(own);
     }
 }

@@ -1,28 +1,16 @@
-//! Which of the ready warps a core issues from.
+//! Which of the ready warps a core issues from, unless a technique says.
 
 use crate::description::Scheduler;
-use crate::technique::{CoreWarps, WarpScheduler};
 
-pub fn policy(name: Scheduler) -> Box<dyn WarpScheduler> {
-    match name {
-        Scheduler::GreedyThenOldest => Box::new(GreedyThenOldest),
-        Scheduler::RoundRobin => Box::new(RoundRobin),
-    }
-}
-
-struct GreedyThenOldest;
-
-impl WarpScheduler for GreedyThenOldest {
-    fn pick(&mut self, &CoreWarps { ready, last, .. }: &CoreWarps) -> u32 {
-        last.filter(|last| ready >> last & 1 != 0).unwrap_or(ready.trailing_zeros())
-    }
-}
-
-struct RoundRobin;
-
-impl WarpScheduler for RoundRobin {
-    fn pick(&mut self, &CoreWarps { ready, last, .. }: &CoreWarps) -> u32 {
-        let later = last.map_or(0, |last| ready & !1 << last);
-        if later == 0 { ready } else { later }.trailing_zeros()
+impl Scheduler {
+    /// [`WarpScheduler::pick`](crate::technique::WarpScheduler::pick), given the two fields that it
+    /// needs. A core calls this for nearly every instruction, so it is no trait object.
+    #[inline(always)]
+    pub(crate) fn pick_among(self, ready: u64, last: Option<u32>) -> u32 {
+        let preferred = match self {
+            Self::GreedyThenOldest => last.map_or(0, |last| ready & 1 << last),
+            Self::RoundRobin => last.map_or(0, |last| ready & !1 << last),
+        };
+        std::hint::select_unpredictable(preferred == 0, ready, preferred).trailing_zeros()
     }
 }
