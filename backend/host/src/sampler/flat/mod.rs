@@ -14,7 +14,7 @@ use tilepipe_clif::Taps;
 use tilepipe_pipe::{Filter, TextureKind, Wrap};
 use tilepipe_simd::Lanes;
 
-use super::unit::{Path, Unit};
+use crate::sampler::unit::{Path, Unit};
 
 /// One thread's working memory.
 pub struct SamplingMemory {
