@@ -134,7 +134,7 @@ impl Channel {
         to: Account,
         with: &mut Context,
     ) -> Ticks {
-        let accepted = self.writes.accept(arrival, place, to);
+        let accepted = self.writes.accept(arrival, place, to, with.ledger.pass_number(to));
         let (waiting, low) = (self.writes.waiting, self.writes.low_watermark());
         if waiting >= self.writes.high_watermark() {
             self.send_writes(accepted, low, with);

@@ -336,3 +336,20 @@ proptest! {
         prop_assert!(busy <= bench.dram.occupied() && busy <= end << FRACTION);
     }
 }
+
+#[test]
+fn listing_the_draws_that_write_changes_no_time() {
+    let times = |detail| {
+        let mut bench = Bench { ledger: Ledger::new(detail, 0), ..Bench::new("") };
+        let pass = bench.ledger.open_pass([1, 1], None);
+        let draws = [0, 1, 2].map(|program| bench.ledger.open_draw(pass, program));
+        let mut times = Vec::new();
+        for ((line, _), &draw) in scattered(600, WRITE).zip(draws.iter().cycle()) {
+            let (line, write) = (line % (24 * ROW), line % 5 != 0);
+            let request = Request { line, class: Class::Color, write, owner: draw.into() };
+            times.push(bench.dram.access(0, request, &mut bench.ledger));
+        }
+        times
+    };
+    assert_eq!(times(Detail::ALL), times(Detail::default()));
+}

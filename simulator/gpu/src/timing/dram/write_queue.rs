@@ -4,12 +4,15 @@ use super::address::Place;
 use crate::timing::port::Ticks;
 use crate::trace::Account;
 
-/// Waiting writes of one account to one row, within 64 lines.
+/// Waiting writes of one pass to one row, within 64 lines. Draws do not part them: those have accounts
+/// only if they are listed, and what is listed must not change the timing.
 #[derive(Clone, Copy)]
 pub struct Cluster {
     /// Of the first of them.
     pub place: Place,
+    /// The first one's, which pays for their time on the bus.
     pub account: Account,
+    pass: u32,
     pub writes: usize,
     /// A bit for each line.
     lines: u64,
@@ -55,19 +58,19 @@ impl WriteQueue {
 
     /// Takes a write, and returns when there was room for it.
     #[inline(always)]
-    pub fn accept(&mut self, arrival: Ticks, place: Place, account: Account) -> Ticks {
+    pub fn accept(&mut self, arrival: Ticks, place: Place, account: Account, pass: u32) -> Ticks {
         let accepted = arrival.max(self.departures[self.next]);
         self.next = self.after(self.next);
         self.accepted = self.accepted.max(accepted);
         self.waiting += 1;
         let line = 1 << (place.line % 64);
         let mut newest_first = self.clusters.iter_mut().rev();
-        match newest_first.find(|cluster| cluster.spans(place) && cluster.account == account) {
+        match newest_first.find(|cluster| cluster.spans(place) && cluster.pass == pass) {
             Some(cluster) => {
                 cluster.writes += 1;
                 cluster.lines |= line;
             }
-            None => self.clusters.push(Cluster { place, account, writes: 1, lines: line }),
+            None => self.clusters.push(Cluster { place, account, pass, writes: 1, lines: line }),
         }
         accepted
     }

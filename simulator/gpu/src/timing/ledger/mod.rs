@@ -146,6 +146,12 @@ impl Ledger {
         self.entries.len() as Account - 1
     }
 
+    /// The number of the pass that an account is of, or is part of.
+    #[inline(always)]
+    pub fn pass_number(&self, account: Account) -> u32 {
+        self.entries[account as usize].pass
+    }
+
     fn record_mut(&mut self, account: Account) -> &mut Record {
         &mut self.passes[self.entries[account as usize].pass as usize]
     }
