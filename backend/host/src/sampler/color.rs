@@ -136,7 +136,7 @@ impl<V: Lanes> Fetch<V> for Floats<V> {
         Self(match &source.unit.path {
             Path::Packed(packing) => unpack(packing, &words),
             _ if format.bytes() == 8 => {
-                each!(i < 4, widen_half(words[i / 2].shl(if i % 2 == 0 { 16 } else { 0 })))
+                each!(i < 4, widen_half(words[i / 2].shl(if i.is_multiple_of(2) { 16 } else { 0 })))
             }
             _ => words,
         })
